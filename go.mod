@@ -1,0 +1,3 @@
+module github.com/lagmortem/lagmortem
+
+go 1.26.0
