@@ -1,0 +1,8 @@
+version: "2"
+run:
+  build-tags: [lab, browser]
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars, wastedassign]
+  exclusions:
+    presets: [std-error-handling]

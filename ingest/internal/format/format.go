@@ -1,0 +1,57 @@
+// Package format is the contract between ingest and the readers of text
+// evidence. Logs are not read through it: they are too large to hold, and go
+// through the streaming reducer.
+package format
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Format reads one kind of text evidence.
+type Format struct {
+	Name string // "describe table"
+	Kind evidence.SourceKind
+	// Detect reports whether text, which is at most the first HeadSize bytes of
+	// a part, is in this format. It must say no to an application's log.
+	Detect func(text string) bool
+	// Parse adds what the part holds to the set. A bad line costs that line; an
+	// error means that the part is in this format and nothing in it can be used.
+	Parse func(part Part, into *evidence.Set) (Result, error)
+}
+
+// HeadSize is how much text Detect is shown.
+const HeadSize = 64 << 10
+
+// Part is a file, or one command's output in a transcript, without the prompt
+// and the date or watch line above it.
+type Part struct {
+	File      string
+	Text      string // valid UTF-8 with LF line ends and no terminal escapes
+	FirstLine int    // the line of the file that Text starts at, from 1
+	Host      string // from HOST=PATH or a shell prompt
+	Command   string // typed at that prompt, if there was one
+	// Stamp is from a date or watch line above the part, else from the file's
+	// name, else from its modification time. It also dates a bare time of day.
+	Stamp evidence.Stamp
+	Zone  *time.Location // of times that name none; never nil
+}
+
+// Origin points to the line at index, counted from 0 within Text.
+func (p Part) Origin(index int, text string) evidence.Origin {
+	return evidence.Origin{File: p.File, Line: p.FirstLine + index, Text: text, Host: p.Host}
+}
+
+// Result says how much of a part was understood.
+type Result struct {
+	Records  int    // in the format's own unit
+	Unit     string // that unit, singular: "dump", "table", "sample"
+	BadLines int
+	Summary  string // more than the count, if there is more to say: "27 threads each, a deadlock of 2"
+	Warnings []string
+	// From and To are set if the part carries its own times, and AssumedZone if
+	// those named no zone.
+	From, To    time.Time
+	AssumedZone bool
+}

@@ -1,0 +1,93 @@
+// Package evidence holds the typed observations that ingest produces and
+// analyze reads. Every format parses into these types, so a rule never learns
+// which format a sample came from.
+//
+// All times are UTC, and a zero time means that the source does not say.
+package evidence
+
+import "time"
+
+// Set is everything that was observed about an incident. Its slices are in no
+// particular order.
+type Set struct {
+	Hints    Hints
+	Sources  []Source
+	Warnings []string // about the evidence as a whole, such as clocks that disagree
+
+	Snapshots []Snapshot
+	Totals    []LagTotal
+	Topics    []Topic
+
+	Events     []Event
+	Activities []Activity
+	Settings   []Settings
+
+	Dumps      []ThreadDump
+	GCPauses   []GCPause
+	GCCounters []GCCounter
+
+	Hosts     []Host
+	CPU       []CPUSample
+	Throttles []ThrottleSample
+	Network   []NetworkSample
+}
+
+// Hints are what the user said because the files don't.
+type Hints struct {
+	Since, Until time.Time
+	RecordTime   time.Duration
+	LinkSpeed    float64 // bits per second
+}
+
+// SourceKind says what sort of evidence a source holds.
+type SourceKind string
+
+// The kinds of source.
+const (
+	KindLog           SourceKind = "log"
+	KindGroupTable    SourceKind = "group-table"
+	KindKafkaSnapshot SourceKind = "kafka-snapshot"
+	KindZooKeeper     SourceKind = "zookeeper"
+	KindLagHistory    SourceKind = "lag-history"
+	KindThreadDump    SourceKind = "thread-dump"
+	KindGC            SourceKind = "gc"
+	KindCPU           SourceKind = "cpu"
+	KindNetwork       SourceKind = "network"
+	KindSettings      SourceKind = "settings"
+	KindUnknown       SourceKind = "unknown"
+)
+
+// Source says how much of one input was understood. A file that holds several
+// kinds of evidence is listed once for each.
+type Source struct {
+	File     string
+	Kind     SourceKind
+	Host     string
+	Records  int    // in the kind's own unit: dumps, tables, log records
+	BadLines int    // lines that could not be read
+	Summary  string // "3 dumps of 27 threads"
+	TimeFrom string // where its times came from: "date lines", "the file's name"
+	From, To time.Time
+	Warnings []string
+	Failed   bool // nothing could be gathered; Warnings says why
+}
+
+// Origin points to where an observation was read.
+type Origin struct {
+	File string
+	Line int    // from 1, in the user's original file; 0 if it has no lines
+	Text string // the line itself, for quoting
+	Host string // the machine that it was taken on, if known
+	PID  int    // the process that it is about, if known
+}
+
+// Stamp is the time of a snapshot.
+type Stamp struct {
+	At time.Time
+	// Rough marks a time taken from a file's modification time. It may place a
+	// snapshot, and never yields a rate or a stall.
+	Rough bool
+}
+
+// Exact reports whether rates and durations may be computed from the stamp.
+func (s Stamp) Exact() bool { return !s.At.IsZero() && !s.Rough }

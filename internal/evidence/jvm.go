@@ -1,0 +1,70 @@
+package evidence
+
+import "time"
+
+// ThreadDump is the threads of one JVM at one instant.
+type ThreadDump struct {
+	Origin
+	Stamp
+	Threads []Thread
+	// Deadlocks lists each lock cycle as indexes into Threads, without the
+	// threads that only wait on a cycle.
+	Deadlocks [][]int
+}
+
+// ThreadState is a java.lang.Thread.State. Empty means that the dump has none.
+type ThreadState string
+
+// The states of a thread.
+const (
+	Runnable     ThreadState = "RUNNABLE"
+	Blocked      ThreadState = "BLOCKED"
+	Waiting      ThreadState = "WAITING"
+	TimedWaiting ThreadState = "TIMED_WAITING"
+)
+
+// Thread is one thread in a dump.
+type Thread struct {
+	Name     string // not unique
+	ID       int64  // Java's; 0 if unknown
+	NativeID int64  // the operating system's; 0 if unknown
+	Line     int
+	State    ThreadState
+	Virtual  bool
+	CPU      Maybe[time.Duration] // since the thread started
+	Elapsed  Maybe[time.Duration]
+	// CPUShare is the part of one core that the thread used, where the tool measures it.
+	CPUShare Maybe[float64]
+	Frames   []Frame // top first; threads with equal stacks may share the slice
+	// WaitsFor is the index of the thread that holds the lock that this one wants.
+	WaitsFor Maybe[int]
+}
+
+// Frame is one call in a stack.
+type Frame struct {
+	Method   string // "com.shop.Handler.save", without module or lambda address
+	Location string // "Handler.java:42"; may be empty
+}
+
+// GCPause is one stop of the whole JVM.
+type GCPause struct {
+	Origin
+	Start    time.Time
+	Uptime   Maybe[time.Duration] // at the start
+	Duration time.Duration
+	Full     bool
+	// CPUTime is the collector's user and system time, where logged.
+	CPUTime Maybe[time.Duration]
+	// Heap in bytes; 0 if unknown.
+	HeapAfter, HeapSize int64
+}
+
+// GCCounter is one reading of a JVM's totals since it started.
+type GCCounter struct {
+	Origin
+	Stamp
+	Uptime      Maybe[time.Duration]
+	Young, Full Maybe[int64]
+	Time        time.Duration  // all pauses together
+	OldUsed     Maybe[float64] // share of the old generation's capacity, 0 to 1
+}
