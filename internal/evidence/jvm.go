@@ -10,6 +10,9 @@ type ThreadDump struct {
 	// Deadlocks lists each lock cycle as indexes into Threads, without the
 	// threads that only wait on a cycle.
 	Deadlocks [][]int
+	// Partial marks threads that were pasted or picked, so that others may exist.
+	// NoLocks marks a format that shows none. Neither can rule a deadlock out.
+	Partial, NoLocks bool
 }
 
 // ThreadState is a java.lang.Thread.State. Empty means that the dump has none.
