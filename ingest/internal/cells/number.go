@@ -1,0 +1,50 @@
+package cells
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	grouped   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:\.\d{3})+|(?: \d{3})+|(?:['’]\d{3})+)$`)
+	zeroCents = regexp.MustCompile(`[.,]0{1,2}$`)
+	ungroup   = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
+)
+
+// Int reads a cell that holds a whole number, so that any mark before three
+// digits groups thousands. It refuses "1.2E+08", whose digits are lost.
+func Int(cell string) (int64, bool) {
+	if value, err := strconv.ParseInt(cell, 10, 64); err == nil {
+		return value, true
+	}
+	cell = zeroCents.ReplaceAllString(strings.Replace(cell, "−", "-", 1), "")
+	if grouped.MatchString(cell) {
+		cell = ungroup.Replace(cell)
+	}
+	value, err := strconv.ParseInt(cell, 10, 64)
+	return value, err == nil
+}
+
+// Float reads a finite number from a tool that never groups thousands, so that
+// a comma is a decimal mark.
+func Float(cell string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, false
+	}
+	return value, true
+}
+
+// Missing reports whether a cell is one of the ways to print no value.
+func Missing(cell string) bool {
+	if len(cell) > len("unknown") {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "", "-", "–", "—", "unknown", "none", "null", "n/a", "na", "#n/a", "nan":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,40 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Cover widens the result's span to hold a time.
+func (r *Result) Cover(at time.Time) {
+	if r.From.IsZero() || at.Before(r.From) {
+		r.From = at
+	}
+	if at.After(r.To) {
+		r.To = at
+	}
+}
+
+// Skip counts a line that could not be read, and warns of the first.
+func (r *Result) Skip(part Part, index int, line, why string) {
+	if r.BadLines++; r.BadLines == 1 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("line %d was not read, as %s: %s", part.FirstLine+index, why, Excerpt(line)))
+	}
+}
+
+// Nothing is the error for a part in which nothing could be used.
+func (r *Result) Nothing(what string) error {
+	return errors.New(strings.Join(append([]string{what}, r.Warnings...), "; "))
+}
+
+// Excerpt shortens a line for a message.
+func Excerpt(line string) string {
+	const longest = 160
+	text := []rune(strings.Join(strings.Fields(line), " "))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}

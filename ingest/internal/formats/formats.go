@@ -1,0 +1,14 @@
+// Package formats lists the readers of text evidence.
+package formats
+
+import (
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/grouptable"
+	"github.com/lagmortem/lagmortem/ingest/internal/threaddump"
+)
+
+// All is in the order in which to try them: the first to detect a part reads it.
+var All = []format.Format{
+	threaddump.Text,
+	grouptable.Describe,
+}

@@ -1,0 +1,246 @@
+package grouptable
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// table is one group's rows under one header.
+type table struct {
+	evidence.Snapshot
+	view     view
+	time     string // the cell that dates it, if there is such a column
+	rows     map[evidence.Partition]int
+	members  map[string]int
+	complete bool // every member has a row
+}
+
+// collector sorts rows and notices into one snapshot for each group and table.
+type collector struct {
+	part      format.Part
+	group     string // from the command or a summary, for tables that name none
+	zooKeeper bool
+
+	header  evidence.Origin
+	open    map[string]*table
+	summary *table // waits for the table below it
+	tables  []*table
+	notices []notice
+	texts   map[int]string // of the notices, by line
+}
+
+func newCollector(part format.Part) *collector {
+	return &collector{
+		part: part, group: groupOfCommand(part.Command), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
+		open: map[string]*table{}, texts: map[int]string{},
+	}
+}
+
+func (c *collector) started() bool { return len(c.tables) > 0 }
+
+func (c *collector) startTable(index int, line string) {
+	c.header = c.part.Origin(index, strings.TrimSpace(line))
+	clear(c.open)
+}
+
+func (c *collector) addSummary(snapshot evidence.Snapshot) {
+	c.group, c.summary = snapshot.Group, c.newTable(snapshot, offsetsView)
+}
+
+func (c *collector) addNotice(found notice, line string) {
+	c.notices = append(c.notices, found)
+	c.texts[found.index] = strings.TrimSpace(line)
+}
+
+func (c *collector) newTable(snapshot evidence.Snapshot, view view) *table {
+	snapshot.Stamp = c.part.Stamp
+	created := &table{Snapshot: snapshot, view: view, rows: map[evidence.Partition]int{}, members: map[string]int{}}
+	c.tables = append(c.tables, created)
+	return created
+}
+
+var filtered = regexp.MustCompile(`\|\s*(?:[ef]?grep|head|tail|awk|sed)\b`)
+
+func (c *collector) addRow(header *layout, values *row, index int, line string) {
+	group := cmp.Or(values.text(colGroup), c.group)
+	origin := c.part.Origin(index, strings.TrimSpace(line))
+	target := c.open[group]
+	if target == nil || target.startsAgain(values) {
+		target = c.openTable(header, group, origin, target == nil)
+		target.time = values[colTime]
+	}
+	switch {
+	case header.view == stateView:
+		target.Origin = origin
+		target.State, _ = groupState(values[colState])
+		target.Assignor = values.text(colAssignor)
+		count := values.number(colMemberCount)
+		target.MemberCount = evidence.Maybe[int]{Value: int(count.Value), Known: count.Known}
+	case header.view == membersView:
+		target.addMember(values, origin)
+	case !values.number(colPartition).Known:
+		// Only tools that list every member print a row for an idle one.
+		target.complete = !header.headerless
+		target.addMember(values, origin)
+	default:
+		offsets := values.offsets(group)
+		offsets.Line, offsets.Text = origin.Line, origin.Text
+		target.addOffsets(offsets)
+		if !header.has(colHost) && (c.zooKeeper || offsets.ClientID == "" && zkid.Generated(offsets.Member)) {
+			target.Protocol = evidence.ProtocolZooKeeper
+		}
+	}
+}
+
+func (c *collector) openTable(header *layout, group string, firstRow evidence.Origin, belowHeader bool) *table {
+	opened := c.summary
+	if c.summary = nil; opened == nil || opened.Group != group || header.view != offsetsView {
+		if belowHeader && !header.headerless {
+			firstRow = c.header
+		}
+		opened = c.newTable(evidence.Snapshot{Origin: firstRow, Group: group}, header.view)
+	}
+	opened.complete = header.view == membersView && !filtered.MatchString(c.part.Command)
+	c.open[group] = opened
+	return opened
+}
+
+// startsAgain reports whether a row belongs to a later run of the tool, whose
+// header was filtered out.
+func (t *table) startsAgain(values *row) bool {
+	if t.view == stateView || t.time != values[colTime] {
+		return true
+	}
+	number := values.number(colPartition)
+	_, seen := t.rows[evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)}]
+	return seen && number.Known
+}
+
+func (t *table) addOffsets(offsets evidence.Offsets) {
+	t.rows[offsets.Partition] = len(t.Offsets)
+	t.Offsets = append(t.Offsets, offsets)
+}
+
+func (t *table) addMember(values *row, origin evidence.Origin) {
+	member := values.member(t.Group)
+	member.Line, member.Text = origin.Line, origin.Text
+	assigned := values.text(colAssignment)
+	if topic := values.text(colTopic); topic != "" {
+		assigned = topic + ":" + assigned // kafkactl has a row for each of a member's topics
+	}
+	kept := t.member(member)
+	kept.Partitions = append(kept.Partitions, assignment(assigned)...)
+	kept.PartitionCount = evidence.Known(int(values.number(colPartitionCount).Or(int64(len(kept.Partitions)))))
+}
+
+// member returns the table's entry for a member, which it adds if need be.
+func (t *table) member(member evidence.Member) *evidence.Member {
+	index, seen := t.members[member.ID]
+	if !seen {
+		index = len(t.Members)
+		t.members[member.ID] = index
+		t.Members = append(t.Members, member)
+	}
+	return &t.Members[index]
+}
+
+// countMembers lists the owners beside the idle members, where that makes all of them.
+func (t *table) countMembers() {
+	if !t.complete {
+		return
+	}
+	for _, offsets := range t.Offsets {
+		if offsets.Member == "" {
+			continue
+		}
+		owner := t.member(evidence.Member{
+			ID: offsets.Member, ClientID: offsets.ClientID, Address: offsets.Address, Line: offsets.Line, Text: offsets.Text,
+		})
+		owner.Partitions = append(owner.Partitions, offsets.Partition)
+		owner.PartitionCount = evidence.Known(len(owner.Partitions))
+	}
+	t.MemberCount = evidence.Known(len(t.Members))
+}
+
+// placeNotices gives each notice to its table. Notices go to standard error, so
+// the last may stand below its table; one without a table is a snapshot itself.
+func (c *collector) placeNotices() {
+	byGroup := map[string][]*table{}
+	for _, t := range c.tables {
+		byGroup[t.Group] = append(byGroup[t.Group], t)
+	}
+	// Going backwards gives a table to the nearest notice above it.
+	noticed := map[*table]bool{}
+	for _, found := range slices.Backward(c.notices) {
+		origin := c.part.Origin(found.index, c.texts[found.index])
+		candidates := byGroup[found.group]
+		if len(candidates) == 0 {
+			candidates = byGroup[""]
+		}
+		next, _ := slices.BinarySearchFunc(candidates, origin.Line, func(t *table, line int) int { return t.Line - line })
+		var target *table
+		if len(candidates) > 0 {
+			target = candidates[min(next, len(candidates)-1)]
+		}
+		if target == nil || noticed[target] || found.contradicts(&target.Snapshot) {
+			target = c.newTable(evidence.Snapshot{}, stateView)
+		}
+		noticed[target] = true
+		target.Origin, target.Group, target.State = origin, found.group, found.state
+	}
+}
+
+func (c *collector) finish(result *format.Result) []evidence.Snapshot {
+	c.placeNotices()
+	slices.SortStableFunc(c.tables, func(a, b *table) int { return a.Line - b.Line })
+	c.dateTables(result)
+	var snapshots []evidence.Snapshot
+	for _, t := range c.tables {
+		t.countMembers()
+		if t.State == evidence.StateEmpty {
+			t.MemberCount = evidence.Known(0)
+		}
+		snapshots = append(snapshots, t.Snapshot)
+	}
+	return snapshots
+}
+
+// dateTables keeps a time for the table that it was printed above. Later runs
+// of the tool were taken at some later time, which must not yield a rate.
+func (c *collector) dateTables(result *format.Result) {
+	type run struct {
+		group string
+		view  view
+	}
+	seen, undated := map[run]bool{}, false
+	clock := cells.Clock{Zone: c.part.Zone}
+	for _, t := range c.tables {
+		clock.Learn(t.time)
+	}
+	for _, t := range c.tables {
+		at, err := clock.Read(t.time)
+		if err == nil {
+			t.Stamp = evidence.Stamp{At: at}
+			result.Cover(at)
+			result.AssumedZone = clock.AssumedZone
+			continue
+		}
+		if t.time != "" {
+			result.Skip(c.part, t.Line-c.part.FirstLine, t.time, err.Error())
+		}
+		if seen[run{t.Group, t.view}] {
+			t.Rough, undated = !t.At.IsZero(), true
+		}
+		seen[run{t.Group, t.view}] = true
+	}
+	if undated {
+		result.Warnings = append(result.Warnings, "a group is described several times with no time between, so no rate can be computed; run date before each")
+	}
+}

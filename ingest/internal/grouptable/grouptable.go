@@ -1,0 +1,175 @@
+// Package grouptable reads what command-line tools print about consumer groups
+// and topics: Kafka's own from 0.8 to 4.x, rpk, kcl and kafkactl.
+package grouptable
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Describe reads the offsets, members and state views of a group.
+var Describe = format.Format{Name: "group table", Kind: evidence.KindGroupTable, Detect: detectTables, Parse: parseTables}
+
+func detectTables(text string) bool {
+	lines, layouts := cells.Lines(text), bareLayouts()
+	rows, others := 0, 0
+	for i, line := range lines {
+		if cells.Decoration(line) {
+			continue
+		}
+		_, isNotice := parseNotice(line)
+		if header, _ := headerAt(lines[i:]); header != nil || isNotice || toolFailure.MatchString(line) || startsSummary(lines[i:]) {
+			return true
+		}
+		if bare, _ := bareRow(layouts, line); bare != nil {
+			rows++
+		} else {
+			others++
+		}
+	}
+	return rows > 0 && rows >= others
+}
+
+func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
+	r := &reader{lines: cells.Lines(part.Text), bare: bareLayouts(), tables: newCollector(part)}
+	for index := 0; index < len(r.lines); {
+		index += r.read(index)
+	}
+	if r.failure != "" {
+		r.result.Warnings = append(r.result.Warnings, "the tool reported: "+r.failure)
+	}
+	snapshots := r.tables.finish(&r.result)
+	return store(snapshots, r.result, into)
+}
+
+func store(snapshots []evidence.Snapshot, result format.Result, into *evidence.Set) (format.Result, error) {
+	if len(snapshots) == 0 {
+		return result, result.Nothing("a group table without rows")
+	}
+	into.Snapshots = append(into.Snapshots, snapshots...)
+	result.Records, result.Unit, result.Summary = len(snapshots), "table", format.DescribeGroups(snapshots)
+	return result, nil
+}
+
+type reader struct {
+	lines  []string
+	header *layout // nil above the first one
+	bare   []*layout
+	tables *collector
+
+	result  format.Result
+	failure string // the first that the tool itself reported
+}
+
+// read takes in what starts at a line, and returns how many lines that was.
+func (r *reader) read(index int) int {
+	line := r.lines[index]
+	if cells.Decoration(line) {
+		return 1
+	}
+	if r.header != nil {
+		if found, ok := r.header.exact(line); ok {
+			return 1 + r.addRow(index, found, line, r.lines[index+1:])
+		}
+	}
+	if startsSummary(r.lines[index:]) {
+		r.header = nil
+		return r.readSummary(index)
+	}
+	if header, length := headerAt(r.lines[index:]); header != nil {
+		r.header = header
+		r.tables.startTable(index, line)
+		return length
+	}
+	if !r.readMessage(index) {
+		return r.readIrregular(index)
+	}
+	return 1
+}
+
+func (r *reader) readMessage(index int) bool {
+	line := r.lines[index]
+	if found, ok := parseNotice(line); ok {
+		found.index = index
+		r.tables.addNotice(found, line)
+		return true
+	}
+	if toolFailure.MatchString(line) {
+		if r.failure == "" {
+			r.failure = format.Excerpt(line)
+		}
+		return true
+	}
+	if strings.Contains(line, "Note: This will") {
+		r.tables.zooKeeper = strings.Contains(line, "consumers that use ZooKeeper")
+	}
+	return chatter.MatchString(line)
+}
+
+// readIrregular reads a row that is wrapped, has blank cells or lacks a header.
+func (r *reader) readIrregular(index int) int {
+	line := r.lines[index]
+	if r.header != nil {
+		pieces := r.pieces(index + 1)
+		if found, text, used := r.header.unwrap(line, pieces); used > 0 {
+			return 1 + used + r.addRow(index, found, text, r.lines[index+1+used:])
+		}
+		for used := range len(pieces) + 1 {
+			text := strings.Join(r.lines[index:index+1+used], " ")
+			if found, ok := r.header.approximate(text); ok && r.header.addsUp(&found) && (used == 0 || startsRow.MatchString(line)) {
+				r.tables.addRow(r.header, &found, index, text)
+				return 1 + used
+			}
+		}
+	}
+	if bare, found := bareRow(r.bare, line); bare != nil && r.header == nil {
+		r.tables.addRow(bare, &found, index, line)
+	} else if (r.header != nil || r.tables.started()) && strings.ContainsAny(line, "0123456789") {
+		r.result.Skip(r.tables.part, index, line, whyUnread(line))
+	}
+	return 1
+}
+
+var scientific = regexp.MustCompile(`\d[.,]\d+E\+\d`)
+
+func whyUnread(line string) string {
+	if scientific.MatchString(line) {
+		return "a spreadsheet has rounded its offsets"
+	}
+	return "it does not fit the table's header"
+}
+
+// addRow also mends a client id that was wrapped, which leaves a row looking
+// whole. It returns how many of the following lines it used.
+func (r *reader) addRow(index int, found row, text string, following []string) (used int) {
+	if len(following) > 0 && r.header.columns[len(r.header.columns)-1] == colClient {
+		rest := strings.TrimSpace(following[0])
+		if rest != "" && strings.HasPrefix(found[colMember], found[colClient]+rest+"-") {
+			found[colClient] += rest
+			text, used = text+rest, 1
+		}
+	}
+	r.tables.addRow(r.header, &found, index, text)
+	return used
+}
+
+// pieces returns the lines from index on that could continue a wrapped row.
+func (r *reader) pieces(index int) []string {
+	end := index
+	for ; end < len(r.lines) && end < index+mostWraps; end++ {
+		line := r.lines[end]
+		_, isRow := r.header.approximate(line)
+		_, isNotice := parseNotice(line)
+		if isRow || isNotice || strings.TrimSpace(line) == "" || parseHeader(line) != nil || startsRow.MatchString(line) {
+			break
+		}
+	}
+	return r.lines[index:end]
+}
+
+// startsRow matches a topic followed by a partition and its offsets.
+var startsRow = regexp.MustCompile(`[A-Za-z]\S*\s+\d+\s+(?:\d+|-)\s+\d`)

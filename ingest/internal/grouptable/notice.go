@@ -1,0 +1,62 @@
+package grouptable
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// notice is a line in which the tool says something about a whole group.
+type notice struct {
+	group string
+	state evidence.GroupState
+	index int
+}
+
+var (
+	groupNotice = regexp.MustCompile("(?i)^\\s*(?:Warning: |Error: )?(?:The )?consumer\\s+group\\s+['`‘\"](.*)['`’\"]\\s+" +
+		`(has\s+no\s+active\s+members|is\s+rebalancing|does\s+not\s+exist(?:\s+or\s+is\s+rebalancing)?)`)
+	groupNotFound = regexp.MustCompile(`^\s*Error: .*GroupIdNotFoundException: Group (.*) not found`)
+	toolFailure   = regexp.MustCompile(`^\s*(?:Error: Executing consumer group command failed|Error while executing consumer group command|` +
+		`(?:Error: )?(?:Could not fetch offset|No broker for partition)|Exiting due to:|No topic available for consumer group)`)
+	// Lines that the tools, their JVM and their logging print around a table.
+	chatter = regexp.MustCompile(`^\s*(?:Note: |SLF4J|\[\d{4}-\d\d-\d\d |The \[?-*new-consumer|OpenJDK |Java HotSpot|Picked up |WARNING: |log4j:|` +
+		`at \S+\(|Caused by: |\.\.\. \d+ more|[\w.]+(?:Exception|Error)\b|BROKER INFO|\d+ -> \S+:\d+|Defaulted container|sep=.$|#\s)`)
+)
+
+func parseNotice(line string) (notice, bool) {
+	if !strings.Contains(line, "roup") {
+		return notice{}, false
+	}
+	if match := groupNotFound.FindStringSubmatch(line); match != nil {
+		return notice{group: match[1], state: evidence.StateDead}, true
+	}
+	match := groupNotice.FindStringSubmatch(line)
+	if match == nil {
+		return notice{}, false
+	}
+	states := map[string]evidence.GroupState{
+		"has no active members": evidence.StateEmpty,
+		"is rebalancing":        evidence.StateRebalancing,
+		"does not exist":        evidence.StateDead,
+	}
+	// Kafka 0.9's "does not exist or is rebalancing" names no state.
+	return notice{group: match[1], state: states[strings.ToLower(strings.Join(strings.Fields(match[2]), " "))]}, true
+}
+
+// contradicts reports whether the notice can't be about the snapshot.
+func (n notice) contradicts(snapshot *evidence.Snapshot) bool {
+	if snapshot.Group != "" && snapshot.Group != n.group || snapshot.State != "" && snapshot.State != n.state {
+		return true
+	}
+	if n.state == evidence.StateRebalancing {
+		return false
+	}
+	for _, offsets := range snapshot.Offsets {
+		if offsets.Member != "" {
+			return true
+		}
+	}
+	return n.state != evidence.StateEmpty || len(snapshot.Members) > 0
+}

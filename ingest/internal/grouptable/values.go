@@ -1,0 +1,120 @@
+package grouptable
+
+import (
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func groupState(name string) (state evidence.GroupState, known bool) {
+	switch canonical(name) {
+	case "STABLE":
+		return evidence.StateStable, true
+	case "PREPARINGREBALANCE", "COMPLETINGREBALANCE", "AWAITINGSYNC", "ASSIGNING", "RECONCILING":
+		return evidence.StateRebalancing, true
+	case "EMPTY":
+		return evidence.StateEmpty, true
+	case "DEAD":
+		return evidence.StateDead, true
+	case "UNKNOWN", "NOTREADY":
+		return "", true
+	}
+	return "", false
+}
+
+// address drops the name, slash and port around the address that a broker saw.
+func address(host string) string {
+	host = host[strings.LastIndexByte(host, '/')+1:]
+	if withPort, err := netip.ParseAddrPort(host); err == nil {
+		return withPort.Addr().String()
+	}
+	return host
+}
+
+// offsets turns a row of an offsets view into evidence.
+func (r *row) offsets(group string) evidence.Offsets {
+	offsets := evidence.Offsets{
+		Partition:     evidence.Partition{Topic: r.text(colTopic), Number: int32(r.number(colPartition).Value)},
+		Committed:     r.offset(colCommitted),
+		HighWatermark: r.offset(colEnd),
+		Lag:           r.number(colLag),
+	}
+	// Without a commit, tools print a lag counted from -1 or from the log's start.
+	if r[colCommitted] != "" && !offsets.Committed.Known {
+		offsets.Lag = evidence.Maybe[int64]{}
+	}
+	if start := r.offset(colLogStart); start.Known {
+		offsets.Detail = &evidence.OffsetsDetail{LogStart: start}
+	}
+	owner := r.member(group)
+	offsets.Member, offsets.ClientID, offsets.Address = owner.ID, owner.ClientID, owner.Address
+	return offsets
+}
+
+// member reads the columns that name a consumer. The id is as printed, and so
+// may be a ZooKeeper thread's.
+func (r *row) member(group string) evidence.Member {
+	member := evidence.Member{
+		ID:         r.text(colMember) + r.text(colOwner),
+		ClientID:   r.text(colClient),
+		InstanceID: r.text(colInstance),
+		Address:    address(r.text(colHost)),
+	}
+	if member.Address != "" {
+		if member.ID == "" {
+			member.ID = member.ClientID + "_/" + member.Address // kafkactl shows no member id
+		}
+		return member
+	}
+	if cut := strings.LastIndex(member.ID, "_/"); cut >= 0 {
+		member.ClientID, member.Address = member.ID[:cut], address(member.ID[cut:])
+	} else if member.ID != "" {
+		registered := zkid.Member(group, member.ID)
+		member.Address, member.Started = registered.Address, registered.Started
+	}
+	return member
+}
+
+// "orders(0,1), refunds(0)", "(0), (10,11)" in 3.8 and 3.9, or "orders:0,1;refunds:0" from 4.0.
+var assignedTopic = regexp.MustCompile(`([\w.-]*)[(:]([\d, ]+)`)
+
+func assignment(text string) []evidence.Partition {
+	var partitions []evidence.Partition
+	for _, match := range assignedTopic.FindAllStringSubmatch(text, -1) {
+		for field := range strings.SplitSeq(match[2], ",") {
+			if number, err := strconv.ParseInt(strings.TrimSpace(field), 10, 32); err == nil {
+				partitions = append(partitions, evidence.Partition{Topic: match[1], Number: int32(number)})
+			}
+		}
+	}
+	return partitions
+}
+
+// option finds the value of a flag in a typed command. It is empty if the flag
+// is repeated, or if the shell would have expanded it.
+func option(command, flag string) string {
+	pattern := regexp.MustCompile(`(?:^|\s)` + flag + `[ =]+(?:"([^"]*)"|'([^']*)'|([^\s;|'"]+))`)
+	matches := pattern.FindAllStringSubmatch(command, -1)
+	if len(matches) != 1 {
+		return ""
+	}
+	value := matches[0][1] + matches[0][2] + matches[0][3]
+	if strings.ContainsAny(value, "$`") {
+		return ""
+	}
+	return value
+}
+
+func groupOfCommand(command string) string {
+	if group := option(command, `--group`); group != "" {
+		return group
+	}
+	if group := option(command, `(?:group describe|describe (?:consumer-group|cg))`); !strings.HasPrefix(group, "-") {
+		return group
+	}
+	return ""
+}

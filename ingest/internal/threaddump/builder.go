@@ -1,0 +1,135 @@
+package threaddump
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// entry is a thread while it is being read, with what it says about locks.
+type entry struct {
+	evidence.Thread
+	stack []uint32 // indexes into the builder's frames
+	holds []string
+	// released is the monitor that Object.wait gave up, which is still listed as locked.
+	released string
+	wants    string
+	// The holder of the wanted lock, where the dump names it.
+	ownerID   int64
+	ownerName string
+	// status is what the header says, for dumps that have no state line.
+	status evidence.ThreadState
+	// guessState marks a thread whose state only its top frame can tell.
+	guessState bool
+}
+
+// builder gathers threads into dumps. Equal frames and stacks are stored once,
+// and nothing that it returns keeps the input's text alive.
+type builder struct {
+	dumps   []evidence.ThreadDump
+	dump    evidence.ThreadDump
+	entries []*entry
+
+	frames   []evidence.Frame
+	frameIDs map[string]uint32
+	stacks   map[string][]evidence.Frame
+	names    map[string]string
+	key      []byte
+}
+
+func newBuilder() *builder {
+	return &builder{frameIDs: map[string]uint32{}, stacks: map[string][]evidence.Frame{}, names: map[string]string{}}
+}
+
+// start ends the current dump and begins another.
+func (b *builder) start(dump evidence.ThreadDump) {
+	b.finish()
+	dump.Text = strings.Clone(strings.TrimSpace(dump.Text))
+	b.dump = dump
+}
+
+func (b *builder) add(thread *entry) *entry {
+	name, seen := b.names[thread.Name]
+	if !seen {
+		name = strings.Clone(thread.Name)
+		b.names[name] = name
+	}
+	thread.Name = name
+	b.entries = append(b.entries, thread)
+	return thread
+}
+
+// push adds the frame in text, such as "a.B.call(B.java:12)", below a thread's others.
+func (b *builder) push(thread *entry, text string) {
+	id, seen := b.frameIDs[text]
+	if !seen {
+		id, text = uint32(len(b.frames)), strings.Clone(text)
+		b.frames, b.frameIDs[text] = append(b.frames, parseFrame(text)), id
+	}
+	thread.stack = append(thread.stack, id)
+}
+
+func (b *builder) stack(ids []uint32) []evidence.Frame {
+	b.key = b.key[:0]
+	for _, id := range ids {
+		b.key = binary.LittleEndian.AppendUint32(b.key, id)
+	}
+	frames, seen := b.stacks[string(b.key)]
+	if !seen && len(ids) > 0 {
+		frames = make([]evidence.Frame, len(ids))
+		for i, id := range ids {
+			frames[i] = b.frames[id]
+		}
+		b.stacks[string(b.key)] = frames
+	}
+	return frames
+}
+
+// finish ends the current dump, and returns all so far.
+func (b *builder) finish() []evidence.ThreadDump {
+	if len(b.entries) > 0 {
+		b.dump.Threads = make([]evidence.Thread, len(b.entries))
+		for _, thread := range b.entries {
+			thread.Frames = b.stack(thread.stack)
+			thread.settleState()
+		}
+		linkWaiters(b.entries)
+		for i, thread := range b.entries {
+			b.dump.Threads[i] = thread.Thread
+		}
+		b.dump.Deadlocks = cycles(b.dump.Threads)
+		b.dumps = append(b.dumps, b.dump)
+	}
+	b.dump, b.entries = evidence.ThreadDump{}, nil
+	return b.dumps
+}
+
+func (e *entry) settleState() {
+	if e.State != "" || len(e.Frames) == 0 {
+		return // the JVM's own threads say "runnable" even when idle
+	}
+	e.State = e.status
+	if state := stateOfTopFrame(e.Frames[0].Method); state != "" && (e.guessState || e.status == evidence.Waiting) {
+		e.State = state
+	}
+}
+
+func stateOfTopFrame(method string) evidence.ThreadState {
+	switch {
+	case strings.HasPrefix(method, "java.lang.Thread.sleep"), method == "java.lang.VirtualThread.parkNanos":
+		return evidence.TimedWaiting
+	case strings.HasPrefix(method, "java.lang.Object.wait"), strings.HasSuffix(method, ".Unsafe.park"), method == "java.lang.VirtualThread.park":
+		return evidence.Waiting
+	}
+	return ""
+}
+
+func threadState(name string) evidence.ThreadState {
+	states := []evidence.ThreadState{evidence.Runnable, evidence.Blocked, evidence.Waiting, evidence.TimedWaiting}
+	if i := slices.Index(states, evidence.ThreadState(strings.ToUpper(name))); i >= 0 {
+		return states[i]
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package threaddump
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// unprefixed trims lines in place, and takes off what a log shipper or a quoting
+// mail program put in front of a dump's lines. A banner or a header shows how
+// many words that is.
+func unprefixed(lines []string) []string {
+	words := 0
+	for i, line := range lines {
+		line = strings.TrimSpace(unwrapped(line))
+		lines[i] = line
+		if count, shown := prefixWords(line); shown {
+			if count != words && i > 0 && words == 0 {
+				lines[i-1] = dropWords(lines[i-1], count) // the dump's time
+			}
+			words = count
+		}
+		if words > 0 {
+			lines[i] = dropWords(line, words)
+		}
+	}
+	return lines
+}
+
+// unwrapped opens a record of Docker's json-file driver.
+func unwrapped(line string) string {
+	var record struct {
+		Log string `json:"log"`
+	}
+	if strings.HasPrefix(line, `{"log":`) && json.Unmarshal([]byte(line), &record) == nil {
+		return record.Log
+	}
+	return line
+}
+
+func prefixWords(line string) (count int, shown bool) {
+	if strings.HasPrefix(line, "at ") {
+		return 0, false
+	}
+	start := strings.Index(line, banner+" ")
+	if start < 0 && strings.Contains(line, " tid=0x") {
+		start = strings.IndexByte(line, '"')
+	}
+	if start < 0 || start > 0 && line[start-1] != ' ' && line[start-1] != '\t' {
+		return 0, false
+	}
+	return len(strings.Fields(line[:start])), true
+}
+
+func dropWords(line string, count int) string {
+	for range count {
+		end := strings.IndexAny(line, " \t")
+		if end < 0 {
+			return ""
+		}
+		line = strings.TrimLeft(line[end:], " \t")
+	}
+	return line
+}
