@@ -1,0 +1,152 @@
+package tuning
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// advice is a Tuning in the making.
+type advice struct {
+	Input
+	summary             string
+	helps               bool
+	recommended         map[string]int64
+	arithmetic, caveats []string
+}
+
+// Advise says whether consumer settings will end the incident, and which.
+func Advise(in Input) diagnosis.Tuning {
+	a := &advice{Input: in, recommended: map[string]int64{}, arithmetic: []string{}, caveats: []string{}}
+	switch in.Cause {
+	case diagnosis.SlowProcessing, diagnosis.PollTimeout:
+		a.sizeBatch()
+	case diagnosis.SessionTimeout:
+		a.lengthenSession()
+	default:
+		a.summary = whyNoSetting(in.Cause)
+	}
+	if a.helps {
+		a.keepConstraints()
+	}
+	return a.tuning()
+}
+
+func (a *advice) step(format string, args ...any) {
+	a.arithmetic = append(a.arithmetic, fmt.Sprintf(format, args...))
+}
+
+func (a *advice) caveat(format string, args ...any) {
+	a.caveats = append(a.caveats, fmt.Sprintf(format, args...))
+}
+
+// planned is a setting's value once the advice is taken.
+func (a *advice) planned(key string) int64 {
+	if value, ok := a.recommended[key]; ok {
+		return value
+	}
+	return a.setting(key).Number
+}
+
+func (a *advice) changes(key string) bool { return a.planned(key) != a.setting(key).Number }
+
+// keepConstraints moves the settings that have to follow a raised timeout.
+func (a *advice) keepConstraints() {
+	// The margin that the old default keeps over the old default interval.
+	const requestMargin = 5000
+	longest := max(a.planned(MaxPollInterval), a.planned(SessionTimeout))
+	raised := a.changes(MaxPollInterval) || a.changes(SessionTimeout)
+	if a.Client.javaBefore(2) && raised && a.planned(RequestTimeout) <= longest {
+		a.recommended[RequestTimeout] = min(longest+requestMargin, unlimited)
+		a.caveat("On %s, %s must stay above the raised timeout, so it follows.", a.Client.name(), RequestTimeout)
+	}
+	if a.Client.Family == evidence.Librdkafka && raised && !a.Client.NewProtocol && a.planned(MaxPollInterval) < longest {
+		a.recommended[MaxPollInterval] = longest
+		a.caveat("librdkafka refuses a %s below %s, so it follows.", MaxPollInterval, SessionTimeout)
+	}
+	if a.changes(SessionTimeout) {
+		a.caveat("The broker refuses a session timeout above its group.max.session.timeout.ms " +
+			"(by default 30 s on 0.9, 300 s up to 2.2, then 30 min).")
+	}
+}
+
+// changeList words the recommended changes: "max.poll.records from 500 to 200".
+func (a *advice) changeList() string {
+	var parts []string
+	for _, key := range settingOrder {
+		if !a.changes(key) {
+			continue
+		}
+		verb, from := "raise", human.Number(a.setting(key).Number)
+		if a.planned(key) < a.setting(key).Number {
+			verb = "lower"
+		}
+		if a.setting(key).Number == unlimited {
+			from = "no limit"
+		}
+		parts = append(parts, fmt.Sprintf("%s %s from %s to %s", verb, key, from, human.Number(a.planned(key))))
+	}
+	return human.List(parts)
+}
+
+func (a *advice) tuning() diagnosis.Tuning {
+	t := diagnosis.Tuning{
+		Helps: a.helps, Summary: a.summary, Arithmetic: a.arithmetic, Caveats: a.caveats,
+		Settings: map[string]diagnosis.Setting{},
+	}
+	if r := a.RecordTime; r.mean() > 0 {
+		t.RecordTimeMS, t.RecordTimeSource, t.RecordTimeIsBound = milliseconds(r.mean()), r.Source, r.IsBound
+	}
+	for _, key := range slices.AppendSeq([]string{MaxPollRecords, a.Client.limitKey()}, maps.Keys(a.recommended)) {
+		if !a.Client.has(key) {
+			continue
+		}
+		current, planned := a.setting(key), a.planned(key)
+		setting := diagnosis.Setting{Current: &current.Number, Provenance: current.Provenance}
+		if a.helps {
+			setting.Recommended = &planned
+		}
+		t.Settings[key] = setting
+	}
+	if slices.ContainsFunc(settingOrder, a.changes) {
+		t.Snippet = snippet(a.Client, a.recommended)
+		a.cautionSnippet()
+		t.Caveats = a.caveats
+	}
+	return t
+}
+
+var provenances = map[diagnosis.Provenance]string{
+	diagnosis.Seen:    "seen in the client's log",
+	diagnosis.Given:   "given",
+	diagnosis.Assumed: "assumed: the client's default, as no setting was seen",
+}
+
+// state words a current setting with its provenance.
+func (in Input) state(key string) string {
+	value := in.setting(key)
+	return fmt.Sprintf("%s is %s (%s).", key, human.Number(value.Number), provenances[value.Provenance])
+}
+
+// share words how much of a limit a batch takes.
+func share(batch, limit time.Duration) string {
+	if batch >= limit {
+		return "over the " + human.Duration(limit) + " limit"
+	}
+	return fmt.Sprintf("%s of the %s limit, with %s to spare",
+		human.Percent(batch.Seconds()/limit.Seconds()), human.Duration(limit), human.Duration(limit-batch))
+}
+
+// sentence capitalizes text that starts with an ordinary word.
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

@@ -1,0 +1,140 @@
+package tuning
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// slowQuantile picks the record that batches are sized for. Slow records come in runs (one key,
+// one bad minute of a database), so a whole batch of them is a realistic worst case.
+const slowQuantile = 0.99
+
+// A pace says how long a batch takes: records × each / workers + outlier + fixed.
+type pace struct {
+	each    time.Duration
+	outlier time.Duration // what the slowest record seen takes beyond each
+	fixed   time.Duration
+	workers int64
+}
+
+func (r RecordTime) mean() time.Duration { return cmp.Or(r.Mean, r.Samples.Mean()) }
+
+func (r RecordTime) measured() bool { return r.mean() > 0 && !r.IsBound }
+
+// typical is the pace of a batch of average records.
+func (r RecordTime) typical() pace {
+	return pace{each: r.mean(), fixed: r.BatchCost, workers: int64(max(r.Workers, 1))}
+}
+
+// slow is the pace of a batch of slow records that also holds the slowest one seen.
+func (r RecordTime) slow() pace {
+	p := r.typical()
+	// Jitter of a tenth is no tail, and the headroom covers it.
+	if tail := r.Samples.Quantile(slowQuantile); tail > p.each+p.each/10 {
+		p.each = tail
+	}
+	if r.Samples.Max > 2*p.each {
+		p.outlier = r.Samples.Max - p.each
+	}
+	return p
+}
+
+func (p pace) batch(records int64) time.Duration {
+	rounds := (records + p.workers - 1) / p.workers
+	return seconds(float64(rounds)*p.each.Seconds()) + p.outlier + p.fixed
+}
+
+// fitting is the most records that take no longer than budget.
+func (p pace) fitting(budget time.Duration) int64 {
+	return max(int64((budget-p.outlier-p.fixed)/p.each)*p.workers, 0)
+}
+
+// sum shows the working of batch: "500 records × 700 ms = 350 s".
+func (p pace) sum(records int64) string {
+	text := fmt.Sprintf("%s × %s", human.Count(records, "record"), human.Duration(p.each))
+	if p.workers > 1 {
+		text += fmt.Sprintf(" / %d workers", p.workers)
+	}
+	if p.outlier > 0 {
+		text += fmt.Sprintf(" + %s for the slowest", human.Duration(p.outlier))
+	}
+	if p.fixed > 0 {
+		text += fmt.Sprintf(" + %s a batch", human.Duration(p.fixed))
+	}
+	return text + " = " + human.Duration(p.batch(records))
+}
+
+// evictionTime returns the record time to reckon with where a batch is known to have outlasted
+// the limit. Times that can't account for that cover only part of the work, and give way to the
+// bound that the eviction itself proves.
+func (in Input) evictionTime() RecordTime {
+	r := in.RecordTime
+	// Without max.poll.records the size of a batch is the application's secret.
+	if r.measured() && (!in.Client.has(MaxPollRecords) || r.slow().batch(in.records()) >= in.limit()) {
+		return r
+	}
+	bound := max(in.limit(), in.LongestBatch) / time.Duration(in.records())
+	if r.IsBound && r.mean() >= bound {
+		return r
+	}
+	source := fmt.Sprintf("the eviction itself: %s took longer than %s",
+		human.Count(in.records(), "record"), human.Duration(max(in.limit(), in.LongestBatch)))
+	if r.measured() {
+		source += fmt.Sprintf(", which the %s a record from %s does not account for", human.Duration(r.mean()), r.Source)
+	}
+	return RecordTime{Mean: max(bound, 1), IsBound: true, Source: source}
+}
+
+// describe is the first line of the arithmetic.
+func (r RecordTime) describe() string {
+	text := "One record takes " + human.Duration(r.mean())
+	switch slow := r.slow(); {
+	case r.IsBound:
+		text = "One record takes at least " + human.Duration(r.mean())
+	case slow != r.typical():
+		text += fmt.Sprintf(" on average, 99%% take up to %s, and the slowest took %s",
+			human.Duration(r.Samples.Quantile(slowQuantile)), human.Duration(r.Samples.Max))
+	}
+	if r.Source != "" {
+		text += " (from " + r.Source + ")"
+	}
+	return text + "."
+}
+
+// seconds converts without overflow, as an unlimited batch can outlast a time.Duration.
+func seconds(s float64) time.Duration {
+	const century = 100 * 365 * 24 * 3600
+	return time.Duration(math.Round(min(s, century) * float64(time.Second)))
+}
+
+func milliseconds(d time.Duration) *float64 {
+	ms := float64(d) / float64(time.Millisecond)
+	return &ms
+}
+
+// roundDown keeps the first digit: 214 is 200.
+func roundDown(n int64) int64 {
+	unit := int64(1)
+	for n/unit >= 10 {
+		unit *= 10
+	}
+	return n / unit * unit
+}
+
+// roundUp returns a timeout in milliseconds that a person would pick: whole seconds, then fives, then minutes.
+func roundUp(d time.Duration) int64 {
+	unit := time.Second
+	switch {
+	case d > 10*time.Minute:
+		unit = 5 * time.Minute
+	case d > time.Minute:
+		unit = time.Minute
+	case d > 10*time.Second:
+		unit = 5 * time.Second
+	}
+	return ((d + unit - 1) / unit * unit).Milliseconds()
+}

@@ -1,0 +1,273 @@
+package tuning
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// sizing is a Capacity in the making.
+type sizing struct {
+	Load
+	result    diagnosis.Capacity
+	sentences []string
+}
+
+// Capacity says whether the group can keep up once it works without interruption, and what it
+// would take. It returns nil if the evidence allows no statement.
+func Capacity(in Input) *diagnosis.Capacity {
+	s := &sizing{Load: in.Load}
+	s.stateLoad()
+	rate, source, isCeiling := in.consumerRate()
+	switch {
+	case rate > 0 && !isCeiling:
+		s.judge(rate, source)
+	case rate > 0:
+		s.judgeCeiling(rate)
+	default:
+		s.boundNeed()
+	}
+	s.enoughRecordTime()
+	s.drain(in.Cause)
+	s.retention()
+	if len(s.sentences) == 0 {
+		return nil
+	}
+	s.result.Summary = strings.Join(s.sentences, " ")
+	return &s.result
+}
+
+// consumerRate is what one consumer can do, or at most can do, in records a second.
+func (in Input) consumerRate() (rate float64, source string, isCeiling bool) {
+	r := in.RecordTime
+	if in.Cause == diagnosis.SlowProcessing && in.Client.limitKey() != "" && r.mean() > 0 {
+		r = in.evictionTime()
+	}
+	if catchUp := in.Load.CatchUpRate.Or(0); catchUp > 0 && !r.measured() {
+		return catchUp, "seen while it had a backlog", false
+	}
+	if r.mean() == 0 {
+		return 0, "", false
+	}
+	p := r.typical()
+	each := p.each.Seconds()/float64(p.workers) + p.fixed.Seconds()/float64(in.records())
+	return 1 / each, "at " + human.Duration(r.mean()) + " a record", r.IsBound
+}
+
+func (s *sizing) say(format string, args ...any) {
+	s.sentences = append(s.sentences, fmt.Sprintf(format, args...))
+}
+
+func (s *sizing) figure(label, value, note string) {
+	s.result.Figures = append(s.result.Figures, diagnosis.Figure{Label: label, Value: value, Note: note})
+}
+
+func (s *sizing) peak() float64 { return max(s.PeakProduceRate.Or(0), s.ProduceRate.Or(0)) }
+
+// working is how many consumers can have a partition. An empty group is taken to come back as
+// large as is of use; 0 means unknown.
+func (s *sizing) working() int {
+	if s.Consumers == 0 || s.Partitions == 0 {
+		return max(s.Consumers, s.Partitions)
+	}
+	return min(s.Consumers, s.Partitions)
+}
+
+// crew is the subject of a sentence about the working consumers.
+func (s *sizing) crew() string {
+	if s.Consumers == 0 {
+		return "one consumer for each partition"
+	}
+	return human.Count(s.working(), "working consumer")
+}
+
+func (s *sizing) stateLoad() {
+	s.result.Figures = []diagnosis.Figure{}
+	s.result.ProduceRate, s.result.PeakProduceRate = s.ProduceRate.Pointer(), s.PeakProduceRate.Pointer()
+	s.result.Consumers, s.result.Partitions = positive(s.Consumers), positive(s.Partitions)
+	if !s.ProduceRate.Known {
+		return
+	}
+	note := ""
+	if peak := human.Rate(s.peak()); peak != human.Rate(s.ProduceRate.Value) {
+		note = peak + " at the peak"
+	}
+	s.figure("Produced", human.Rate(s.ProduceRate.Value), note)
+}
+
+func (s *sizing) judge(rate float64, source string) {
+	s.result.ConsumerRate = &rate
+	s.figure("One consumer handles", human.Rate(rate), source)
+	if !s.ProduceRate.Known || s.working() == 0 {
+		s.say("One consumer handles %s. Two tables of offsets, a minute apart, would show whether that is enough.", human.Rate(rate))
+		return
+	}
+	total, produced := rate*float64(s.working()), s.ProduceRate.Value
+	busiest := s.busiest()
+	keepsUp := total > produced && rate > busiest
+	s.result.KeepsUp = &keepsUp
+	switch {
+	case keepsUp:
+		s.say("The group can keep up: %s can handle %s, and %s arrive.", s.crew(), human.Rate(total), human.Rate(produced))
+	case total > produced:
+		s.say("The group can't keep up as the load is spread: its busiest consumer gets %s and can handle %s.", human.Rate(busiest), human.Rate(rate))
+	default:
+		s.say("The group can't keep up: %s can handle %s, and %s arrive.", s.crew(), human.Rate(total), human.Rate(produced))
+	}
+	s.need(rate)
+}
+
+func (s *sizing) busiest() (rate float64) {
+	for _, share := range s.Shares {
+		rate = max(rate, share.ProduceRate)
+	}
+	return rate
+}
+
+// need counts the consumers and partitions that carry the peak, were it spread evenly.
+func (s *sizing) need(rate float64) {
+	if s.peak() == 0 {
+		return
+	}
+	partitions := int(s.peak()/rate) + 1
+	consumers := partitions
+	if partitions <= s.Partitions {
+		// A consumer owns whole partitions.
+		each := math.Ceil(rate*float64(s.Partitions)/s.peak()) - 1
+		consumers = int(math.Ceil(float64(s.Partitions) / max(each, 1)))
+	}
+	s.result.ConsumersNeeded, s.result.PartitionsNeeded = &consumers, &partitions
+	s.figure("Consumers needed", human.Number(consumers), has(s.Consumers))
+	s.figure("Partitions needed", human.Number(partitions), has(s.Partitions))
+	switch {
+	case s.Partitions > 0 && partitions > s.Partitions:
+		s.say("The peak needs at least %s and as many partitions; there %s only %s.",
+			human.Count(consumers, "consumer"), isAre(s.Partitions), human.Count(s.Partitions, "partition"))
+	case consumers < s.Consumers:
+		s.say("Spread evenly, the peak needs only %d of the %s.", consumers, human.Count(s.Consumers, "consumer"))
+	case consumers > s.Consumers:
+		s.say("The peak needs at least %s.", human.Count(consumers, "consumer"))
+	}
+}
+
+// judgeCeiling works from a rate that a consumer can't exceed, which can only prove a shortfall.
+func (s *sizing) judgeCeiling(rate float64) {
+	s.figure("One consumer handles", "at most "+human.Rate(rate), "only a bound on the record time is known")
+	total := rate * float64(s.working())
+	if s.working() == 0 || total > s.ProduceRate.Or(0) {
+		s.say("One consumer handles at most %s. Whether the group can keep up depends on the true record time.", human.Rate(rate))
+		return
+	}
+	s.result.KeepsUp = new(bool)
+	s.say("The group can't keep up: %s can handle at most %s, and %s arrive. The peak needs %d or more consumers, and as many partitions.",
+		s.crew(), human.Rate(total), human.Rate(s.ProduceRate.Value), int(s.peak()/rate)+1)
+}
+
+// boundNeed works from consumers that kept up, whose true limit was never reached.
+func (s *sizing) boundNeed() {
+	if s.MostKeptUp == 0 || s.Partitions == 0 {
+		return
+	}
+	consumers := (s.Partitions + s.MostKeptUp - 1) / s.MostKeptUp
+	s.result.ConsumersNeeded, s.result.NeededIsBound = &consumers, true
+	s.figure("Consumers needed", "at most "+human.Number(consumers), has(s.Consumers))
+	s.say("One consumer was seen to keep up with %s, so %s of that load need at most %s.",
+		human.Count(s.MostKeptUp, "partition"), human.Count(s.Partitions, "partition"), human.Count(consumers, "consumer"))
+}
+
+func (s *sizing) enoughRecordTime() {
+	if s.working() == 0 || s.peak() == 0 {
+		return
+	}
+	enough := seconds(1 / max(s.peak()/float64(s.working()), s.busiest()))
+	s.result.EnoughRecordTimeMS = milliseconds(enough)
+	s.figure("Record time that is enough", "under "+human.Duration(enough), "at the peak, with "+s.crew())
+	if keepsUp := s.result.KeepsUp; keepsUp != nil && !*keepsUp {
+		s.say("A record time under %s would also do.", human.Duration(enough))
+	}
+}
+
+func (s *sizing) drain(cause diagnosis.Cause) {
+	lag := float64(s.Lag.Or(0))
+	if lag <= 0 || !s.ProduceRate.Known {
+		return
+	}
+	// Offsets that move between evictions say nothing of the pace without them.
+	evicted := cause == diagnosis.SlowProcessing || cause == diagnosis.PollTimeout
+	gain := s.ConsumeRate.Or(0) - s.ProduceRate.Value
+	var left float64
+	var note string
+	switch keepsUp := s.result.KeepsUp; {
+	case gain > 0 && !evicted:
+		left, note = lag/gain, "at the present pace"
+	case keepsUp != nil && *keepsUp:
+		left, note = s.drainAt(*s.result.ConsumerRate), "of uninterrupted work"
+	default:
+		return
+	}
+	s.result.DrainSeconds = &left
+	s.figure("Time to drain", human.Duration(seconds(left)), note)
+	s.say("The backlog drains in about %s %s.", human.Duration(seconds(left)), note)
+}
+
+// drainAt is the time until the last consumer is done, as none can take over another's backlog.
+func (s *sizing) drainAt(rate float64) float64 {
+	left := float64(s.Lag.Value) / (rate*float64(s.working()) - s.ProduceRate.Value)
+	for _, share := range s.Shares {
+		left = max(left, float64(share.Lag)/(rate-share.ProduceRate))
+	}
+	return left
+}
+
+// retention is the time until the oldest unread record is as old as the topic allows.
+func (s *sizing) retention() {
+	if s.Retention <= 0 || s.Lag.Or(0) <= 0 {
+		return
+	}
+	age, produced, consumed := s.LagAge, s.ProduceRate.Or(0), s.ConsumeRate.Or(0)
+	if age == 0 && produced > 0 {
+		age = seconds(float64(s.Lag.Value) / produced)
+	}
+	if age == 0 || consumed > 0 && consumed >= produced {
+		return
+	}
+	ageing := 1.0 // seconds a second
+	if consumed > 0 {
+		ageing -= consumed / produced
+	}
+	left := max(s.Retention-age, 0).Seconds() / ageing
+	s.result.RetentionSeconds = &left
+	s.sayRetention(seconds(left))
+}
+
+func (s *sizing) sayRetention(left time.Duration) {
+	note := "retention is " + human.Duration(s.Retention)
+	if left == 0 {
+		s.figure("Unread records are deleted", "any time now", note)
+		s.say("The oldest unread records are already past retention.")
+		return
+	}
+	s.figure("Unread records are deleted", "in "+human.Duration(left), note)
+	s.say("If nothing changes, retention starts to delete unread records in about %s.", human.Duration(left))
+}
+
+func positive(n int) *int { return evidence.Maybe[int]{Value: n, Known: n > 0}.Pointer() }
+
+func has(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("there %s %s", isAre(n), human.Number(n))
+}
+
+func isAre(n int) string {
+	if n == 1 {
+		return "is"
+	}
+	return "are"
+}

@@ -1,0 +1,103 @@
+package tuning
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+const groupProtocol = "group.protocol"
+
+// A Proposal is settings to try on an incident, by Kafka's keys.
+type Proposal struct {
+	// File is a whole configuration, or nil. What it leaves out goes back to the client's default,
+	// and keys that mean nothing here pass, as applications keep their own in such files.
+	File map[string]string
+	// Set changes single settings, after File. Each key must be a consumer setting.
+	Set map[string]string
+}
+
+// applyTo returns the incident under the proposed settings, and the keys of Set that play no part in it.
+func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
+	values := map[string]string{}
+	maps.Copy(values, p.File)
+	maps.Copy(values, p.Set)
+	if protocol, ok := values[groupProtocol]; ok {
+		protocol = strings.ToLower(strings.TrimSpace(protocol))
+		if protocol != "classic" && protocol != "consumer" {
+			return in, nil, fmt.Errorf("the client would refuse %s=%q: it is classic or consumer", groupProtocol, protocol)
+		}
+		in.Client.NewProtocol = protocol == "consumer"
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.Set)) {
+		if err := checkKey(in.Client, key); err != nil {
+			return in, nil, err
+		}
+		if !slices.Contains(settingOrder, key) {
+			ignored = append(ignored, key)
+		}
+	}
+	settings := map[string]Value{}
+	if p.File == nil {
+		maps.Copy(settings, in.Settings)
+	}
+	for _, key := range settingOrder {
+		if text, ok := values[key]; ok && in.Client.has(key) {
+			if settings[key], err = parseValue(in.Client, key, text); err != nil {
+				return in, nil, err
+			}
+		}
+	}
+	in.Settings = settings
+	if err := in.checkTogether(values); err != nil {
+		return in, nil, fmt.Errorf("%s would refuse these settings: %w", in.Client.name(), err)
+	}
+	return in, ignored, nil
+}
+
+func parseValue(client Client, key, text string) (Value, error) {
+	most := int64(unlimited)
+	if key == MaxPollInterval {
+		most = client.longestLimit()
+	}
+	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil || number < 1 || number > most {
+		unit := ""
+		if key != MaxPollRecords {
+			unit = " of milliseconds"
+		}
+		return Value{}, fmt.Errorf("%s would refuse %s=%q: it takes a whole number%s from 1 to %s", client.name(), key, text, unit, human.Number(most))
+	}
+	return Value{Number: number, Provenance: diagnosis.Given}, nil
+}
+
+// checkTogether applies the rules that tie one setting to another, where the proposal touches them.
+func (in Input) checkTogether(proposed map[string]string) error {
+	touches := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { _, ok := proposed[key]; return ok })
+	}
+	number := func(key string) int64 { return in.setting(key).Number }
+	misordered := func(low, relation, high string) error {
+		return fmt.Errorf("%s (%s) must be %s %s (%s)", low, human.Number(number(low)), relation, high, human.Number(number(high)))
+	}
+	switch client := in.Client; {
+	case client.NewProtocol && touches(SessionTimeout, HeartbeatInterval, "partition.assignment.strategy"):
+		return errors.New("with group.protocol=consumer, the session timeout, the heartbeat interval and the assignment strategy are the broker's to set")
+	case client.NewProtocol, !client.has(SessionTimeout):
+		return nil
+	case touches(SessionTimeout, HeartbeatInterval) && number(HeartbeatInterval) >= number(SessionTimeout):
+		return misordered(HeartbeatInterval, "below", SessionTimeout)
+	case client.javaBefore(2) && touches(SessionTimeout, RequestTimeout) && number(SessionTimeout) >= number(RequestTimeout):
+		return misordered(SessionTimeout, "below", RequestTimeout)
+	case client.Family == evidence.Librdkafka && touches(SessionTimeout, MaxPollInterval) && number(SessionTimeout) > number(MaxPollInterval):
+		return misordered(SessionTimeout, "at most", MaxPollInterval)
+	}
+	return nil
+}
