@@ -1,0 +1,135 @@
+// Package chart draws a diagnosis's charts with gonum/plot, as SVG and as PNG.
+package chart
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+)
+
+// Layout is the room that a chart has.
+type Layout struct {
+	width, height vg.Length // the height is that of a plot with a value axis
+	margin        vg.Length
+	titled        bool
+}
+
+// The layouts.
+var (
+	Wide       = Layout{width: 840, height: 230, margin: 2}
+	Narrow     = Layout{width: 343, height: 190, margin: 2}
+	Standalone = Layout{width: 760, height: 240, margin: 18, titled: true} // a picture that may be seen without its report
+)
+
+// Drawing is a chart that has been laid out.
+type Drawing struct {
+	layout Layout
+	width  vg.Length // inside the margins
+	height vg.Length // of the plot alone
+	// Markers stand above the plot, and the names of columns below it.
+	headroom, footroom vg.Length
+
+	title  []string
+	plot   *plot.Plot
+	legend legend
+	labels labels
+}
+
+// New lays out c. It returns nil if c holds nothing to draw.
+func New(c diagnosis.Chart, layout Layout) *Drawing {
+	d := &Drawing{layout: layout, width: layout.width - 2*layout.margin, height: layout.height, plot: newPlot()}
+	drawn := false
+	switch {
+	case len(c.Lanes) > 0:
+		drawn = d.addLanes(c)
+	case len(c.Bars) > 0:
+		drawn = d.addBars(c)
+	default:
+		drawn = d.addSeries(c)
+	}
+	if !drawn {
+		return nil
+	}
+	if title := plaintext.Line(c.Title); layout.titled && drawable(title) {
+		d.title = plaintext.Wrap(plaintext.Clip(title, 270), 92)
+	}
+	d.legend.arrange(d.width, &d.labels)
+	return d
+}
+
+// Key spells out the labels that the picture numbers, as "[1] name".
+func (d *Drawing) Key() []string { return d.labels.key }
+
+func (d *Drawing) headHeight() vg.Length {
+	height := d.legend.height() + 6
+	if len(d.title) > 0 {
+		height += vg.Length(len(d.title))*lineHeight + 8
+	}
+	return height
+}
+
+func (d *Drawing) size() (width, height vg.Length) {
+	return d.layout.width, vg.Length(math.Ceil(float64(d.headHeight() + d.headroom + d.height + d.footroom + 2*d.layout.margin)))
+}
+
+// glyphRoom keeps an event at the very end of the time axis whole.
+const glyphRoom = 6
+
+func (d *Drawing) draw(canvas vg.CanvasSizer) {
+	margin := d.layout.margin
+	c := draw.Crop(draw.New(canvas), margin, -margin, margin, -margin)
+	heading := lettering(textInk, text.XLeft, text.YTop)
+	heading.Font.Size = titleSize
+	for i, line := range d.title {
+		c.FillText(heading, vg.Point{X: c.Min.X, Y: c.Max.Y - vg.Length(i)*lineHeight}, line)
+	}
+	d.legend.draw(draw.Crop(c, 0, 0, 0, d.legend.height()+6-d.headHeight()))
+	d.plot.Draw(draw.Crop(c, 0, -glyphRoom, d.footroom, -d.headHeight()-d.headroom))
+}
+
+// PNG draws on white, at twice the size for sharp screens.
+func (d *Drawing) PNG() ([]byte, error) {
+	canvas := vgimg.NewWith(vgimg.UseWH(d.size()), vgimg.UseDPI(144))
+	d.draw(canvas)
+	var png bytes.Buffer
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(&png)
+	return png.Bytes(), err
+}
+
+var (
+	styleAttribute = regexp.MustCompile(`style="[^"]*"`)
+	fontProperty   = regexp.MustCompile(`font-(family|variant|weight|style):[^;"]*;?`)
+)
+
+// SVG gives an element that scales with its place in a page, and needs CSS.
+func (d *Drawing) SVG() (string, error) {
+	width, height := d.size()
+	canvas := vgsvg.New(width, height)
+	d.draw(canvas)
+	var svg strings.Builder
+	if _, err := canvas.WriteTo(&svg); err != nil {
+		return "", fmt.Errorf("drawing a chart: %w", err)
+	}
+	var names []string
+	for _, i := range inks {
+		names = append(names, fmt.Sprintf("#%06X", i.light), "var(--ink-"+i.name+")")
+	}
+	byName := strings.NewReplacer(names...)
+	_, body, _ := strings.Cut(svg.String(), "<g ")
+	body = styleAttribute.ReplaceAllStringFunc(body, func(style string) string {
+		return byName.Replace(fontProperty.ReplaceAllString(style, ""))
+	})
+	return fmt.Sprintf(`<svg viewBox="0 0 %g %g"><g %s`, width, height, body), nil
+}

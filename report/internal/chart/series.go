@@ -1,0 +1,118 @@
+package chart
+
+import (
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/downsample"
+)
+
+const (
+	maxSeries = 7 // as many as there are inks to tell apart
+	// fewPoints is how many samples can each get a dot, which shows how little a line rests on.
+	fewPoints = 24
+)
+
+func (d *Drawing) addSeries(c diagnosis.Chart) bool {
+	var covered span
+	var lines []painter
+	highest := 0.0
+	for _, series := range c.Series[:min(len(c.Series), maxSeries)] {
+		runs := downsample.Runs(finiteRuns(series.Runs), int(d.width))
+		points := slices.Concat(runs...)
+		for _, point := range points {
+			covered.include(point.At)
+			highest = max(highest, point.Value)
+		}
+		if len(points) > 0 {
+			lines = append(lines, line(runs, d.legend.entry(series.Name, lineSymbol, series.Tone).ink, len(points) <= fewPoints))
+		}
+	}
+	if !covered.set {
+		return false
+	}
+	for _, marker := range c.Markers {
+		covered.include(marker.At)
+	}
+	d.legend.note = unitNames[c.Unit]
+	d.setTimeAxis(covered)
+	setValueAxis(&d.plot.Y, c, highest)
+	d.addValueGrid()
+	d.addMarkers(c.Markers)
+	d.addLimits(c.Limits)
+	for _, line := range slices.Backward(lines) { // the first series lies on top
+		d.plot.Add(line)
+	}
+	return true
+}
+
+// finiteRuns makes a gap of each value that is not a number.
+func finiteRuns(runs [][]diagnosis.Point) [][]diagnosis.Point {
+	var kept [][]diagnosis.Point
+	for _, run := range runs {
+		start := 0
+		for i, point := range run {
+			if !finite(point.Value) {
+				kept, start = append(kept, run[start:i]), i+1
+			}
+		}
+		kept = append(kept, run[start:])
+	}
+	return kept
+}
+
+func line(runs [][]diagnosis.Point, ink ink, dotted bool) painter {
+	return func(c draw.Canvas, x, y func(float64) vg.Length) {
+		for _, run := range runs {
+			points := make([]vg.Point, len(run))
+			for i, point := range run {
+				points[i] = vg.Point{X: x(seconds(point.At)), Y: y(max(point.Value, 0))}
+				if dotted || len(run) == 1 {
+					c.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: 2.75, Shape: draw.CircleGlyph{}}, points[i])
+				}
+			}
+			c.StrokeLines(draw.LineStyle{Color: ink, Width: 2}, points)
+		}
+	}
+}
+
+const (
+	markerRow vg.Length = 11
+	// fewMarkers is how many events can each get a line down the plot without hiding it.
+	fewMarkers = 24
+)
+
+// addMarkers gives each kind of event a row above the plot, so that none hides another.
+func (d *Drawing) addMarkers(markers []diagnosis.Marker) {
+	var kinds []entry
+	times := map[string][]float64{}
+	for _, marker := range markers {
+		if times[marker.Label] == nil && len(kinds) < len(eventShapes) {
+			kinds = append(kinds, d.legend.entry(marker.Label, eventSymbol, marker.Tone))
+		}
+		times[marker.Label] = append(times[marker.Label], seconds(marker.At))
+	}
+	if len(kinds) == 0 {
+		return
+	}
+	d.headroom = vg.Length(len(kinds)) * markerRow
+	d.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
+		for row, kind := range kinds {
+			y := c.Max.Y + (vg.Length(len(kinds)-row)-0.25)*markerRow
+			drawn := map[int]bool{}
+			for _, at := range times[kind.label] {
+				if drawn[int(x(at)/4)] {
+					continue
+				}
+				drawn[int(x(at)/4)] = true
+				if row == 0 && len(times[kind.label]) <= fewMarkers {
+					c.StrokeLine2(draw.LineStyle{Color: kind.ink, Width: 0.75, Dashes: []vg.Length{2, 3}}, x(at), c.Min.Y, x(at), y)
+				}
+				c.DrawGlyphNoClip(kind.glyph(), vg.Point{X: x(at), Y: y})
+			}
+		}
+	}))
+}

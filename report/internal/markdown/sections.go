@@ -1,0 +1,207 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/report/internal/page"
+)
+
+func (r *report) page(p page.Page) {
+	r.depth = 1
+	if p.Headline != "" {
+		r.overview(p)
+		r.depth = 2
+	}
+	for _, g := range p.Groups.Items {
+		r.verdict(g)
+		r.story(g)
+		r.timeline(g.Timeline)
+		r.findings(g.Findings)
+		r.tuning(g.Tuning)
+		r.capacity(g.Capacity)
+		section(r, "Ruled out", g.RuledOut, fact)
+		section(r, "Not checked", g.Missing, check)
+		section(r, "Action items", g.Actions, action)
+		r.owners(g.Owners)
+		section(r, "Notes", g.Notes, escape)
+	}
+	r.depth = 1
+	if p.Sources.Summary != "" || len(p.Sources.Warnings.Items) > 0 {
+		r.heading(1, "Sources")
+		r.table(p.Sources.Table)
+		bullets(&r.document, p.Sources.Warnings, func(warning string) string { return labelled("Warning", escape(warning)) })
+	}
+	r.block("_Written by lagmortem. Times are UTC._")
+}
+
+func section[T any](r *report, title string, list page.List[T], item func(T) string) {
+	if len(list.Items) > 0 {
+		r.heading(1, title)
+		bullets(&r.document, list, item)
+	}
+}
+
+func (r *report) overview(p page.Page) {
+	r.heading(0, p.Headline)
+	table := page.Table{Columns: []page.Column{{Name: "Group", Code: true}, {Name: "Verdict"}, {Name: "Confidence"}, {Name: "Status"}, {Name: "Lag", Numeric: true}}}
+	for _, v := range p.Overview.Items {
+		table.Items = append(table.Items, []string{v.Label(), v.Title, v.Confidence, v.Status, v.Lag})
+	}
+	table.Omitted = p.Overview.Omitted
+	r.table(table)
+	r.aside(p.Groups.Omitted)
+}
+
+func (r *report) verdict(g page.Group) {
+	r.heading(0, strings.TrimPrefix(g.Name+": "+g.Title, ": "))
+	r.paragraph(g.Summary)
+	if g.Comparison != nil {
+		r.block(labelled(g.Comparison.Outcome, escape(g.Comparison.Summary)))
+		r.table(g.Comparison.Changes)
+	}
+	facts := slices.Concat([]page.Fact{
+		{Label: "Cause", Text: g.Cause}, {Label: "Confidence", Text: g.Confidence}, {Label: "Could be", Text: g.Candidates},
+		{Label: "Status", Text: g.Status}, {Label: "When", Text: g.When},
+	}, g.Place, figureFacts(g.Figures))
+	r.facts(facts)
+	if first := g.First(); first != nil {
+		r.block(labelled(g.FirstLabel(), escape(first.Text)))
+		r.command(first.Command)
+	}
+}
+
+func (r *report) facts(facts []page.Fact) {
+	facts = slices.DeleteFunc(facts, func(f page.Fact) bool { return f.Text == "" })
+	bullets(&r.document, page.List[page.Fact]{Items: facts}, fact)
+}
+
+func fact(f page.Fact) string { return labelled(f.Label, escape(f.Text)) }
+
+func figureFacts(figures []diagnosis.Figure) []page.Fact {
+	facts := make([]page.Fact, len(figures))
+	for i, figure := range figures {
+		facts[i] = page.Fact{Label: figure.Label, Text: figure.Value}
+		if figure.Note != "" {
+			facts[i].Text += " (" + figure.Note + ")"
+		}
+	}
+	return facts
+}
+
+func (r *report) story(g page.Group) {
+	if len(g.Story.Items) == 0 && len(g.Charts) == 0 {
+		return
+	}
+	r.heading(1, "What happened")
+	bullets(&r.document, g.Story, fact)
+	for _, c := range g.Charts {
+		r.chart(c)
+	}
+}
+
+func (r *report) timeline(timeline page.List[page.Moment]) {
+	if len(timeline.Items) == 0 {
+		return
+	}
+	r.heading(1, "Timeline")
+	table := page.Table{Columns: []page.Column{{Name: "Time (UTC)"}, {Name: "Event"}, {Name: "Source", Code: true}}}
+	for _, m := range timeline.Items {
+		if m.Skipped != "" {
+			table.Items = append(table.Items, []string{"…", m.Skipped, ""})
+		}
+		if m.Repeats != "" {
+			m.Text += " (" + m.Repeats + ")"
+		}
+		table.Items = append(table.Items, []string{strings.TrimSpace(m.Day + " " + m.Clock), m.Text, m.Where})
+	}
+	r.table(table)
+}
+
+func (r *report) findings(findings page.List[page.Finding]) {
+	if len(findings.Items) == 0 {
+		return
+	}
+	r.heading(1, "Evidence")
+	for _, f := range findings.Items {
+		r.heading(2, fmt.Sprintf("%s: %s (%s)", f.Role, f.Title, f.Confidence))
+		r.paragraph(f.Summary)
+		// Links within a page don't survive pasting, so each quote follows the first claim that cites it.
+		shown := 0
+		bullets(&r.document, f.Claims, func(claim page.Claim) string {
+			lines := []string{escape(claim.Text)}
+			for _, q := range claim.Quotes.Items {
+				if q.Number > shown {
+					lines, shown = append(lines, quote(q)), q.Number
+				} else {
+					lines = append(lines, "See "+code(q.Where)+" above.")
+				}
+			}
+			return strings.Join(lines, "\n")
+		})
+		for _, q := range f.Quotes[shown:] {
+			r.block(quote(q))
+		}
+	}
+	r.aside(findings.Omitted)
+}
+
+func quote(q *page.Quote) string {
+	return "From " + code(cmp.Or(q.Where, "the evidence")) + ":\n" + fenced("text", q.Text)
+}
+
+func (r *report) tuning(t *page.Tuning) {
+	if t == nil {
+		return
+	}
+	r.heading(1, "Tuning")
+	r.paragraph(t.Summary)
+	r.table(t.Settings)
+	bullets(&r.document, t.Arithmetic, escape)
+	if t.Snippet != nil {
+		r.block(labelled("Ready to paste", code(t.Snippet.Title)))
+		r.block(fenced(t.Snippet.Language, t.Snippet.Text))
+	}
+	for _, caveat := range t.Caveats.Items {
+		r.paragraph(caveat)
+	}
+	r.aside(t.Caveats.Omitted)
+}
+
+func (r *report) capacity(c *page.Capacity) {
+	if c != nil {
+		r.heading(1, "Capacity")
+		r.paragraph(c.Summary)
+		r.facts(figureFacts(c.Figures))
+	}
+}
+
+func action(step page.Step) string {
+	return withCommand(labelled(step.Kind, escape(step.Text)), step.Command)
+}
+
+func check(step page.Step) string {
+	if step.Settles != "" {
+		step.Text = strings.TrimSuffix(step.Text, ".") + ". Would settle: " + step.Settles + "."
+	}
+	return withCommand(escape(step.Text), step.Command)
+}
+
+func withCommand(markdown, command string) string {
+	if command == "" {
+		return markdown
+	}
+	return markdown + "\n" + fenced("sh", command)
+}
+
+func (r *report) owners(tables []page.Table) {
+	if len(tables) > 0 {
+		r.heading(1, "Where the lag is")
+	}
+	for _, table := range tables {
+		r.table(table)
+	}
+}

@@ -1,0 +1,109 @@
+package page
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+)
+
+// Step is something to do, or to collect.
+type Step struct {
+	Kind    string // "Mitigate", "Fix"
+	Text    string
+	Command string
+	Settles string // the causes that collecting this would confirm or rule out
+}
+
+func (b builder) action(a diagnosis.Action) Step {
+	return Step{Kind: capitalized(b.name(string(a.Kind))), Text: b.text(a.Text), Command: b.pasteable(a.Command)}
+}
+
+func (b builder) missing(m diagnosis.Missing) Step {
+	return Step{Kind: "Collect", Text: capitalized(b.text(m.Evidence)), Command: b.pasteable(m.Command), Settles: b.causes(m.Causes)}
+}
+
+// Tuning is the advice on settings.
+type Tuning struct {
+	Helps      bool
+	Summary    string
+	Settings   Table
+	Changes    []Change // the settings that get a new value
+	Arithmetic List[string]
+	Caveats    List[string]
+	Snippet    *diagnosis.Snippet
+}
+
+// Change is a setting's new value.
+type Change struct{ Key, From, To string }
+
+func (b builder) tuning(t diagnosis.Tuning) *Tuning {
+	if t.Summary == "" && len(t.Settings) == 0 {
+		return nil
+	}
+	tuning := &Tuning{
+		Helps:      t.Helps,
+		Summary:    b.text(t.Summary),
+		Arithmetic: cut(t.Arithmetic, b.Items, "step", b.text),
+		Caveats:    cut(t.Caveats, b.Items, "caveat", b.text),
+	}
+	tuning.Settings.Columns = []Column{{Name: "Setting", Code: true}, {Name: "Now", Numeric: true}, {Name: "Advised", Numeric: true}, {Name: "Source of the value now"}}
+	tuning.Settings.List = cut(changedFirst(t.Settings), b.Items, "setting", func(key string) []string {
+		setting := t.Settings[key]
+		advised := "no change"
+		if changes(setting) {
+			advised = raw(setting.Recommended)
+			tuning.Changes = append(tuning.Changes, Change{b.name(key), raw(setting.Current), advised})
+		}
+		return []string{b.name(key), raw(setting.Current), advised, provenances[setting.Provenance]}
+	})
+	if t.Snippet != nil {
+		tuning.Snippet = &diagnosis.Snippet{Title: b.name(t.Snippet.Title), Language: b.name(t.Snippet.Language), Text: b.pasteable(t.Snippet.Text)}
+	}
+	return tuning
+}
+
+var provenances = map[diagnosis.Provenance]string{
+	diagnosis.Seen:    "seen in the client's log",
+	diagnosis.Given:   "given in a file or flag",
+	diagnosis.Assumed: "assumed: the client's default",
+}
+
+func changes(s diagnosis.Setting) bool {
+	return s.Recommended != nil && (s.Current == nil || *s.Current != *s.Recommended)
+}
+
+func changedFirst(settings map[string]diagnosis.Setting) []string {
+	return slices.SortedFunc(maps.Keys(settings), func(a, b string) int {
+		switch changesA, changesB := changes(settings[a]), changes(settings[b]); {
+		case changesA == changesB:
+			return strings.Compare(a, b)
+		case changesA:
+			return -1
+		}
+		return 1
+	})
+}
+
+// raw writes a number without separators, so that it can be pasted and searched for.
+func raw(n *int64) string {
+	if n == nil {
+		return unknown
+	}
+	return strconv.FormatInt(*n, 10)
+}
+
+// Capacity says whether the group can keep up.
+type Capacity struct {
+	Summary string
+	Figures []diagnosis.Figure
+}
+
+func (b builder) capacity(c *diagnosis.Capacity) *Capacity {
+	if c == nil || c.Summary == "" && len(c.Figures) == 0 {
+		return nil
+	}
+	return &Capacity{b.text(c.Summary), b.figures(c.Figures)}
+}

@@ -1,0 +1,90 @@
+package page
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+)
+
+// Limits say how much of each kind a page holds.
+type Limits struct {
+	Groups   int // reported in full
+	Overview int // groups listed
+	Findings int
+	Claims   int // of a finding
+	Quotes   int // of a claim
+	Lines    int // of a quote
+	Charts   int
+	Figures  int
+	Moments  int
+	Rows     int // of a table of partitions, owners or sources
+	Items    int // of any other list
+	Text     int // characters of a sentence, a quoted line or a command
+	Name     int // characters of a name
+}
+
+// List is the start of a list.
+type List[T any] struct {
+	Items   []T
+	Omitted string // says what was left out, if anything was
+}
+
+func cut[From, To any](all []From, limit int, noun string, convert func(From) To) List[To] {
+	var list List[To]
+	for _, item := range all[:min(limit, len(all))] {
+		list.Items = append(list.Items, convert(item))
+	}
+	list.Omitted = omitted(len(all)-limit, noun)
+	return list
+}
+
+func omitted(count int, noun string) string {
+	if count <= 0 {
+		return ""
+	}
+	return human.Number(count) + " more " + human.Plural(count, noun) + " not shown."
+}
+
+// builder words a diagnosis within its limits.
+type builder struct{ Limits }
+
+func (b builder) text(s string) string { return plaintext.Clip(plaintext.Line(s), b.Text) }
+
+// name shortens in the middle, as paths, ids and frames differ most at their ends.
+func (b builder) name(s string) string {
+	runes := []rune(plaintext.Line(s))
+	if len(runes) <= b.Name {
+		return string(runes)
+	}
+	head := b.Name / 3
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(b.Name-head-1):])
+}
+
+// names lists the first few of all, and counts the rest.
+func (b builder) names(all []string) string {
+	return b.text(human.List(cut(all, len(all), "name", b.name).Items))
+}
+
+// pasteable never shortens s: half a command is a different command.
+func (b builder) pasteable(s string) string {
+	s = strings.Trim(plaintext.Block(s), "\n")
+	if len([]rune(s)) > b.Text {
+		return "# Too long to show here; the JSON form has it."
+	}
+	return s
+}
+
+func (b builder) title(title string, cause diagnosis.Cause) string {
+	return capitalized(b.text(cmp.Or(title, strings.ReplaceAll(string(cause), "-", " "))))
+}
+
+func capitalized(s string) string {
+	for _, first := range s {
+		return string(unicode.ToUpper(first)) + s[len(string(first)):]
+	}
+	return s
+}

@@ -1,0 +1,171 @@
+// Package page turns a diagnosis into what every form of the report shows:
+// worded, cut to length, and free of control characters. Escaping markup is
+// left to each form.
+package page
+
+import (
+	"strconv"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Page is a whole report.
+type Page struct {
+	// Overview has a row for each group, if there are several.
+	Overview List[Verdict]
+	Headline string // of the overview
+	Groups   List[Group]
+	Sources  Sources
+}
+
+// Group is the report on one consumer group.
+type Group struct {
+	Verdict
+	Place      []Fact
+	Figures    []diagnosis.Figure
+	Comparison *Comparison
+	Story      List[Fact]
+	Charts     []Chart
+	Timeline   List[Moment]
+	Findings   List[Finding]
+	Tuning     *Tuning
+	Capacity   *Capacity
+	RuledOut   List[Fact]
+	Missing    List[Step]
+	Actions    List[Step]
+	Owners     []Table // lag by host, process, member and partition
+	Notes      List[string]
+}
+
+// Fact is a labelled piece of text.
+type Fact struct{ Label, Text string }
+
+// Chart is a chart's words, and the data to draw it from.
+type Chart struct {
+	Title, Caption string
+	Data           diagnosis.Chart
+}
+
+// New lays out d within limits.
+func New(d *diagnosis.Diagnosis, limits Limits) Page {
+	b := builder{limits}
+	page := Page{Sources: b.sources(d)}
+	inFull := limits.Groups
+	if len(d.Groups) > 1 {
+		page.Overview = cut(d.Groups, limits.Overview, "group", b.verdict)
+		troubled := countTroubled(d.Groups)
+		page.Headline = headline(troubled, len(d.Groups))
+		if len(d.Groups) > fewGroups {
+			inFull = min(inFull, max(troubled, 1))
+		}
+	}
+	page.Groups = cut(d.Groups, inFull, "group", b.group)
+	if page.Groups.Omitted != "" {
+		page.Groups.Omitted = "No full report here for the other " + human.Count(len(d.Groups)-inFull, "group") + "."
+	}
+	for i := range page.Groups.Items {
+		id := "g" + strconv.Itoa(i+1)
+		page.Groups.Items[i].anchor(id)
+		if i < len(page.Overview.Items) {
+			page.Overview.Items[i].ID = id
+		}
+	}
+	return page
+}
+
+// fewGroups is how many groups can each get a full report, healthy or not, without burying the rest.
+const fewGroups = 3
+
+func countTroubled(groups []diagnosis.Group) int {
+	troubled := 0
+	for _, g := range groups {
+		if g.Verdict.Cause != diagnosis.Healthy {
+			troubled++
+		}
+	}
+	return troubled
+}
+
+func headline(troubled, all int) string {
+	switch troubled {
+	case 0:
+		return "All " + human.Number(all) + " consumer groups are healthy"
+	case 1:
+		return "1 of " + human.Number(all) + " consumer groups needs a look"
+	}
+	return human.Number(troubled) + " of " + human.Number(all) + " consumer groups need a look"
+}
+
+func (b builder) group(g diagnosis.Group) Group {
+	group := Group{
+		Verdict:    b.verdict(g),
+		Figures:    b.figures(g.Impact.Figures),
+		Comparison: b.comparison(g.Comparison),
+		Story:      cut(g.Story, b.Items, "step", b.storyStep),
+		Charts:     cut(g.Charts, b.Charts, "chart", b.chart).Items,
+		Timeline:   b.timeline(g.Timeline),
+		Findings:   cut(g.Findings, b.Findings, "finding", b.finding),
+		Tuning:     b.tuning(g.Tuning),
+		Capacity:   b.capacity(g.Capacity),
+		RuledOut:   cut(g.RuledOut, b.Items, "cause", b.ruledOut),
+		Missing:    cut(g.Missing, b.Items, "check", b.missing),
+		Actions:    cut(g.Actions, b.Items, "action", b.action),
+		Owners:     b.owners(g),
+		Notes:      cut(g.Notes, b.Items, "note", b.text),
+	}
+	if len(g.Findings) > 0 && g.Findings[0].Cause == g.Verdict.Cause {
+		group.Place = b.place(g.Findings[0])
+	}
+	return group
+}
+
+// anchor gives the group and its quotes ids that are unique on the page.
+func (g *Group) anchor(id string) {
+	g.ID = id
+	for i, finding := range g.Findings.Items {
+		for _, quote := range finding.Quotes {
+			quote.ID = id + "-f" + strconv.Itoa(i+1) + "-q" + strconv.Itoa(quote.Number)
+		}
+	}
+}
+
+// First is what to do now: the most urgent action, or else, while the cause is open, the most telling check.
+func (g Group) First() *Step {
+	switch {
+	case len(g.Actions.Items) > 0:
+		return &g.Actions.Items[0]
+	case len(g.Missing.Items) > 0 && g.Cause != string(diagnosis.Healthy):
+		return &g.Missing.Items[0]
+	}
+	return nil
+}
+
+func (b builder) chart(c diagnosis.Chart) Chart {
+	return Chart{Title: b.text(c.Title), Caption: b.text(c.Caption), Data: c}
+}
+
+func (b builder) storyStep(step diagnosis.Step) Fact {
+	return Fact{b.role(step.Role), b.text(step.Text)}
+}
+
+func (b builder) ruledOut(r diagnosis.RuledOut) Fact {
+	return Fact{b.title(r.Title, r.Cause), b.text(r.Because)}
+}
+
+func (b builder) figures(figures []diagnosis.Figure) []diagnosis.Figure {
+	return cut(figures, b.Figures, "figure", func(f diagnosis.Figure) diagnosis.Figure {
+		return diagnosis.Figure{Label: b.name(f.Label), Value: b.name(f.Value), Note: b.name(f.Note)}
+	}).Items
+}
+
+// FirstLabel heads First.
+func (g Group) FirstLabel() string {
+	switch {
+	case len(g.Actions.Items) == 0:
+		return "Collect next"
+	case g.Mood == Good || g.Status == string(diagnosis.Resolved):
+		return "Do next"
+	}
+	return "Do now"
+}
