@@ -8,6 +8,7 @@ type Chart struct {
 	Title   string // what it shows about this incident
 	Caption string // the same in words, for readers without the picture
 	Unit    Unit   // of the values in Series, Bars and Limits
+	Elapsed bool   // its times are spans since the Unix epoch, so that two runs share an axis
 
 	Series  []Series
 	Markers []Marker // over Series or Lanes

@@ -24,7 +24,7 @@ var unitNames = map[diagnosis.Unit]string{
 
 func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
-// setValueAxis runs from zero to a round number that holds highest and every limit.
+// setValueAxis runs from zero to just past highest and every limit, with ticks on round numbers.
 func setValueAxis(axis *plot.Axis, c diagnosis.Chart, highest float64) {
 	for _, limit := range c.Limits {
 		if finite(limit.Value) {
@@ -34,15 +34,16 @@ func setValueAxis(axis *plot.Axis, c diagnosis.Chart, highest float64) {
 	if highest < 1e-6 {
 		highest = 1
 	}
-	step := roundStep(highest / 5)
+	highest *= 1.04
+	step := roundStep(highest / 6)
 	if c.Unit == diagnosis.Records {
 		step = max(step, 1)
 	}
 	var ticks []plot.Tick
-	for i := range int(math.Ceil(highest/step-1e-9)) + 1 {
+	for i := range int(highest/step) + 1 {
 		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: short(float64(i) * step)})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = 0, ticks[len(ticks)-1].Value, plot.ConstantTicks(ticks)
+	axis.Min, axis.Max, axis.Tick.Marker = 0, highest, plot.ConstantTicks(ticks)
 }
 
 // roundStep is the first of 1, 2, 5, 10, 20, ... that reaches least.
@@ -106,7 +107,11 @@ const day = 24 * 3600
 var clockSteps = []float64{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 3 * 3600, 6 * 3600, 12 * 3600, day}
 
 // setTimeAxis puts ticks on round times, as many as have room.
-func (d *Drawing) setTimeAxis(s span) {
+func (d *Drawing) setTimeAxis(s span, elapsed bool) {
+	label, title := clockLabel, dates(s)
+	if elapsed {
+		label, title = elapsedLabel, "Time since the start"
+	}
 	if s.to.Sub(s.from) < 2*time.Second {
 		s.from, s.to = s.from.Add(-5*time.Second), s.to.Add(5*time.Second)
 	}
@@ -119,10 +124,13 @@ func (d *Drawing) setTimeAxis(s span) {
 	}
 	var ticks []plot.Tick
 	for at := math.Ceil(axis.Min/step) * step; at <= axis.Max; at += step {
-		ticks = append(ticks, plot.Tick{Value: at, Label: clockLabel(time.Unix(int64(at), 0).UTC(), step)})
+		ticks = append(ticks, plot.Tick{Value: at, Label: label(time.Unix(int64(at), 0).UTC(), step)})
+	}
+	if len(ticks) > 0 { // gonum makes room for the last label, but not for the first
+		axis.Min = min(axis.Min, ticks[0].Value-(axis.Max-axis.Min)*float64((textWidth(ticks[0].Label)/2-4)/d.width))
 	}
 	axis.Tick.Marker = plot.ConstantTicks(ticks)
-	axis.Label.Text, axis.Label.Padding = dates(s), 4
+	axis.Label.Text, axis.Label.Padding = title, 4
 }
 
 func clockLabel(t time.Time, step float64) string {
@@ -133,6 +141,16 @@ func clockLabel(t time.Time, step float64) string {
 		return t.Format("2 Jan")
 	}
 	return t.Format("15:04")
+}
+
+func elapsedLabel(t time.Time, step float64) string {
+	switch {
+	case step < 60:
+		return human.Number(t.Unix()) + " s"
+	case step < 3600:
+		return human.Number(t.Unix()/60) + " min"
+	}
+	return human.Number(t.Unix()/3600) + " h"
 }
 
 func dates(s span) string {

@@ -45,7 +45,7 @@ func (d *Drawing) addLanes(c diagnosis.Chart) bool {
 	if len(lanes) < len(c.Lanes) {
 		d.legend.note = "The first " + human.Number(len(lanes)) + " of " + human.Number(len(c.Lanes))
 	}
-	d.setTimeAxis(covered)
+	d.setTimeAxis(covered, c.Elapsed)
 	d.height = vg.Length(len(lanes))*rowHeight + 2*lineHeight
 	d.addMarkers(c.Markers)
 	for i, lane := range lanes {

@@ -38,7 +38,7 @@ func (d *Drawing) addSeries(c diagnosis.Chart) bool {
 		covered.include(marker.At)
 	}
 	d.legend.note = unitNames[c.Unit]
-	d.setTimeAxis(covered)
+	d.setTimeAxis(covered, c.Elapsed)
 	setValueAxis(&d.plot.Y, c, highest)
 	d.addValueGrid()
 	d.addMarkers(c.Markers)

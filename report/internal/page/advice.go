@@ -49,7 +49,7 @@ func (b builder) tuning(t diagnosis.Tuning) *Tuning {
 		Arithmetic: cut(t.Arithmetic, b.Items, "step", b.text),
 		Caveats:    cut(t.Caveats, b.Items, "caveat", b.text),
 	}
-	tuning.Settings.Columns = []Column{{Name: "Setting", Code: true}, {Name: "Now", Numeric: true}, {Name: "Advised", Numeric: true}, {Name: "Source of the value now"}}
+	tuning.Settings.Columns = []Column{{Name: "Setting", Code: true}, {Name: "Now", Numeric: true}, {Name: "Advised", Numeric: true}, {Name: "Value now is"}}
 	tuning.Settings.List = cut(changedFirst(t.Settings), b.Items, "setting", func(key string) []string {
 		setting := t.Settings[key]
 		advised := "no change"
