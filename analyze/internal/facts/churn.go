@@ -1,0 +1,85 @@
+package facts
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+const (
+	// restartLoop is the number of starts in a row that no deploy explains: the first, a deploy, a rollback, and one more.
+	restartLoop = 4
+	// restartGap is the longest run that still counts as part of a restart loop; Kubernetes backs off to five minutes.
+	restartGap = 10 * time.Minute
+	// wornGeneration is a generation that ordinary deploys take months to reach.
+	wornGeneration = 200
+)
+
+// RestartLoop returns the consumer's latest run of starts that followed each other closely.
+func (c *Consumer) RestartLoop() []time.Time {
+	for end := len(c.Starts); end > 0; {
+		from := end - 1
+		for from > 0 && c.Starts[from].Sub(c.Starts[from-1]) <= restartGap {
+			from--
+		}
+		if end-from >= restartLoop {
+			return c.Starts[from:end]
+		}
+		end = from
+	}
+	return nil
+}
+
+// ReplacedOften reports whether tables show more new member ids than a deploy
+// brings, which replaces each member once.
+func (g *Group) ReplacedOften() bool {
+	return g.Rejoins() >= max(restartLoop-1, g.MemberCount().Value+2) && !g.Redeployed()
+}
+
+// Redeployed reports whether members were replaced in good order, each about once.
+func (g *Group) Redeployed() bool {
+	closed := Filter(g.History, func(e *Event) bool { return e.Is(evidence.Closed) && e.Consumer != nil })
+	if len(closed) > 0 {
+		return !slices.ContainsFunc(g.Consumers, func(c *Consumer) bool { return c.RestartLoop() != nil }) &&
+			g.joinedAfter(&Event{Event: closed[len(closed)-1].Event}) && g.Rejoins() <= 2*max(g.MemberCount().Value, 1)
+	}
+	return g.Rejoins() > 0 && g.Rejoins() <= g.MemberCount().Value && g.Now() <= Draining
+}
+
+// RebalancesOften reports whether events hold more rebalances than starting and
+// once replacing every member takes, or several in a group that has had hundreds.
+func (g *Group) RebalancesOften(events []*Event) bool {
+	count := countRebalances(events)
+	worn := slices.ContainsFunc(events, func(e *Event) bool { return e.Generation.Value >= wornGeneration })
+	return count >= max(5, 3*g.MemberCount().Value+2) || worn && count >= 2
+}
+
+func (g *Group) churnTroubles() []trouble {
+	var troubles []trouble
+	for _, consumer := range g.Consumers {
+		if starts := consumer.RestartLoop(); starts != nil {
+			troubles = append(troubles, trouble{Span: Span{starts[1], starts[len(starts)-1]}, weight: major, signs: len(starts), inLog: true})
+		}
+	}
+	if g.ReplacedOften() {
+		var span Span
+		for _, census := range g.Censuses {
+			span = span.With(census.At)
+		}
+		if span.Duration() <= time.Duration(g.Rejoins())*restartGap {
+			troubles = append(troubles, trouble{Span: span, weight: major, signs: g.Rejoins()})
+		}
+	}
+	joins := Filter(g.History, func(e *Event) bool { return e.Is(evidence.Joined, evidence.GroupStabilized) })
+	for from, to := 0, 1; from < len(joins); from, to = to, to+1 {
+		for to < len(joins) && joins[to].At.Sub(joins[to-1].End()) <= g.quietTime() {
+			to++
+		}
+		if run := joins[from:to]; g.RebalancesOften(run) {
+			span := Span{run[0].At, run[len(run)-1].End()}
+			troubles = append(troubles, trouble{Span: span, weight: minor, signs: countRebalances(run), inLog: true})
+		}
+	}
+	return troubles
+}

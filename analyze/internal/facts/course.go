@@ -1,0 +1,305 @@
+package facts
+
+import (
+	"slices"
+	"time"
+)
+
+// Course is what a partition's lag does.
+type Course int
+
+// The courses, from harmless to worst.
+const (
+	Unsure   Course = iota // too few samples to tell
+	CaughtUp               // no more than a commit interval behind
+	Draining
+	Paused   // no commit for a while, though not yet longer than some clients wait
+	Standing // far behind, and neither gaining nor losing
+	Rising   // lag grows in a history that does not show commits
+	Growing  // commits move, and slower than the producers
+	Frozen   // no commit for several intervals while records wait
+)
+
+// Spell is a stretch of one course.
+type Spell struct {
+	Course      Course
+	First, Last Point
+}
+
+// Span is when the spell was seen.
+func (s Spell) Span() Span { return Span{s.First.At, s.Last.At} }
+
+// Jump is a committed offset that was moved rather than consumed up to.
+type Jump struct{ Before, After Point }
+
+const (
+	// MarkerLag is what transaction markers, or committing the last offset
+	// instead of the next, leave on a partition that is fully read.
+	MarkerLag = 2
+	// smallLag is too few records to call a backlog, whatever their age.
+	smallLag = 10
+	// LongestCommitInterval is Connect's and the ZooKeeper consumer's minute, with some slack.
+	LongestCommitInterval = 65 * time.Second
+	// shortestStall spares an ordinary rebalance.
+	shortestStall = 10 * time.Second
+	// inFlight is the age that records reach between fetch and commit in a prompt consumer.
+	inFlight = 2 * time.Second
+	// trendShare is the part of the traffic that lag must gain or lose to be a trend and not jitter.
+	trendShare = 0.05
+)
+
+func (g *Group) followCourses() {
+	patience := g.newPatience()
+	for _, track := range g.Tracks {
+		switch {
+		case len(track.positions) >= 2:
+			track.follow(patience.of(track))
+		case len(track.Points) >= 3:
+			track.followLagAlone()
+		default:
+			track.judgeOneView()
+		}
+	}
+	if g.totals != nil {
+		g.totals.followLagAlone()
+	}
+	g.excuseWaitingTurns()
+	g.findJumps()
+}
+
+func (t *Track) judgeOneView() {
+	age := t.Last.Detail().Age
+	switch {
+	case !t.Last.Lag.Known:
+	case t.Last.Lag.Value <= smallLag, age.Known && age.Value <= LongestCommitInterval:
+		t.Now = CaughtUp
+	}
+}
+
+// follow judges a partition at its commits, where a sawtooth is at its lowest,
+// and by how long it goes without one.
+func (t *Track) follow(limit stallLimit) {
+	points := t.positions
+	var behind []int // the commits of the current backlog, led by the last one before it
+	anchor := 0
+	t.Now = Unsure
+	for _, move := range commitIndexes(points) {
+		if t.noteStill(anchor, move-1, limit) == Frozen || points[move].Committed.Value < points[anchor].Committed.Value {
+			t.noteTrend(behind)
+			behind, anchor = nil, move
+		}
+		if t.behindAt(move) {
+			if len(behind) == 0 && anchor != move {
+				behind = append(behind, anchor)
+			}
+			behind = append(behind, move)
+		} else {
+			if len(behind) > 0 {
+				t.noteTrend(append(behind, move))
+			}
+			behind, t.Now = nil, CaughtUp
+		}
+		anchor = move
+	}
+	if len(behind) > 0 {
+		t.Now = t.noteTrend(behind)
+	}
+	last := len(points) - 1
+	switch still := t.noteStill(anchor, last, limit); {
+	case still == Frozen:
+		t.Now = Frozen
+	case points[last].Lag.Value <= MarkerLag, t.Now == Unsure && still != Paused && points[last].Lag.Value <= smallLag:
+		t.Now = CaughtUp
+	case still == Paused && points[last].At.Sub(points[anchor].At) > LongestCommitInterval:
+		t.Now = Paused
+	}
+}
+
+// behindAt reports whether a commit left out records that were already there at
+// the sample before: no commit interval can explain that.
+func (t *Track) behindAt(i int) bool {
+	if t.positions[i].Lag.Value <= smallLag {
+		return false
+	}
+	age := t.ageAt(i)
+	sinceSample := t.positions[i].At.Sub(t.positions[i-1].At)
+	return age.AtLeast || age.Duration > min(sinceSample, LongestCommitInterval)+inFlight
+}
+
+// noteStill judges the points from first to last, which share one committed offset.
+func (t *Track) noteStill(first, last int, limit stallLimit) Course {
+	points := t.positions
+	for first < last && points[first].Lag.Value <= MarkerLag {
+		first++
+	}
+	waited, course := points[last].At.Sub(points[first].At), Unsure
+	switch {
+	case waited < shortestStall || points[last].Lag.Value <= MarkerLag:
+	case waited >= limit.wait:
+		course = Frozen
+	case limit.measured:
+	case first == 0 && last == len(points)-1 && t.ageAt(last).Duration >= 2*limit.wait:
+		course = Frozen // the backlog is far older than any commit interval
+	case last == len(points)-1:
+		course = Paused
+	}
+	if course != Unsure {
+		t.Spells = append(t.Spells, Spell{course, points[first], points[last]})
+	}
+	return course
+}
+
+// noteTrend splits a backlog, given as the indexes of its commits, into its
+// rise and its fall, and returns its course at the end.
+func (t *Track) noteTrend(commits []int) Course {
+	if len(commits) < 2 {
+		return Unsure
+	}
+	lag := func(k int) int64 { return t.positions[commits[k]].Lag.Value }
+	spell := func(course Course, from, to int) Course {
+		t.Spells = append(t.Spells, Spell{course, t.positions[commits[from]], t.positions[commits[to]]})
+		return course
+	}
+	peak, last := 0, len(commits)-1
+	for k := range commits {
+		if lag(k) >= lag(peak) {
+			peak = k
+		}
+	}
+	grew := t.rises(commits[:peak+1])
+	if grew {
+		spell(Growing, 0, peak)
+	}
+	fall := lag(peak) - lag(last)
+	switch {
+	case t.changes(commits[peak], commits[last], fall) && (!grew || last-peak >= 2 && fall > (lag(peak)-lag(0))/5 || lag(last) <= lag(0)):
+		return spell(Draining, peak, last)
+	case grew:
+		t.Spells[len(t.Spells)-1].Last = t.positions[commits[last]]
+		return Growing
+	case t.ageAt(commits[last]).Duration > LongestCommitInterval:
+		return spell(Standing, 0, last)
+	case t.changes(commits[0], commits[last], lag(last)-lag(0)):
+		return Unsure // one step up, with too little after it to judge
+	}
+	return CaughtUp
+}
+
+// rises reports whether lag grew from commit to commit, and not in one step as
+// after a burst or a rebalance.
+func (t *Track) rises(commits []int) bool {
+	first, last := commits[0], commits[len(commits)-1]
+	growth := t.positions[last].Lag.Value - t.positions[first].Lag.Value
+	if !t.changes(first, last, growth) {
+		return false
+	}
+	if len(t.positions) <= 3 {
+		return true
+	}
+	var steepest int64
+	for k := 1; k < len(commits); k++ {
+		steepest = max(steepest, t.positions[commits[k]].Lag.Value-t.positions[commits[k-1]].Lag.Value)
+	}
+	return float64(steepest) < 0.8*float64(growth) && growth-steepest >= smallLag
+}
+
+func (t *Track) changes(from, to int, by int64) bool {
+	produced := t.positions[to].HighWatermark.Value - t.positions[from].HighWatermark.Value
+	return by >= smallLag && float64(by) >= trendShare*float64(produced)
+}
+
+// excuseWaitingTurns takes back the stall of a partition whose owner was busy
+// with another backlog: a consumer works through one partition's fetch at a time.
+func (g *Group) excuseWaitingTurns() {
+	byOwner := map[string][]*Track{}
+	for _, track := range g.Tracks {
+		owner := ""
+		if len(track.owners) > 0 {
+			owner = track.owners[len(track.owners)-1].Row.Member
+		}
+		byOwner[owner] = append(byOwner[owner], track)
+	}
+	delete(byOwner, "")
+	for _, siblings := range byOwner {
+		for _, track := range siblings {
+			for i := range track.Spells {
+				if spell := &track.Spells[i]; spell.Course == Frozen || spell.Course == Paused {
+					excuse(track, spell, siblings)
+				}
+			}
+		}
+	}
+}
+
+func excuse(track *Track, spell *Spell, siblings []*Track) {
+	span := spell.Span()
+	lateHalf := Span{span.From.Add(span.Duration() / 2), span.To}
+	busy := slices.ContainsFunc(siblings, func(sibling *Track) bool {
+		late := sibling.During(lateHalf)
+		moves := commitIndexes(late)
+		return len(moves) > 0 && late[moves[0]].Lag.Value > smallLag && slices.ContainsFunc(sibling.Spells, func(s Spell) bool {
+			return s.Course != Frozen && s.Course != Paused && s.Span().Overlaps(lateHalf)
+		})
+	})
+	if !busy {
+		return
+	}
+	course := Growing
+	if CommitRate(siblings, span).Value > ProduceRate(siblings, span).Value {
+		course = Draining
+	}
+	if spell.Last.At.Equal(track.Last.At) {
+		track.Now = course
+	}
+	spell.Course = course
+}
+
+// findJumps notes commits that went back, and backlogs that vanished while the
+// group had no members to consume them.
+func (g *Group) findJumps() {
+	for _, track := range g.Tracks {
+		moves := commitIndexes(track.positions)
+		for k, i := range moves {
+			before, after := track.positions[i-1], track.positions[i]
+			back := before.Committed.Value-after.Committed.Value > smallLag
+			// Users of assign() commit from an empty group too, but again and again.
+			alone := (k == 0 || track.positions[moves[k-1]].Snapshot.State != after.Snapshot.State) &&
+				(k == len(moves)-1 || !isEmpty(track.positions[moves[k+1]].Snapshot))
+			ahead := after.Committed.Value-before.Committed.Value > smallLag && isEmpty(before.Snapshot) && isEmpty(after.Snapshot) &&
+				alone && g.hadMembers()
+			if back || ahead {
+				track.Jumps = append(track.Jumps, Jump{before, after})
+			}
+		}
+	}
+}
+
+// Spell returns the track's latest spell of one of the courses within a span.
+func (t *Track) Spell(span Span, courses ...Course) (Spell, bool) {
+	for _, spell := range slices.Backward(t.Spells) {
+		if slices.Contains(courses, spell.Course) && span.Overlaps(spell.Span()) {
+			return spell, true
+		}
+	}
+	return Spell{}, false
+}
+
+// TracksThat returns the partitions that took one of the courses during the episode.
+func (g *Group) TracksThat(courses ...Course) []*Track {
+	if g.Episode == nil {
+		return nil
+	}
+	return g.TracksWhere(func(t *Track) bool {
+		_, found := t.Spell(g.Episode.Span, courses...)
+		return found
+	})
+}
+
+// Lagging returns the partitions that were behind during the episode. With one
+// view only, those are the ones with more than a handful of records waiting.
+func (g *Group) Lagging() []*Track {
+	if lagging := g.TracksThat(Frozen, Growing, Rising, Standing, Paused); len(lagging) > 0 {
+		return lagging
+	}
+	return g.TracksWhere(func(t *Track) bool { return t.Now != CaughtUp && t.Last.Lag.Value > smallLag })
+}

@@ -1,0 +1,185 @@
+package facts
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Eviction is one time that a member did not poll within its limit.
+type Eviction struct {
+	*Event               // the line that says so
+	Name   string        // of the consumer, for people
+	Limit  time.Duration // max.poll.interval.ms at the time
+	// Partitions are those that it owned, as far as its log tells.
+	Partitions []evidence.Partition
+	// Return is the first sign that the same thread came back from its batch; nil if none is logged.
+	Return *Event
+	// Restart is when the consumer was built anew without having come back.
+	Restart time.Time
+	// Frozen means that heartbeats failed too, so the whole process stood still or was cut off.
+	Frozen bool
+}
+
+// Batch spans from the last poll to the handler's return, or else to the eviction.
+func (e *Eviction) Batch() Span {
+	if e.At.IsZero() {
+		return Span{}
+	}
+	batch := Span{e.At.Add(-e.Limit), e.At}
+	if e.Return != nil {
+		return batch.With(e.Return.At)
+	}
+	return batch
+}
+
+// EvictionCount counts evictions with their folded repeats.
+func EvictionCount(evictions []*Eviction) int {
+	total := 0
+	for _, eviction := range evictions {
+		total += max(eviction.Count, 1)
+	}
+	return total
+}
+
+// sameEviction is how close two lines about one member must be to tell of one event.
+const sameEviction = 500 * time.Millisecond
+
+func (g *Group) findEvictions() {
+	for _, consumer := range g.Consumers {
+		g.evictions = append(g.evictions, g.evictionsOf(consumer)...)
+	}
+	logged := len(g.evictions)
+	for _, e := range g.History {
+		if e.Consumer != nil || !isEviction(e) {
+			continue
+		}
+		known := func(other *Eviction) bool { return other.At.Sub(e.At).Abs() <= ClockSkew }
+		if !slices.ContainsFunc(g.evictions[:logged], known) {
+			g.evictions = append(g.evictions, &Eviction{Event: e, Name: memberName(e), Limit: g.limitOf(e)})
+		}
+	}
+	slices.SortStableFunc(g.evictions, func(a, b *Eviction) int { return a.At.Compare(b.At) })
+}
+
+func memberName(e *Event) string {
+	for _, name := range []string{e.ClientID, e.Member} {
+		if name != "" {
+			return name
+		}
+	}
+	return "a consumer"
+}
+
+// isEviction also knows clients before 2.1, which give no reason: only a poll
+// timeout makes the heartbeat thread leave the group.
+func isEviction(e *Event) bool {
+	return e.Is(evidence.PollTimeout) || e.Is(evidence.Left) && e.Client == evidence.Java && isHeartbeatThread(e.Thread)
+}
+
+func (g *Group) limitOf(e *Event) time.Duration {
+	if e.Event.Limit > 0 {
+		return e.Event.Limit
+	}
+	if e.Consumer != nil {
+		if limit, found := g.dumpedInterval(e.Consumer.Stream, e.At); found {
+			return limit
+		}
+	}
+	return g.Settings.PollInterval.Duration()
+}
+
+func (g *Group) evictionsOf(c *Consumer) []*Eviction {
+	var evictions, open []*Eviction
+	var owned []evidence.Partition
+	for _, e := range c.Events {
+		open = slices.DeleteFunc(open, func(ev *Eviction) bool { return !ev.Restart.IsZero() && !e.At.Before(ev.Restart) })
+		switch {
+		case isEviction(e) && !repeats(open, e):
+			eviction := &Eviction{Event: e, Name: c.Name, Limit: g.limitOf(e), Partitions: slices.Clone(owned), Restart: c.startAfter(e.At)}
+			evictions, open = append(evictions, eviction), append(open, eviction)
+		case len(open) > 0 && showsReturn(open[0], e):
+			open[0].Return, open[0].Restart = e, time.Time{}
+			open = open[1:]
+		}
+		owned = ownedAfter(owned, e)
+	}
+	lost := Filter(c.Events, func(e *Event) bool { return e.Is(evidence.SessionExpired) })
+	for _, eviction := range evictions {
+		eviction.Frozen = slices.ContainsFunc(lost, func(e *Event) bool {
+			return !e.At.IsZero() && Span{eviction.At, eviction.At}.Widen(eviction.Limit, ClockSkew).Holds(e.At)
+		})
+	}
+	return evictions
+}
+
+// repeats reports whether e is a further line about an eviction that is already open.
+func repeats(open []*Eviction, e *Event) bool {
+	if len(open) == 0 {
+		return false
+	}
+	last := open[len(open)-1]
+	// A folded line stands for many evictions, and so does its companion.
+	return e.At.Sub(last.At) < max(sameEviction, min(last.Limit/2, 5*time.Second))
+}
+
+func showsReturn(eviction *Eviction, e *Event) bool {
+	if e.Is(evidence.PollResumed) {
+		return true
+	}
+	if !e.Is(evidence.CommitFailed, evidence.Lost, evidence.Revoked, evidence.Joining, evidence.Joined, evidence.Assigned) {
+		return false
+	}
+	if e.Client == evidence.Librdkafka { // its own thread revokes and commits while the application is away
+		return e.Is(evidence.Joined, evidence.Assigned)
+	}
+	if e.Thread != "" {
+		return e.Thread != eviction.Thread && !isBackgroundThread(e.Thread) || e.Is(evidence.Joined)
+	}
+	// With no thread names, what the heartbeat thread logs as it leaves must not pass for a return.
+	return e.Is(evidence.CommitFailed, evidence.Joined, evidence.Assigned) || e.At.Sub(eviction.At) > sameEviction
+}
+
+func ownedAfter(owned []evidence.Partition, e *Event) []evidence.Partition {
+	switch {
+	case e.Is(evidence.Assigned):
+		owned = append(owned, e.Partitions...)
+		slices.SortFunc(owned, evidence.Partition.Compare)
+		return slices.Compact(owned)
+	case e.Is(evidence.Revoked):
+		return slices.DeleteFunc(owned, func(p evidence.Partition) bool { return slices.Contains(e.Partitions, p) })
+	case e.Is(evidence.Lost, evidence.Subscribed, evidence.Closed):
+		return nil
+	}
+	return owned
+}
+
+// Absence is how long an evicted member that never came back was watched for.
+// A silent log ends with the eviction, so tables and dumps count too, for the
+// time that they show the member to be still away.
+func (g *Group) Absence(e *Eviction) time.Duration {
+	if e.Return != nil || e.At.IsZero() || e.Consumer == nil {
+		return 0
+	}
+	away := Span{e.At, later(g.Span.To, e.At)}
+	if !e.Restart.IsZero() {
+		return e.Restart.Sub(e.At)
+	}
+	var watched Span
+	for _, census := range g.Censuses {
+		if !census.At.After(e.At.Add(ClockSkew)) || !census.Count.Known {
+			continue
+		}
+		if census.Count.Value > 0 && (len(census.Members) == 0 || census.lists(e.Consumer)) {
+			away.To = earlier(away.To, e.Consumer.LogEnd)
+			continue
+		}
+		watched = watched.With(census.At)
+	}
+	byLog := e.Consumer.LogEnd.Sub(e.At)
+	if watched.Known() && watched.From.Sub(e.Consumer.LogEnd) < e.Limit {
+		return max(byLog, earlier(watched.To, later(away.To, watched.From)).Sub(e.At))
+	}
+	return max(byLog, watched.Duration())
+}

@@ -1,0 +1,140 @@
+package facts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Doing is what a consumer's thread is busy with.
+type Doing string
+
+// What a consumer's thread can be doing.
+const (
+	InPoll          Doing = "waiting in poll"
+	InHandler       Doing = "in the handler"
+	BackingOff      Doing = "backing off"
+	Committing      Doing = "committing"
+	JoiningGroup    Doing = "joining the group"
+	SeekCoordinator Doing = "looking for the coordinator"
+)
+
+// Wait is what the top of a stack waits on.
+type Wait string
+
+// The kinds of wait.
+const (
+	Computing Wait = "computing"
+	OnSocket  Wait = "waiting on a socket"
+	Sleeping  Wait = "sleeping"
+	OnLock    Wait = "waiting for a lock"
+	Parked    Wait = "waiting for another thread"
+)
+
+// activities are tried in order; the first whose frame is anywhere in the stack decides.
+var activities = []struct {
+	doing  Doing
+	frames []string
+}{
+	{"", []string{"$HeartbeatThread.run", "ConsumerNetworkThread.run", "AbstractFetcherThread.doWork"}},
+	{InHandler, []string{"StoreChangelogReader.restore", ".invokePartitionsRevoked", ".invokePartitionsAssigned", ".invokePartitionsLost", ".parseRecord"}},
+	{Committing, []string{"KafkaConsumer.commitSync", "ConsumerCoordinator.commitOffsetsSync"}},
+	{SeekCoordinator, []string{".ensureCoordinatorReady", ".ensureCoordinatorKnown"}},
+	{JoiningGroup, []string{".joinGroupIfNeeded", ".ensureActiveGroup"}},
+	{BackingOff, []string{"ErrorHandlingUtils.retryBatch"}},
+	{InPoll, []string{"KafkaConsumer.poll", "ConsumerIterator.makeNext"}},
+	{BackingOff, []string{"ListenerUtils.stoppableSleep", "FailedRecordTracker.recovered", "FailedRecordTracker.skip"}},
+	{InHandler, []string{"$ListenerConsumer.invokeListener", "StreamTask.process", "StreamTask.punctuate", "WorkerSinkTask.deliverMessages",
+		"WorkerSinkTask.convertMessages", "WorkerSinkTask.commitOffsets"}},
+	{InPoll, []string{"$ListenerConsumer.run", "StreamThread.runLoop", "WorkerSinkTask.execute"}},
+}
+
+// doingOf returns "" for a stack that does not show itself to be a consumer's.
+func doingOf(frames []evidence.Frame) (doing Doing, background bool) {
+	if !slices.ContainsFunc(frames, func(f evidence.Frame) bool { return strings.Contains(f.Method, "kafka.") }) {
+		return "", false
+	}
+	for _, activity := range activities {
+		if hasFrame(frames, activity.frames) {
+			return activity.doing, activity.doing == ""
+		}
+	}
+	return "", false
+}
+
+func hasFrame(frames []evidence.Frame, endings []string) bool {
+	return slices.ContainsFunc(frames, func(frame evidence.Frame) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(frame.Method, ending) })
+	})
+}
+
+// Native waits that a dump reports as RUNNABLE.
+var socketFrames = []string{
+	".socketRead0", ".socketWrite0", "Dispatcher.read0", "Dispatcher.write0", "Net.poll", "EPoll.wait", ".epollWait", "KQueue.poll",
+	".kevent0", ".poll0", "WEPoll.wait", ".connect0", ".socketConnect", ".lookupAllHostAddr", "NioSocketImpl.park", ".accept", ".socketAccept",
+}
+
+var sleepFrames = []string{"Thread.sleep", "Thread.sleep0", "Thread.sleepNanos", "Thread.sleepNanos0"}
+
+func waitOf(thread *evidence.Thread) Wait {
+	const nearTop = 6 // a virtual thread parks a few frames above its socket
+	top := thread.Frames[:min(len(thread.Frames), 1)]
+	parked := hasFrame(top, []string{"Unsafe.park", "Object.wait", "Object.wait0", "VirtualThread.park", "VirtualThread.parkNanos"})
+	switch {
+	case thread.State == evidence.Blocked || thread.WaitsFor.Known:
+		return OnLock
+	case hasFrame(top, socketFrames), parked && hasFrame(thread.Frames[:min(len(thread.Frames), nearTop)], socketFrames):
+		return OnSocket
+	case hasFrame(top, sleepFrames):
+		return Sleeping
+	case parked || thread.State == evidence.Waiting || thread.State == evidence.TimedWaiting:
+		return Parked
+	}
+	return Computing
+}
+
+// libraries are the packages that are not the user's own code.
+var libraries = []string{
+	"java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "kotlinx.", "groovy.", "org.codehaus.", "clojure.",
+	"kafka.", "org.apache.kafka.", "io.confluent.", "org.springframework.", "io.micrometer.", "io.opentelemetry.", "net.bytebuddy.", "org.aspectj.",
+	"org.slf4j.", "ch.qos.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.", "com.google.", "com.fasterxml.", "org.apache.avro.",
+	"org.apache.http.", "org.apache.hc.", "okhttp3.", "okio.", "retrofit2.", "feign.", "io.netty.", "io.grpc.", "reactor.", "io.reactivex.", "io.vertx.",
+	"com.mongodb.", "com.mysql.", "org.mariadb.", "org.postgresql.", "oracle.", "com.microsoft.", "com.zaxxer.", "com.alibaba.druid.", "com.mchange.",
+	"org.hibernate.", "org.jooq.", "org.apache.ibatis.", "org.mybatis.", "com.baomidou.", "redis.clients.", "io.lettuce.", "org.redisson.",
+	"org.elasticsearch.", "co.elastic.", "org.opensearch.", "com.datastax.", "com.clickhouse.", "org.apache.hadoop.", "org.apache.zookeeper.",
+	"org.apache.tomcat.", "org.apache.catalina.", "org.apache.dubbo.", "com.amazonaws.", "software.amazon.", "io.github.resilience4j.", "org.I0Itec.",
+}
+
+func isApplication(frame evidence.Frame) bool {
+	generated := strings.Contains(frame.Method, "$$") || strings.Contains(frame.Method, "$Proxy")
+	return !generated && !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(frame.Method, prefix) })
+}
+
+// TopApplicationFrame is the user's code that is nearest the top of a stack.
+func TopApplicationFrame(frames []evidence.Frame) (evidence.Frame, bool) {
+	if i := slices.IndexFunc(frames, isApplication); i >= 0 {
+		return frames[i], true
+	}
+	return evidence.Frame{}, false
+}
+
+var springThreadName = regexp.MustCompile(`-C-\d+$`)
+
+const heartbeatPrefix = "kafka-coordinator-heartbeat-thread"
+
+func isHeartbeatThread(name string) bool {
+	return strings.Contains(name, "heartbeat") || strings.Contains(name, "| ")
+}
+
+// heartbeatGroups names the groups that a JVM has joined.
+func heartbeatGroups(dump *evidence.ThreadDump) []string {
+	var groups []string
+	for i := range dump.Threads {
+		if group, found := strings.CutPrefix(dump.Threads[i].Name, heartbeatPrefix+" | "); found {
+			groups = withName(groups, group)
+		}
+	}
+	return groups
+}

@@ -1,0 +1,137 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// GC is one JVM's garbage collection during the episode.
+type GC struct {
+	Host    string
+	Watched time.Duration // 0 if the source gives no span
+	Paused  time.Duration
+	Pauses  []Pause // in order; from counters, one for each step in which the total rose
+	// HeapFull means that full collections no longer free the heap.
+	HeapFull bool
+	Quote    Quote
+}
+
+// Pause is a stop of the JVM, or all those between two readings of its counters.
+type Pause struct {
+	Span     Span // unknown if the source has only the JVM's uptime
+	Duration time.Duration
+	Quote    Quote
+}
+
+// Share is the part of the watched time that the JVM stood still.
+func (gc GC) Share() float64 {
+	if gc.Watched <= 0 {
+		return 0
+	}
+	return min(float64(gc.Paused)/float64(gc.Watched), 1)
+}
+
+// Longest is the longest pause.
+func (gc GC) Longest() Pause {
+	if len(gc.Pauses) == 0 {
+		return Pause{}
+	}
+	return slices.MaxFunc(gc.Pauses, func(a, b Pause) int { return cmp.Compare(a.Duration, b.Duration) })
+}
+
+// series splits readings by the process or interface that they are of, and sorts each by time.
+func series[T any](readings []T, key func(T) string, compare func(a, b T) int) [][]T {
+	byKey := map[string][]T{}
+	for _, reading := range readings {
+		byKey[key(reading)] = append(byKey[key(reading)], reading)
+	}
+	var all [][]T
+	for _, k := range sortedKeys(byKey) {
+		slices.SortStableFunc(byKey[k], compare)
+		all = append(all, byKey[k])
+	}
+	return all
+}
+
+func processKey(origin evidence.Origin) string {
+	if origin.PID != 0 {
+		return origin.Host + "/" + strconv.Itoa(origin.PID)
+	}
+	return origin.Host + "/" + origin.File
+}
+
+func (g *Group) readGC() []GC {
+	scope := g.Window().Widen(g.lead(), 0).With(g.scope().To)
+	if !g.Window().Known() {
+		scope = Span{}
+	}
+	var all []GC
+	pauses := Filter(g.seen.GCPauses, func(p evidence.GCPause) bool { return scope.Holds(p.Start) })
+	for _, own := range series(pauses, func(p evidence.GCPause) string { return processKey(p.Origin) },
+		func(a, b evidence.GCPause) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Line, b.Line)) }) {
+		all = append(all, gcFromPauses(own))
+	}
+	counters := Filter(g.seen.GCCounters, func(c evidence.GCCounter) bool { return !c.Exact() || scope.Holds(c.At) })
+	for _, own := range series(counters, func(c evidence.GCCounter) string { return processKey(c.Origin) },
+		func(a, b evidence.GCCounter) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Line, b.Line)) }) {
+		if gc := gcFromCounters(own); gc.Watched > 0 || gc.Paused > 0 {
+			all = append(all, gc)
+		}
+	}
+	return all
+}
+
+const fullHeap = 0.9
+
+func gcFromPauses(pauses []evidence.GCPause) GC {
+	first, last := pauses[0], pauses[len(pauses)-1]
+	gc := GC{Host: first.Host, Quote: quote(last.Origin, evidence.KindGC)}
+	if !first.Start.IsZero() {
+		gc.Watched = last.Start.Sub(first.Start) + last.Duration
+	} else if first.Uptime.Known && last.Uptime.Known {
+		gc.Watched = last.Uptime.Value - first.Uptime.Value + last.Duration
+	}
+	const shortestSpan = 10 * time.Second // a lone pause fills its own span
+	gc.Watched = max(gc.Watched, shortestSpan)
+	for _, pause := range pauses {
+		gc.Paused += pause.Duration
+		gc.Pauses = append(gc.Pauses, Pause{Span{pause.Start, pause.Start}.Widen(0, pause.Duration), pause.Duration, quote(pause.Origin, evidence.KindGC)})
+		if pause.Full && pause.HeapSize > 0 {
+			gc.HeapFull = float64(pause.HeapAfter) >= fullHeap*float64(pause.HeapSize)
+		}
+	}
+	return gc
+}
+
+func gcFromCounters(counters []evidence.GCCounter) GC {
+	last := counters[len(counters)-1]
+	gc := GC{Host: last.Host, Quote: quote(last.Origin, evidence.KindGC)}
+	for i := 1; i < len(counters); i++ {
+		a, b := counters[i-1], counters[i]
+		paused := b.Time - a.Time
+		if paused < 0 {
+			continue // the JVM restarted
+		}
+		switch {
+		case a.Uptime.Known && b.Uptime.Value > a.Uptime.Value:
+			gc.Watched += b.Uptime.Value - a.Uptime.Value
+		case a.Exact() && b.Exact():
+			gc.Watched += b.At.Sub(a.At)
+		}
+		gc.Paused += paused
+		if paused > 0 {
+			// A pause is added to the total only when it ends.
+			pause := Pause{Duration: paused, Quote: quote(b.Origin, evidence.KindGC)}
+			if b.Exact() {
+				pause.Span = Span{earlier(a.At, b.At.Add(-paused)), b.At}
+			}
+			gc.Pauses = append(gc.Pauses, pause)
+		}
+	}
+	gc.HeapFull = last.OldUsed.Value >= fullHeap && last.Full.Value > counters[0].Full.Value
+	return gc
+}

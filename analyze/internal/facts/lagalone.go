@@ -1,0 +1,118 @@
+package facts
+
+import (
+	"slices"
+	"time"
+)
+
+// noticeableLag is the least that counts as a backlog when no rate says what it is in time.
+const noticeableLag = 100
+
+// followLagAlone judges a history that has lag and no offsets. It follows the
+// floor of the curve, which the sawtooth of commits does not lift.
+func (t *Track) followLagAlone() {
+	points := Filter(t.Points, func(p Point) bool { return p.Lag.Known })
+	if len(points) < 3 {
+		t.judgeOneView()
+		return
+	}
+	floor := lagFloor(points)
+	last := len(points) - 1
+	// Three times the calmest level is more than a change in daily traffic.
+	threshold := max(noticeableLag, min(3*slices.Min(floor), slices.Min(floor)+slices.Max(floor)/2), 2*sawtoothHeight(points))
+	t.Now = Unsure
+	if floor[last] <= threshold && (slices.Max(floor) > 2*threshold || floor[last] <= max(noticeableLag, sawtoothHeight(points))) {
+		t.Now = CaughtUp
+	}
+	for from := 0; from <= last; from++ {
+		if floor[from] <= threshold {
+			continue
+		}
+		to := from
+		for to < last && floor[to+1] > threshold {
+			to++
+		}
+		course := t.noteHump(points, floor, from, to)
+		if to == last {
+			t.Now = course
+		}
+		from = to
+	}
+	if t.Now == Unsure && rosePersistently(floor) {
+		t.Spells, t.Now = append(t.Spells, Spell{Rising, points[0], points[last]}), Rising
+	}
+}
+
+func (t *Track) noteHump(points []Point, floor []int64, from, to int) Course {
+	peak := from + slices.Index(floor[from:to+1], slices.Max(floor[from:to+1]))
+	start := from
+	for start > 0 && floor[start-1] < floor[start] {
+		start--
+	}
+	course := Unsure
+	if peak > start {
+		course = Rising
+		t.Spells = append(t.Spells, Spell{Rising, points[start], points[peak]})
+	}
+	if end := min(to+1, len(points)-1); float64(floor[end]) < 0.9*float64(floor[peak]) {
+		course = Draining
+		t.Spells = append(t.Spells, Spell{Draining, points[peak], points[end]})
+	}
+	return course
+}
+
+// lagFloor is, for each point, the lowest lag of the commit interval up to it.
+func lagFloor(points []Point) []int64 {
+	window := min(LongestCommitInterval, points[len(points)-1].At.Sub(points[0].At)/3)
+	window = max(window, time.Second)
+	floor := make([]int64, len(points))
+	for i, point := range points {
+		floor[i] = point.Lag.Value
+		// The point before always counts, so that one stray sample is no backlog.
+		for j := i - 1; j >= 0 && (j == i-1 || point.At.Sub(points[j].At) <= window); j-- {
+			floor[i] = min(floor[i], points[j].Lag.Value)
+		}
+	}
+	return floor
+}
+
+// sawtoothHeight is the usual size of a sudden fall, where those are frequent.
+func sawtoothHeight(points []Point) int64 {
+	var falls []int64
+	for i := 2; i < len(points); i++ {
+		a, b, c := points[i-2].Lag.Value, points[i-1].Lag.Value, points[i].Lag.Value
+		if b >= a && c < b {
+			falls = append(falls, b-c)
+		}
+	}
+	if len(falls) < 3 {
+		return 0
+	}
+	return Median(falls)
+}
+
+func rosePersistently(floor []int64) bool {
+	return slices.IsSorted(floor) && floor[len(floor)-1]-floor[0] > max(noticeableLag, floor[0]/10)
+}
+
+// Now is the worst course of any partition at the end of the evidence. A
+// partition too briefly seen to judge makes a calm group Unsure.
+func (g *Group) Now() Course {
+	worst, unsure := Unsure, false
+	for _, track := range g.coursed() {
+		worst = max(worst, track.Now)
+		unsure = unsure || track.Now == Unsure && (track.Last.Lag.Known || track == g.totals)
+	}
+	if unsure && worst == CaughtUp {
+		return Unsure
+	}
+	return worst
+}
+
+// coursed returns the tracks that have a course, the whole group's included.
+func (g *Group) coursed() []*Track {
+	if g.totals != nil {
+		return []*Track{g.totals}
+	}
+	return g.Tracks
+}

@@ -1,0 +1,48 @@
+package facts
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Owner is who reads a partition. Any part may be unknown.
+type Owner struct {
+	Member   string // in a ZooKeeper group, the thread's id
+	Name     string // the member, for people
+	Process  string
+	Host     string
+	Consumer *Consumer // its side in the logs
+}
+
+func (g *Group) findOwners() {
+	byMember := map[string]*Consumer{}
+	for _, consumer := range g.Consumers {
+		for _, member := range consumer.Members {
+			byMember[member] = consumer
+		}
+	}
+	until := g.Worsening().Widen(0, ClockSkew).To
+	for _, track := range g.Tracks {
+		for i, point := range track.owners {
+			// The tool cuts the thread's number off an id that ZooKeeper gives whole.
+			cut := point.Row.Member != "" && strings.HasPrefix(track.Owner.Member, point.Row.Member+"-")
+			if !cut && (i == 0 || until.IsZero() || !point.At.After(until) || strings.HasPrefix(point.Row.Member, track.Owner.Member+"-")) {
+				track.Owner = g.ownerOf(point.Row, byMember)
+			}
+		}
+	}
+	g.findZooKeeperOwners()
+}
+
+func (g *Group) ownerOf(row *evidence.Offsets, byMember map[string]*Consumer) Owner {
+	owner := Owner{
+		Member: cmp.Or(row.Member, row.ClientID), Name: cmp.Or(row.ClientID, row.Member),
+		Host: g.hosts.name(row.Address), Consumer: byMember[row.Member],
+	}
+	if c := owner.Consumer; c != nil {
+		owner.Name, owner.Process, owner.Host = c.Name, c.Stream, cmp.Or(c.Host, owner.Host)
+	}
+	return owner
+}

@@ -1,0 +1,113 @@
+package facts
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// ClockSkew is how far two hosts' clocks may differ without changing the order of events.
+const ClockSkew = 2 * time.Second
+
+// Span is a stretch of time. The zero Span is unknown.
+type Span struct{ From, To time.Time }
+
+// Known reports whether the span has times.
+func (s Span) Known() bool { return !s.From.IsZero() }
+
+// Duration is the span's length.
+func (s Span) Duration() time.Duration { return s.To.Sub(s.From) }
+
+// With stretches the span over t, unless t is unknown.
+func (s Span) With(t time.Time) Span {
+	switch {
+	case t.IsZero():
+		return s
+	case !s.Known():
+		return Span{t, t}
+	}
+	return Span{earlier(s.From, t), later(s.To, t)}
+}
+
+// Widen adds time at both ends.
+func (s Span) Widen(before, after time.Duration) Span {
+	if !s.Known() {
+		return s
+	}
+	return Span{s.From.Add(-before), s.To.Add(after)}
+}
+
+// Overlaps reports whether two spans meet. An unknown span may meet any other.
+func (s Span) Overlaps(other Span) bool {
+	return !s.Known() || !other.Known() || !s.From.After(other.To) && !other.From.After(s.To)
+}
+
+// Holds reports whether t may lie within the span.
+func (s Span) Holds(t time.Time) bool { return s.Overlaps(Span{t, t}) }
+
+// covered is the time that at least one of the spans takes up.
+func covered(spans []Span) time.Duration {
+	slices.SortFunc(spans, func(a, b Span) int { return a.From.Compare(b.From) })
+	var total time.Duration
+	var reached time.Time
+	for _, span := range spans {
+		if from := later(span.From, reached); span.To.After(from) {
+			total += span.To.Sub(from)
+			reached = span.To
+		}
+	}
+	return total
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Seconds turns seconds into a duration, and caps it where it would overflow.
+func Seconds(s float64) time.Duration {
+	const century = 100 * 365 * 24 * 3600
+	return time.Duration(min(s, century) * float64(time.Second))
+}
+
+// Median is the middle value, or the upper of the two; zero for no values.
+func Median[T cmp.Ordered](values []T) T {
+	var none T
+	if len(values) == 0 {
+		return none
+	}
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+// Filter returns the items that pass, in a new slice.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Distinct returns the sorted, non-empty names of the items, each once.
+func Distinct[T any](items []T, name func(T) string) []string {
+	names := map[string]bool{}
+	for _, item := range items {
+		names[name(item)] = true
+	}
+	delete(names, "")
+	return sortedKeys(names)
+}
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

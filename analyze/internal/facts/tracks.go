@@ -1,0 +1,274 @@
+package facts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Track is one partition over time.
+type Track struct {
+	evidence.Partition
+	Points []Point // those with exact times, in order
+	Last   Point   // the latest view, however roughly timed
+	Owner  Owner   // the latest that was seen during the episode
+
+	Spells []Spell
+	Jumps  []Jump
+	Now    Course // at the end of the evidence
+
+	positions []Point // the points that give both offsets
+	owners    []Point // the points that name an owner, in order
+}
+
+// Point is one view of a partition.
+type Point struct {
+	At                            time.Time
+	Committed, HighWatermark, Lag evidence.Maybe[int64]
+	Snapshot                      *evidence.Snapshot
+	Row                           *evidence.Offsets
+}
+
+// Detail is what the source knew beyond the two offsets.
+func (p Point) Detail() evidence.OffsetsDetail {
+	if p.Row == nil || p.Row.Detail == nil {
+		return evidence.OffsetsDetail{}
+	}
+	return *p.Row.Detail
+}
+
+// Quote points to the row, and words it where the source has no rows.
+func (p Point) Quote() Quote {
+	q := Quote{File: p.Snapshot.File, Line: cmp.Or(p.Row.Line, p.Snapshot.Line), Text: p.Row.Text, Kind: evidence.KindGroupTable}
+	if q.Text != "" {
+		return q
+	}
+	q.Text = p.Row.String()
+	if !p.At.IsZero() {
+		q.Text += " at " + human.Clock(p.At)
+	}
+	labels := []string{"committed", "high watermark", "lag", "log start", "last stable offset"}
+	for i, value := range []evidence.Maybe[int64]{p.Committed, p.HighWatermark, p.Lag, p.Detail().LogStart, p.Detail().LastStable} {
+		if value.Known {
+			q.Text += fmt.Sprintf(", %s %d", labels[i], value.Value)
+		}
+	}
+	return q
+}
+
+// TracksWhere returns the partitions that pass a test.
+func (g *Group) TracksWhere(keep func(*Track) bool) []*Track { return Filter(g.Tracks, keep) }
+
+// Track finds a partition, or returns nil.
+func (g *Group) Track(p evidence.Partition) *Track {
+	if i, found := slices.BinarySearchFunc(g.Tracks, p, func(t *Track, p evidence.Partition) int { return t.Compare(p) }); found {
+		return g.Tracks[i]
+	}
+	return nil
+}
+
+// Partitions names the tracks' partitions.
+func Partitions(tracks []*Track) []evidence.Partition {
+	partitions := make([]evidence.Partition, len(tracks))
+	for i, track := range tracks {
+		partitions[i] = track.Partition
+	}
+	return partitions
+}
+
+func (g *Group) snapshotsInOrder() []*evidence.Snapshot {
+	snapshots := make([]*evidence.Snapshot, len(g.seen.Snapshots))
+	for i := range snapshots {
+		snapshots[i] = &g.seen.Snapshots[i]
+	}
+	slices.SortStableFunc(snapshots, func(a, b *evidence.Snapshot) int {
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return snapshots
+}
+
+func (g *Group) readTracks() {
+	snapshots := g.snapshotsInOrder()
+	stale := g.staleStore(snapshots)
+	tracks := map[evidence.Partition]*Track{}
+	for _, snapshot := range snapshots {
+		for _, row := range snapshot.Offsets {
+			if tracks[row.Partition] == nil && (snapshot.Group != "" || concernsGroup(row)) {
+				tracks[row.Partition] = &Track{Partition: row.Partition}
+			}
+		}
+	}
+	for _, snapshot := range snapshots {
+		ignored := stale(snapshot)
+		for i := range snapshot.Offsets {
+			if row := &snapshot.Offsets[i]; tracks[row.Partition] != nil {
+				tracks[row.Partition].add(snapshot, row, ignored)
+			}
+		}
+	}
+	g.Tracks = slices.SortedFunc(maps.Values(tracks), func(a, b *Track) int { return a.Compare(b.Partition) })
+	for _, track := range g.Tracks {
+		track.finish(g.Topics)
+	}
+}
+
+func (t *Track) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnly bool) {
+	point := Point{snapshot.At, row.Committed, row.HighWatermark, row.Lag, snapshot, row}
+	if row.Member != "" || row.ClientID != "" {
+		t.addOwner(point)
+	}
+	if ownerOnly || !row.Committed.Known && !row.HighWatermark.Known && !row.Lag.Known {
+		return
+	}
+	last := len(t.Points) - 1
+	switch {
+	case !snapshot.Exact():
+		if point.complete(); point.Lag.Known || !t.Last.Lag.Known {
+			t.Last = point
+		}
+	case last >= 0 && t.Points[last].At.Equal(point.At):
+		t.Points[last].fillFrom(point)
+	default:
+		t.Points = append(t.Points, point)
+	}
+}
+
+// addOwner keeps only the first and the last point of each tenure.
+func (t *Track) addOwner(point Point) {
+	same := func(i int) bool { return i >= 0 && t.owners[i].Row.Member == point.Row.Member }
+	if last := len(t.owners) - 1; same(last) && same(last-1) {
+		t.owners[last] = point
+		return
+	}
+	t.owners = append(t.owners, point)
+}
+
+func (p *Point) fillFrom(other Point) {
+	if !p.Committed.Known && !p.Lag.Known {
+		p.Snapshot, p.Row = other.Snapshot, other.Row
+	}
+	p.Committed = cmp.Or(p.Committed, other.Committed)
+	p.HighWatermark = cmp.Or(p.HighWatermark, other.HighWatermark)
+	p.Lag = cmp.Or(p.Lag, other.Lag)
+}
+
+// complete derives the third of a point's numbers from the other two. A commit
+// can be read after the high watermark and lie beyond it, which is no lag.
+func (p *Point) complete() {
+	switch {
+	case p.Committed.Known && p.HighWatermark.Known:
+		p.Lag = evidence.Known(p.HighWatermark.Value - p.Committed.Value)
+	case p.Lag.Known && p.HighWatermark.Known:
+		p.Committed = evidence.Known(p.HighWatermark.Value - p.Lag.Value)
+	case p.Lag.Known && p.Committed.Known:
+		p.HighWatermark = evidence.Known(p.Committed.Value + p.Lag.Value)
+	}
+	p.Lag.Value = max(p.Lag.Value, 0)
+}
+
+func (t *Track) finish(topics []evidence.Topic) {
+	placed := func(p Point) bool { return p.Committed.Known && p.HighWatermark.Known }
+	all := true
+	for i := range t.Points {
+		t.Points[i].complete()
+		all = all && placed(t.Points[i])
+	}
+	if t.positions = t.Points; !all {
+		t.positions = Filter(t.Points, placed)
+	}
+	for _, point := range t.Points {
+		if point.Lag.Known || !t.Last.Lag.Known {
+			t.Last = point
+		}
+	}
+	for _, topic := range topics {
+		if end, found := topic.HighWatermarks[t.Number]; found && topic.Name == t.Topic && !t.Last.HighWatermark.Known {
+			t.Last.HighWatermark = evidence.Known(end)
+			t.Last.complete()
+		}
+	}
+}
+
+// staleStore picks between offsets in ZooKeeper and in Kafka where a group has
+// both, and returns a test for the snapshots of the store that lost.
+func (g *Group) staleStore(snapshots []*evidence.Snapshot) func(*evidence.Snapshot) bool {
+	inZooKeeper := func(s *evidence.Snapshot) bool { return s.Protocol == evidence.ProtocolZooKeeper }
+	zooKeeper := Filter(snapshots, inZooKeeper)
+	if len(zooKeeper) == 0 {
+		return func(*evidence.Snapshot) bool { return false }
+	}
+	// The old tool's table does not say which store it read; its owners do.
+	old, modern := commitsOf(zooKeeper), commitsOf(Filter(snapshots, func(s *evidence.Snapshot) bool { return !inZooKeeper(s) }))
+	if old.count == 0 || modern.count == 0 {
+		if old.count > 0 {
+			g.note("Committed offsets are those in ZooKeeper.")
+		}
+		return func(*evidence.Snapshot) bool { return false }
+	}
+	useZooKeeper, why := old.moved, "they move"
+	if old.moved == modern.moved {
+		useZooKeeper, why = old.sum > modern.sum, "they are not behind the others"
+	}
+	store := "Kafka"
+	if useZooKeeper {
+		store = "ZooKeeper"
+	}
+	g.note(fmt.Sprintf("The group has offsets both in Kafka and in ZooKeeper. Those in %s are used, as %s.", store, why))
+	return func(s *evidence.Snapshot) bool { return inZooKeeper(s) != useZooKeeper }
+}
+
+type commits struct {
+	count int
+	sum   int64 // of the latest ones
+	moved bool
+}
+
+func commitsOf(snapshots []*evidence.Snapshot) commits {
+	var c commits
+	latest := map[evidence.Partition]int64{}
+	for _, snapshot := range snapshots {
+		for _, row := range snapshot.Offsets {
+			if !row.Committed.Known {
+				continue
+			}
+			before, seen := latest[row.Partition]
+			c.moved = c.moved || seen && before != row.Committed.Value
+			c.sum += row.Committed.Value - before
+			latest[row.Partition] = row.Committed.Value
+		}
+	}
+	c.count = len(latest)
+	return c
+}
+
+// setAbandonedAside drops topics that nobody owns, commits to or mentions
+// while the group works on others: their lag grows until the offsets expire.
+func (g *Group) setAbandonedAside() {
+	live := map[string]bool{}
+	owned := false
+	for _, track := range g.Tracks {
+		owned = owned || len(track.owners) > 0
+		live[track.Topic] = live[track.Topic] || len(track.owners) > 0 || track.Moved()
+	}
+	for _, e := range g.History {
+		if c := e.Consumer; c != nil && !e.At.IsZero() && !c.startAfter(e.At.Add(ClockSkew)).IsZero() {
+			continue // an earlier run may have read other topics
+		}
+		for _, topic := range e.Topics {
+			live[topic] = true
+		}
+		for _, partition := range e.Partitions {
+			live[partition.Topic] = true
+		}
+	}
+	if owned {
+		g.Abandoned = g.TracksWhere(func(t *Track) bool { return !live[t.Topic] })
+		g.Tracks = g.TracksWhere(func(t *Track) bool { return live[t.Topic] })
+	}
+	g.Lag = g.sumLag()
+}
