@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -68,25 +69,46 @@ func (p pace) sum(records int64) string {
 	return text + " = " + human.Duration(p.batch(records))
 }
 
+// nearlyAll is the share of a batch that measured times must account for. The rest is put down to
+// work around the timed part, such as logging and deserializing.
+const nearlyAll = 0.8
+
 // evictionTime returns the record time to reckon with where a batch is known to have outlasted
-// the limit. Times that can't account for that cover only part of the work, and give way to the
-// bound that the eviction itself proves.
+// the limit. Times that can't account for that give way to the bound that the eviction proves.
 func (in Input) evictionTime() RecordTime {
-	r := in.RecordTime
+	r, records := in.RecordTime, in.records()
 	// Without max.poll.records the size of a batch is the application's secret.
-	if r.measured() && (!in.Client.has(MaxPollRecords) || r.slow().batch(in.records()) >= in.limit()) {
+	if r.measured() && (!in.Client.has(MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
 		return r
 	}
-	bound := max(in.limit(), in.LongestBatch) / time.Duration(in.records())
-	if r.IsBound && r.mean() >= bound {
+	outlasted := max(in.limit(), in.LongestBatch)
+	bound := (outlasted + time.Duration(records) - 1) / time.Duration(records)
+	switch {
+	case r.IsBound && r.mean() >= bound:
 		return r
+	case r.measured() && r.typical().batch(records).Seconds() >= nearlyAll*outlasted.Seconds():
+		return RecordTime{Mean: bound, Source: fmt.Sprintf("the length of a batch; %s of it is known from %s", human.Duration(r.mean()), r.Source)}
 	}
-	source := fmt.Sprintf("the eviction itself: %s took longer than %s",
-		human.Count(in.records(), "record"), human.Duration(max(in.limit(), in.LongestBatch)))
-	if r.measured() {
-		source += fmt.Sprintf(", which the %s a record from %s does not account for", human.Duration(r.mean()), r.Source)
+	return RecordTime{Mean: bound, IsBound: true, Source: fmt.Sprintf("the eviction itself: %s took longer than %s",
+		human.Count(records, "record"), human.Duration(outlasted))}
+}
+
+// unexplained reports whether there are measured times, and they can't account for an eviction.
+func (in Input) unexplained() bool { return in.RecordTime.measured() && in.evictionTime().IsBound }
+
+// assumesSettings reports whether the batch size or the limit is only a default.
+func (in Input) assumesSettings() bool {
+	return in.setting(MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.limitKey()).Provenance == diagnosis.Assumed
+}
+
+// explainGap words why measured times are set aside.
+func (in Input) explainGap() string {
+	text := fmt.Sprintf("%s That does not account for the eviction: %s. The times cover only part of the work",
+		in.RecordTime.describe(), in.RecordTime.typical().sum(in.records()))
+	if in.assumesSettings() {
+		return text + ", or the settings are not the defaults; give them with --consumer-config."
 	}
-	return RecordTime{Mean: max(bound, 1), IsBound: true, Source: source}
+	return text + ", or miss the slow records."
 }
 
 // describe is the first line of the arithmetic.

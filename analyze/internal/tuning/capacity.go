@@ -45,7 +45,8 @@ func Capacity(in Input) *diagnosis.Capacity {
 // consumerRate is what one consumer can do, or at most can do, in records a second.
 func (in Input) consumerRate() (rate float64, source string, isCeiling bool) {
 	r := in.RecordTime
-	if in.Cause == diagnosis.SlowProcessing && in.Client.limitKey() != "" && r.mean() > 0 {
+	// A bound that rests on assumed settings does not outweigh a measurement.
+	if in.Cause == diagnosis.SlowProcessing && in.Client.limitKey() != "" && r.mean() > 0 && !in.assumesSettings() {
 		r = in.evictionTime()
 	}
 	if catchUp := in.Load.CatchUpRate.Or(0); catchUp > 0 && !r.measured() {

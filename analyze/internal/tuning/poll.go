@@ -2,6 +2,8 @@ package tuning
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -26,6 +28,11 @@ func (a *advice) sizeBatch() {
 		return
 	}
 	a.helps = true
+	if measured := a.RecordTime; a.unexplained() {
+		a.step("%s", a.explainGap())
+		// The batch is sized from the bound, but what was measured is what gets reported.
+		defer func() { a.RecordTime = measured }()
+	}
 	a.RecordTime = a.evictionTime()
 	a.showOverrun()
 	switch {
@@ -56,6 +63,7 @@ func (c Client) longestLimit() int64 {
 func (a *advice) refuse() {
 	a.helps = false
 	clear(a.recommended)
+	a.arithmetic = slices.DeleteFunc(a.arithmetic, func(step string) bool { return strings.HasPrefix(step, "Advised") })
 	a.summary = fmt.Sprintf("Tuning will not fix this: one record needs a longer %s than %s takes. "+
 		"Hand the work to another thread, pause the partition meanwhile, and commit when it is done.", a.Client.limitKey(), a.Client.name())
 }
@@ -125,7 +133,7 @@ func (a *advice) sizeFromBound() {
 	records, limit := max(a.planned(MaxPollRecords), 1), time.Duration(a.planned(key))*time.Millisecond
 	a.step("Advised: %s in %s, which holds as long as a record takes under %s.",
 		human.Count(records, "record"), human.Duration(limit), human.Duration(limit/time.Duration(records)))
-	a.summary = sentence(a.changeList()) + " as a cautious first step, then measure again: only a lower bound on the record time is known."
+	a.summary = sentence(a.changeList()) + " as a cautious first step, then measure again: the evidence does not show how long a batch really takes."
 	a.caveat("To get an exact value, log the time of each record or pass --record-time, and run lagmortem again.")
 }
 

@@ -75,6 +75,9 @@ func (r *rehearsal) runBatches() {
 		return
 	}
 	if r.evicted() {
+		if r.then.unexplained() {
+			r.step("%s", r.then.explainGap())
+		}
 		times = r.then.evictionTime()
 	}
 	if times.mean() == 0 {
@@ -113,12 +116,8 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
 		return batch, r.then.LongestBatch <= r.then.limit()
 	}
-	batch = model.batch(records)
-	if r.evicted() && records >= r.then.records() {
-		batch = max(batch, r.then.limit()) // A bound is rounded down; the eviction is a fact.
-	}
 	r.step("%s.", model.sum(records))
-	return batch, times.IsBound
+	return model.batch(records), times.IsBound
 }
 
 func (r *rehearsal) judge(batch time.Duration, isBound bool) {

@@ -1,0 +1,72 @@
+package tuning
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func load(lag int64, produced float64, consumers, partitions int, change ...func(*Load)) Load {
+	l := Load{Lag: evidence.Known(lag), ProduceRate: evidence.Known(produced), Consumers: consumers, Partitions: partitions}
+	for _, apply := range change {
+		apply(&l)
+	}
+	return l
+}
+
+func TestCapacity(t *testing.T) {
+	type capacity = diagnosis.Capacity
+	timed := func(d time.Duration, l Load) Input { return Input{RecordTime: each(d), Load: l} }
+	tests := []struct {
+		name string
+		in   Input
+		want capacity
+	}{
+		{"idle consumers add nothing", timed(700*ms, load(900, 2, 3, 1)),
+			capacity{KeepsUp: new(false), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(500.0)}},
+		{"it drains", timed(500*ms, load(900, 1, 1, 1)),
+			capacity{KeepsUp: new(true), ConsumersNeeded: new(1), PartitionsNeeded: new(1), EnoughRecordTimeMS: new(1000.0), DrainSeconds: new(900.0)}},
+		{"level is not enough", timed(500*ms, load(900, 2, 1, 1)),
+			capacity{KeepsUp: new(false), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(500.0)}},
+		{"fewer will do, with whole partitions at the peak", timed(10*ms, load(0, 1500, 48, 75, func(l *Load) { l.PeakProduceRate = evidence.Known(3000.0) })),
+			capacity{KeepsUp: new(true), ConsumersNeeded: new(38), PartitionsNeeded: new(31), EnoughRecordTimeMS: new(16.0)}},
+		{"the last consumer decides", timed(100*ms, load(1000, 10, 2, 2, func(l *Load) { l.Shares = []Share{{1000, 5}, {0, 5}} })),
+			capacity{KeepsUp: new(true), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(200.0), DrainSeconds: new(200.0)}},
+		{"one consumer is overloaded", timed(100*ms, load(1000, 21, 3, 3, func(l *Load) { l.Shares = []Share{{1000, 20}, {0, 1}} })),
+			capacity{KeepsUp: new(false), ConsumersNeeded: new(3), PartitionsNeeded: new(3), EnoughRecordTimeMS: new(50.0)}},
+		{"a catch-up rate stands in", Input{Load: load(0, 25, 2, 6, func(l *Load) { l.CatchUpRate = evidence.Known(10.0) })},
+			capacity{KeepsUp: new(false), ConsumersNeeded: new(3), PartitionsNeeded: new(3), EnoughRecordTimeMS: new(80.0)}},
+		{"those that kept up give a bound", Input{Load: load(5000, 480, 48, 75, func(l *Load) { l.MostKeptUp = 2 })},
+			capacity{ConsumersNeeded: new(38), NeededIsBound: true, EnoughRecordTimeMS: new(100.0)}},
+		{"a bound proves a shortfall", Input{RecordTime: RecordTime{Mean: time.Second, IsBound: true}, Load: load(10, 4, 1, 1)},
+			capacity{KeepsUp: new(false), EnoughRecordTimeMS: new(250.0)}},
+		{"a bound proves no more", Input{RecordTime: RecordTime{Mean: 100 * ms, IsBound: true}, Load: load(10, 4, 1, 1)},
+			capacity{EnoughRecordTimeMS: new(250.0)}},
+		{"the pace that was seen", Input{Load: load(600, 10, 0, 0, func(l *Load) { l.ConsumeRate, l.Retention = evidence.Known(13.0), time.Hour })},
+			capacity{DrainSeconds: new(200.0)}},
+		{"retention of a stopped group", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.Retention = time.Hour })},
+			capacity{RetentionSeconds: new(3000.0)}},
+		{"retention at half speed", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.ConsumeRate, l.Retention = evidence.Known(5.0), time.Hour })},
+			capacity{RetentionSeconds: new(6000.0)}},
+	}
+	echoes := cmpopts.IgnoreFields(capacity{}, "Summary", "Figures", "ProduceRate", "PeakProduceRate", "ConsumerRate", "Consumers", "Partitions")
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			got := Capacity(test.in)
+			if diff := cmp.Diff(&test.want, got, echoes, cmpopts.EquateApprox(1e-6, 0)); diff != "" {
+				t.Fatalf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestCapacityNeedsEvidence(t *testing.T) {
+	if got := Capacity(Input{Load: load(100, 5, 2, 2)}); got != nil {
+		t.Errorf("got %+v from rates alone", got)
+	}
+}
