@@ -1,0 +1,7 @@
+//go:build !linux
+
+package host
+
+import "errors"
+
+func hostNameIn(string) (string, error) { return "", errors.ErrUnsupported }

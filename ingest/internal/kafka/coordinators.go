@@ -1,0 +1,137 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/IBM/sarama"
+)
+
+const offsetsTopic = "__consumer_offsets"
+
+// A listing is a group as its coordinator lists it.
+type listing struct {
+	coordinator string
+	kind        string // "consumer", "streams", "share", "connect", ...; empty for a group that only commits
+}
+
+// commitsOffsets reports whether the group has consumer offsets, and so a lag.
+func (l listing) commitsOffsets() bool { return l.hasConsumers() || l.kind == "streams" }
+
+// hasConsumers reports whether the group's members can be read as consumers.
+func (l listing) hasConsumers() bool { return l.kind == "" || l.kind == "consumer" }
+
+// GroupNames lists the groups that the brokers last listed.
+func (c *Client) GroupNames() []string { return slices.Sorted(maps.Keys(c.listed)) }
+
+// locate sorts groups by their coordinator's address. Its error is the reason
+// why a group may have been missed.
+func (c *Client) locate(ctx context.Context, names []string) (map[string][]string, error) {
+	var err error
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return c.listed[name].coordinator == "" }) {
+		err = c.list(ctx)
+	}
+	located := map[string][]string{}
+	if len(names) == 0 {
+		for _, name := range c.GroupNames() {
+			if group := c.listed[name]; group.commitsOffsets() {
+				located[group.coordinator] = append(located[group.coordinator], name)
+			}
+		}
+	}
+	for _, name := range names {
+		group, isListed := c.listed[name]
+		if isListed && !group.commitsOffsets() {
+			c.warn(fmt.Sprintf("group %q is a %s group, which has no consumer offsets and is not supported", name, group.kind))
+			continue
+		}
+		if !isListed {
+			group.coordinator = c.findCoordinator(ctx, name)
+		}
+		if group.coordinator != "" {
+			located[group.coordinator] = append(located[group.coordinator], name)
+		}
+	}
+	return located, err
+}
+
+// list asks every broker for the groups that it coordinates.
+func (c *Client) list(ctx context.Context) (failure error) {
+	clear(c.listed)
+	inParallel(setOf(slices.Collect(maps.Values(c.brokers))), func(address string, _ bool) {
+		reply, err := ask(ctx, c.pool, address, func(conn *connection) (*sarama.ListGroupsResponse, error) {
+			return conn.broker.ListGroups(&sarama.ListGroupsRequest{Version: c.versionOf(listGroupsVersions)})
+		})
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		switch {
+		case errors.Is(err, sarama.ErrUnsupportedVersion):
+			c.warn("brokers before 0.9 can't list or describe groups, so only a named group's offsets are read from them")
+			return
+		case err != nil:
+			c.report(ctx, address, err)
+			failure = c.advertised(address, err)
+			return
+		case reply.Err != sarama.ErrNoError:
+			failure = fmt.Errorf("%s did not list its groups: %s", address, whyRefused(reply.Err))
+			c.warn(failure.Error())
+		}
+		for name, kind := range reply.Groups {
+			if newer := strings.ToLower(reply.GroupsData[name].GroupType); newer != "" && newer != "classic" {
+				kind = newer
+			}
+			c.listed[name] = listing{coordinator: address, kind: kind}
+		}
+	})
+	return failure
+}
+
+// findCoordinator looks for a group that no broker lists, which may be forbidden
+// or have its coordinator down. It returns "" if there is nobody to ask.
+func (c *Client) findCoordinator(ctx context.Context, name string) string {
+	if len(c.listed) == 0 && len(c.seen) == 0 && c.topics[offsetsTopic] == nil {
+		c.absent[name] = true
+		return "" // The question would make a new cluster create that topic.
+	}
+	reply, err := ask(ctx, c.pool, c.answered, func(conn *connection) (*sarama.FindCoordinatorResponse, error) {
+		return conn.broker.FindCoordinator(&sarama.FindCoordinatorRequest{
+			Version: c.versionOf(findCoordinatorVersions), CoordinatorKey: name, CoordinatorType: sarama.CoordinatorGroup,
+		})
+	})
+	switch {
+	case err != nil:
+		c.report(ctx, c.answered, err)
+	case reply.Err != sarama.ErrNoError:
+		c.refuse(name, reply.Err)
+	case reply.Coordinator != nil:
+		return reply.Coordinator.Addr()
+	}
+	return ""
+}
+
+// refuse reports an error code that a broker gave for a group.
+func (c *Client) refuse(group string, code sarama.KError) {
+	c.warn(fmt.Sprintf("group %q: %s", group, whyRefused(code)))
+}
+
+// The release that brought each version of the requests that sarama has no
+// constructor for. Version 0 would get the connection closed by a 4.x broker.
+var (
+	listGroupsVersions      = []sarama.KafkaVersion{1: sarama.V0_11_0_0, sarama.V2_0_0_0, sarama.V2_4_0_0, sarama.V2_6_0_0, sarama.V3_8_0_0}
+	describeGroupsVersions  = []sarama.KafkaVersion{1: sarama.V1_1_0_0, sarama.V2_0_0_0, sarama.V2_3_0_0, sarama.V2_4_0_0, sarama.V2_4_0_0}
+	findCoordinatorVersions = []sarama.KafkaVersion{1: sarama.V0_11_0_0, sarama.V2_0_0_0}
+	describeConfigsVersions = []sarama.KafkaVersion{1: sarama.V1_1_0_0, sarama.V2_0_0_0}
+)
+
+// versionOf picks the newest version that the client may use. sarama lowers it to the broker's.
+func (c *Client) versionOf(releases []sarama.KafkaVersion) int16 {
+	version := len(releases) - 1
+	for version > 0 && !c.version.IsAtLeast(releases[version]) {
+		version--
+	}
+	return int16(version)
+}

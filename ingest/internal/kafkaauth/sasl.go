@@ -1,0 +1,62 @@
+package kafkaauth
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/IBM/sarama"
+	"github.com/xdg-go/scram"
+)
+
+func (s settings) applySASL(config *sarama.Config) error {
+	login, err := s.loginOptions()
+	if err != nil {
+		return err
+	}
+	sasl := &config.Net.SASL
+	// The default is Java's, not sarama's.
+	sasl.Mechanism = sarama.SASLMechanism(strings.ToUpper(cmp.Or(s.first("sasl.mechanism", "sasl.mechanisms"), sarama.SASLTypeGSSAPI)))
+	sasl.User, sasl.Password = cmp.Or(login["username"], s["sasl.username"]), cmp.Or(login["password"], s["sasl.password"])
+	switch sasl.Mechanism {
+	case sarama.SASLTypeGSSAPI:
+		if s["sasl.mechanism"] == "" && sasl.User != "" {
+			return errors.New("it has a user name and no sasl.mechanism, which then is GSSAPI; add PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
+		}
+		sasl.GSSAPI, err = s.kerberos(login)
+		return err
+	case sarama.SASLTypeOAuth:
+		sasl.TokenProvider, err = s.tokenProvider(login)
+		return err
+	case sarama.SASLTypePlaintext:
+	case sarama.SASLTypeSCRAMSHA256:
+		sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient { return &scramLogin{hash: scram.SHA256} }
+	case sarama.SASLTypeSCRAMSHA512:
+		sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient { return &scramLogin{hash: scram.SHA512} }
+	default:
+		return errors.New("sasl.mechanism must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, GSSAPI or OAUTHBEARER; others, such as AWS_MSK_IAM, are not supported")
+	}
+	if sasl.User == "" || sasl.Password == "" {
+		return fmt.Errorf(`%s needs username="..." and password="..." in sasl.jaas.config`, sasl.Mechanism)
+	}
+	if strings.EqualFold(login["tokenauth"], "true") {
+		return errors.New("delegation tokens (tokenauth) are not supported")
+	}
+	return nil
+}
+
+// scramLogin fits the scram library to sarama.
+type scramLogin struct {
+	hash scram.HashGeneratorFcn
+	*scram.ClientConversation
+}
+
+func (l *scramLogin) Begin(user, password, authorizationID string) error {
+	// Kafka hashes a password as it is, without SASLprep.
+	client, err := l.hash.NewClientUnprepped(user, password, authorizationID)
+	if err == nil {
+		l.ClientConversation = client.NewConversation()
+	}
+	return err
+}

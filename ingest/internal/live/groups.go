@@ -1,0 +1,149 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/kafka"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaauth"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
+	"github.com/lagmortem/lagmortem/ingest/internal/zookeeper"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// A store is one of the two places where a group may keep its offsets.
+type store struct {
+	*track
+	groups    []string
+	brokers   *brokerLink
+	zookeeper *zookeeper.Client // nil for the brokers' own store
+
+	mu        sync.Mutex
+	catalogue catalogue
+}
+
+// groupSources are the stores that a capture reads.
+type groupSources struct {
+	named  []string
+	stores []*store
+}
+
+func newGroupSources(options Options, meter *meter) (groupSources, error) {
+	all := groupSources{named: options.Groups}
+	if len(options.Bootstrap) == 0 && options.ZooKeeper == "" {
+		return all, nil
+	}
+	config, err := kafka.NewConfig(options.KafkaVersion)
+	if err != nil {
+		return all, err
+	}
+	if options.CommandConfig != "" {
+		if err := kafkaauth.Apply(options.CommandConfig, config); err != nil {
+			return all, err
+		}
+	}
+	var ensemble zookeeper.Options
+	if options.ZooKeeper != "" {
+		if ensemble, err = zookeeper.Parse(options.ZooKeeper, options.ZooKeeperAuth); err != nil {
+			return all, err
+		}
+		ensemble.Timeout = options.Timeout
+	}
+	add := func(source, name string, kind evidence.SourceKind) *store {
+		t := &track{source: source, meter: meter, entry: Entry{Name: name, Kind: kind}}
+		link := &brokerLink{ensemble: ensemble, options: kafka.Options{
+			Bootstrap: options.Bootstrap, Config: config, Timeout: options.Timeout, Warn: t.warn,
+		}}
+		all.stores = append(all.stores, &store{track: t, groups: options.Groups, brokers: link})
+		return all.stores[len(all.stores)-1]
+	}
+	add("Kafka", "kafka.jsonl", evidence.KindKafkaSnapshot)
+	if options.ZooKeeper != "" {
+		old := add("ZooKeeper", "zookeeper.jsonl", evidence.KindZooKeeper)
+		old.zookeeper = zookeeper.New(ensemble, old.warn)
+	}
+	return all, nil
+}
+
+func (g groupSources) sources() []source {
+	var sources []source
+	for _, store := range g.stores {
+		sources = append(sources, store)
+	}
+	return sources
+}
+
+func (s *store) schedule(options Options) schedule { return sampleSchedule(options) }
+
+func (s *store) sample(ctx context.Context) {
+	read := s.readKafka
+	if s.zookeeper != nil {
+		read = s.readZooKeeper
+	}
+	sample, err := read(ctx)
+	if errors.Is(err, errZooKeeperUnread) {
+		return // The other store reports why.
+	}
+	if err != nil {
+		s.miss(ctx, err)
+		return
+	}
+	if len(sample.Cluster.Groups) == 0 {
+		if s.hasSamples() {
+			s.miss(ctx, errors.New("no group could be read"))
+		}
+		return
+	}
+	s.add(ctx, sample)
+	if s.zookeeper != nil || s.brokers.ensemble.Servers == nil { // Two stores make one sample.
+		s.meter.update(func(p *Progress) { p.Samples++ })
+	}
+}
+
+func (s *store) readKafka(ctx context.Context) (wire.Sample, error) {
+	client, err := s.brokers.client(ctx)
+	if err != nil {
+		return wire.Sample{}, err
+	}
+	sample, err := client.Sample(ctx, s.groups)
+	if err == nil && ctx.Err() == nil {
+		s.note(sample, client.GroupNames(), client.Absent)
+	}
+	return sample, err
+}
+
+// readZooKeeper adds the high watermarks, which only the brokers know, to what ZooKeeper holds.
+func (s *store) readZooKeeper(ctx context.Context) (wire.Sample, error) {
+	sample, names, err := s.zookeeper.Sample(ctx, s.groups)
+	if err != nil {
+		return sample, err
+	}
+	s.note(sample, names, func(name string) bool { return !slices.Contains(names, name) })
+	if len(sample.Cluster.Groups) == 0 {
+		return sample, nil
+	}
+	withBrokers, err := s.brokers.sampleTopics(ctx, sample.Cluster.Groups)
+	if err != nil {
+		s.zookeeper.AddLeaders(ctx, sample.Cluster.Topics)
+		if ctx.Err() == nil {
+			s.warn(fmt.Sprintf("lag is unknown where the brokers gave no high watermarks: %v", err))
+		}
+		return sample, nil
+	}
+	for _, topic := range sample.Cluster.Topics {
+		if !slices.ContainsFunc(withBrokers.Cluster.Topics, func(t wire.Topic) bool { return t.Name == topic.Name }) {
+			withBrokers.Cluster.Topics = append(withBrokers.Cluster.Topics, topic)
+		}
+	}
+	return withBrokers, nil
+}
+
+func (s *store) close() {
+	s.brokers.close()
+	if s.zookeeper != nil {
+		s.zookeeper.Close()
+	}
+}

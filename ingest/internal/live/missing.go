@@ -1,0 +1,93 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+const suggestions = 3
+
+// A catalogue is what a store has shown of which groups exist.
+type catalogue struct {
+	read   bool
+	names  []string
+	found  map[string]bool
+	absent map[string]bool // said not to exist, which is more than not found
+}
+
+func (s *store) note(sample wire.Sample, names []string, isAbsent func(string) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.catalogue.read {
+		s.catalogue = catalogue{read: true, found: map[string]bool{}, absent: map[string]bool{}}
+	}
+	s.catalogue.names = names
+	for _, group := range sample.Cluster.Groups {
+		s.catalogue.found[group.Name] = true
+	}
+	for _, name := range s.groups {
+		s.catalogue.absent[name] = isAbsent(name)
+	}
+}
+
+// explainMissing adds a failure for each group that no store has. A group is
+// usually in one store only, so the other's silence is no failure.
+func (g groupSources) explainMissing(into *Result) {
+	var known []string
+	found, absent, read := map[string]bool{}, map[string]bool{}, false
+	for _, store := range g.stores {
+		store.mu.Lock()
+		read = read || store.catalogue.read
+		known = append(known, store.catalogue.names...)
+		for name := range store.catalogue.found {
+			found[name] = true
+		}
+		for name, isAbsent := range store.catalogue.absent {
+			absent[name] = absent[name] || isAbsent
+		}
+		store.mu.Unlock()
+	}
+	fail := func(source, reason string) {
+		into.Failures = append(into.Failures, Failure{Source: source, Kind: evidence.KindKafkaSnapshot, Reason: reason})
+	}
+	if read && len(g.named) == 0 && len(found) == 0 {
+		fail("all groups", "there is no consumer group that this user may describe")
+	}
+	for _, name := range g.named {
+		if absent[name] && !found[name] && !slices.Contains(known, name) {
+			fail(fmt.Sprintf("group %q", name), "it does not exist"+suggest(name, known))
+		}
+	}
+}
+
+func suggest(name string, known []string) string {
+	if len(known) == 0 {
+		return ", or this user may not describe it: no group at all is listed"
+	}
+	distance := func(other string) int {
+		typed, other := strings.ToLower(name), strings.ToLower(other)
+		if typed != other && (strings.Contains(other, typed) || strings.Contains(typed, other)) {
+			return 1
+		}
+		return levenshtein.ComputeDistance(typed, other)
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	slices.SortStableFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	nearest := known[:min(len(known), suggestions)]
+	for i, other := range nearest {
+		nearest[i] = strconv.Quote(other)
+	}
+	if len(nearest) == 1 {
+		return "; the only group is " + nearest[0]
+	}
+	return "; the nearest names are " + human.List(nearest)
+}

@@ -1,0 +1,56 @@
+package live
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	usualInterval = 5 * time.Second
+	// A default interval gives a short window enough samples for a trend, and a long one no more than a chart can show.
+	fewestSteps, mostSteps = 4, 240
+
+	// Each dump stops the JVM for a moment. Five tell stuck from slow; a long window gets a few more.
+	usualDumpSteps, mostDumpSteps = 4, 19
+	dumpInterval                  = 30 * time.Second
+	shortestDumpInterval          = time.Second
+)
+
+// A schedule divides a window into equal steps, with a sample at each end of each.
+type schedule struct {
+	window time.Duration
+	steps  int
+}
+
+func sampleSchedule(options Options) schedule {
+	if options.Duration == 0 {
+		return schedule{}
+	}
+	if options.Interval > 0 {
+		return schedule{options.Duration, max(1, int(options.Duration/options.Interval))}
+	}
+	steps := min(max(int(options.Duration/usualInterval), fewestSteps), mostSteps)
+	return schedule{options.Duration, steps}
+}
+
+func dumpSchedule(options Options) schedule {
+	steps := min(max(int(options.Duration/dumpInterval), usualDumpSteps), mostDumpSteps)
+	return schedule{options.Duration, min(steps, int(options.Duration/shortestDumpInterval))}
+}
+
+// follow takes the samples after the first. Those whose time has passed while
+// a slow one was being taken are left out.
+func (s schedule) follow(ctx context.Context, start time.Time, sample func(context.Context)) {
+	for step := 1; step <= s.steps; step++ {
+		wait := time.Until(start.Add(s.window / time.Duration(s.steps) * time.Duration(step)))
+		if wait < 0 {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+			sample(ctx)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/kafka"
+	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/ingest/internal/zookeeper"
+)
+
+const (
+	// Less would load brokers that may be struggling, and show nothing more.
+	shortestInterval = 100 * time.Millisecond
+	// Samples are held in memory until the bundle is written.
+	mostSamples = 10_000
+)
+
+// Live says which running systems to sample. They are only read from. The zero
+// value samples nothing.
+type Live struct {
+	BootstrapServers []string // "host:port"
+	// Groups names the consumer groups to read, unless AllGroups is set.
+	Groups    []string
+	AllGroups bool
+	// CommandConfig is the path of the client properties file that Kafka's tools take.
+	CommandConfig string
+	// KafkaVersion is needed only for brokers that can't be asked, such as "0.9.0.1".
+	KafkaVersion string
+
+	ZooKeeper     string // "zk1:2181,zk2:2181/chroot"
+	ZooKeeperAuth string // "user:password", for the digest scheme
+
+	// PIDs are consumer processes on this machine, which must run Linux.
+	PIDs []int
+
+	Duration time.Duration // 0 takes one snapshot
+	Interval time.Duration // between samples; 0 suits it to the duration
+
+	// Progress, if set, is called about twice a second, never concurrently.
+	Progress func(LiveProgress)
+}
+
+// LiveProgress says how far a capture has come.
+type LiveProgress struct {
+	Elapsed, Duration time.Duration
+	Samples, Dumps    int
+	// Problem is set once for each thing that fails while the capture goes on.
+	Problem string
+	// Done is set on the last call.
+	Done bool
+}
+
+// Requested reports whether there is anything to sample.
+func (l Live) Requested() bool { return l.readsGroups() || len(l.PIDs) > 0 }
+
+func (l Live) readsGroups() bool { return len(l.BootstrapServers) > 0 || l.ZooKeeper != "" }
+
+// Validate checks that the options fit together. It opens no file or
+// connection. Its messages use the names of the command's flags.
+func (l Live) Validate() error {
+	namesGroups := len(l.Groups) > 0 || l.AllGroups
+	switch {
+	case l.readsGroups() && !namesGroups:
+		return errors.New("name a group with --group, or give --all-groups")
+	case len(l.Groups) > 0 && l.AllGroups:
+		return errors.New("give --group or --all-groups, not both")
+	case slices.Contains(l.Groups, ""):
+		return errors.New("--group is empty")
+	case !l.readsGroups() && (namesGroups || l.CommandConfig != "" || l.KafkaVersion != ""):
+		return errors.New("--group, --all-groups, --command-config and --kafka-version need --bootstrap-server or --zookeeper")
+	case l.ZooKeeper == "" && l.ZooKeeperAuth != "":
+		return errors.New("--zookeeper-auth needs --zookeeper")
+	case slices.ContainsFunc(l.PIDs, func(pid int) bool { return pid <= 0 }):
+		return errors.New("--pid must be a positive number")
+	case l.Duration < 0:
+		return errors.New("--duration must not be negative")
+	case l.Interval != 0 && l.Interval < shortestInterval:
+		return fmt.Errorf("--interval must be at least %v", shortestInterval)
+	case l.Interval != 0 && l.Duration/l.Interval > mostSamples:
+		return fmt.Errorf("--duration and --interval make over %d samples, which is the limit", mostSamples)
+	}
+	return l.validateServers()
+}
+
+func (l Live) validateServers() error {
+	for _, server := range l.BootstrapServers {
+		host, port, _ := net.SplitHostPort(server)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" {
+			return fmt.Errorf("--bootstrap-server %q is not HOST:PORT, such as kafka:9092", server)
+		}
+	}
+	if _, err := kafka.NewConfig(l.KafkaVersion); err != nil {
+		return fmt.Errorf("--kafka-version %w", err)
+	}
+	if l.ZooKeeper == "" {
+		return nil
+	}
+	_, err := zookeeper.Parse(l.ZooKeeper, l.ZooKeeperAuth)
+	return err
+}
+
+// capture samples until the window or the context ends.
+func (l Live) capture(ctx context.Context) (live.Result, error) {
+	if err := l.Validate(); err != nil {
+		return live.Result{}, err
+	}
+	options := live.Options{
+		Bootstrap: l.BootstrapServers, Groups: slices.Compact(slices.Sorted(slices.Values(l.Groups))),
+		CommandConfig: l.CommandConfig, KafkaVersion: l.KafkaVersion, ZooKeeper: l.ZooKeeper, ZooKeeperAuth: l.ZooKeeperAuth,
+		PIDs: slices.Compact(slices.Sorted(slices.Values(l.PIDs))), Duration: l.Duration, Interval: l.Interval,
+	}
+	if l.Progress != nil {
+		options.Progress = func(progress live.Progress) { l.Progress(LiveProgress(progress)) }
+	}
+	return live.Capture(ctx, options)
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+)
+
+// zookeeperAuthVariable keeps the password out of the process list.
+const zookeeperAuthVariable = "LAGMORTEM_ZOOKEEPER_AUTH"
+
+// liveFlags are the flags that make ingest sample running systems.
+type liveFlags struct {
+	flags *pflag.FlagSet
+	live  ingest.Live
+}
+
+func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
+	f := &liveFlags{flags: flags, live: ingest.Live{Duration: time.Minute}}
+	flags.StringSliceVar(&f.live.BootstrapServers, "bootstrap-server", nil, "read groups and offsets from the brokers at `HOST:PORT`")
+	flags.StringArrayVar(&f.live.Groups, "group", nil, "the consumer group's `NAME`; repeat it for several")
+	flags.BoolVar(&f.live.AllGroups, "all-groups", false, "read every consumer group")
+	flags.StringVar(&f.live.CommandConfig, "command-config", "", "TLS and SASL settings: the `FILE` that Kafka's tools take")
+	flags.StringVar(&f.live.KafkaVersion, "kafka-version", "", "the brokers' `VERSION`, needed only before 0.10, or 1.0 with SASL")
+	flags.StringVar(&f.live.ZooKeeper, "zookeeper", "", "read old-style groups from ZooKeeper at `HOST:PORT/chroot`")
+	flags.StringVar(&f.live.ZooKeeperAuth, "zookeeper-auth", "", "digest `USER:PASSWORD`; or set "+zookeeperAuthVariable)
+	flags.IntSliceVar(&f.live.PIDs, "pid", nil, "take thread dumps, GC and host counters from process `PID`; repeat it for several")
+	flags.Var((*seconds)(&f.live.Duration), "duration", "sample for this `TIME`; 0 takes one snapshot")
+	flags.Var((*seconds)(&f.live.Interval), "interval", "the `TIME` between samples (default 5s, or what suits the duration)")
+	return f
+}
+
+// options returns what the flags ask for. An error is wrong usage.
+func (f *liveFlags) options() (ingest.Live, error) {
+	live := f.live
+	live.BootstrapServers = nil
+	for _, server := range f.live.BootstrapServers {
+		// Addresses get pasted from listener settings: "SASL_SSL://kafka:9093".
+		parts := strings.Split(strings.TrimSpace(server), "://")
+		live.BootstrapServers = append(live.BootstrapServers, parts[len(parts)-1])
+	}
+	if live.ZooKeeper != "" && live.ZooKeeperAuth == "" {
+		live.ZooKeeperAuth = os.Getenv(zookeeperAuthVariable)
+	}
+	if !live.Requested() && (f.flags.Changed("duration") || f.flags.Changed("interval")) {
+		return live, errors.New("--duration and --interval need --bootstrap-server, --zookeeper or --pid")
+	}
+	return live, live.Validate()
+}
+
+// seconds is a duration flag that reads a bare number as seconds.
+type seconds time.Duration
+
+func (s *seconds) Set(text string) error {
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "s"
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil {
+		return errors.New("want a time such as 30s or 5m")
+	}
+	*s = seconds(duration)
+	return nil
+}
+
+func (s *seconds) String() string {
+	if *s == 0 {
+		return "0"
+	}
+	return time.Duration(*s).String()
+}
+
+func (*seconds) Type() string { return "duration" }
+
+// liveProgress keeps one line up to date on a terminal. Elsewhere it says once how long the capture will take.
+func liveProgress(stderr io.Writer, terminal bool) func(ingest.LiveProgress) {
+	const eraseLine = "\r\x1b[K"
+	started := false
+	return func(p ingest.LiveProgress) {
+		if terminal {
+			fmt.Fprint(stderr, eraseLine)
+		}
+		if p.Problem != "" {
+			fmt.Fprintln(stderr, "warning:", plaintext.Line(p.Problem))
+		}
+		switch {
+		case p.Done:
+		case terminal:
+			fmt.Fprint(stderr, progressLine(p))
+		case !started && p.Duration > 0:
+			fmt.Fprintf(stderr, "Capturing for %s. Ctrl-C ends early and keeps what was gathered.\n", human.Duration(p.Duration))
+		}
+		started = true
+	}
+}
+
+func progressLine(p ingest.LiveProgress) string {
+	if p.Duration == 0 {
+		return "Taking one snapshot"
+	}
+	line := fmt.Sprintf("Capturing: %s of %s", human.Duration(min(p.Elapsed, p.Duration).Truncate(time.Second)), human.Duration(p.Duration))
+	if p.Samples > 0 {
+		line += ", " + human.Count(p.Samples, "sample")
+	}
+	if p.Dumps > 0 {
+		line += ", " + human.Count(p.Dumps, "dump")
+	}
+	return line + " (Ctrl-C ends early)"
+}
