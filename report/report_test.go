@@ -249,3 +249,9 @@ func TestEveryFormRepeatsItselfAndReportsAFailedWrite(t *testing.T) {
 		}
 	}
 }
+
+// ingest knows a report by these marks, so that one left among the evidence is not read as evidence.
+func TestReportsNameTheirGenerator(t *testing.T) {
+	wantInOrder(t, render(t, report.HTML, slowHandler()), `<meta name="generator" content="lagmortem">`)
+	wantInOrder(t, render(t, report.Markdown, slowHandler()), "\n_Written by lagmortem.")
+}

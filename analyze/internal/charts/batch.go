@@ -1,0 +1,107 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+const mostBars = 6
+
+// batchChart sets the time between two polls against the limit.
+func batchChart(in incident) *diagnosis.Chart {
+	limit := in.Settings.PollInterval.Duration()
+	if len(in.Evictions) > 0 {
+		limit = in.Evictions[len(in.Evictions)-1].Limit
+	}
+	if limit <= 0 {
+		return nil
+	}
+	chart := &diagnosis.Chart{Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit)}}
+	if in.found(diagnosis.StuckHandler, diagnosis.Deadlock) {
+		in.addUnfinishedBatches(chart, limit)
+	} else {
+		in.addSlowBatches(chart, limit)
+	}
+	if chart.Title == "" {
+		return nil
+	}
+	return chart
+}
+
+func limitOf(name string, limit time.Duration) diagnosis.Limit {
+	return diagnosis.Limit{Label: name + ": " + human.Duration(limit), Value: limit.Seconds()}
+}
+
+func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Duration) {
+	for _, e := range in.Evictions {
+		if away := in.Absence(e); away > 0 {
+			chart.Bars = append(chart.Bars, diagnosis.Bar{Label: e.Name, Value: (e.Limit + away).Seconds(), Tone: diagnosis.Bad})
+		}
+	}
+	if len(chart.Bars) == 0 {
+		return
+	}
+	slices.SortStableFunc(chart.Bars, func(a, b diagnosis.Bar) int { return cmp.Compare(b.Value, a.Value) })
+	chart.Title = fmt.Sprintf("A batch had not ended after %s, against a limit of %s", human.Duration(facts.Seconds(chart.Bars[0].Value)), human.Duration(limit))
+	chart.Caption = "The time from an evicted member's last poll until it was restarted or the evidence ends. None of these came back."
+	chart.Bars = chart.Bars[:min(len(chart.Bars), mostBars)]
+}
+
+func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
+	chart.Caption = "A member that does not poll again within the limit is evicted."
+	add := func(label string, batch time.Duration, tone diagnosis.Tone) {
+		chart.Bars = append(chart.Bars, diagnosis.Bar{Label: label, Value: batch.Seconds(), Tone: tone})
+	}
+	if longest := longestBatch(in.Group); longest > 0 {
+		add("Longest batch seen", longest, diagnosis.Bad)
+		chart.Title = fmt.Sprintf("The longest batch took %s, against a limit of %s", human.Duration(longest), human.Duration(limit))
+	}
+	advice := in.result.Tuning
+	each, records := recordTime(advice), advice.Settings[tuning.MaxPollRecords]
+	if each == 0 || records.Current == nil {
+		return
+	}
+	batch := func(count int64) (string, time.Duration) {
+		return human.Count(count, "record") + " × " + human.Duration(each), facts.Seconds(float64(count) * each.Seconds())
+	}
+	// With a heavy tail the average batch fits, and would only mislead.
+	if sum, now := batch(*records.Current); now > limit {
+		add("Now, "+sum, now, diagnosis.Bad)
+		chart.Title = fmt.Sprintf("A full batch takes %s, against a limit of %s", human.Duration(now), human.Duration(limit))
+	}
+	if !advice.Helps || records.Recommended == nil {
+		return
+	}
+	sum, advised := batch(*records.Recommended)
+	add("As advised, "+sum, advised, diagnosis.Good)
+	chart.Caption += fmt.Sprintf(" As advised, an average batch of %s takes %s.", human.Count(*records.Recommended, "record"), human.Duration(advised))
+	if ms := advice.Settings[tuning.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
+		chart.Limits = append(chart.Limits, limitOf("Advised limit", time.Duration(*ms)*time.Millisecond))
+	}
+}
+
+// recordTime is 0 unless it was measured: a bar drawn from a bound would look exact.
+func recordTime(advice diagnosis.Tuning) time.Duration {
+	if advice.RecordTimeMS == nil || advice.RecordTimeIsBound {
+		return 0
+	}
+	return facts.Seconds(*advice.RecordTimeMS / 1000)
+}
+
+// longestBatch counts only batches whose end was seen.
+func longestBatch(g *facts.Group) time.Duration {
+	var longest time.Duration
+	for _, e := range g.Evictions {
+		if e.Return != nil && e.Count <= 1 {
+			longest = max(longest, e.Batch().Duration())
+		}
+	}
+	return longest
+}

@@ -1,0 +1,88 @@
+package charts
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Compare returns the charts that show a baseline and a later run together.
+func Compare(before, after *facts.Group) []diagnosis.Chart {
+	var charts []diagnosis.Chart
+	for _, draw := range []func(before, after *facts.Group) *diagnosis.Chart{compareLag, compareRates, compareBatches} {
+		if chart := draw(before, after); chart != nil {
+			charts = append(charts, *chart)
+		}
+	}
+	return charts
+}
+
+func compareLag(before, after *facts.Group) *diagnosis.Chart {
+	earlier, later := totalsInView(before), totalsInView(after)
+	if len(earlier) < 2 || len(later) < 2 {
+		return nil
+	}
+	return &diagnosis.Chart{
+		Name: "lag-before-after", Unit: diagnosis.Records, Elapsed: true,
+		Title:   "Before, lag " + course(earlier, before.Episode != nil) + "; after, it " + course(later, after.Episode != nil),
+		Caption: "The two runs on one axis, each from its first sample.",
+		Series:  []diagnosis.Series{line("After", diagnosis.Neutral, elapsed(lagPoints(later))), line("Before", diagnosis.Bad, elapsed(lagPoints(earlier)))},
+	}
+}
+
+func elapsed(points []diagnosis.Point) []diagnosis.Point {
+	start := points[0].At
+	for i := range points {
+		points[i].At = time.Unix(0, 0).UTC().Add(points[i].At.Sub(start))
+	}
+	return points
+}
+
+func compareRates(before, after *facts.Group) *diagnosis.Chart {
+	was, is := facts.CommitRate(before.Tracks, before.Window()), facts.CommitRate(after.Tracks, after.Window())
+	if !was.Known || !is.Known {
+		return nil
+	}
+	return &diagnosis.Chart{
+		Name: "rates-before-after", Unit: diagnosis.RecordsPerSecond,
+		Title:   fmt.Sprintf("The group committed %s before, and %s after", human.Rate(was.Value), human.Decimal(is.Value)),
+		Caption: "A backlog shrinks only while more is committed than produced.",
+		Bars: []diagnosis.Bar{
+			{Label: "Produced before", Value: facts.ProduceRate(before.Tracks, before.Window()).Value, Tone: diagnosis.Muted},
+			{Label: "Committed before", Value: was.Value, Tone: diagnosis.Bad},
+			{Label: "Produced after", Value: facts.ProduceRate(after.Tracks, after.Window()).Value, Tone: diagnosis.Muted},
+			{Label: "Committed after", Value: is.Value},
+		},
+	}
+}
+
+// compareBatches is for a baseline whose batches were too long.
+func compareBatches(before, after *facts.Group) *diagnosis.Chart {
+	if len(before.Evictions) == 0 {
+		return nil
+	}
+	chart := &diagnosis.Chart{Name: "batch-time-before-after", Unit: diagnosis.Seconds, Caption: "A member that does not poll again within the limit is evicted."}
+	var batches []string
+	for i, g := range []*facts.Group{before, after} {
+		records, limit := g.Settings.PollRecords.Value, g.Settings.PollInterval.Duration()
+		if !g.RecordTime.Measured() || records <= 0 || limit <= 0 {
+			return nil
+		}
+		when := []string{"before", "after"}[i]
+		batch := facts.Seconds(float64(records) * g.RecordTime.Mean.Seconds())
+		bar := diagnosis.Bar{Label: human.Count(records, "record") + " × " + human.Duration(g.RecordTime.Mean) + " " + when, Value: batch.Seconds(), Tone: diagnosis.Good}
+		if len(g.Evictions) > 0 || batch > limit {
+			bar.Tone = diagnosis.Bad
+		}
+		chart.Bars, batches = append(chart.Bars, bar), append(batches, human.Duration(batch))
+		chart.Limits = append(chart.Limits, limitOf("Limit "+when, limit))
+	}
+	if chart.Limits[0].Value == chart.Limits[1].Value {
+		chart.Limits = []diagnosis.Limit{limitOf("Limit", after.Settings.PollInterval.Duration())}
+	}
+	chart.Title = fmt.Sprintf("A full batch took %s before, and %s after", batches[0], batches[1])
+	return chart
+}

@@ -1,0 +1,123 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+func hostName(host string) string { return cmp.Or(host, "the host") }
+
+// blamedFirst puts the readings of the verdict's hosts first, and then the highest.
+func blamedFirst[T any](in incident, readings []T, host func(T) string, level func(T) float64) []T {
+	rank := func(reading T) int {
+		if facts.MayBeAmong(host(reading), in.root().Hosts) {
+			return 0
+		}
+		return 1
+	}
+	sorted := slices.SortedStableFunc(slices.Values(readings), func(a, b T) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(level(b), level(a)))
+	})
+	return sorted[:min(len(sorted), mostSeries)]
+}
+
+// seriesTone sets the first of several lines apart.
+func seriesTone(index int) diagnosis.Tone {
+	if index == 0 {
+		return diagnosis.Bad
+	}
+	return diagnosis.Neutral
+}
+
+func networkChart(in incident) *diagnosis.Chart {
+	timed := facts.Filter(in.Links, func(l facts.Link) bool { return l.Received[0].Known() })
+	links := blamedFirst(in, timed, func(l facts.Link) string { return l.Host }, func(l facts.Link) float64 { return l.Receiving })
+	if len(links) == 0 {
+		return nil
+	}
+	level := "was about"
+	if links[0].Flat {
+		level = "sat flat at"
+	}
+	chart := &diagnosis.Chart{
+		Name: "network", Unit: diagnosis.BytesPerSecond,
+		Title:   fmt.Sprintf("Traffic into %s %s %s", hostName(links[0].Host), level, human.ByteRate(links[0].Receiving)),
+		Caption: "What each host's busiest interface received. A line that stays flat while a backlog waits is the mark of a full link.",
+	}
+	for i, link := range links {
+		chart.Series = append(chart.Series, steps(hostName(link.Host)+" ("+link.Interface+")", seriesTone(i), link.Received))
+	}
+	if speed := in.Hints.LinkSpeed / 8; speed > 0 {
+		chart.Limits = []diagnosis.Limit{{Label: "Link speed: " + human.ByteRate(speed), Value: speed}}
+	}
+	return chart
+}
+
+func cpuChart(in incident) *diagnosis.Chart {
+	type figure struct {
+		cpu   facts.CPU
+		words string
+		share float64
+	}
+	var figures []figure
+	for _, cpu := range in.CPU {
+		figures = append(figures, facts.Filter([]figure{
+			{cpu, "CPU in use", cpu.Busy.Value},
+			{cpu, "CPU taken by the hypervisor", cpu.Stolen.Value},
+			{cpu, "Periods throttled", cpu.Throttled.Value},
+			{cpu, "Time a consumer waited for a core", cpu.Starved.Value},
+		}, func(f figure) bool { return f.share >= 0.01 })...)
+	}
+	figures = blamedFirst(in, figures, func(f figure) string { return f.cpu.Host }, func(f figure) float64 { return f.share })
+	if len(figures) == 0 {
+		return nil
+	}
+	chart := &diagnosis.Chart{
+		Name: "cpu", Unit: diagnosis.Percent,
+		Title:   fmt.Sprintf("%s on %s: %s", figures[0].words, hostName(figures[0].cpu.Host), human.Percent(figures[0].share)),
+		Caption: "The usual figures during the episode. A container that is throttled is short of CPU however idle its host.",
+		Limits:  []diagnosis.Limit{{Label: "100%", Value: 100}},
+	}
+	for i, f := range figures {
+		chart.Bars = append(chart.Bars, diagnosis.Bar{Label: f.words, Group: f.cpu.Host, Value: 100 * f.share, Tone: seriesTone(i)})
+	}
+	return chart
+}
+
+func gcChart(in incident) *diagnosis.Chart {
+	jvms := blamedFirst(in, in.GC, func(gc facts.GC) string { return gc.Host }, func(gc facts.GC) float64 { return gc.Longest().Duration.Seconds() })
+	if len(jvms) == 0 || len(jvms[0].Pauses) == 0 {
+		return nil
+	}
+	gc, session := jvms[0], in.Settings.SessionTimeout.Duration()
+	chart := &diagnosis.Chart{
+		Name: "gc", Unit: diagnosis.Seconds,
+		Title:   fmt.Sprintf("Garbage collection stopped the JVM for up to %s", human.Duration(gc.Longest().Duration)),
+		Caption: fmt.Sprintf("The longest stops on %s. In all, the JVM stood still for %s", hostName(gc.Host), human.Duration(gc.Paused)),
+	}
+	if gc.Watched > 0 {
+		chart.Caption += " of " + human.Duration(gc.Watched)
+	}
+	chart.Caption += "."
+	// A limit far beyond the pauses would shrink them to nothing.
+	if session > 0 && session < 4*gc.Longest().Duration {
+		chart.Limits = []diagnosis.Limit{limitOf("Session timeout", session)}
+	}
+	longest := slices.SortedStableFunc(slices.Values(gc.Pauses), func(a, b facts.Pause) int { return cmp.Compare(b.Duration, a.Duration) })
+	for _, pause := range longest[:min(len(longest), mostBars)] {
+		bar := diagnosis.Bar{Label: fmt.Sprintf("Line %d", pause.Quote.Line), Value: pause.Duration.Seconds(), Tone: diagnosis.Warning}
+		if pause.Span.Known() {
+			bar.Label = "From " + human.Clock(pause.Span.From)
+		}
+		if session > 0 && pause.Duration >= session {
+			bar.Tone = diagnosis.Bad
+		}
+		chart.Bars = append(chart.Bars, bar)
+	}
+	return chart
+}

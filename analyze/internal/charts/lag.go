@@ -1,0 +1,132 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+func totalsInView(g *facts.Group) []facts.Total {
+	span := view(g)
+	return facts.Filter(g.Lag, func(t facts.Total) bool { return span.Holds(t.At) })
+}
+
+func lagPoints(totals []facts.Total) []diagnosis.Point {
+	points := make([]diagnosis.Point, len(totals))
+	for i, total := range totals {
+		points[i] = diagnosis.Point{At: total.At, Value: float64(total.Lag)}
+	}
+	return points
+}
+
+// lagChart needs two samples: one is a figure, and no picture.
+func lagChart(in incident) *diagnosis.Chart {
+	totals := totalsInView(in.Group)
+	if len(totals) < 2 {
+		return nil
+	}
+	watched := facts.Span{From: totals[0].At, To: totals[len(totals)-1].At}
+	chart := &diagnosis.Chart{
+		Name: "lag", Unit: diagnosis.Records,
+		Title:   "Lag " + course(totals, in.Episode != nil),
+		Caption: fmt.Sprintf("Records written and not yet committed, in %s over %s.", human.Count(len(totals), "sample"), human.Duration(watched.Duration())),
+		Series:  []diagnosis.Series{line("Lag", diagnosis.Neutral, lagPoints(totals))},
+		Markers: markers(in.Group, watched.Widen(watched.Duration(), watched.Duration())),
+	}
+	if len(chart.Series[0].Runs) > 1 {
+		chart.Caption += " Where the line breaks, there are no samples."
+	}
+	return chart
+}
+
+// course completes "Lag ...". Without trouble, a rise or a fall within the sawtooth of commits is not news.
+func course(totals []facts.Total, troubled bool) string {
+	byLag := func(a, b facts.Total) int { return cmp.Compare(a.Lag, b.Lag) }
+	first, peak, last := totals[0], slices.MaxFunc(totals, byLag), totals[len(totals)-1]
+	nearPeak := func(t facts.Total) bool { return float64(t.Lag) >= 0.9*float64(peak.Lag) }
+	drained := slices.MaxFunc(totals[len(totals)*3/4:], byLag).Lag < peak.Lag*2/3
+	switch {
+	case peak.Lag == 0:
+		return "stayed at zero"
+	case !troubled && !drained:
+		return "never passed " + human.Count(peak.Lag, "record")
+	case nearPeak(first) && nearPeak(last):
+		return "stood at about " + human.Count(last.Lag, "record")
+	case nearPeak(last):
+		return fmt.Sprintf("grew from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
+	case nearPeak(first):
+		return fmt.Sprintf("fell from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
+	}
+	return fmt.Sprintf("peaked at %s at %s, and was %s at the end", human.Count(peak.Lag, "record"), human.Clock(peak.At), human.Number(last.Lag))
+}
+
+type mark struct {
+	label string
+	tone  diagnosis.Tone
+}
+
+// marked lists the events worth a mark, the most telling first.
+var marked = []struct {
+	kind evidence.EventKind
+	mark
+}{
+	{evidence.OutOfMemory, mark{"Out of memory", diagnosis.Bad}},
+	{evidence.ConsumerDied, mark{"Consumer died", diagnosis.Bad}},
+	{evidence.SessionExpired, mark{"Session expired", diagnosis.Bad}},
+	{evidence.InstanceFenced, mark{"Instance fenced", diagnosis.Bad}},
+	{evidence.OutOfRange, mark{"Offset out of range", diagnosis.Bad}},
+	{evidence.AccessDenied, mark{"Access denied", diagnosis.Bad}},
+	{evidence.BadRecord, mark{"Unreadable record", diagnosis.Bad}},
+	{evidence.DownstreamError, mark{"Downstream error", diagnosis.Bad}},
+	{evidence.HandlerFailed, mark{"Handler failed", diagnosis.Warning}},
+	{evidence.BrokerUnreachable, mark{"Broker unreachable", diagnosis.Warning}},
+	{evidence.CommitFailed, mark{"Commit failed", diagnosis.Warning}},
+	{evidence.Closed, mark{"Consumer closed", diagnosis.Muted}},
+	{evidence.Joined, mark{"Rebalance", diagnosis.Muted}},
+}
+
+// markers returns the few most telling kinds of event within a span.
+func markers(g *facts.Group, span facts.Span) []diagnosis.Marker {
+	const mostKinds = 3
+	var all []diagnosis.Marker
+	kinds := 0
+	add := func(m mark, times []time.Time) {
+		times = facts.Filter(times, func(t time.Time) bool { return !t.IsZero() && span.Holds(t) })
+		if len(times) == 0 || kinds == mostKinds {
+			return
+		}
+		kinds++
+		slices.SortFunc(times, time.Time.Compare)
+		var last time.Time
+		for _, t := range times {
+			if t.Sub(last) > span.Duration()/(3*mostPoints) {
+				all, last = append(all, diagnosis.Marker{At: t, Label: m.label, Tone: m.tone}), t
+			}
+		}
+	}
+	var evicted, moved []time.Time
+	for _, e := range g.Evictions {
+		evicted = append(evicted, e.At, e.End())
+	}
+	for _, track := range g.Tracks {
+		for _, jump := range track.Jumps {
+			moved = append(moved, jump.After.At)
+		}
+	}
+	add(mark{"Member evicted", diagnosis.Bad}, evicted)
+	add(mark{"Offset jumped", diagnosis.Bad}, moved)
+	for _, m := range marked {
+		var times []time.Time
+		for _, e := range g.EventsOf(m.kind) {
+			times = append(times, e.At, e.End())
+		}
+		add(m.mark, times)
+	}
+	return all
+}

@@ -1,0 +1,130 @@
+package charts
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func lanesFromLogs(g *facts.Group) []diagnosis.Lane {
+	evictions := map[*facts.Event]*facts.Eviction{}
+	for _, eviction := range g.Evictions {
+		evictions[eviction.Event] = eviction
+	}
+	listed := map[string][]time.Time{}
+	for _, census := range g.Censuses {
+		for _, member := range census.Members {
+			listed[member.ID] = append(listed[member.ID], census.At)
+		}
+	}
+	var lanes []diagnosis.Lane
+	for _, consumer := range g.Consumers {
+		r := logReader{tracer: tracer{lane: diagnosis.Lane{Name: consumer.Name}}, owned: map[evidence.Partition]bool{}}
+		for _, id := range consumer.Members {
+			r.listed = append(r.listed, listed[id]...)
+		}
+		for _, e := range consumer.Events {
+			if !e.At.IsZero() {
+				r.read(e, evictions[e])
+			}
+		}
+		if r.state == away {
+			r.enter(mark{}, r.eviction.At.Add(g.Absence(r.eviction)))
+		} else {
+			r.enter(mark{}, slices.MaxFunc(append(r.listed, consumer.LogEnd), time.Time.Compare))
+		}
+		if slices.ContainsFunc(r.lane.Spans, func(s diagnosis.Span) bool { return s.To.After(s.From) }) {
+			lanes = append(lanes, r.lane)
+		}
+	}
+	return lanes
+}
+
+// logReader follows one consumer through its log.
+type logReader struct {
+	tracer
+	owned    map[evidence.Partition]bool
+	eviction *facts.Eviction // the latest
+	listed   []time.Time     // when a view of the group showed it
+	previous time.Time       // of the last event
+	// foldedUntil ends a stretch whose repeated lines were folded, so that their order is lost.
+	foldedUntil time.Time
+}
+
+func (r *logReader) read(e *facts.Event, eviction *facts.Eviction) {
+	defer func() { r.previous = e.At }()
+	switch {
+	case e.Count > 1 && (eviction != nil || e.Is(evidence.Joined, evidence.Joining)) && e.End().Sub(e.At) > facts.ClockSkew:
+		if eviction != nil {
+			r.instant(evicted, e.At)
+		}
+		r.enter(cycling, e.At)
+		r.foldedUntil = e.End()
+	case eviction != nil:
+		if r.state == (mark{}) && len(r.lane.Spans) == 0 {
+			r.enter(owning, eviction.Batch().From)
+		}
+		r.enter(away, e.At)
+		r.instant(evicted, e.At)
+		r.eviction = eviction
+		clear(r.owned)
+	case e.Is(evidence.Subscribed):
+		if r.state != away { // a process that was killed logged no end
+			r.enter(mark{}, r.lastSeenBefore(e.At))
+		}
+		r.leave(e.At)
+		r.instant(launched, e.At)
+	case e.Is(evidence.ConsumerDied, evidence.OutOfMemory):
+		r.leave(e.At)
+		r.instant(died, e.At)
+	case e.Is(evidence.Closed):
+		r.leave(e.At)
+	case e.At.Before(r.foldedUntil), r.state == away && e != r.eviction.Return:
+	default:
+		r.readMembership(e)
+	}
+}
+
+func (r *logReader) readMembership(e *facts.Event) {
+	without := joining // the state if it then owns nothing
+	switch e.Kind {
+	case evidence.Assigned:
+		for _, partition := range e.Partitions {
+			r.owned[partition] = true
+		}
+		without = idle
+	case evidence.Revoked:
+		for _, partition := range e.Partitions {
+			delete(r.owned, partition)
+		}
+	case evidence.SessionExpired:
+		r.instant(cutOff, e.At)
+	case evidence.Lost:
+		clear(r.owned)
+	case evidence.Joined:
+		without = idle
+	case evidence.Joining:
+	default:
+		if r.state != away {
+			return
+		}
+	}
+	if len(r.owned) > 0 {
+		r.enter(owning, e.At)
+	} else {
+		r.enter(without, e.At)
+	}
+}
+
+func (r *logReader) leave(at time.Time) {
+	r.enter(mark{}, at)
+	clear(r.owned)
+}
+
+func (r *logReader) lastSeenBefore(limit time.Time) time.Time {
+	seen := facts.Filter(r.listed, func(t time.Time) bool { return t.Before(limit) })
+	return slices.MaxFunc(append(seen, r.previous), time.Time.Compare)
+}

@@ -1,0 +1,67 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// partitionChart is drawn where it matters which partitions lag: some do, and some don't.
+func partitionChart(in incident) *diagnosis.Chart {
+	tracks := in.TracksWhere(func(t *facts.Track) bool { return t.Last.Lag.Known })
+	lagging := facts.Filter(in.Lagging(), func(t *facts.Track) bool { return t.Last.Lag.Known })
+	skewed := len(lagging) < len(tracks) || in.found(diagnosis.HotPartition, diagnosis.UnevenAssignment) || len(in.Lag) < 2
+	if in.Episode == nil || len(tracks) < 2 || len(lagging) == 0 || !skewed {
+		return nil
+	}
+	lag, when := func(t *facts.Track) float64 { return float64(t.Last.Lag.Value) }, "as last seen"
+	if in.Episode.Status != diagnosis.Ongoing {
+		lag, when = func(t *facts.Track) float64 { return float64(t.PeakLag(in.Window())) }, "at its peak"
+	}
+	owner, grouping := in.grouping(tracks)
+	slices.SortStableFunc(tracks, func(a, b *facts.Track) int { return cmp.Compare(owner(a), owner(b)) })
+	behind := map[*facts.Track]bool{}
+	for _, track := range lagging {
+		behind[track] = true
+	}
+	chart := &diagnosis.Chart{Name: "partitions", Unit: diagnosis.Records}
+	var total, held float64
+	for _, track := range tracks {
+		bar := diagnosis.Bar{Label: track.String(), Group: owner(track), Value: lag(track)}
+		if total += bar.Value; behind[track] {
+			bar.Tone, held = diagnosis.Bad, held+bar.Value
+		}
+		chart.Bars = append(chart.Bars, bar)
+	}
+	chart.Title = fmt.Sprintf("%s of %s fell behind", human.Number(len(lagging)), human.Count(len(tracks), "partition"))
+	if len(lagging) == 1 {
+		chart.Title = fmt.Sprintf("Of %s, only %s fell behind", human.Count(len(tracks), "partition"), lagging[0])
+	} else if hosts := facts.Distinct(lagging, hostOf); len(hosts) == 1 && hosts[0] != noOwner && len(facts.Distinct(tracks, hostOf)) > 1 {
+		chart.Title += ", all of them on " + hosts[0]
+	}
+	// Rounding up to 100% would say that the others have none.
+	share := math.Floor(100*held/max(total, 1)) / 100
+	chart.Caption = fmt.Sprintf("Each partition's lag %s%s. What fell behind is highlighted, and holds %s of the lag.", when, grouping, human.Percent(share))
+	return chart
+}
+
+const noOwner = "no owner"
+
+func hostOf(t *facts.Track) string { return cmp.Or(t.Owner.Host, noOwner) }
+
+// grouping is by host, or by member where the members' shares are the point.
+func (in incident) grouping(tracks []*facts.Track) (owner func(*facts.Track) string, words string) {
+	member := func(t *facts.Track) string { return cmp.Or(t.Owner.Name, noOwner) }
+	switch {
+	case in.result.Verdict.Cause == diagnosis.UnevenAssignment && len(facts.Distinct(tracks, member)) > 1:
+		return member, ", grouped by member"
+	case in.result.Verdict.Cause != diagnosis.HotPartition && len(facts.Distinct(tracks, hostOf)) > 1:
+		return hostOf, ", grouped by host"
+	}
+	return func(*facts.Track) string { return "" }, ""
+}

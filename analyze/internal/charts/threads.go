@@ -1,0 +1,117 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// mostThreadLanes is how many threads are worth following one by one.
+const mostThreadLanes = 8
+
+// threadChart follows a few threads across dumps, and counts the states of many.
+func threadChart(in incident) *diagnosis.Chart {
+	threads := facts.Filter(in.Threads, func(t *facts.Thread) bool { return facts.MayBeAmong(t.Host, in.root().Hosts) })
+	sightings := facts.Sightings(threads)
+	if len(sightings) < 2 {
+		return nil
+	}
+	chart := &diagnosis.Chart{Name: "threads", Title: threadTitle(threads, sightings, in.root().Frame)}
+	if step := dumpStep(threads); step > 0 && len(threads) <= mostThreadLanes {
+		chart.Caption = "Each block is one thread in one dump."
+		for _, thread := range threads {
+			chart.Lanes = append(chart.Lanes, threadLane(thread, threads, step))
+		}
+		return chart
+	}
+	chart.Unit, chart.Bars = diagnosis.Percent, stateShares(sightings)
+	chart.Caption = fmt.Sprintf("What %s did, as a share of the %s that a dump caught one.", human.Count(len(threads), "consumer thread"), human.Count(len(sightings), "time"))
+	if len(chart.Bars) < 2 { // one bar says no more than the claim that it backs
+		return nil
+	}
+	return chart
+}
+
+func threadTitle(threads []*facts.Thread, sightings []facts.Sighting, frame string) string {
+	inFrame := facts.Filter(sightings, func(s facts.Sighting) bool {
+		for _, f := range s.Frames {
+			if f.Method == frame {
+				return true
+			}
+		}
+		return false
+	})
+	if len(inFrame) > 0 {
+		parts := strings.Split(frame, ".")
+		return fmt.Sprintf("%s of %s of consumer threads are in %s", human.Number(len(inFrame)), human.Count(len(sightings), "stack"), strings.Join(parts[max(len(parts)-2, 0):], "."))
+	}
+	where := ""
+	if hosts := facts.Distinct(threads, func(t *facts.Thread) string { return t.Host }); len(hosts) == 1 {
+		where = " on " + hosts[0]
+	}
+	usual := stateShares(sightings)[0]
+	return fmt.Sprintf("Consumer threads%s were %s in %s of their stacks", where, strings.ToLower(usual.Label), human.Percent(usual.Value/100))
+}
+
+func stateOf(s facts.Sighting) mark {
+	switch s.Doing {
+	case facts.InHandler:
+		return mark{"In the handler, " + string(s.Wait), diagnosis.Bad}
+	case facts.InPoll:
+		return mark{"Waiting in poll", diagnosis.Muted}
+	}
+	return mark{strings.ToUpper(string(s.Doing[:1])) + string(s.Doing[1:]), diagnosis.Warning}
+}
+
+// stateShares gives the most common state first.
+func stateShares(sightings []facts.Sighting) []diagnosis.Bar {
+	counts := map[mark]int{}
+	for _, s := range sightings {
+		counts[stateOf(s)]++
+	}
+	var bars []diagnosis.Bar
+	for _, state := range slices.SortedFunc(maps.Keys(counts), func(a, b mark) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a.label, b.label)) }) {
+		bars = append(bars, diagnosis.Bar{Label: state.label, Tone: state.tone, Value: 100 * float64(counts[state]) / float64(len(sightings))})
+	}
+	return bars
+}
+
+// dumpStep is the usual time between two dumps of a thread, or 0 unless every dump has a time.
+func dumpStep(threads []*facts.Thread) time.Duration {
+	var steps []time.Duration
+	for _, thread := range threads {
+		for i, s := range thread.Sightings {
+			if !s.Dump.Exact() {
+				return 0
+			}
+			if i > 0 {
+				steps = append(steps, s.Dump.At.Sub(thread.Sightings[i-1].Dump.At))
+			}
+		}
+	}
+	return facts.Median(steps)
+}
+
+// threadLane leaves room between the blocks, as nothing is known of the time between dumps.
+func threadLane(thread *facts.Thread, all []*facts.Thread, step time.Duration) diagnosis.Lane {
+	lane := diagnosis.Lane{Name: thread.Name}
+	if twins := facts.Filter(all, func(t *facts.Thread) bool { return t.Name == thread.Name }); len(twins) > 1 {
+		if len(facts.Distinct(twins, func(t *facts.Thread) string { return t.Host })) == len(twins) {
+			lane.Name += " on " + thread.Host
+		} else {
+			lane.Name += " in " + thread.Sightings[0].Dump.File
+		}
+	}
+	for _, s := range thread.Sightings {
+		state := stateOf(s)
+		lane.Spans = append(lane.Spans, diagnosis.Span{From: s.Dump.At.Add(-step / 6), To: s.Dump.At.Add(step / 6), Label: state.label, Tone: state.tone})
+	}
+	return lane
+}

@@ -1,0 +1,152 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+)
+
+// told lists the events that a timeline tells. WHO stands for the consumer.
+var told = []struct {
+	kind    evidence.EventKind
+	text    string
+	trouble bool
+	detail  bool // the first event's own words are added
+}{
+	{kind: evidence.Closed, text: "WHO shuts down."},
+	{kind: evidence.ConsumerRestarted, text: "WHO is restarted by its container."},
+	{kind: evidence.CoordinatorLost, text: "WHO loses the group's coordinator."},
+	{kind: evidence.RecordSkipped, text: "WHO gives up on a record and skips it.", trouble: true},
+	{kind: evidence.CommitFailed, text: "WHO can't commit, as it is no longer in the group.", trouble: true},
+	{kind: evidence.SessionExpired, text: "WHO misses its heartbeats for a whole session timeout.", trouble: true},
+	{kind: evidence.MemberRejected, text: "WHO is no longer known to the broker.", trouble: true},
+	{kind: evidence.MissedRebalance, text: "WHO is dropped for not rejoining in time.", trouble: true},
+	{kind: evidence.InstanceFenced, text: "WHO is fenced: another process has its group.instance.id.", trouble: true},
+	{kind: evidence.OutOfRange, text: "WHO asks for an offset that the broker does not have.", trouble: true},
+	{kind: evidence.UnstableOffsets, text: "WHO waits for offsets that an open transaction holds.", trouble: true},
+	{kind: evidence.Throttled, text: "WHO is throttled by a broker's quota.", trouble: true},
+	{kind: evidence.BackPressure, text: "WHO fetches faster than its handler works.", trouble: true},
+	{kind: evidence.BadRecord, text: "WHO can't read a record.", trouble: true, detail: true},
+	{kind: evidence.HandlerFailed, text: "WHO fails in its handler.", trouble: true, detail: true},
+	{kind: evidence.DownstreamError, text: "WHO gets an error from a service that it calls.", trouble: true, detail: true},
+	{kind: evidence.BrokerUnreachable, text: "WHO can't reach a broker.", trouble: true, detail: true},
+	{kind: evidence.AccessDenied, text: "WHO is refused access.", trouble: true, detail: true},
+	{kind: evidence.OutOfMemory, text: "WHO runs out of memory.", trouble: true, detail: true},
+	{kind: evidence.ConsumerDied, text: "WHO stops on an error.", trouble: true, detail: true},
+}
+
+const (
+	someone = "A consumer"
+	// mostEvicted is how many members are named as they fall.
+	mostEvicted  = 8
+	detailLength = 120
+)
+
+func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
+	m := moment(e.At, text, trouble, e.Quote())
+	if m.Count = max(e.Count, 1); e.End().After(e.At) {
+		m.Until = new(e.End())
+	}
+	return m
+}
+
+// who names the consumer that all the events are about, if there is just one.
+func who(events []*facts.Event) string {
+	consumer := events[0].Consumer
+	if consumer == nil || consumer.ClientID == "" || slices.ContainsFunc(events, func(e *facts.Event) bool { return e.Consumer != consumer }) {
+		return someone
+	}
+	return consumer.Name
+}
+
+func events(g *facts.Group) []diagnosis.Moment {
+	var moments []diagnosis.Moment
+	for _, kind := range told {
+		all := g.EventsOf(kind.kind)
+		if len(all) == 0 {
+			continue
+		}
+		text := strings.Replace(kind.text, "WHO", who(all), 1)
+		if kind.detail && all[0].Detail != "" {
+			text = strings.TrimSuffix(text, ".") + ": " + plaintext.Clip(all[0].Detail, detailLength)
+		}
+		for _, e := range all {
+			moments = append(moments, fromEvent(e, text, kind.trouble))
+		}
+	}
+	return fold(slices.Concat(starts(g), moments, rebalances(g)))
+}
+
+// starts tells consumers that start together as one moment.
+func starts(g *facts.Group) []diagnosis.Moment {
+	const together = 5 * time.Second
+	var moments []diagnosis.Moment
+	all := g.EventsOf(evidence.Subscribed)
+	for len(all) > 0 {
+		end := 1
+		for end < len(all) && all[end].At.Sub(all[0].At) <= together {
+			end++
+		}
+		text := who(all[:end]) + " starts."
+		if count := len(facts.Distinct(all[:end], consumerName)); count > 1 {
+			text = human.Count(count, "consumer") + " start."
+		}
+		moments, all = append(moments, fromEvent(all[0], text, false)), all[end:]
+	}
+	return moments
+}
+
+func consumerName(e *facts.Event) string {
+	if e.Consumer == nil {
+		return ""
+	}
+	return e.Consumer.Name
+}
+
+// rebalances counts a generation once, however many members log it.
+func rebalances(g *facts.Group) []diagnosis.Moment {
+	joins := facts.Filter(g.EventsOf(evidence.Joined, evidence.GroupStabilized), func(e *facts.Event) bool { return !e.At.IsZero() })
+	if len(joins) == 0 {
+		return nil
+	}
+	m := moment(joins[0].At, "The group rebalances.", false, joins[0].Quote())
+	if m.Count = max(g.Rebalances(), 1); m.Count > 1 {
+		m.Until = new(joins[len(joins)-1].End())
+	}
+	return []diagnosis.Moment{m}
+}
+
+// evictions names each member that falls, while they are few.
+func evictions(g *facts.Group) []diagnosis.Moment {
+	named := len(facts.Distinct(g.Evictions, func(e *facts.Eviction) string { return e.Name })) <= mostEvicted
+	var moments, returns []diagnosis.Moment
+	for _, e := range g.Evictions {
+		name, owned := someone, ""
+		if named && e.Consumer != nil && e.Consumer.ClientID != "" {
+			name = e.Name
+		}
+		if named && e.Return == nil && len(e.Partitions) > 0 {
+			owned = " It owned " + partitionList(e.Partitions) + "."
+		}
+		moments = append(moments, fromEvent(e.Event, name+" is evicted after "+human.Duration(e.Limit)+" without a poll."+owned, true))
+		if e.Return != nil {
+			returns = append(returns, fromEvent(e.Return, "An evicted consumer comes back from its batch.", false))
+		}
+	}
+	slices.SortStableFunc(returns, func(a, b diagnosis.Moment) int { return a.At.Compare(b.At) })
+	return fold(append(moments, returns...))
+}
+
+func partitionList(partitions []evidence.Partition) string {
+	names := make([]string, len(partitions))
+	for i, partition := range partitions {
+		names[i] = partition.String()
+	}
+	return human.List(names)
+}

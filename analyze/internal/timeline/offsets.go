@@ -1,0 +1,156 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// turns word the start of a course, and one that had begun before the first sample.
+var turns = []struct {
+	courses         []facts.Course
+	begins, already string
+	trouble         bool
+}{
+	{[]facts.Course{facts.Frozen, facts.Paused}, "Commits stop on %s.", "From the first sample on, nothing is committed on %s.", true},
+	{[]facts.Course{facts.Growing, facts.Rising}, "Lag starts to grow on %s.", "From the first sample on, lag grows on %s.", true},
+	{[]facts.Course{facts.Standing}, "A backlog stands on %s.", "At the first sample, a backlog stands on %s.", true},
+	{[]facts.Course{facts.Draining}, "Lag starts to fall on %s.", "From the first sample on, lag falls on %s.", false},
+}
+
+// courses tells each kind of turn once, at the first partition that took it.
+func courses(g *facts.Group) []diagnosis.Moment {
+	var moments []diagnosis.Moment
+	for _, turn := range turns {
+		var first facts.Point
+		var partitions []evidence.Partition
+		for _, track := range g.Tracks {
+			i := slices.IndexFunc(track.Spells, func(s facts.Spell) bool {
+				return slices.Contains(turn.courses, s.Course) && g.Window().Overlaps(s.Span())
+			})
+			if i < 0 {
+				continue
+			}
+			if partitions = append(partitions, track.Partition); first.Row == nil || track.Spells[i].First.At.Before(first.At) {
+				first = track.Spells[i].First
+			}
+		}
+		if len(partitions) == 0 || turn.trouble && g.Episode == nil {
+			continue
+		}
+		text := turn.begins
+		if len(g.Lag) > 0 && !first.At.After(g.Lag[0].At) {
+			text = turn.already
+		}
+		moments = append(moments, moment(first.At, fmt.Sprintf(text, partitionList(partitions)), turn.trouble, first.Quote()))
+	}
+	if len(g.Tracks) == 0 && len(g.Lag) > 0 && g.Episode != nil { // a history of the whole group's lag
+		moments = append(moments, moment(g.Worsening().From, "The first sign of trouble.", true, facts.Quote{}))
+	}
+	return moments
+}
+
+func jumps(g *facts.Group) []diagnosis.Moment {
+	var moments []diagnosis.Moment
+	for _, back := range []bool{true, false} {
+		var all []facts.Jump
+		var partitions []evidence.Partition
+		for _, track := range g.Tracks {
+			own := facts.Filter(track.Jumps, func(j facts.Jump) bool {
+				return g.Window().Holds(j.After.At) && back == (j.After.Committed.Value < j.Before.Committed.Value)
+			})
+			if len(own) > 0 {
+				all, partitions = append(all, own...), append(partitions, track.Partition)
+			}
+		}
+		if len(all) > 0 {
+			first := slices.MinFunc(all, func(a, b facts.Jump) int { return a.After.At.Compare(b.After.At) }).After
+			way := map[bool]string{true: "back", false: "ahead"}[back]
+			moments = append(moments, moment(first.At, "The committed offset jumps "+way+" on "+partitionList(partitions)+".", true, first.Quote()))
+		}
+	}
+	return moments
+}
+
+func emptyings(g *facts.Group) []diagnosis.Moment {
+	if g.Episode == nil || g.AssignsManually() {
+		return nil
+	}
+	var moments []diagnosis.Moment
+	empty := false
+	for _, census := range g.EpisodeCensuses() {
+		switch {
+		case census.Empty() && !empty:
+			moments, empty = append(moments, moment(census.At, "The group has no members.", true, census.Quote)), true
+		case empty && (len(census.Members) > 0 || census.Count.Value > 0):
+			moments, empty = append(moments, moment(census.At, "The group has members again.", false, census.Quote)), false
+		}
+	}
+	return fold(moments)
+}
+
+// surge places a rise in traffic where the produce rate is first halfway up.
+func surge(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
+	rates := g.ProduceRates()
+	if !found(d, diagnosis.ProducerSurge) || len(rates) < 2 {
+		return nil
+	}
+	rates = facts.Filter(rates, func(r facts.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
+	if len(rates) < 2 {
+		return nil
+	}
+	byRate := func(a, b facts.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
+	top := slices.Index(rates, slices.MaxFunc(rates, byRate))
+	halfway := (slices.MinFunc(rates[:top+1], byRate).PerSecond + rates[top].PerSecond) / 2
+	for top > 0 && rates[top-1].PerSecond > halfway {
+		top--
+	}
+	return []diagnosis.Moment{moment(rates[top].From, "Producers start to write faster.", false, facts.Quote{})}
+}
+
+func pauses(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
+	if !found(d, diagnosis.GCPause) || len(g.GC) == 0 {
+		return nil
+	}
+	gc := slices.MaxFunc(g.GC, func(a, b facts.GC) int { return cmp.Compare(a.Longest().Duration, b.Longest().Duration) })
+	longest := gc.Longest()
+	text := "The longest stop for garbage collection begins, and lasts " + human.Duration(longest.Duration) + "."
+	return []diagnosis.Moment{moment(longest.Span.From, text, true, longest.Quote)}
+}
+
+func earlierEpisodes(g *facts.Group) []diagnosis.Moment {
+	if g.Episode == nil {
+		return nil
+	}
+	var moments []diagnosis.Moment
+	for _, span := range g.Episode.Earlier {
+		moments = append(moments, moment(span.From, "An earlier episode begins, which this report does not explain.", false, facts.Quote{}))
+	}
+	return fold(moments)
+}
+
+// ending tells the peak, if lag came down from it, and how things stood at the end.
+func ending(g *facts.Group) []diagnosis.Moment {
+	if g.Episode == nil {
+		return nil
+	}
+	var moments []diagnosis.Moment
+	window := g.Window()
+	if totals := facts.Filter(g.Lag, func(t facts.Total) bool { return window.Holds(t.At) }); len(totals) > 0 && g.Episode.Status != diagnosis.Ongoing {
+		peak := slices.MaxFunc(totals, func(a, b facts.Total) int { return cmp.Compare(a.Lag, b.Lag) })
+		moments = append(moments, moment(peak.At, "Lag peaks at "+human.Count(peak.Lag, "record")+".", true, facts.Quote{}))
+	}
+	if g.Episode.Status == diagnosis.Resolved {
+		return append(moments, moment(window.To, "The episode is over.", false, facts.Quote{}))
+	}
+	if len(g.Lag) > 0 {
+		last := g.Lag[len(g.Lag)-1]
+		moments = append(moments, moment(last.At, "At the last sample, lag is "+human.Count(last.Lag, "record")+".", g.Episode.Status == diagnosis.Ongoing, facts.Quote{}))
+	}
+	return moments
+}
