@@ -124,7 +124,8 @@ type Topic struct {
 	RetentionBytes Maybe[int64]
 	Compacted      bool
 	Leaderless     []int32
-	// HighWatermarks are those read apart from a group, by partition, at Stamp.
+	// HighWatermarks and LogStarts are those read apart from a group, by partition, at Stamp.
 	HighWatermarks map[int32]int64
+	LogStarts      map[int32]int64
 	Stamp          Stamp
 }

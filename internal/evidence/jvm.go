@@ -11,7 +11,7 @@ type ThreadDump struct {
 	// threads that only wait on a cycle.
 	Deadlocks [][]int
 	// Partial marks threads that were pasted or picked, so that others may exist.
-	// NoLocks marks a format that shows none. Neither can rule a deadlock out.
+	// NoLocks marks a format that hides who holds them. Neither can rule a deadlock out.
 	Partial, NoLocks bool
 }
 
@@ -56,6 +56,8 @@ type GCPause struct {
 	Uptime   Maybe[time.Duration] // at the start
 	Duration time.Duration
 	Full     bool
+	// Stall marks ZGC's stop of the threads that allocate, while the others run on.
+	Stall bool
 	// CPUTime is the collector's user and system time, where logged.
 	CPUTime Maybe[time.Duration]
 	// Heap in bytes; 0 if unknown.
@@ -66,7 +68,9 @@ type GCPause struct {
 type GCCounter struct {
 	Origin
 	Stamp
-	Uptime      Maybe[time.Duration]
+	Uptime Maybe[time.Duration]
+	// Interval is the time since the reading before, where only the command says it.
+	Interval    time.Duration
 	Young, Full Maybe[int64]
 	Time        time.Duration  // all pauses together
 	OldUsed     Maybe[float64] // share of the old generation's capacity, 0 to 1
