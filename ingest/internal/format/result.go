@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -37,4 +38,12 @@ func Excerpt(line string) string {
 		return string(text[:longest]) + "…"
 	}
 	return string(text)
+}
+
+// Warn adds a warning, once.
+func (r *Result) Warn(warning string) {
+	const most = 20
+	if len(r.Warnings) < most && !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
 }

@@ -2,6 +2,10 @@
 package formats
 
 import (
+	"github.com/lagmortem/lagmortem/ingest/internal/gc"
+	"github.com/lagmortem/lagmortem/ingest/internal/hosttools"
+	"github.com/lagmortem/lagmortem/ingest/internal/zkcli"
+
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/grouptable"
 	"github.com/lagmortem/lagmortem/ingest/internal/threaddump"
@@ -9,6 +13,18 @@ import (
 
 // All is in the order in which to try them: the first to detect a part reads it.
 var All = []format.Format{
+	threaddump.JSON,
+	threaddump.Javacore,
 	threaddump.Text,
+	zkcli.Transcript,
+	grouptable.JSON,
 	grouptable.Describe,
+	grouptable.Topics,
+	grouptable.TopicOffsets,
+	gc.Jstat,
+	gc.Log,
+	hosttools.Top,
+	hosttools.Sar,
+	hosttools.Interfaces,
+	hosttools.CPUStat,
 }

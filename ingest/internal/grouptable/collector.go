@@ -15,11 +15,12 @@ import (
 // table is one group's rows under one header.
 type table struct {
 	evidence.Snapshot
-	view     view
-	time     string // the cell that dates it, if there is such a column
-	rows     map[evidence.Partition]int
-	members  map[string]int
-	complete bool // every member has a row
+	view        view
+	time        string // the cell that dates it, if there is such a column
+	rows        map[evidence.Partition]int
+	members     map[string]int
+	complete    bool // every member has a row
+	ownersBelow bool
 }
 
 // collector sorts rows and notices into one snapshot for each group and table.
@@ -38,7 +39,7 @@ type collector struct {
 
 func newCollector(part format.Part) *collector {
 	return &collector{
-		part: part, group: groupOfCommand(part.Command), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
+		part: part, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
 		open: map[string]*table{}, texts: map[int]string{},
 	}
 }
@@ -100,6 +101,12 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 }
 
 func (c *collector) openTable(header *layout, group string, firstRow evidence.Origin, belowHeader bool) *table {
+	if last := len(c.tables) - 1; last >= 0 && header.view == membersView && header.has(colTopic) && c.tables[last].view == offsetsView {
+		// kafkactl's second table names the owners of the rows in its first.
+		c.open[group] = c.tables[last]
+		c.tables[last].ownersBelow = true
+		return c.tables[last]
+	}
 	opened := c.summary
 	if c.summary = nil; opened == nil || opened.Group != group || header.view != offsetsView {
 		if belowHeader && !header.headerless {
@@ -203,6 +210,9 @@ func (c *collector) finish(result *format.Result) []evidence.Snapshot {
 	c.dateTables(result)
 	var snapshots []evidence.Snapshot
 	for _, t := range c.tables {
+		if t.ownersBelow {
+			showOwners(&t.Snapshot)
+		}
 		t.countMembers()
 		if t.State == evidence.StateEmpty {
 			t.MemberCount = evidence.Known(0)

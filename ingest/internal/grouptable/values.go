@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -94,26 +95,11 @@ func assignment(text string) []evidence.Partition {
 	return partitions
 }
 
-// option finds the value of a flag in a typed command. It is empty if the flag
-// is repeated, or if the shell would have expanded it.
-func option(command, flag string) string {
-	pattern := regexp.MustCompile(`(?:^|\s)` + flag + `[ =]+(?:"([^"]*)"|'([^']*)'|([^\s;|'"]+))`)
-	matches := pattern.FindAllStringSubmatch(command, -1)
-	if len(matches) != 1 {
-		return ""
-	}
-	value := matches[0][1] + matches[0][2] + matches[0][3]
-	if strings.ContainsAny(value, "$`") {
-		return ""
-	}
-	return value
-}
-
-func groupOfCommand(command string) string {
-	if group := option(command, `--group`); group != "" {
+func groupOfCommand(part format.Part) string {
+	if group := part.Option(`--group`); group != "" {
 		return group
 	}
-	if group := option(command, `(?:group describe|describe (?:consumer-group|cg))`); !strings.HasPrefix(group, "-") {
+	if group := part.Option(`(?:group describe|describe (?:consumer-group|cg))`); !strings.HasPrefix(group, "-") {
 		return group
 	}
 	return ""

@@ -94,10 +94,15 @@ func (b *builder) finish() []evidence.ThreadDump {
 		for _, thread := range b.entries {
 			thread.Frames = b.stack(thread.stack)
 			thread.settleState()
+			if bottom := len(thread.Frames) - 1; bottom >= 0 && thread.Frames[bottom].Method == "java.lang.VirtualThread.run" {
+				thread.Virtual = true
+			}
 		}
 		linkWaiters(b.entries)
 		for i, thread := range b.entries {
 			b.dump.Threads[i] = thread.Thread
+			// Thread.dump_to_file names a lock's class, and not who holds a ReentrantLock.
+			b.dump.NoLocks = b.dump.NoLocks || !thread.WaitsFor.Known && strings.Contains(thread.wants, ".Reentrant")
 		}
 		b.dump.Deadlocks = cycles(b.dump.Threads)
 		b.dumps = append(b.dumps, b.dump)
@@ -126,8 +131,9 @@ func stateOfTopFrame(method string) evidence.ThreadState {
 	return ""
 }
 
+var states = []evidence.ThreadState{evidence.Runnable, evidence.Blocked, evidence.Waiting, evidence.TimedWaiting}
+
 func threadState(name string) evidence.ThreadState {
-	states := []evidence.ThreadState{evidence.Runnable, evidence.Blocked, evidence.Waiting, evidence.TimedWaiting}
 	if i := slices.Index(states, evidence.ThreadState(strings.ToUpper(name))); i >= 0 {
 		return states[i]
 	}

@@ -22,6 +22,9 @@ const (
 func detectText(text string) bool {
 	lines := unprefixed(cells.Lines(text))
 	for i, line := range lines {
+		if arthasHeader.MatchString(line) {
+			return true
+		}
 		if headerAt(lines, i) != nil && (startsBody(nextLine(lines, i)) || strings.Contains(line, " nid=") || line[0] != '"') {
 			return true
 		}
@@ -52,9 +55,10 @@ type textReader struct {
 	clock  cells.Clock
 	result format.Result
 
-	inDump bool
-	seen   map[identity]bool
-	thread *entry // nil between threads
+	inDump  bool
+	inTable bool // Arthas's
+	seen    map[identity]bool
+	thread  *entry // nil between threads
 	// interrupted is set once an exception's trace has been logged into the thread's.
 	interrupted bool
 	waiter      string // the last thread named in a deadlock section
@@ -72,6 +76,9 @@ func (r *textReader) read(index int, line string) {
 	}
 	if thread := headerAt(r.lines, index); thread != nil {
 		r.addThread(index, thread)
+		return
+	}
+	if r.readArthas(index, line) {
 		return
 	}
 	if match := pidLine.FindStringSubmatch(line); match != nil {
@@ -147,7 +154,7 @@ func (r *textReader) startDump(index int, partial bool) {
 	dump := evidence.ThreadDump{Origin: r.part.Origin(index, r.lines[index]), Partial: partial}
 	dump.At, dump.PID = r.timeAbove(index), r.pid
 	r.start(dump)
-	r.inDump, r.thread, r.pid = true, nil, 0
+	r.inDump, r.inTable, r.thread, r.pid = true, false, nil, 0
 	clear(r.seen)
 }
 

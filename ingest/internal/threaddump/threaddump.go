@@ -107,7 +107,7 @@ func describe(dumps []evidence.ThreadDump) string {
 		summary += deadlock
 	}
 	if dumps[0].NoLocks {
-		summary += "; no locks shown"
+		summary += "; lock holders not shown"
 	}
 	return summary
 }
