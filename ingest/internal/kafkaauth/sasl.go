@@ -18,7 +18,7 @@ func (s settings) applySASL(config *sarama.Config) error {
 	sasl := &config.Net.SASL
 	// The default is Java's, not sarama's.
 	sasl.Mechanism = sarama.SASLMechanism(strings.ToUpper(cmp.Or(s.first("sasl.mechanism", "sasl.mechanisms"), sarama.SASLTypeGSSAPI)))
-	sasl.User, sasl.Password = cmp.Or(login["username"], s["sasl.username"]), cmp.Or(login["password"], s["sasl.password"])
+	sasl.User, sasl.Password = cmp.Or(s["sasl.username"], login["username"]), cmp.Or(s["sasl.password"], login["password"])
 	switch sasl.Mechanism {
 	case sarama.SASLTypeGSSAPI:
 		if s["sasl.mechanism"] == "" && sasl.User != "" {
