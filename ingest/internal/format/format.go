@@ -4,6 +4,7 @@
 package format
 
 import (
+	"regexp"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -16,6 +17,9 @@ type Format struct {
 	// Detect reports whether text, which is at most the first HeadSize bytes of
 	// a part, is in this format. It must say no to an application's log.
 	Detect func(text string) bool
+	// Command, if set, matches commands whose output is in this format although
+	// Detect can't tell, such as nproc's lone number.
+	Command *regexp.Regexp
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)

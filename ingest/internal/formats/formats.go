@@ -2,6 +2,9 @@
 package formats
 
 import (
+	"github.com/lagmortem/lagmortem/ingest/internal/laghistory"
+	"github.com/lagmortem/lagmortem/ingest/internal/settings"
+
 	"github.com/lagmortem/lagmortem/ingest/internal/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/hosttools"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkcli"
@@ -27,4 +30,20 @@ var All = []format.Format{
 	hosttools.Sar,
 	hosttools.Interfaces,
 	hosttools.CPUStat,
+	hosttools.Identity,
+	laghistory.Prometheus,
+	laghistory.Burrow,
+	laghistory.CSV,
+	settings.File,
+}
+
+// OfCommand returns the format that only a command's name gives away, or nil.
+// It is for output that no format detects.
+func OfCommand(command string) *format.Format {
+	for i := range All {
+		if All[i].Command != nil && All[i].Command.MatchString(command) {
+			return &All[i]
+		}
+	}
+	return nil
 }

@@ -160,6 +160,9 @@ func fits(c column, value string) bool {
 	case colCommitted, colEnd, colLogStart, colLag, colEpoch:
 		_, ok := cells.Int(value)
 		return ok || cells.Missing(value)
+	case colHost:
+		// The time of day in a date line looks much like an IPv6 address.
+		return strings.Count(value, ":") != 2 || strings.Contains(value, "::")
 	case colTopic:
 		return !strings.ContainsAny(value, " \t/:=")
 	}

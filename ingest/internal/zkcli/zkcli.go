@@ -14,7 +14,7 @@ import (
 )
 
 // Transcript reads a session, or the output of one command.
-var Transcript = format.Format{Name: "zkCli transcript", Kind: evidence.KindZooKeeper, Detect: detect, Parse: parse}
+var Transcript = format.Format{Name: "zkCli transcript", Kind: evidence.KindZooKeeper, Detect: detect, Command: oneShot, Parse: parse}
 
 var (
 	prompt = regexp.MustCompile(`^\[zk:\s+\S*\([A-Z_]+\)\s+\d+\]\s*`)
