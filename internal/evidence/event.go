@@ -103,6 +103,12 @@ type Event struct {
 	// Count is 1, or the number of repeats up to Last that were folded into this event.
 	Count int
 	Last  time.Time
+	// Varied marks repeats that differed in their numbers or ids. The fields
+	// are then those of the first, and Offset is unknown.
+	Varied bool
+	// Rough marks a record with no time of its own, such as a printed stack
+	// trace. At is that of an earlier line, so it happened then or later.
+	Rough bool
 
 	// Stream tells the processes of one file apart (a pod or compose prefix) and
 	// joins rotated files: it is the same for all records of one process's log.
