@@ -1,0 +1,72 @@
+package logs
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// item is one line of the encoding. Exactly one field is set.
+type item struct {
+	Totals   *Totals   `json:"log,omitempty"`
+	Record   *Record   `json:"record,omitempty"`
+	Activity *Activity `json:"activity,omitempty"`
+	Context  *Excerpt  `json:"context,omitempty"`
+	Dump     *Excerpt  `json:"thread_dump,omitempty"`
+}
+
+// Encode writes JSON Lines: the totals, then a line for each thing kept.
+func (r *Reduced) Encode(w io.Writer) error {
+	items := []item{{Totals: &r.Totals}}
+	for i := range r.Records {
+		items = append(items, item{Record: &r.Records[i]})
+	}
+	for i := range r.Activities {
+		items = append(items, item{Activity: &r.Activities[i]})
+	}
+	for i := range r.Context {
+		items = append(items, item{Context: &r.Context[i]})
+	}
+	for i := range r.Dumps {
+		items = append(items, item{Dump: &r.Dumps[i]})
+	}
+	buffered := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffered)
+	encoder.SetEscapeHTML(false)
+	for _, it := range items {
+		if err := encoder.Encode(it); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}
+
+// Decode reads what Encode wrote. It passes over lines of kinds that it doesn't know.
+func Decode(source io.Reader) (*Reduced, error) {
+	r := &Reduced{}
+	decoder := json.NewDecoder(source)
+	for number := 1; ; number++ {
+		var it item
+		err := decoder.Decode(&it)
+		switch {
+		case errors.Is(err, io.EOF) && number > 1:
+			return r, nil
+		case err != nil:
+			return nil, fmt.Errorf("line %d of a reduced log: %w", number, err)
+		case it.Totals != nil:
+			r.Totals = *it.Totals
+		case number == 1:
+			return nil, errors.New("a reduced log must start with its totals")
+		case it.Record != nil:
+			r.Records = append(r.Records, *it.Record)
+		case it.Activity != nil:
+			r.Activities = append(r.Activities, *it.Activity)
+		case it.Context != nil:
+			r.Context = append(r.Context, *it.Context)
+		case it.Dump != nil:
+			r.Dumps = append(r.Dumps, *it.Dump)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+// Package literal searches text for hundreds of fixed strings at once, ignoring
+// ASCII case, in a fraction of a nanosecond a byte.
+//
+// It hashes four bytes at every third position. Each literal registers three
+// overlapping four-byte grams, so wherever it stands, one of them is probed.
+package literal
+
+import (
+	"iter"
+	"strings"
+)
+
+// MinLength is the length of the shortest literal that a Set takes.
+const MinLength = 4
+
+const (
+	gramSize   = 4
+	stride     = 3
+	window     = gramSize + stride - 1
+	foldCase   = 0x20202020
+	filterBits = 19 // 64 KB: few false hits, and still close to the core
+)
+
+// Set is an immutable set of literals.
+type Set struct {
+	filter   [1 << filterBits / 64]uint64
+	places   map[uint32][]place
+	literals []string
+}
+
+// place says that a gram stands at an offset within a literal.
+type place struct{ literal, offset int32 }
+
+// NewSet builds a set. It panics on a literal shorter than MinLength.
+func NewSet(literals []string) *Set {
+	s := &Set{places: map[uint32][]place{}}
+	for i, text := range literals {
+		if len(text) < MinLength {
+			panic("literal: too short: " + text)
+		}
+		text = lowerASCII(text)
+		s.literals = append(s.literals, text)
+		first := rarestWindow(text)
+		for offset := first; offset < first+stride; offset++ {
+			for _, gram := range gramsAt(text, offset) {
+				h := hash(gram)
+				s.filter[h>>6] |= 1 << (h & 63)
+				s.places[gram] = append(s.places[gram], place{int32(i), int32(offset)})
+			}
+		}
+	}
+	return s
+}
+
+// gramsAt lists the grams that may stand at an offset of text: one, or all of
+// them where the gram reaches a byte past either end of a short literal.
+func gramsAt(text string, offset int) []uint32 {
+	if offset >= 0 && offset+gramSize <= len(text) {
+		return []uint32{gramOf(text[offset:])}
+	}
+	var grams []uint32
+	for b := range 256 {
+		if b&0x20 != 0 {
+			outside := string([]byte{byte(b)})
+			grams = append(grams, gramOf((outside + text + outside)[offset+1:]))
+		}
+	}
+	return grams
+}
+
+// rarestWindow picks the part of a literal that ordinary text is least likely to hold.
+func rarestWindow(text string) int {
+	const commonFirst = " etoirnsacdlpumgfhbvywkxjqz"
+	if len(text) == MinLength {
+		return -1
+	}
+	best, bestScore := 0, -1
+	for start := 0; start+window <= len(text); start++ {
+		score := 0
+		// The middle bytes are in all three grams, so they count most.
+		for i, weight := range [window]int{1, 2, 3, 3, 2, 1} {
+			rank := strings.IndexByte(commonFirst, text[start+i])
+			if rank < 0 {
+				rank = len(commonFirst) / 2
+			}
+			score += weight * rank
+		}
+		if score > bestScore {
+			best, bestScore = start, score
+		}
+	}
+	return best
+}
+
+// Find returns the position of some literal in the first line of text that
+// holds one, or -1.
+func (s *Set) Find(text string) int {
+	for _, position := range s.All(text) {
+		return position
+	}
+	return -1
+}
+
+// All yields the index and position of every occurrence of every literal.
+func (s *Set) All(text string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for at := s.skip(text, 0); at < len(text); at = s.skip(text, at+stride) {
+			for _, p := range s.places[gramOf(text[at:])] {
+				start := at - int(p.offset)
+				if start >= 0 && HasPrefix(text[start:], s.literals[p.literal]) && !yield(int(p.literal), start) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// skip returns the next probed position, from at, that passes the filter.
+func (s *Set) skip(text string, at int) int {
+	for ; at+3*stride+gramSize <= len(text); at += 4 * stride {
+		t := text[at : at+3*stride+gramSize]
+		if (s.probe(load(t))|s.probe(load(t[stride:]))|s.probe(load(t[2*stride:]))|s.probe(load(t[3*stride:])))&1 != 0 {
+			break
+		}
+	}
+	for at < len(text) && s.probe(gramOf(text[at:]))&1 == 0 {
+		at += stride
+	}
+	return at
+}
+
+func (s *Set) probe(gram uint32) uint64 {
+	h := hash(gram)
+	return s.filter[h>>6] >> (h & 63)
+}
+
+func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - filterBits) }
+
+func load(t string) uint32 {
+	_ = t[3]
+	return uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24 | foldCase
+}
+
+// gramOf is load for text that may end within the gram.
+func gramOf(t string) uint32 {
+	if len(t) >= gramSize {
+		return load(t)
+	}
+	gram := uint32(foldCase)
+	for i := range len(t) {
+		gram |= uint32(t[i]) << (8 * i)
+	}
+	return gram
+}
+
+// HasPrefix reports whether text, ignoring ASCII case, starts with lower.
+func HasPrefix(text, lower string) bool {
+	if len(text) < len(lower) {
+		return false
+	}
+	for i := range len(lower) {
+		if toLower(text[i]) != lower[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Contains reports whether text, ignoring ASCII case, holds lower.
+func Contains(text, lower string) bool {
+	for i := 0; i+len(lower) <= len(text); i++ {
+		if toLower(text[i]) == lower[0] && HasPrefix(text[i:], lower) {
+			return true
+		}
+	}
+	return false
+}
+
+// ContainsAny reports whether text, ignoring ASCII case, holds one of lowers.
+func ContainsAny(text string, lowers ...string) bool {
+	for _, lower := range lowers {
+		if Contains(text, lower) {
+			return true
+		}
+	}
+	return false
+}
+
+func toLower(b byte) byte {
+	if b-'A' < 26 {
+		return b | 0x20
+	}
+	return b
+}
+
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, b := range lower {
+		lower[i] = toLower(b)
+	}
+	return string(lower)
+}

@@ -1,0 +1,187 @@
+package message
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Record is a log record that was matched against the table.
+type Record struct {
+	Line  layout.Line
+	Match Match
+	// Who holds the thread, client and ids that the record names, whether or not it means anything.
+	Who evidence.Event
+
+	first  string // the first line of the message
+	body   string // the message and the lines after it, without frames
+	trace  trace
+	fields fields
+}
+
+// Parse reads a record from its first line and the text that follows it.
+func Parse(line layout.Line, rest string) *Record {
+	r := &Record{Line: line, fields: fields{}}
+	var more string
+	r.first, more, _ = strings.Cut(line.Message, "\n")
+	if r.Match = Find(Searchable(&line)); IsConfigDump(r.first) {
+		return r
+	}
+	r.trace = parseTrace(r.first, more+"\n"+rest)
+	r.body = strings.Join(r.trace.prose, "\n")
+	if len(r.trace.prose) > 1 {
+		deep := Find(r.body)
+		r.Match[thrown], r.Match[cause] = cmp.Or(deep[thrown], r.Match[thrown]), cmp.Or(deep[cause], r.Match[cause])
+	}
+	if IsKafkas(&line) && !r.Match.ByKafka() && r.Match.Kind() == evidence.Committed {
+		r.Match[statement] = 0 // the rows for an application's commits are too loose for Kafka's chatter
+	}
+	r.fields.take(r.first, prefixTemplates...)
+	r.fields.take(r.first, r.Match.row(statement).templates...)
+	r.fields.take(r.body, r.Match.row(thrown).templates...)
+	if r.Match.ByKafka() {
+		r.fields.take(r.first, sentenceTemplates...)
+	}
+	r.Who = identify(&line, r.first, r.Match, r.fields)
+	return r
+}
+
+// Searchable is the text that anchors are sought in. It takes in the header, so
+// that a message whose first words pass for part of it still matches.
+func Searchable(line *layout.Line) string {
+	if line.Structured {
+		return line.Message
+	}
+	return line.Text
+}
+
+// IsConfigDump reports whether a message heads a client's or broker's settings.
+func IsConfigDump(text string) bool { return strings.Contains(text, "Config values:") }
+
+// IsConfigDump reports whether the record lists a client's or broker's settings.
+func (r *Record) IsConfigDump() bool { return IsConfigDump(r.first) }
+
+// SurelyJava reports whether more than its wording says that the Java client wrote the record.
+func (r *Record) SurelyJava() bool {
+	return r.Who.Framework != "" || strings.Contains(r.first, "[Consumer ") || strings.Contains(r.body+r.Line.Logger, "org.apache.kafka")
+}
+
+// AnnouncesFailedCommit recognises the line that comes before a commit's exception.
+func AnnouncesFailedCommit(text string) bool {
+	return strings.Contains(text, "Failing OffsetCommit request")
+}
+
+// Telling returns the line of the stack trace that shows an event of this kind, or "".
+func (r *Record) Telling(kind evidence.EventKind) string {
+	if raised := r.Match.row(thrown); kind != evidence.HandlerFailed && slices.Contains(raised.kinds, kind) {
+		for _, line := range r.trace.prose {
+			if literal.Contains(line, strings.ToLower(raised.anchor)) {
+				return line
+			}
+		}
+	}
+	if IsFailure(kind) {
+		return r.trace.innermost
+	}
+	return ""
+}
+
+// Events returns what the record means, without its origin and time.
+func (r *Record) Events(onConsumerThread bool) []evidence.Event {
+	var events []evidence.Event
+	for _, kind := range r.kinds(onConsumerThread) {
+		events = append(events, r.expand(r.event(kind))...)
+	}
+	return events
+}
+
+func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
+	stated, raised, underlying := r.Match.row(statement), r.Match.row(thrown), r.Match.row(cause)
+	switch {
+	case stated.final:
+		return nil
+	case IsOtherClient(&r.Line):
+		return slices.DeleteFunc(slices.Clone(underlying.kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
+	case stated.client == evidence.Broker:
+		return stated.kinds
+	}
+	var kinds []evidence.EventKind
+	if !stated.weak || len(raised.kinds) == 0 {
+		kinds = append(kinds, stated.kinds...)
+	}
+	for _, kind := range raised.kinds {
+		finished := slices.Contains(kinds, evidence.RecordSkipped) || slices.Contains(kinds, evidence.ConsumerDied)
+		if !slices.Contains(kinds, kind) && (kind != evidence.HandlerFailed || !finished) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return r.addFailures(kinds, onConsumerThread)
+}
+
+func (r *Record) event(kind evidence.EventKind) evidence.Event {
+	e, f := r.Who, r.fields
+	e.Kind, e.Detail = kind, f["detail"]
+	e.Generation, e.Members = f.count("generation"), f.count("count")
+	e.Limit, e.Duration = f.millis("limit"), f.millis("ms")
+	if duration, err := time.ParseDuration(f["duration"]); err == nil {
+		e.Duration = duration
+	}
+	if topics := f["topics"]; topics != "" {
+		e.Topics = splitList(topics)
+	}
+	r.place(&e)
+	if IsFailure(kind) {
+		e.Detail, e.Frame = r.trace.innermost, r.trace.frame
+	}
+	return e
+}
+
+// place fills in the partitions and offset.
+func (r *Record) place(e *evidence.Event) {
+	f := r.fields
+	e.Partitions, e.Offset = partitionsIn(f["partitions"]), f.number("offset")
+	if number := f.number("partition"); number.Known {
+		e.Partitions = []evidence.Partition{{Topic: f["topic"], Number: int32(number.Value)}}
+	}
+	if target := f.number("target"); target.Known && e.Kind == evidence.PositionReset {
+		e.Offset = target
+	}
+	switch e.Kind {
+	case evidence.Committed, evidence.Resumed, evidence.NoCommittedOffset, evidence.OutOfRange, evidence.PositionReset, evidence.Sought,
+		evidence.BadRecord, evidence.HandlerFailed, evidence.RecordSkipped, evidence.ConsumerDied:
+		found := Locate(r.body)
+		if len(e.Partitions) == 0 && found.Partition.Known {
+			e.Partitions = []evidence.Partition{found.Partition.Value}
+		}
+		if !e.Offset.Known {
+			e.Offset = found.Offset
+		}
+	}
+}
+
+var share = regexp.MustCompile(`([^\s{,]+)=Assignment\(partitions=\[([^\]]*)\]`)
+
+// expand turns a record about several members into an event for each.
+func (r *Record) expand(e evidence.Event) []evidence.Event {
+	var events []evidence.Event
+	if e.Kind == evidence.AssignmentShare {
+		for _, match := range share.FindAllStringSubmatch(r.first, -1) {
+			e.Member, e.Partitions = match[1], partitionsIn(match[2])
+			events = append(events, e)
+		}
+		return events
+	}
+	for _, e.Member = range splitList(r.fields["members"]) {
+		events = append(events, e)
+	}
+	if events == nil {
+		return []evidence.Event{e}
+	}
+	return events
+}

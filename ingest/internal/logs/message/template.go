@@ -1,0 +1,132 @@
+package message
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+const name = `[^\s,;'"()\[\]{}]+`
+
+// placeholders are what a template may hold between its literal words.
+var placeholders = map[string]string{
+	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
+	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "members": `.+`, "thread": `.+?`,
+	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "ms": `\d+`, "limit": `\d+`, "duration": `[\d.a-zµ]+`,
+}
+
+var (
+	placeholder = regexp.MustCompile(`<([a-z]+)>`)
+	compiled    sync.Map // of template to *regexp.Regexp
+)
+
+// compile turns "Stabilized group <group>" into a pattern.
+func compile(template string) *regexp.Regexp {
+	if pattern, ok := compiled.Load(template); ok {
+		return pattern.(*regexp.Regexp)
+	}
+	source := strings.ReplaceAll(regexp.QuoteMeta(template), " ", `[ \t]+`)
+	pattern := regexp.MustCompile(placeholder.ReplaceAllStringFunc(source, func(match string) string {
+		return "(?P" + match + placeholders[strings.Trim(match, "<>")] + ")"
+	}))
+	compiled.Store(template, pattern)
+	return pattern
+}
+
+// fields are the values that templates took from a record, by placeholder.
+type fields map[string]string
+
+// notNames are words that follow "group" or "member" in a sentence, or stand for no value.
+var notNames = strings.Fields("a at because coordinator due error id in instance is null None <nil> Optional.empty since through to will with MemberMetadata epoch group")
+
+// take fills the fields that are still empty.
+func (f fields) take(text string, templates ...string) {
+	for _, template := range templates {
+		// Most templates miss, and one of their words shows that faster than the pattern.
+		if !strings.Contains(text, longestWord(template)) {
+			continue
+		}
+		pattern := compile(template)
+		for i, value := range pattern.FindStringSubmatch(text) {
+			key := pattern.SubexpNames()[i]
+			value = strings.TrimRight(value, ".:")
+			if _, taken := f[key]; i > 0 && !taken && !slices.Contains(notNames, value) {
+				f[key] = value
+			}
+		}
+	}
+}
+
+func longestWord(template string) (longest string) {
+	for part := range strings.SplitSeq(template, "<") {
+		if _, after, found := strings.Cut(part, ">"); found {
+			part = after
+		}
+		for word := range strings.SplitSeq(part, " ") {
+			if len(word) > len(longest) {
+				longest = word
+			}
+		}
+	}
+	return longest
+}
+
+func (f fields) number(key string) evidence.Maybe[int64] {
+	n, err := strconv.ParseInt(f[key], 10, 64)
+	if err != nil {
+		return evidence.Maybe[int64]{}
+	}
+	return evidence.Known(n)
+}
+
+func (f fields) count(key string) evidence.Maybe[int] {
+	n := f.number(key)
+	return evidence.Maybe[int]{Value: int(n.Value), Known: n.Known}
+}
+
+func (f fields) millis(key string) time.Duration {
+	return time.Duration(min(f.number(key).Value, 1<<40)) * time.Millisecond
+}
+
+var (
+	// orders-0
+	dashedPartition = regexp.MustCompile(`([\w.-]+)-(\d+)\b`)
+	// TopicPartition(topic='orders', partition=0)
+	pythonPartition = regexp.MustCompile(`topic=u?'([\w.-]+)', partition=(\d+)`)
+	// orders[0 1], "orders":[0,1], orders [0]
+	listedPartitions = regexp.MustCompile(`([\w.-]+)"?[:= ]?\[(\d[\d, ]*)\]`)
+)
+
+// partitionsIn reads a list of partitions in any client's notation.
+func partitionsIn(text string) []evidence.Partition {
+	text, _, _ = strings.Cut(text, " for group ")
+	pattern := dashedPartition
+	if strings.Contains(text, "topic=") {
+		pattern = pythonPartition
+	} else if listedPartitions.MatchString(text) {
+		pattern = listedPartitions
+	}
+	var partitions []evidence.Partition
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		for _, digits := range splitList(match[2]) {
+			if number, err := strconv.ParseInt(digits, 10, 32); err == nil {
+				partitions = append(partitions, evidence.Partition{Topic: match[1], Number: int32(number)})
+			}
+		}
+	}
+	slices.SortFunc(partitions, evidence.Partition.Compare)
+	return slices.Compact(partitions)
+}
+
+// splitList reads "a, b", "[a, b]" and "HashSet(a, b)".
+func splitList(text string) []string {
+	if _, inside, found := strings.Cut(text, "Set("); found {
+		text, _, _ = strings.Cut(inside, ")")
+	}
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", []\t", r) })
+}

@@ -1,0 +1,148 @@
+package logs
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// The first cycle and the last few always stay whole: they show how the trouble
+// began, and how it repeats now. Of lines that mean nothing, one of each stays.
+const (
+	wholeCycles = 3
+	exactItems  = 8 // of a series, in a log that has no cycles
+)
+
+// Thin makes the log one step smaller, and reports whether it could. Histograms,
+// true counts, times of first and last repeats, and changes of owner all survive.
+func (r *Reduced) Thin() bool {
+	before := len(r.Records) + len(r.Activities) + len(r.Context)
+	r.Context = nil
+	records := parseRecords(r.Records)
+	from, to := thinnable(records)
+	r.Records = thinRecords(records, from, to)
+	r.Activities = thinActivities(r.Activities, from, to)
+	smaller := len(r.Records)+len(r.Activities) < before
+	r.Totals.Thinned = r.Totals.Thinned || smaller
+	return smaller
+}
+
+// thinnable returns the lines to fold: the older half of the cycles from one
+// eviction to the next that are still whole. With no cycles, it is the whole log.
+func thinnable(records []parsed) (from, to int) {
+	var starts []int
+	cycles, rejoined := false, true
+	for _, record := range records {
+		switch kind := record.Match.Kind(); {
+		case isEviction(kind) && record.kept.Repeats > 0:
+			cycles = true
+		case isEviction(kind) && rejoined:
+			starts, rejoined = append(starts, record.kept.Line), false
+		case kind == evidence.Joined || kind == evidence.Assigned || kind == evidence.GroupStabilized:
+			rejoined = true
+		}
+	}
+	spare := len(starts) - 1 - wholeCycles
+	switch {
+	case spare > 0:
+		return starts[1], starts[1+min(spare/2+1, spare)]
+	case cycles || len(starts) > 1:
+		return 0, 0
+	}
+	return 0, math.MaxInt
+}
+
+// thinSeries folds each series' items between two lines into one. If that is the
+// whole log, it folds the older half of each series.
+func thinSeries[T any, P foldable[T]](all [][]T, from, to int) []T {
+	var kept []T
+	for _, items := range all {
+		position := func(line int) int {
+			at, _ := slices.BinarySearchFunc(items, line, func(item T, line int) int {
+				own, _ := P(&item).start()
+				return own - line
+			})
+			return at
+		}
+		first, end := position(from), position(to)
+		if to == math.MaxInt {
+			first, end = min(1, len(items)), min(len(items)/2+2, len(items)-exactItems)
+		}
+		if end = max(end, first); end > first {
+			for i := first + 1; i < end; i++ {
+				P(&items[first]).absorb(&items[i])
+			}
+			items = slices.Delete(items, first+1, end)
+		}
+		kept = append(kept, items...)
+	}
+	slices.SortFunc(kept, byLine[T, P])
+	return kept
+}
+
+// grouper gathers items by key, in the order that the keys first appear.
+type grouper[K comparable, T any] struct {
+	index  map[K]int
+	groups [][]T
+}
+
+func (g *grouper[K, T]) add(key K, item T) {
+	if g.index == nil {
+		g.index = map[K]int{}
+	}
+	if _, found := g.index[key]; !found {
+		g.index[key], g.groups = len(g.groups), append(g.groups, nil)
+	}
+	g.groups[g.index[key]] = append(g.groups[g.index[key]], item)
+}
+
+func thinRecords(records []parsed, from, to int) []Record {
+	var x examiner
+	var meaningful, meaningless grouper[uint64, Record]
+	for i, record := range records {
+		e := entry{line: record.Line, match: record.Match, kind: record.Match.Kind(), provesThread: record.polling}
+		e.line.Stream = record.kept.Stream
+		events, kept := record.Events(record.polling), *record.kept
+		key := x.seriesOf(&e)
+		_, rest, _ := strings.Cut(kept.Text, "\n")
+		kept.digest = mix(mix(0, record.Line.Message), rest)
+		for _, event := range events {
+			key = x.mixShape(mix(key, string(event.Kind)), event.Detail)
+		}
+		switch {
+		case slices.ContainsFunc(events, changesOwner):
+			meaningful.add(key^uint64(i+1)<<32, kept)
+		case record.IsConfigDump():
+			meaningful.add(key^kept.digest, kept)
+		case len(events) > 0:
+			meaningful.add(key, kept)
+		default:
+			meaningless.add(key, kept)
+		}
+	}
+	thinned := thinSeries(meaningful.groups, from, to)
+	thinned = append(thinned, thinSeries(meaningless.groups, 0, math.MaxInt-1)...)
+	for i := range thinned {
+		thinned[i].digest = 0
+	}
+	slices.SortFunc(thinned, byLine[Record])
+	return thinned
+}
+
+func changesOwner(event evidence.Event) bool {
+	switch event.Kind {
+	case evidence.Assigned, evidence.AssignmentShare, evidence.Revoked, evidence.Lost:
+		return len(event.Partitions) > 0
+	}
+	return false
+}
+
+func thinActivities(activities []Activity, from, to int) []Activity {
+	var series grouper[[3]string, Activity]
+	for _, a := range activities {
+		series.add([3]string{a.Stream, a.Thread, a.Shape}, a)
+	}
+	return thinSeries(series.groups, from, to)
+}
