@@ -115,7 +115,8 @@ func ownersIn(s *evidence.Snapshot) []evidence.Member {
 	return members
 }
 
-func (g *Group) hadMembers() bool {
+// HadMembers reports whether anyone was ever seen in the group.
+func (g *Group) HadMembers() bool {
 	return slices.ContainsFunc(g.Censuses, func(c Census) bool { return len(c.Members) > 0 || c.Count.Value > 0 }) ||
 		slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Joined) })
 }
@@ -123,7 +124,7 @@ func (g *Group) hadMembers() bool {
 // AssignsManually reports whether offsets are committed again and again by
 // consumers that never join, as Flink's and Spark's are.
 func (g *Group) AssignsManually() bool {
-	if g.hadMembers() || len(g.Censuses) == 0 {
+	if g.HadMembers() || len(g.Censuses) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(g.Tracks, (*Track).Moved) ||

@@ -24,6 +24,8 @@ const (
 type Spell struct {
 	Course      Course
 	First, Last Point
+	// Since is when the offset of a Frozen or Paused spell was first seen, which may be before records waited.
+	Since time.Time
 }
 
 // Span is when the spell was seen.
@@ -129,6 +131,7 @@ func (t *Track) behindAt(i int) bool {
 // noteStill judges the points from first to last, which share one committed offset.
 func (t *Track) noteStill(first, last int, limit stallLimit) Course {
 	points := t.positions
+	since := points[first].At
 	for first < last && points[first].Lag.Value <= MarkerLag {
 		first++
 	}
@@ -144,7 +147,7 @@ func (t *Track) noteStill(first, last int, limit stallLimit) Course {
 		course = Paused
 	}
 	if course != Unsure {
-		t.Spells = append(t.Spells, Spell{course, points[first], points[last]})
+		t.Spells = append(t.Spells, Spell{Course: course, First: points[first], Last: points[last], Since: since})
 	}
 	return course
 }
@@ -157,7 +160,7 @@ func (t *Track) noteTrend(commits []int) Course {
 	}
 	lag := func(k int) int64 { return t.positions[commits[k]].Lag.Value }
 	spell := func(course Course, from, to int) Course {
-		t.Spells = append(t.Spells, Spell{course, t.positions[commits[from]], t.positions[commits[to]]})
+		t.Spells = append(t.Spells, Spell{Course: course, First: t.positions[commits[from]], Last: t.positions[commits[to]]})
 		return course
 	}
 	peak, last := 0, len(commits)-1
@@ -266,7 +269,7 @@ func (g *Group) findJumps() {
 			alone := (k == 0 || track.positions[moves[k-1]].Snapshot.State != after.Snapshot.State) &&
 				(k == len(moves)-1 || !isEmpty(track.positions[moves[k+1]].Snapshot))
 			ahead := after.Committed.Value-before.Committed.Value > smallLag && isEmpty(before.Snapshot) && isEmpty(after.Snapshot) &&
-				alone && g.hadMembers()
+				alone && g.HadMembers()
 			if back || ahead {
 				track.Jumps = append(track.Jumps, Jump{before, after})
 			}

@@ -45,7 +45,8 @@ func isLoopback(address string) bool {
 	return err == nil && ip.IsLoopback()
 }
 
-func isAddress(host string) bool {
+// IsAddress tells an IP address from a name.
+func IsAddress(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil
 }
@@ -67,7 +68,7 @@ func (h hostNames) name(address string) string {
 
 // SameHost reports whether two names are one machine's, with or without its domain.
 func SameHost(a, b string) bool {
-	if isAddress(a) || isAddress(b) {
+	if IsAddress(a) || IsAddress(b) {
 		return a == b
 	}
 	a, _, _ = strings.Cut(a, ".")
@@ -79,7 +80,7 @@ func SameHost(a, b string) bool {
 // It may where either side is unknown, or one is an address with no known name.
 func MayBeAmong(host string, hosts []string) bool {
 	return host == "" || len(hosts) == 0 || slices.ContainsFunc(hosts, func(other string) bool {
-		return SameHost(host, other) || isAddress(host) != isAddress(other)
+		return SameHost(host, other) || IsAddress(host) != IsAddress(other)
 	})
 }
 

@@ -39,7 +39,7 @@ func (t *Track) followLagAlone() {
 		from = to
 	}
 	if t.Now == Unsure && rosePersistently(floor) {
-		t.Spells, t.Now = append(t.Spells, Spell{Rising, points[0], points[last]}), Rising
+		t.Spells, t.Now = append(t.Spells, Spell{Course: Rising, First: points[0], Last: points[last]}), Rising
 	}
 }
 
@@ -52,11 +52,11 @@ func (t *Track) noteHump(points []Point, floor []int64, from, to int) Course {
 	course := Unsure
 	if peak > start {
 		course = Rising
-		t.Spells = append(t.Spells, Spell{Rising, points[start], points[peak]})
+		t.Spells = append(t.Spells, Spell{Course: Rising, First: points[start], Last: points[peak]})
 	}
 	if end := min(to+1, len(points)-1); float64(floor[end]) < 0.9*float64(floor[peak]) {
 		course = Draining
-		t.Spells = append(t.Spells, Spell{Draining, points[peak], points[end]})
+		t.Spells = append(t.Spells, Spell{Course: Draining, First: points[peak], Last: points[end]})
 	}
 	return course
 }

@@ -284,3 +284,12 @@ func (g *Group) DrainTime() evidence.Maybe[time.Duration] {
 	}
 	return evidence.Known(Seconds(float64(last.Lag) / float64(peak.Lag-last.Lag) * last.At.Sub(peak.At).Seconds()))
 }
+
+// FastestCommitRate is the best pace that the partition's owner was seen to keep from one commit to the next.
+func (t *Track) FastestCommitRate() float64 {
+	fastest, moves := 0.0, commitIndexes(t.positions)
+	for k := 1; k < len(moves); k++ {
+		fastest = max(fastest, rateOf([]Point{t.positions[moves[k-1]], t.positions[moves[k]]}, func(p Point) int64 { return p.Committed.Value }).Value)
+	}
+	return fastest
+}

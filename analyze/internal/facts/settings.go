@@ -194,8 +194,8 @@ func (g *Group) dumpedInterval(stream string, at time.Time) (time.Duration, bool
 	return time.Duration(ms) * time.Millisecond, err == nil && ms > 0
 }
 
-// comparedKeys are printed by a config dump just as people write them.
-var comparedKeys = []string{
+// ComparedKeys are printed by a config dump just as people write them.
+var ComparedKeys = []string{
 	"auto.commit.interval.ms", "auto.offset.reset", "enable.auto.commit", "fetch.max.bytes", "fetch.max.wait.ms",
 	"fetch.min.bytes", "heartbeat.interval.ms", "isolation.level", "max.partition.fetch.bytes",
 	"max.poll.interval.ms", "max.poll.records", "request.timeout.ms", "session.timeout.ms",
@@ -203,7 +203,7 @@ var comparedKeys = []string{
 
 func conflicts(files []evidence.Settings, dump *evidence.Settings) []Conflict {
 	var found []Conflict
-	for _, key := range comparedKeys {
+	for _, key := range ComparedKeys {
 		var running Value
 		if dump != nil && dump.Values[key].Value != "" {
 			running = settingValue(*dump, dump.Values[key])

@@ -1,0 +1,82 @@
+// Package analyze explains why consumer groups fell behind. Its functions are
+// pure: the same evidence gives the same diagnosis, on any machine and any day.
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Run diagnoses every group in the evidence, which is what ingest.Load returns.
+func Run(ev evidence.Sealed) *diagnosis.Diagnosis {
+	return diagnose(evidence.Open(ev), examineAll(ev))
+}
+
+// Causes describes every cause that a diagnosis can name.
+func Causes() []diagnosis.Explanation {
+	all := rules.Explanations()
+	for i := range all {
+		all[i].GivesWayTo = slices.Clone(all[i].GivesWayTo)
+	}
+	return all
+}
+
+// examined is a group's facts with what the rules made of them.
+type examined struct {
+	facts  *facts.Group
+	result diagnosis.Group
+	tuning tuning.Input
+}
+
+// examineAll returns the groups worst first.
+func examineAll(ev evidence.Sealed) []examined {
+	var all []examined
+	for _, g := range facts.Build(evidence.Open(ev)) {
+		all = append(all, examine(g))
+	}
+	slices.SortStableFunc(all, func(a, b examined) int {
+		return cmp.Or(cmp.Compare(urgency(b.result.Verdict), urgency(a.result.Verdict)), cmp.Compare(b.facts.TotalLag().Value, a.facts.TotalLag().Value))
+	})
+	return all
+}
+
+func urgency(verdict diagnosis.Verdict) int {
+	switch {
+	case verdict.Cause == diagnosis.Healthy:
+		return 0
+	case verdict.Cause == diagnosis.Inconclusive:
+		return 1
+	case verdict.Status == diagnosis.Resolved:
+		return 2
+	case verdict.Status == diagnosis.Recovering:
+		return 3
+	}
+	return 4
+}
+
+func diagnose(set *evidence.Set, groups []examined) *diagnosis.Diagnosis {
+	d := &diagnosis.Diagnosis{Schema: diagnosis.Schema, Warnings: slices.Clone(set.Warnings)}
+	for _, group := range groups {
+		d.Groups = append(d.Groups, group.result)
+	}
+	for _, s := range set.Sources {
+		d.Sources = append(d.Sources, diagnosis.Source{
+			File: s.File, Kind: string(s.Kind), Host: s.Host, Records: s.Records, BadLines: s.BadLines, Summary: s.Summary,
+			TimeFrom: s.TimeFrom, Window: window(facts.Span{From: s.From, To: s.To}), Failed: s.Failed, Warnings: slices.Clone(s.Warnings),
+		})
+	}
+	return d
+}
+
+func window(span facts.Span) diagnosis.Window {
+	if !span.Known() {
+		return diagnosis.Window{}
+	}
+	return diagnosis.Window{From: new(span.From.UTC()), To: new(span.With(span.From).To.UTC())}
+}

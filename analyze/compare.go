@@ -1,0 +1,116 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Compare diagnoses the later evidence like Run, and says for each group that
+// the baseline has too whether the fix worked.
+func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
+	earlier, groups := examineAll(baseline), examineAll(later)
+	matched := false
+	for i := range groups {
+		after := &groups[i]
+		at := slices.IndexFunc(earlier, func(before examined) bool {
+			unnamed := before.facts.Name == "" || after.facts.Name == ""
+			return before.facts.Name == after.facts.Name || unnamed && len(earlier) == 1 && len(groups) == 1
+		})
+		if at < 0 {
+			continue
+		}
+		matched = true
+		after.result.Comparison = comparisonOf(earlier[at], *after)
+		after.result.Charts = append(charts.Compare(earlier[at].facts, after.facts), after.result.Charts...)
+	}
+	d := diagnose(evidence.Open(later), groups)
+	if !matched {
+		names := facts.Distinct(earlier, func(e examined) string { return e.facts.Name })
+		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+", and this evidence is not.")
+	}
+	return d
+}
+
+func comparisonOf(before, after examined) *diagnosis.Comparison {
+	was, is := before.result.Verdict, after.result.Verdict
+	c := &diagnosis.Comparison{BaselineCause: was.Cause, Changes: changesOf(before, after)}
+	remains := slices.ContainsFunc(after.result.Findings, func(f diagnosis.Finding) bool { return f.Cause == was.Cause && f.Role != diagnosis.Risk })
+	switch {
+	case was.Cause == diagnosis.Healthy:
+		c.Summary = "The baseline was healthy, so there was nothing to fix."
+	case is.Cause == diagnosis.Inconclusive:
+		c.Summary = "The later evidence can't say whether the fix worked."
+	case is.Cause == diagnosis.Healthy:
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: %s is gone. %s", was.Cause, is.Summary)
+	case is.Status != diagnosis.Ongoing && !beganAfter(is.Window, before.facts.Span.To):
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: the episode is %s, and no new one has begun.", is.Status)
+	case remains:
+		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the cause is still %s.", was.Cause)
+	case rules.GivesWay(was.Cause, is.Cause) || rules.GivesWay(is.Cause, was.Cause):
+		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group still shows %s, as %s would.", is.Cause, was.Cause)
+	case was.Cause == diagnosis.Inconclusive:
+		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group now shows %s.", is.Cause)
+	case fallsBehindWhileWorking(is.Cause):
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up: %s", was.Cause, is.Summary)
+	default:
+		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: %s no longer shows, but %s does.", was.Cause, is.Cause)
+	}
+	return c
+}
+
+func beganAfter(episode diagnosis.Window, t time.Time) bool {
+	return episode.From != nil && !t.IsZero() && episode.From.After(t)
+}
+
+func fallsBehindWhileWorking(cause diagnosis.Cause) bool {
+	return slices.Contains([]diagnosis.Cause{diagnosis.UnderProvisioned, diagnosis.TooFewPartitions, diagnosis.HotPartition, diagnosis.UnevenAssignment}, cause)
+}
+
+// changesOf lists the figures that both sides have, and the settings that differ.
+func changesOf(before, after examined) []diagnosis.Change {
+	var changes []diagnosis.Change
+	add := func(label string, figure func(examined) string) {
+		if was, is := figure(before), figure(after); was != "" && is != "" {
+			changes = append(changes, diagnosis.Change{Label: label, Before: was, After: is})
+		}
+	}
+	rate := func(r evidence.Maybe[float64]) string { return wordIf(r.Known, human.Rate(r.Value)) }
+	add("Verdict", func(e examined) string { return string(e.result.Verdict.Cause) })
+	add("Evictions", func(e examined) string {
+		return wordIf(e.facts.HasLog(), human.Number(facts.EvictionCount(e.facts.Evictions)))
+	})
+	add("Lag at the end", func(e examined) string {
+		return wordIf(e.facts.TotalLag().Known, human.Count(e.facts.TotalLag().Value, "record"))
+	})
+	add("Commit rate", func(e examined) string { return rate(facts.CommitRate(e.facts.Tracks, e.facts.Window())) })
+	add("Produce rate", func(e examined) string { return rate(e.tuning.Load.ProduceRate) })
+	add("Record time", func(e examined) string {
+		r := e.tuning.RecordTime
+		return wordIf(r.Mean > 0 && !r.IsBound, human.Duration(r.Mean))
+	})
+	add("Consumers", func(e examined) string {
+		return wordIf(e.tuning.Load.Consumers > 0, human.Number(e.tuning.Load.Consumers))
+	})
+	for _, key := range facts.ComparedKeys {
+		if before.facts.Settings.Values[key].Text != after.facts.Settings.Values[key].Text {
+			add(key, func(e examined) string { return e.facts.Settings.Values[key].Text })
+		}
+	}
+	return changes
+}
+
+func wordIf(known bool, text string) string {
+	if !known {
+		return ""
+	}
+	return text
+}

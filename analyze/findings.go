@@ -1,0 +1,90 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/chain"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func findingsOf(j judgement) []diagnosis.Finding {
+	var findings []diagnosis.Finding
+	if len(j.chains) == 0 && len(j.verdict.Claims) > 0 {
+		findings = append(findings, findingOf(j.verdict, 0))
+	}
+	for i, links := range j.chains {
+		for _, link := range links {
+			findings = append(findings, findingOf(link, i))
+		}
+	}
+	for i, risk := range j.risks {
+		findings = append(findings, findingOf(risk, max(len(j.chains), 1)+i))
+	}
+	return findings
+}
+
+func findingOf(link chain.Link, number int) diagnosis.Finding {
+	f := diagnosis.Finding{
+		Cause: link.Rule.Cause, Title: link.Rule.Title, Role: link.Role, Chain: number, Confidence: link.Confidence, Summary: summaryOf(link),
+		Members: link.Members, Processes: link.Processes, Hosts: link.Hosts, Threads: link.Threads, Frame: link.Frame,
+	}
+	for _, partition := range link.Partitions {
+		f.Partitions = append(f.Partitions, partition.String())
+	}
+	var quoted []facts.Quote
+	for _, claim := range link.Claims {
+		shown := diagnosis.Claim{Text: claim.Text}
+		for _, quote := range claim.Quotes {
+			if !slices.Contains(quoted, quote) {
+				quoted = append(quoted, quote)
+				line := evidence.Maybe[int]{Value: quote.Line, Known: quote.Line > 0}
+				f.Evidence = append(f.Evidence, diagnosis.Evidence{File: quote.File, Line: line.Pointer(), Text: quote.Text})
+			}
+			if index := slices.Index(quoted, quote); !slices.Contains(shown.Evidence, index) {
+				shown.Evidence = append(shown.Evidence, index)
+			}
+		}
+		f.Claims = append(f.Claims, shown)
+	}
+	return f
+}
+
+func storyOf(j judgement) []diagnosis.Step {
+	var steps []diagnosis.Step
+	for _, role := range []diagnosis.Role{diagnosis.Trigger, diagnosis.Root, diagnosis.Symptom, diagnosis.Contributing} {
+		for _, link := range j.story() {
+			if link.Role == role {
+				steps = append(steps, diagnosis.Step{Role: role, Text: link.Step})
+			}
+		}
+	}
+	return steps
+}
+
+func ruledOutOf(j judgement) []diagnosis.RuledOut {
+	if j.cause() == diagnosis.Healthy {
+		return nil
+	}
+	var near, far []diagnosis.RuledOut
+	for i, outcome := range j.outcomes {
+		if outcome.Against == "" {
+			continue
+		}
+		rule := rules.All[i]
+		entry := diagnosis.RuledOut{Cause: rule.Cause, Title: rule.Title, Because: outcome.Against}
+		if j.looksAlike(rule) {
+			near = append(near, entry)
+		} else {
+			far = append(far, entry)
+		}
+	}
+	return append(near, far...)
+}
+
+// looksAlike reports whether a rule's cause could have led to the verdict or to one of its symptoms.
+func (j judgement) looksAlike(rule rules.Rule) bool {
+	return slices.ContainsFunc(j.story(), func(link chain.Link) bool { return rules.GivesWay(rule.Cause, link.Rule.Cause) })
+}

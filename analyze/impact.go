@@ -1,0 +1,104 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
+	var impact diagnosis.Impact
+	show := func(label, value, note string) {
+		impact.Figures = append(impact.Figures, diagnosis.Figure{Label: label, Value: value, Note: note})
+	}
+	if lag := g.TotalLag(); lag.Known {
+		impact.Lag, impact.PeakLag = lag.Pointer(), new(peakLag(g))
+		label := "Backlog"
+		if j.cause() == diagnosis.Healthy && g.Now() != facts.Draining {
+			label = "Lag"
+		}
+		show(label, human.Count(lag.Value, "record"), lagNote(g, lag.Value, *impact.PeakLag))
+	}
+	if age := g.Age(); age.Known {
+		impact.LagSeconds = new(age.Value.Seconds())
+		if value, note := ageWords(age.Value); g.Now() != facts.CaughtUp {
+			show("Lag in time", value, note)
+		}
+	}
+	if g.HasLog() {
+		impact.Evictions = new(facts.EvictionCount(g.Evictions))
+	}
+	if len(j.chains) == 0 || g.Episode == nil {
+		return impact
+	}
+	if length := g.Episode.Duration(); length >= time.Second {
+		impact.DurationSeconds = new(length.Seconds())
+		show("Duration", human.Duration(length), durationNote(g))
+	}
+	rebalancing := g.RebalanceTime()
+	if rebalancing > 0 {
+		impact.RebalanceSeconds = new(rebalancing.Seconds())
+	}
+	switch lost := human.Duration(rebalancing) + " lost in rebalances"; {
+	case len(g.Evictions) > 0 && rebalancing >= time.Second:
+		show("Evictions", human.Number(*impact.Evictions), lost)
+	case len(g.Evictions) > 0:
+		show("Evictions", human.Number(*impact.Evictions), "")
+	case g.RebalancesOften(g.Events) && rebalancing >= time.Second:
+		show("Rebalances", human.Number(g.Rebalances()), lost)
+	}
+	for _, link := range slices.Concat(j.chains...) {
+		impact.Duplicates, impact.Lost = cmp.Or(impact.Duplicates, link.Repeats.Pointer()), cmp.Or(impact.Lost, link.Lost.Pointer())
+	}
+	if impact.Duplicates != nil {
+		show("Processed twice", human.Count(*impact.Duplicates, "record"), "work that is done again")
+	}
+	if impact.Lost != nil {
+		show("Lost", human.Count(*impact.Lost, "record"), "never read")
+	}
+	return impact
+}
+
+func peakLag(g *facts.Group) int64 {
+	peak := g.TotalLag().Value
+	for _, total := range g.Lag {
+		if g.Window().Holds(total.At) {
+			peak = max(peak, total.Lag)
+		}
+	}
+	return peak
+}
+
+func lagNote(g *facts.Group, lag, peak int64) string {
+	switch now := g.Now(); {
+	case now == facts.Draining, now == facts.CaughtUp && g.Episode != nil && !g.Episode.Tentative:
+		return "down from " + human.Number(peak)
+	case now >= facts.Rising && len(g.Lag) > 1 && lag > g.Lag[max(len(g.Lag)-4, 0)].Lag:
+		return "and growing"
+	}
+	return ""
+}
+
+func ageWords(age facts.Age) (value, note string) {
+	switch {
+	case age.AtLeast:
+		return "over " + human.Duration(age.Duration), "age of the oldest uncommitted record"
+	case age.Estimated:
+		return "about " + human.Duration(age.Duration), "estimated from the produce rate"
+	}
+	return human.Duration(age.Duration), "age of the oldest uncommitted record"
+}
+
+func durationNote(g *facts.Group) string {
+	switch {
+	case g.Episode.From.Sub(g.Span.From) < facts.ClockSkew:
+		return "at least; it began before the evidence"
+	case g.Episode.Status == diagnosis.Resolved:
+		return "now over"
+	}
+	return "so far"
+}

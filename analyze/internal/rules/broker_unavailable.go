@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+var brokerUnavailable = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.BrokerUnavailable,
+		Title: "A broker can't be reached",
+		What:  "The group's coordinator, or the leader of its partitions, is down or cut off, so the consumers can't fetch or commit.",
+		How: "The Kafka client itself fails to connect, again and again, or a partition has no leader. A refused connection that the application logs " +
+			"is downstream-failure, and a single disconnect is routine.",
+		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
+		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
+	},
+	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied, diagnosis.FetchStarved),
+	Judge:    judgeBrokerUnavailable,
+}
+
+func judgeBrokerUnavailable(g *facts.Group) Outcome {
+	errors := g.EventsOf(evidence.BrokerUnreachable)
+	leaderless := g.TracksWhere(func(t *facts.Track) bool { return g.Leaderless(t) })
+	if len(errors) == 0 && len(leaderless) == 0 {
+		return silentLog(g, "failed connection to a broker")
+	}
+	if g.Episode == nil && len(leaderless) == 0 {
+		return cannotTell(needOffsets)
+	}
+	f := Finding{Confidence: likelyIf(facts.Occurrences(errors) >= retries || len(leaderless) > 0), Step: "A broker can't be reached"}
+	broker, same := commonDetail(errors)
+	if len(errors) > 0 {
+		f.claim("The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)
+	}
+	if len(leaderless) > 0 {
+		f.addPartitions(facts.Partitions(leaderless)...)
+		f.claim("There is no leader for "+trackNames(leaderless)+".", leaderless[0].Last.Quote())
+	}
+	if len(leaderless) == 0 && servedMeanwhile(g, errors) {
+		f.Role = diagnosis.Risk
+		f.Summary = "The client fails to reach a broker" + inBrackets(broker) + ", but that does not explain the lag: the consumers were served meanwhile."
+		return found(f)
+	}
+	f.claimStill(g, g.Tracks)
+	f.Summary = "The consumers can't reach a Kafka broker" + inBrackets(broker) + ", so they can't fetch or commit. The application is not at fault."
+	f.adviseCommand(diagnosis.Mitigate, "Check that the broker is up, and reachable at its advertised address from the consumers' hosts.",
+		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --unavailable-partitions")
+	f.advise(diagnosis.Prevent, "Replicate the topic and __consumer_offsets over at least three brokers.")
+	return f.corroborated()
+}
+
+// servedMeanwhile spots the noise of a stale address: the errors go on while
+// the group commits or joins, or they are a moment in a long episode.
+func servedMeanwhile(g *facts.Group, errors []*facts.Event) bool {
+	outage := facts.Span{From: errors[0].At, To: errors[len(errors)-1].End()}
+	if !outage.Known() {
+		return false
+	}
+	stopped := slices.ContainsFunc(standingStill(g), func(t *facts.Track) bool {
+		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+		return spell.Span().Overlaps(outage)
+	})
+	inside := facts.Span{From: outage.From.Add(outage.Duration() / 4), To: outage.To.Add(-outage.Duration() / 4)}
+	committed := facts.CommitRate(g.Tracks, inside).Value > 0 && !stopped
+	evictedElsewhen := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+		return !e.Batch().Widen(facts.ClockSkew, facts.ClockSkew).Overlaps(outage)
+	})
+	rejoined := len(g.Evictions) > 0 && slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *facts.Event) bool { return inside.Holds(e.At) })
+	return committed || evictedElsewhen || rejoined
+}

@@ -1,0 +1,118 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var cpuSaturated = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.CPUSaturated,
+		Title: "The consumer is short of CPU",
+		What:  "The consumer's threads are ready to run and get no core: the host is full, the container is at its quota, or the hypervisor takes the time.",
+		How: "The host or the cgroup is at its limit, and the consumer's threads are computing while they get well under a core each. " +
+			"A full host does not matter to a thread that waits on a socket, and one thread at 100% is only a slow handler.",
+		Do:         "Raise the container's CPU limit, move the consumer or its neighbours, or spread the group over more hosts. No consumer setting helps.",
+		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
+	},
+	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.TooFewPartitions),
+	Judge:    judgeCPUSaturated,
+}
+
+const (
+	fullHost = 0.9
+	// heavyThrottling spares containers that hit their quota in short bursts, as most do.
+	heavyThrottling = 0.4
+	heavySteal      = 0.25
+	// wholeCore is the share above which a computing thread is not being held back.
+	wholeCore = 0.75
+)
+
+func troubledCPU(g *facts.Group) []facts.CPU {
+	hosts := g.TroubledHosts()
+	return facts.Filter(g.CPU, func(cpu facts.CPU) bool { return facts.MayBeAmong(cpu.Host, hosts) })
+}
+
+// shortage words a host's or container's limit, if it has been reached.
+func shortage(cpu facts.CPU) string {
+	switch {
+	case cpu.Throttled.Value >= heavyThrottling:
+		return "its container hit the CPU quota in " + human.Percent(cpu.Throttled.Value) + " of scheduler periods"
+	case cpu.Stolen.Value >= heavySteal:
+		return "the hypervisor took " + human.Percent(cpu.Stolen.Value) + " of the CPU"
+	case cpu.Starved.Value >= heavyThrottling:
+		return "a consumer thread waited for a core " + human.Percent(cpu.Starved.Value) + " of the time"
+	case cpu.Busy.Value >= fullHost:
+		return "the CPU was " + human.Percent(cpu.Busy.Value) + " busy"
+	}
+	return ""
+}
+
+func judgeCPUSaturated(g *facts.Group) Outcome {
+	all := troubledCPU(g)
+	short := facts.Filter(all, func(cpu facts.CPU) bool { return shortage(cpu) != "" })
+	threads := g.ThreadsOf(g.Lagging())
+	sightings := facts.Sightings(threads)
+	computing := facts.Filter(facts.Busy(sightings), func(s facts.Sighting) bool { return s.Wait == facts.Computing })
+	waits := len(sightings) >= 2 && 4*len(computing) < len(sightings) && 2*len(computing) <= len(facts.Busy(sightings))
+	if len(short) == 0 {
+		for _, cpu := range all {
+			if cpu.Busy.Known && (waits || slices.ContainsFunc(all, func(c facts.CPU) bool { return c.Throttled.Known }) || len(computing) == 0) {
+				return ruledOut(fmt.Sprintf("The CPU%s was %s busy.", prefixed(" of ", cpu.Host), human.Percent(cpu.Busy.Value)))
+			}
+		}
+	}
+	share := threadShare(threads)
+	switch {
+	case waits && len(g.EventsOf(evidence.SessionExpired)) == 0:
+		return ruledOut("The consumer threads spend their time waiting, not computing.")
+	case len(computing) > 0 && share.Value >= wholeCore:
+		return ruledOut("The busy consumer threads get " + human.Percent(share.Value) + " of a core each.")
+	case len(short) == 0 || !inTrouble(g):
+		return cannotTell(needCPU)
+	}
+	cpu := slices.MaxFunc(short, func(a, b facts.CPU) int { return cmp.Compare(a.Throttled.Value, b.Throttled.Value) })
+	ownLimit := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime || cpu.Starved.Value >= heavyThrottling
+	f := Finding{Confidence: likelyIf(ownLimit || len(computing) >= 2), Step: "The consumer gets too little CPU"}
+	if f.Confidence == diagnosis.Possible && len(losingGround(g)) == 0 && len(g.EventsOf(evidence.SessionExpired)) == 0 {
+		f.Role = diagnosis.Contributing // a busy host does not stop a consumer dead
+	}
+	f.Hosts = merged(nil, cpu.Host)
+	f.addPartitions(facts.Partitions(laggingOn(g, cpu.Host))...)
+	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
+	if len(computing) > 0 {
+		text := fmt.Sprintf("The consumer threads were computing in %d of %d looks at them", len(computing), len(sightings))
+		if share.Known {
+			text += ", yet got only " + human.Percent(share.Value) + " of a core each"
+		}
+		f.claim(text+".", computing[0].Quote())
+		frame, _ := facts.HotFrame(computing)
+		f.Frame = frame.Method
+	}
+	f.claimLag(g, laggingOn(g, cpu.Host))
+	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.", prefixed(" on ", cpu.Host), shortage(cpu))
+	if cpu.Throttled.Value >= heavyThrottling {
+		f.advise(diagnosis.Mitigate, "Raise the container's CPU limit.")
+	} else {
+		f.advise(diagnosis.Mitigate, "Move the consumer, or what else runs"+cmp.Or(prefixed(" on ", cpu.Host), " on its host")+", to a host with cores to spare.")
+	}
+	f.advise(diagnosis.Prevent, "Reserve CPU for the consumers, and alert on throttling and on a full host.")
+	return f.corroborated()
+}
+
+// threadShare is the usual part of a core that the threads got while they stayed in their handlers.
+func threadShare(threads []*facts.Thread) evidence.Maybe[float64] {
+	var shares []float64
+	for _, thread := range threads {
+		if stay := thread.LastStay(); len(stay) > 0 && facts.UsualWait(stay) == facts.Computing && facts.CPUShare(stay).Known {
+			shares = append(shares, facts.CPUShare(stay).Value)
+		}
+	}
+	return evidence.Maybe[float64]{Value: facts.Median(shares), Known: len(shares) > 0}
+}

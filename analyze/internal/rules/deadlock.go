@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var deadlock = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.Deadlock,
+		Title: "The handler is in a deadlock",
+		What:  "Threads hold locks that each other wants, and a consumer's thread is one of them or waits behind them. None will ever go on.",
+		How: "One thread dump proves it, if the wait graph has a cycle. Threads that are BLOCKED while the lock changes hands are contention, " +
+			"and a heartbeat thread queued on its client's lock is how an idle consumer looks.",
+		Do:         "Restart the process, then take the locks in one order everywhere, or with a timeout. No consumer setting helps.",
+		GivesWayTo: causes(diagnosis.StuckHandler),
+	},
+	Explains: haltsAnd(diagnosis.StuckHandler, diagnosis.PollTimeout, diagnosis.SessionTimeout),
+	Judge:    judgeDeadlock,
+}
+
+func judgeDeadlock(g *facts.Group) Outcome {
+	if len(g.Deadlocks) == 0 {
+		hosts := g.TroubledHosts()
+		whole := facts.Filter(g.Dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks && facts.MayBeAmong(d.Host, hosts) })
+		if len(whole) > 0 {
+			return ruledOut("There is no lock cycle in " + human.Count(len(whole), "thread dump") + ".")
+		}
+		return cannotTell(needDumps)
+	}
+	lock := g.Deadlocks[len(g.Deadlocks)-1]
+	for _, candidate := range g.Deadlocks {
+		if len(candidate.Caught) > 0 {
+			lock = candidate
+		}
+	}
+	f := Finding{Confidence: likelyIf(len(lock.Caught) > 0), Step: "Threads wait for each other's locks"}
+	var quotes []facts.Quote
+	for _, sighting := range lock.Cycle {
+		f.Threads, quotes = merged(f.Threads, sighting.Name), append(quotes, sighting.Quote())
+	}
+	names, dump := human.List(f.Threads), lock.Cycle[0].Dump
+	f.Hosts = merged(nil, dump.Host)
+	f.claim("Threads "+names+" each wait for a lock that another of them holds.", quotes...)
+	f.Frame = deadlockFrame(lock)
+	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", shortFrame(f.Frame)) + prefixed(" on ", dump.Host)
+	switch {
+	case len(lock.Caught) > 0:
+		f.addThreads(lock.Caught)
+		gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return e.Return == nil })
+		f.addEvictions(gone)
+		f.addPartitions(facts.Partitions(standingStill(g))...)
+		f.claim(subjectOfThreads(lock.Caught) + " in the cycle or behind it, and can never poll again.")
+		if len(gone) > 0 {
+			f.claim("A member left the group "+timesBetween(evictionEvents(gone))+" for not polling.", gone[0].Quote())
+		}
+		f.claimStill(g, g.Tracks)
+		f.Summary += ", so the handler never returns. Tuning will not fix this."
+	case len(g.Threads) > 0 || commitsMove(g) || g.Now() == facts.CaughtUp:
+		f.Role, f.Confidence = diagnosis.Risk, diagnosis.Likely
+		f.Summary += ". No consumer's thread is held up by their locks."
+	default:
+		f.Summary += ". The dump does not show whether a consumer's thread is among them."
+	}
+	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", dump.Host)+"; nothing else frees the locks. Keep the thread dump.")
+	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", shortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
+	return f.corroborated()
+}
+
+// deadlockFrame prefers where a consumer's thread waits.
+func deadlockFrame(lock facts.Deadlock) string {
+	sightings := lock.Cycle
+	if len(lock.Caught) > 0 {
+		sightings = append(facts.Filter(facts.Sightings(lock.Caught), func(s facts.Sighting) bool { return s.Dump == lock.Cycle[0].Dump }), sightings...)
+	}
+	for _, sighting := range sightings {
+		if frame, found := facts.TopApplicationFrame(sighting.Frames); found {
+			return frame.Method
+		}
+	}
+	return ""
+}

@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+var downstreamFailure = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.DownstreamFailure,
+		Title: "A service that the handler calls is down",
+		What:  "The handler fails or retries because a database or another service refuses connections or times out. Kafka itself is fine.",
+		How: "The errors are about a connection, a pool or a timeout, and come from the application, not from the Kafka client. " +
+			"A poison record fails on its content; a broker outage is logged by the client.",
+		Do:         "Restore that service. Pause the consumer or back off while it is down, so that records are neither skipped nor retried in a tight loop.",
+		GivesWayTo: causes(diagnosis.Stalled),
+	},
+	Explains: haltsAnd(diagnosis.PoisonRecord, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied),
+	Judge:    judgeDownstreamFailure,
+}
+
+func judgeDownstreamFailure(g *facts.Group) Outcome {
+	errors := g.EventsOf(evidence.DownstreamError)
+	if len(errors) == 0 {
+		return silentLog(g, "refused connection or timeout from the application")
+	}
+	failures := g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied)
+	own := facts.Filter(errors, func(e *facts.Event) bool { return e.OnPollThread() && (e.Thread != "" || len(failures) > 0) })
+	inConsumer := len(own) > 0
+	if !inConsumer {
+		own = errors
+	}
+	// Any application's log has such errors; without a sign of Kafka they say nothing about lag.
+	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *facts.Event) bool { return e.Client != "" || e.Framework != "" })
+	count := facts.Occurrences(own)
+	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(standingStill(g)) == 0 || count*3 < facts.Occurrences(failures)
+	if g.Episode == nil || !aboutKafka || !inConsumer && (count < retries || !inTrouble(g)) {
+		return cannotTell(needOffsets)
+	}
+	detail, same := commonDetail(own)
+	f := Finding{Confidence: likelyIf(inConsumer && count >= 2 && !rare), Step: "A service that the handler calls fails", Place: Place{Frame: firstFrame(own)}}
+	if rare {
+		f.Role = diagnosis.Contributing
+	}
+	f.addEvents(own)
+	lagging := laggingOf(g, own)
+	f.addPartitions(facts.Partitions(lagging)...)
+	where := "The application, on other threads than the consumers',"
+	if inConsumer {
+		where = "The handler"
+	}
+	f.claim(where+" failed to reach a service "+timesBetween(own)+inBrackets(detail)+".", ends(same)...)
+	f.claimLag(g, lagging)
+	f.Summary = "The handler fails" + prefixed(" in ", shortFrame(f.Frame)) + " because a service that it calls is down" + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
+	f.advise(diagnosis.Mitigate, "Restore the service that "+cmp.Or(shortFrame(f.Frame), "the handler")+" calls. Do not skip records: they are not at fault.")
+	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
+	return f.corroborated()
+}

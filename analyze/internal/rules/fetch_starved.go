@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var fetchStarved = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.FetchStarved,
+		Title: "Members wait for data while lag grows",
+		What:  "The consumers have time to spare, and records reach them too slowly: a full link, a quota, a slow broker, or fetches that are too small for the distance.",
+		How:   "Thread dumps show the owners of the lagging partitions waiting in poll, while their offsets move more slowly than the producers write.",
+		Do:    "Check the host's network counters, the broker's quotas and load, and the fetch sizes. More threads and other poll settings don't help.",
+
+		GivesWayTo: causes(diagnosis.UnderProvisioned),
+	},
+	Explains: causes(diagnosis.UnderProvisioned, diagnosis.UnevenAssignment, diagnosis.TooFewPartitions, diagnosis.RetentionLoss),
+	Judge:    judgeFetchStarved,
+}
+
+func judgeFetchStarved(g *facts.Group) Outcome {
+	behind := losingGround(g)
+	if len(behind) == 0 {
+		return cannotTell(needOffsets)
+	}
+	threads := g.ThreadsOf(behind)
+	if !facts.WaitsInPoll(threads) {
+		if sightings := facts.Sightings(threads); len(sightings) >= 2 {
+			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d looks at them.", len(facts.Busy(sightings)), len(sightings)))
+		}
+		return cannotTell(needDumps)
+	}
+	// A dump of a healthy process looks the same, so it must be known to be of an owner's.
+	tied := slices.ContainsFunc(threads, func(t *facts.Thread) bool {
+		return slices.ContainsFunc(behind, func(b *facts.Track) bool {
+			return t.Consumer != nil && b.Owner.Consumer == t.Consumer || facts.SameHost(t.Host, b.Owner.Host)
+		})
+	})
+	allBehind := !slices.ContainsFunc(g.Shares(), func(s facts.Share) bool { return len(s.Lagging) == 0 })
+	f := Finding{Confidence: likelyIf((tied || allBehind) && len(facts.Sightings(threads)) >= 3), Step: "Records reach the consumers too slowly"}
+	f.addTracks(behind)
+	f.claim(waitingInPoll(threads))
+	f.claimSharedHost(g, behind)
+	f.claimGrowth(g, behind)
+	f.Summary = fmt.Sprintf("The consumers%s wait for data while %s fall%s behind. The handler and the poll settings are not the problem.",
+		prefixed(" on ", human.List(f.Hosts)), trackNames(behind), map[bool]string{true: "s"}[len(behind) == 1])
+	f.Unknown = "What holds the fetches back is not shown."
+	for _, key := range []string{"max.partition.fetch.bytes", "fetch.max.bytes"} {
+		const smallFetch = 256 << 10
+		if size, err := strconv.Atoi(g.Settings.Values[key].Text); err == nil && size < smallFetch {
+			f.claim(fmt.Sprintf("%s is only %s, so each round trip brings little.", key, human.Number(size)), g.Settings.Values[key].Quote)
+			f.advise(diagnosis.Fix, "Raise "+key+" to its default.")
+		}
+	}
+	f.advise(diagnosis.Investigate, "Check the network link"+prefixed(" of ", human.List(f.Hosts))+", then the broker's quotas and load.")
+	return found(f)
+}

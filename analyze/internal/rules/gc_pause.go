@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var gcPause = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.GCPause,
+		Title: "Garbage collection freezes the process",
+		What:  "The JVM stops all its threads to collect garbage, for longer than the session timeout or for much of its time. Heartbeats and the handler stop together.",
+		How: "A GC log or jstat shows a long pause just before the member is dropped, or a large share of time paused. " +
+			"A thread dump can't show it: the dump waits for the pause to end.",
+		Do: "Give the heap more room, hold less in it, or use a collector with short pauses. A longer session timeout only stops the rebalances.",
+
+		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
+	},
+	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.CPUSaturated, diagnosis.BrokerUnavailable,
+		diagnosis.TooFewPartitions, diagnosis.FetchStarved),
+	Judge: judgeGCPause,
+}
+
+const (
+	// thrashing is the share of time paused at which a consumer loses real throughput; busy healthy JVMs stay under a tenth.
+	thrashing  = 0.3
+	ordinaryGC = 0.15
+)
+
+func troubledGC(g *facts.Group) []facts.GC {
+	hosts := g.TroubledHosts()
+	return facts.Filter(g.GC, func(gc facts.GC) bool { return facts.MayBeAmong(gc.Host, hosts) })
+}
+
+func judgeGCPause(g *facts.Group) Outcome {
+	all := troubledGC(g)
+	if len(all) == 0 {
+		return cannotTell(needGC)
+	}
+	for _, gc := range all {
+		if pause, drop := fatalPause(g, gc); drop != nil {
+			return gcDropsMember(g, gc, pause, drop)
+		}
+	}
+	most := slices.MaxFunc(all, func(a, b facts.GC) int { return cmp.Compare(a.Share(), b.Share()) })
+	longest := slices.MaxFunc(all, func(a, b facts.GC) int { return cmp.Compare(a.Longest().Duration, b.Longest().Duration) }).Longest()
+	switch {
+	case most.Share() >= thrashing || longest.Duration >= g.Settings.SessionTimeout.Duration():
+		return gcTakesTime(g, most)
+	case most.Watched > 0 && most.Share() < ordinaryGC && longest.Duration < g.Settings.SessionTimeout.Duration()/2:
+		return ruledOut(fmt.Sprintf("Collections took %s of %s%s.", human.Percent(most.Share()), human.Duration(most.Watched), prefixed(" on ", most.Host)))
+	}
+	return cannotTell()
+}
+
+// fatalPause finds a pause long enough to lose the session or the poll interval, and the line that says it did.
+func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
+	// A session runs from the last heartbeat, which may be an interval before the pause.
+	enough := min(g.Settings.SessionTimeout.Duration()-g.Settings.Heartbeat.Duration(), g.Settings.PollInterval.Duration()/2)
+	if g.Settings.SessionTimeout.Assumed() || g.Settings.Protocol == evidence.ProtocolConsumer {
+		enough = min(enough, 5*time.Second) // the shortest session that brokers allow is 6 s
+	}
+	drops := g.EventsOf(evidence.SessionExpired, evidence.MemberRejected, evidence.PollTimeout, evidence.CommitFailed)
+	for _, pause := range slices.Backward(gc.Pauses) {
+		if pause.Duration < max(enough, time.Second) {
+			continue
+		}
+		for _, drop := range drops {
+			tooShort := drop.Is(evidence.PollTimeout) && pause.Duration < g.Settings.PollInterval.Duration()/2
+			if !tooShort && pause.Span.Widen(facts.ClockSkew, 10*time.Second).Overlaps(facts.Span{From: drop.At, To: drop.End()}) {
+				return pause, drop
+			}
+		}
+	}
+	return facts.Pause{}, nil
+}
+
+func gcDropsMember(g *facts.Group, gc facts.GC, pause facts.Pause, drop *facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage", Silence: gc.Longest().Duration}
+	f.addEvents([]*facts.Event{drop})
+	f.Hosts = merged(f.Hosts, gc.Host)
+	f.claim(fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
+	f.claim("The member lost its place in the group"+at(drop.At)+".", drop.Quote())
+	f.claimLag(g, laggingOn(g, gc.Host))
+	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it lost its place in the group.", prefixed(" on ", gc.Host), human.Duration(pause.Duration))
+	f.adviseOnGC(gc)
+	if !pause.Span.Known() || drop.At.IsZero() {
+		f.claim("The two can't be lined up exactly, as one of the sources has no time of day.")
+		return found(f)
+	}
+	return f.corroborated()
+}
+
+func gcTakesTime(g *facts.Group, gc facts.GC) Outcome {
+	longest := gc.Longest()
+	f := Finding{Confidence: likelyIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known()), Step: "The JVM spends " + human.Percent(gc.Share()) + " of its time collecting garbage"}
+	f.Hosts, f.Silence = merged(nil, gc.Host), longest.Duration
+	f.claim(fmt.Sprintf("Collections took %s of %s; the longest stop was %s.", human.Percent(gc.Share()), human.Duration(gc.Watched), human.Duration(longest.Duration)), longest.Quote, gc.Quote)
+	f.claimLag(g, laggingOn(g, gc.Host))
+	f.Summary = fmt.Sprintf("The JVM%s spends %s of its time collecting garbage, and no record is handled meanwhile.", prefixed(" on ", gc.Host), human.Percent(gc.Share()))
+	if !inTrouble(g) {
+		f.Role = diagnosis.Risk
+	}
+	f.adviseOnGC(gc)
+	return f.corroborated()
+}
+
+func (f *Finding) adviseOnGC(gc facts.GC) {
+	if gc.HeapFull {
+		f.claim("Full collections no longer free the heap.", gc.Quote)
+	}
+	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", gc.Host)+" with a larger heap (-Xmx).")
+	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.", "jcmd PID GC.class_histogram")
+}

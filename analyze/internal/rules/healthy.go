@@ -1,0 +1,96 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Healthy describes the verdict for evidence that holds no episode.
+var Healthy = diagnosis.Explanation{
+	Cause: diagnosis.Healthy,
+	Title: "The group is healthy",
+	What:  "The evidence holds no incident. Any lag that a dashboard shows is not a backlog, or is one that is draining with no fault in sight.",
+	How: "Each commit catches up with what had been written. That spares the sawtooth of periodic commits, a lag of 1 from transaction markers, " +
+		"quiet topics, abandoned offsets, assign() users without members, and rolling deploys. It always needs offsets: a quiet log proves nothing.",
+	Do: "Nothing. If an alert fired, base it on lag in time over several commit intervals.",
+}
+
+// Calm words a healthy verdict. It is nil unless offsets show that the group keeps up.
+func Calm(g *facts.Group) *Finding {
+	now := g.Now()
+	if g.Episode != nil && !g.Episode.Tentative || now != facts.CaughtUp && now != facts.Draining {
+		return nil
+	}
+	f := &Finding{Confidence: likelyIf(len(g.Lag) >= 3 || g.TotalLag().Value <= int64(facts.MarkerLag*len(g.Tracks)))}
+	reasons := []string{f.claimPace(g)}
+	if g.AssignsManually() {
+		reasons = append(reasons, "It has no members because its consumers use assign(); their commits show that they are alive.")
+	} else if empty := emptyCensuses(g); len(empty) > 0 && g.Censuses[len(g.Censuses)-1].Empty() {
+		f.Confidence = diagnosis.Possible
+		reasons = append(reasons, "It has no members, though, so new records would wait.")
+	}
+	if g.Redeployed() {
+		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
+	}
+	if len(g.Abandoned) > 0 {
+		topics := human.List(facts.Distinct(g.Abandoned, func(t *facts.Track) string { return t.Topic }))
+		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.", human.Number(facts.LagOf(g.Abandoned).Value), topics)
+		reasons = append(reasons, reason)
+		f.claim(reason, g.Abandoned[0].Last.Quote())
+		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts.",
+			groupsTool(g, "--delete-offsets --topic "+shellescape.Quote(g.Abandoned[0].Topic)))
+	}
+	if work := g.WorkOf(nil, facts.Span{}); work.Records > 0 && len(g.Evictions) == 0 {
+		f.claim("The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", facts.ActivityQuote(work.Last))
+	}
+	f.Summary = strings.Join(reasons, " ")
+	return f.corroborated().Finding
+}
+
+// claimPace says how the offsets move, and returns the reason why that is no incident.
+func (f *Finding) claimPace(g *facts.Group) string {
+	lag := g.TotalLag().Value
+	var quotes []facts.Quote
+	var peak int64
+	if len(g.Tracks) > 0 {
+		track := worst(g, g.Tracks)
+		quotes, peak = []facts.Quote{track.Last.Quote()}, track.PeakLag(facts.Span{})
+		if len(track.Points) > 1 {
+			quotes = []facts.Quote{track.Points[0].Quote(), track.Last.Quote()}
+		}
+	}
+	if len(g.Lag) < 2 {
+		f.claim("The lag is "+human.Count(lag, "record")+" in all, in a single view of the group.", quotes...)
+	} else {
+		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
+		text := fmt.Sprintf("Over %s the lag went from %s to %s", human.Duration(last.At.Sub(first.At)), human.Number(first.Lag), human.Number(last.Lag))
+		if last.Produced.Known && last.Consumed.Known {
+			text += fmt.Sprintf(", with %s written and %s committed", human.Count(last.Produced.Value, "record"), human.Number(last.Consumed.Value))
+		}
+		f.claim(text+".", quotes...)
+	}
+	produced, cadence := facts.ProduceRate(g.Tracks, facts.Span{}), g.CommitCadence()
+	switch {
+	case g.Now() == facts.Draining:
+		reason := "A backlog of " + human.Count(lag, "record") + " is draining, with no fault in sight."
+		if left := g.DrainTime(); left.Known {
+			reason += " At this pace it is gone in about " + human.Duration(left.Value) + "."
+		}
+		return reason
+	case lag > 0 && peak <= facts.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
+		return "A lag of 1 or 2 on a partition is no backlog: a transaction marker takes an offset, and some clients commit the last offset rather than the next."
+	case produced.Known && produced.Value == 0:
+		return "The topic is quiet: nothing new was written, and the group has read what there is."
+	case g.HasOffsetSeries() && peak > 10 && cadence > 0:
+		return "The group keeps up. Its lag is what arrives between two commits, about " + human.Duration(cadence) + " apart."
+	case len(g.Lag) >= 2 && peak > 10:
+		return "The group keeps up: its lag falls back at each commit."
+	}
+	return "The group keeps up with its producers."
+}

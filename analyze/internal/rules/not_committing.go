@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var notCommitting = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.NotCommitting,
+		Title: "Records are consumed and never committed",
+		What:  "The consumers keep up, but their offsets are not committed. The lag is not real until a restart, when everything is read again.",
+		How: "Per-record lines go on past one batch, or up to the newest record, with no eviction and no failure, while the committed offset stands still. " +
+			"In slow-processing the commit is tried and refused.",
+		Do:         "Turn enable.auto.commit on, or commit or acknowledge after each batch. Before the next restart, decide whether the replay is acceptable.",
+		GivesWayTo: causes(diagnosis.Stalled),
+	},
+	Explains: causes(diagnosis.Stalled, diagnosis.RetentionLoss),
+	Judge:    judgeNotCommitting,
+}
+
+func judgeNotCommitting(g *facts.Group) Outcome {
+	if commitsMove(g) {
+		return ruledOut("Every partition's committed offset moves.")
+	}
+	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
+		return ruledOut("The consumers do try to commit, and are refused.")
+	}
+	if len(g.Evictions) > 0 {
+		return cannotTell()
+	}
+	for _, track := range g.TracksWhere(func(t *facts.Track) bool { return uncommitted(g, t).Known() }) {
+		span := uncommitted(g, track)
+		work := g.WorkOf(track.Owner.Consumer, span)
+		if why := pastOneBatch(g, track, work); why != "" && span.To.Sub(work.To) < span.Duration()/2 {
+			return notCommittingOn(g, track, work, why)
+		}
+	}
+	return cannotTell(needLog, needOffsets)
+}
+
+// uncommitted is the span in which records came to a partition and no commit did.
+func uncommitted(g *facts.Group, t *facts.Track) facts.Span {
+	spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+	return spell.Span()
+}
+
+// pastOneBatch says why the work can't be one long batch that will yet be committed.
+func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
+	if work.Records < 5 {
+		return ""
+	}
+	siblings := g.TracksWhere(func(t *facts.Track) bool { return t.Owner.Member == track.Owner.Member })
+	if track.Owner.Consumer == nil {
+		siblings = g.Tracks
+	}
+	// The lines may all be about the member's other partitions.
+	if slices.ContainsFunc(siblings, func(t *facts.Track) bool {
+		return t.CommitRate(work.Span).Value > 0 && !took(g, t, facts.Frozen, facts.Paused)
+	}) {
+		return ""
+	}
+	arrived := facts.ProduceRate(siblings, work.Span).Value * work.Duration().Seconds()
+	switch {
+	case work.Last.LastOffset.Known && work.Last.LastOffset == work.First.FirstOffset:
+		return ""
+	case int64(work.Records) > g.Settings.PollRecords.Value+g.Settings.PollRecords.Value/10:
+		return "more than one batch holds"
+	case slices.ContainsFunc(facts.Sightings(g.ThreadsOf(siblings)), func(s facts.Sighting) bool { return s.Doing == facts.InPoll && work.Holds(s.Dump.At) }) &&
+		math.Abs(float64(work.Records)-arrived) < arrived/5:
+		return "as many as arrived, with polls in between"
+	}
+	return ""
+}
+
+func notCommittingOn(g *facts.Group, track *facts.Track, work facts.Work, why string) Outcome {
+	still := g.TracksWhere(func(t *facts.Track) bool {
+		return uncommitted(g, t).Known() && g.WorkOf(t.Owner.Consumer, uncommitted(g, t)).Records > 0
+	})
+	// A client that commits once a minute looks the same for a minute.
+	if !took(g, track, facts.Frozen) && uncommitted(g, track).Duration() <= facts.LongestCommitInterval && g.Settings.Values["enable.auto.commit"].Text != "false" {
+		return cannotTell(needOffsets)
+	}
+	f := Finding{Confidence: likelyIf(took(g, track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval), Step: "Offsets are not committed"}
+	if f.Confidence == diagnosis.Possible && g.Now() == facts.CaughtUp {
+		return cannotTell(needOffsets)
+	}
+	f.addTracks(still)
+	f.claim(fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.", human.Count(work.Records, "record"), human.Duration(work.Duration()), why),
+		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
+	f.claimStill(g, still)
+	if auto := g.Settings.Values["enable.auto.commit"]; auto.Text == "false" {
+		f.claim("Automatic commits are off, so the application has to commit.", auto.Quote)
+	}
+	f.Summary = "The consumers handle the records of " + trackNames(still) + " and do not commit them. The lag is not real, but a restart would process it all again."
+	f.advise(diagnosis.Mitigate, "Do not restart the consumers until you know that handling those records twice is safe.")
+	f.advise(diagnosis.Fix, "Commit or acknowledge after each batch, or set enable.auto.commit=true.")
+	return f.corroborated()
+}

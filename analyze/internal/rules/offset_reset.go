@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var offsetReset = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.OffsetReset,
+		Title: "The group's position jumped",
+		What:  "The offset was moved, by a person, by a seek, or by auto.offset.reset. A jump back brings lag and duplicates; a jump ahead loses records.",
+		How:   "The committed offset falls, or a backlog vanishes while the group has no members, or the client logs that its offset was out of range.",
+		Do:    "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
+	},
+	Explains: causes(diagnosis.UnderProvisioned, diagnosis.NoConsumers, diagnosis.Stalled, diagnosis.MemberChurn),
+	Judge:    judgeOffsetReset,
+}
+
+// reset is an offset that was out of range, and where the client went instead.
+type reset struct {
+	partition evidence.Partition
+	from, to  *facts.Event
+}
+
+func outOfRangeResets(g *facts.Group) []reset {
+	var resets []reset
+	pending := map[evidence.Partition]*facts.Event{}
+	for _, e := range g.EventsOf(evidence.OutOfRange, evidence.PositionReset) {
+		if !e.Offset.Known || len(e.Partitions) == 0 {
+			continue
+		}
+		partition := e.Partitions[0]
+		if e.Is(evidence.OutOfRange) {
+			pending[partition] = e
+		} else if from := pending[partition]; from != nil {
+			resets, pending[partition] = append(resets, reset{partition, from, e}), nil
+		}
+	}
+	return resets
+}
+
+func judgeOffsetReset(g *facts.Group) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "The group's position jumps"}
+	for _, track := range g.Tracks {
+		for _, jump := range facts.Filter(track.Jumps, func(j facts.Jump) bool { return g.Window().Holds(j.After.At) }) {
+			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
+			if f.addJump(track.Partition, to-from); len(f.Claims) == 0 {
+				f.claim(fmt.Sprintf("The committed offset of %s went from %d to %d%s.", track, from, to, at(jump.After.At)), jump.Before.Quote(), jump.After.Quote())
+				f.adviseCommand(diagnosis.Mitigate, "If the jump was not meant, stop the group and put each offset back. This is a dry run; --execute does it.", moveCommand(g, track.Partition, from))
+			}
+		}
+	}
+	inTables := len(f.Claims) > 0
+	for i, reset := range outOfRangeResets(g) {
+		if !inTables {
+			f.addJump(reset.partition, reset.to.Offset.Value-reset.from.Offset.Value)
+		}
+		if i == 0 {
+			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
+		}
+	}
+	gone := g.EventsOf(evidence.OutOfRange)
+	switch {
+	case f.Lost.Known:
+		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.", partitionNames(f.Partitions), human.Count(f.Lost.Value, "record"))
+	case f.Repeats.Known:
+		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.", partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
+	case len(gone) > 0:
+		f.addPartitions(gone[0].Partitions...)
+		f.claim("The consumer's offset was out of range "+timesBetween(gone)+".", ends(gone)...)
+		f.Summary = "The consumer's offset" + prefixed(" on ", partitionNames(f.Partitions)) + " is no longer in the log, so its position is reset. Records are skipped or read again."
+	case g.HasOffsetSeries():
+		return ruledOut("No committed offset jumped.")
+	default:
+		return cannotTell(needOffsets)
+	}
+	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, or a topic that was created anew.")
+	return f.corroborated()
+}
+
+func (f *Finding) addJump(partition evidence.Partition, by int64) {
+	f.addPartitions(partition)
+	if by > 0 {
+		f.Lost = evidence.Known(f.Lost.Value + by)
+	} else if by < 0 {
+		f.Repeats = evidence.Known(f.Repeats.Value - by)
+	}
+}

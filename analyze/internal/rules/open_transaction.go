@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var openTransaction = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.OpenTransaction,
+		Title: "A producer's open transaction blocks the reader",
+		What:  "A read_committed consumer may not read past the first record of an open transaction, however much is written after it.",
+		How:   "The committed offset equals the last stable offset, which stands still below the high watermark. Only a live capture has that offset.",
+		Do:    "Find the producer and let it commit, abort or time out; abort a hanging transaction with kafka-transactions.sh. Nothing in the consumer helps.",
+
+		GivesWayTo: causes(diagnosis.Stalled),
+	},
+	Explains: halts,
+	Judge:    judgeOpenTransaction,
+}
+
+func judgeOpenTransaction(g *facts.Group) Outcome {
+	isolation := g.Settings.Values["isolation.level"]
+	if strings.EqualFold(isolation.Text, "read_uncommitted") && isolation.Provenance == diagnosis.Seen {
+		return ruledOut("The consumers read uncommitted records, so transactions don't hold them up.")
+	}
+	view := func(t *facts.Track) facts.Point {
+		if spell, still := t.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+			return spell.Last
+		}
+		return t.Last
+	}
+	known := facts.Filter(g.Lagging(), func(t *facts.Track) bool { return view(t).Detail().LastStable.Known })
+	blocked := facts.Filter(known, func(t *facts.Track) bool {
+		point := view(t)
+		gap := point.Detail().LastStable.Value - point.Committed.Value
+		return !t.Moved() && t.Now == facts.Unsure && gap == 0 || took(g, t, facts.Frozen, facts.Paused) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value
+	})
+	switch {
+	case len(blocked) == 0 && len(known) > 0:
+		return ruledOut("No lagging partition is waiting at its last stable offset.")
+	case len(blocked) == 0 && commitsMove(g):
+		return ruledOut("Every partition's committed offset moves.")
+	case len(blocked) == 0:
+		return cannotTell(needLiveCapture)
+	}
+	track := worst(g, blocked)
+	point := view(track)
+	f := Finding{Step: "A producer leaves a transaction open"}
+	f.addPartitions(facts.Partitions(blocked)...)
+	f.claim(fmt.Sprintf("The group has read %s up to its last stable offset, %d; the %s after it wait for a transaction to end.",
+		track, point.Detail().LastStable.Value, human.Count(point.Lag.Value, "record")), point.Quote())
+	f.Confidence = likelyIf(f.claimStill(g, blocked))
+	if isolation.Text != "" {
+		f.claim("The consumers read only committed records.", isolation.Quote)
+	}
+	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, and a read_committed consumer may not read past it. The consumers are not at fault.",
+		point.Detail().LastStable.Value, track)
+	f.adviseCommand(diagnosis.Investigate, "Find the producer that holds the transaction.",
+		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d", shellescape.Quote(track.Topic), track.Number))
+	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
+	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
+	return f.corroborated()
+}

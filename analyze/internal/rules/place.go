@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func (p *Place) addPartitions(partitions ...evidence.Partition) {
+	p.Partitions = append(p.Partitions, facts.Filter(partitions, func(p evidence.Partition) bool { return p.Topic != "" })...)
+	slices.SortFunc(p.Partitions, evidence.Partition.Compare)
+	p.Partitions = slices.Compact(p.Partitions)
+}
+
+func merged(names []string, more ...string) []string {
+	return facts.Distinct(append(names, more...), func(name string) string { return name })
+}
+
+// addTracks adds partitions with their owners.
+func (p *Place) addTracks(tracks []*facts.Track) {
+	p.addPartitions(facts.Partitions(tracks)...)
+	p.Members = merged(p.Members, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Name })...)
+	p.Processes = merged(p.Processes, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Process })...)
+	p.Hosts = merged(p.Hosts, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Host })...)
+}
+
+// addEvents adds the consumers that the events are about.
+func (p *Place) addEvents(events []*facts.Event) {
+	p.Members = merged(p.Members, facts.Distinct(events, subject)...)
+	p.Hosts = merged(p.Hosts, facts.Distinct(events, func(e *facts.Event) string {
+		if e.Client == evidence.Broker {
+			return ""
+		}
+		return e.Host
+	})...)
+}
+
+func (p *Place) addEvictions(evictions []*facts.Eviction) {
+	var events []*facts.Event
+	var partitions []evidence.Partition
+	for _, eviction := range evictions {
+		events, partitions = append(events, eviction.Event), append(partitions, eviction.Partitions...)
+	}
+	p.addEvents(events)
+	p.addPartitions(partitions...)
+}
+
+func (p *Place) addThreads(threads []*facts.Thread) {
+	p.Threads = merged(p.Threads, facts.Distinct(threads, func(t *facts.Thread) string { return t.Name })...)
+	p.Hosts = merged(p.Hosts, facts.Distinct(threads, func(t *facts.Thread) string { return t.Host })...)
+	// A host's name says more than an address that could not be tied to it.
+	if named := facts.Filter(p.Hosts, func(host string) bool { return !facts.IsAddress(host) }); len(named) > 0 {
+		p.Hosts = named
+	}
+}
+
+// subject names the consumer that an event is about; empty if it has no name.
+func subject(e *facts.Event) string {
+	if e.Consumer != nil && e.Consumer.ClientID != "" {
+		return e.Consumer.Name
+	}
+	return cmp.Or(e.ClientID, e.Member)
+}
+
+// laggingOn returns the lagging partitions whose owner may run on a host.
+func laggingOn(g *facts.Group, host string) []*facts.Track {
+	return facts.Filter(g.Lagging(), func(t *facts.Track) bool {
+		return t.Owner.Host == "" || facts.MayBeAmong(host, []string{t.Owner.Host})
+	})
+}
+
+// laggingOf returns the lagging partitions of the consumers that logged the events.
+func laggingOf(g *facts.Group, events []*facts.Event) []*facts.Track {
+	consumers := map[*facts.Consumer]bool{}
+	for _, e := range events {
+		consumers[e.Consumer] = true
+	}
+	return facts.Filter(g.Lagging(), func(t *facts.Track) bool {
+		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
+	})
+}

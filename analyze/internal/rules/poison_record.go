@@ -1,0 +1,130 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var poisonRecord = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.PoisonRecord,
+		Title: "One record fails again and again",
+		What:  "The deserializer or the handler throws on one record, the consumer goes back to it, and nothing behind it in that partition is read.",
+		How: "The same offset fails repeatedly, and is never skipped. If the error is a refused connection or a timeout, any record would fail, " +
+			"and the cause is downstream-failure.",
+		Do: "Look at the record, then fix the code or skip the record. Limit retries and send what still fails to a dead-letter topic. " +
+			"No poll setting helps.",
+		GivesWayTo: causes(diagnosis.Stalled),
+	},
+	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied, diagnosis.CPUSaturated),
+	Judge:    judgePoisonRecord,
+}
+
+// retries is how often one record must fail before chance is no explanation.
+const retries = 3
+
+func judgePoisonRecord(g *facts.Group) Outcome {
+	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
+	if len(failures) == 0 && len(g.EventsOf(evidence.Sought)) == 0 {
+		return silentLog(g, "failed record")
+	}
+	if g.Episode == nil || commitsMove(g) && g.Episode.Status == diagnosis.Ongoing && len(g.EventsOf(evidence.ConsumerDied)) == 0 {
+		if commitsMove(g) {
+			return ruledOut("Every partition's committed offset moves, so no record holds one up.")
+		}
+		return cannotTell(needOffsets)
+	}
+	repeated := blockingFailures(g, failures)
+	if len(repeated) > 0 {
+		return poisonAtOffset(g, repeated, failures)
+	}
+	detail, same := commonDetail(failures)
+	unreadable := slices.ContainsFunc(same, func(e *facts.Event) bool { return e.Is(evidence.BadRecord) })
+	still := facts.Filter(laggingOf(g, same), func(t *facts.Track) bool { return took(g, t, facts.Frozen, facts.Paused) })
+	if len(same) == 0 || !unreadable && (facts.Occurrences(same) < retries || len(still) == 0) {
+		return cannotTell(needOffsets)
+	}
+	f := Finding{Confidence: diagnosis.Possible, Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f.addEvents(same)
+	f.addPartitions(facts.Partitions(still)...)
+	f.claim("The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
+	f.claimStill(g, still)
+	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) + "; the log does not give its offset. Tuning will not fix this."
+	for _, track := range still[:min(len(still), 1)] {
+		f.adviseCommand(diagnosis.Investigate, "Look at the first uncommitted records of "+track.String()+". This only reads.",
+			readCommand(track.Partition, track.Last.Committed.Value, min(g.Settings.PollRecords.Value, max(track.Last.Lag.Value, 1))))
+	}
+	f.adviseOnPoison()
+	return found(f)
+}
+
+// blockingFailures returns the failures of, or the seeks back to, the one offset that the group did not get past.
+func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
+	skips := g.EventsOf(evidence.RecordSkipped)
+	blocks := func(e *facts.Event) bool {
+		if !e.Offset.Known || len(e.Partitions) == 0 {
+			return false
+		}
+		if track := g.Track(e.Partitions[0]); track != nil && g.HasOffsetSeries() {
+			spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused)
+			return still && spell.Last.Committed.Value <= e.Offset.Value || track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= facts.MarkerLag
+		}
+		return !slices.ContainsFunc(skips, func(skip *facts.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
+	}
+	same := sameOffsetAgain(facts.Filter(failures, blocks))
+	if facts.Occurrences(same) >= retries || len(same) > 0 && same[0].Is(evidence.BadRecord) {
+		return same
+	}
+	// Spring names no record as it retries, but seeks back to it each time.
+	if seeks := sameOffsetAgain(facts.Filter(g.EventsOf(evidence.Sought), blocks)); facts.Occurrences(seeks) >= retries && len(failures) > 0 {
+		return seeks
+	}
+	if facts.Occurrences(same) == 2 {
+		return same
+	}
+	return nil
+}
+
+func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
+	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
+	errors := repeated
+	if repeated[0].Is(evidence.Sought) {
+		errors = failures
+	}
+	detail, same := commonDetail(errors)
+	f := Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f.addEvents(repeated)
+	f.addPartitions(partition)
+	failure := "makes the handler throw"
+	if same[0].Is(evidence.BadRecord) {
+		failure = "can't be read"
+	}
+	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
+	track := g.Track(partition)
+	held := track != nil && f.claimStill(g, []*facts.Track{track})
+	f.Confidence = likelyIf(facts.Occurrences(repeated) >= retries || held)
+	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.", offset, partition, failure, inBrackets(detail))
+
+	f.adviseCommand(diagnosis.Investigate, "Look at the record. This only reads.", readCommand(partition, offset, 1))
+	loses := "that record"
+	if track != nil && track.Last.Committed.Known && track.Last.Committed.Value < offset {
+		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled", human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
+	}
+	if g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought) {
+		f.adviseCommand(diagnosis.Mitigate, "To skip it, stop the group and move its offset, which loses "+loses+". This is a dry run; --execute does it.",
+			moveCommand(g, partition, offset+1))
+	}
+	f.adviseOnPoison()
+	return f.corroborated()
+}
+
+func (f *Finding) adviseOnPoison() {
+	f.advise(diagnosis.Fix, "Make "+cmp.Or(shortFrame(f.Frame), "the consumer")+" cope with such a record, or stop its producer from writing one.")
+	f.advise(diagnosis.Prevent, "Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var pollTimeout = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.PollTimeout,
+		Title: "A member did not poll in time",
+		What:  "A member left its group because poll was not called within max.poll.interval.ms. Whether its handler is slow or stuck is not shown, and those need opposite cures.",
+		How: "The client says so in its log, or a dump shows its heartbeat thread switched off while the handler runs. " +
+			"CommitFailedException alone is no proof: its text blames the poll interval whatever happened.",
+		Do:         "Watch for three intervals and take several thread dumps. A member that comes back is slow; one that never does is stuck.",
+		GivesWayTo: causes(diagnosis.Stalled, diagnosis.NoConsumers),
+	},
+	Explains: haltsAnd(diagnosis.SessionTimeout),
+	Judge:    judgePollTimeout,
+}
+
+func judgePollTimeout(g *facts.Group) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "The member leaves its group"}
+	missed := g.EventsOf(evidence.MissedRebalance, evidence.PollResumed)
+	switch {
+	case len(g.Evictions) > 0:
+		f.addEvictions(g.Evictions)
+		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
+		f.claim(fmt.Sprintf("%s left the group %s for not polling within max.poll.interval.ms (%s).", sentence(whose(f.Members)), timesBetween(events), limitWords(g, limit)), ends(events)...)
+		f.Step = "A member leaves the group " + human.Times(facts.Occurrences(events)) + ", and its partitions move"
+		if !slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool { return !e.Frozen }) {
+			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
+		}
+	case len(missed) > 0:
+		f.Confidence = likelyIf(missed[0].Is(evidence.PollResumed))
+		f.addEvents(missed)
+		f.claim("A member was away from poll for too long, "+timesBetween(missed)+".", ends(missed)...)
+	case !f.claimHeartbeatOff(g):
+		if version := g.Settings.Version; version.Before(facts.Version{2, 4}) || len(g.EventsOf(evidence.CommitFailed)) > 0 {
+			return cannotTell(needDumps, needLog) // old clients leave without a word
+		}
+		return silentLog(g, "poll timeout")
+	}
+	f.claimHotFrame(evictedThreads(g, g.Evictions))
+	f.claimLag(g, g.Lagging())
+	f.Summary = sentence(whose(f.Members)) + " did not poll within max.poll.interval.ms and left the group."
+	f.Unknown = "Whether the handler is slow or stuck is not shown."
+	return f.corroborated()
+}
+
+func (f *Finding) claimHeartbeatOff(g *facts.Group) bool {
+	if len(emptyCensuses(g)) == 0 && len(g.Tracks) > 0 {
+		return false
+	}
+	for _, thread := range g.Threads {
+		last := thread.Sightings[len(thread.Sightings)-1]
+		if heartbeat, off := g.LeftGroup(thread); off && last.Doing == facts.InHandler {
+			f.Confidence = likelyIf(len(g.Tracks) > 0 && !thread.Guessed)
+			f.claim("A heartbeat thread is switched off while thread "+thread.Name+" is in its handler, so that client has left its group.", heartbeat.Quote(), last.Quote())
+			return true
+		}
+	}
+	return false
+}

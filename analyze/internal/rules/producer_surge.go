@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var producerSurge = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.ProducerSurge,
+		Title: "The producers sped up",
+		What:  "The produce rate rose before the trouble began. It is a trigger and never the verdict: it brings out a limit that was already there.",
+		How:   "The high watermarks advance at least twice as fast as they did before the episode.",
+		Do:    "Find out whether the new rate is here to stay, and size the group for the peak.",
+	},
+	Judge: judgeProducerSurge,
+}
+
+// surge is the rise that counts; rates taken from whole-second stamps wobble by a third.
+const surge = 1.8
+
+func judgeProducerSurge(g *facts.Group) Outcome {
+	windows := g.ProduceRates()
+	if g.Episode == nil || len(windows) < 3 {
+		return cannotTell(needOffsets)
+	}
+	latest := g.Worsening().From.Add(max(g.Settings.PollInterval.Duration()/10, 15*time.Second))
+	var before, after float64
+	var since time.Time
+	for k := 1; k < len(windows) && !windows[k].From.After(latest); k++ {
+		// The window in which the rate changed belongs to neither side.
+		b := meanRate(windows[max(k-10, 0):max(k-1, 1)])
+		a := max(meanRate(windows[k:min(k+3, len(windows))]), windows[k].PerSecond/2)
+		if b > 0 && a >= surge*b && a-b > after-before && g.Worsening().From.Sub(windows[k].From) < 30*time.Minute {
+			before, after, since = b, a, windows[k].From
+		}
+	}
+	if since.IsZero() {
+		whole := meanRate(windows)
+		if slices.ContainsFunc(windows, func(w facts.Rate) bool { return w.PerSecond > surge*whole }) {
+			return cannotTell()
+		}
+		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.", human.Rate(whole), human.Duration(windows[len(windows)-1].To.Sub(windows[0].From))))
+	}
+	f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Trigger}
+	f.Step = fmt.Sprintf("The produce rate rises from %s to %s", human.Decimal(before), human.Rate(after))
+	f.Summary = fmt.Sprintf("The produce rate rose from %s to %s at about %s.", human.Decimal(before), human.Rate(after), human.Clock(since))
+	var quotes []facts.Quote
+	if len(g.Tracks) > 0 {
+		if points := worst(g, g.Tracks).During(facts.Span{From: since, To: g.Span.To}); len(points) > 0 {
+			quotes = []facts.Quote{points[0].Quote(), points[min(len(points)-1, 5)].Quote()}
+		}
+	}
+	f.claim(f.Summary, quotes...)
+	f.advise(diagnosis.Prevent, "Size the group for the peak rate, and test it with a backlog: only then are batches full.")
+	return found(f)
+}
+
+func meanRate(windows []facts.Rate) float64 {
+	var records, seconds float64
+	for _, window := range windows {
+		records, seconds = records+window.PerSecond*window.Duration().Seconds(), seconds+window.Duration().Seconds()
+	}
+	return records / seconds
+}

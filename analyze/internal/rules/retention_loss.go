@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var retentionLoss = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.RetentionLoss,
+		Title: "Unread records were deleted",
+		What: "The backlog is older or larger than the topic keeps, so the broker deletes records that the group has not read, or soon will. " +
+			"Lag then falls although nothing was processed.",
+		How:        "The committed offset is below the log start offset, or the client finds its offset out of range and resets to a later one.",
+		Do:         "Raise the topic's retention now, then cure the lag. Lost records must come again from their source.",
+		GivesWayTo: causes(diagnosis.OffsetReset),
+	},
+	Explains: causes(diagnosis.OffsetReset),
+	Judge:    judgeRetentionLoss,
+}
+
+func judgeRetentionLoss(g *facts.Group) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "Retention deletes unread records"}
+	lost := map[evidence.Partition]int64{}
+	for _, reset := range outOfRangeResets(g) {
+		if skipped := reset.to.Offset.Value - reset.from.Offset.Value; skipped > 0 {
+			if lost[reset.partition] += skipped; len(f.Claims) == 0 {
+				f.claim(fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value),
+					reset.from.Quote(), reset.to.Quote())
+			}
+		}
+	}
+	claimed := false
+	for _, track := range g.Tracks {
+		if point, gone := track.Loss(); gone && g.Window().Holds(point.At) {
+			lost[track.Partition] = max(lost[track.Partition], point.Detail().LogStart.Value-point.Committed.Value)
+			if !claimed {
+				f.claim(fmt.Sprintf("The log of %s starts at offset %d, past the committed offset %d.", track, point.Detail().LogStart.Value, point.Committed.Value), point.Quote())
+			}
+			claimed = true
+		}
+	}
+	if len(lost) == 0 {
+		return judgeRetentionRisk(g)
+	}
+	for partition, count := range lost {
+		f.Lost = evidence.Known(f.Lost.Value + count)
+		f.addPartitions(partition)
+	}
+	f.Summary = fmt.Sprintf("%s of %s will never be read: the backlog outlived the topic's retention.", human.Count(f.Lost.Value, "record"), cmp.Or(partitionNames(f.Partitions), "the topic"))
+	f.adviseOnRetention()
+	f.advise(diagnosis.Fix, "Have the lost records sent again from their source, if it still has them.")
+	return f.corroborated()
+}
+
+func judgeRetentionRisk(g *facts.Group) Outcome {
+	for _, track := range g.Lagging() {
+		left, retention := g.RetentionLeft(track)
+		// A quarter of the retention left is little more than one segment's worth.
+		if !left.Known || left.Value > max(retention/4, time.Hour) || retention > 0 && left.Value > retention/2 || track.Now == facts.Draining {
+			continue
+		}
+		f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Risk, Step: "The backlog nears the topic's retention"}
+		f.addPartitions(track.Partition)
+		f.Summary = fmt.Sprintf("Retention will start to delete unread records of %s in about %s.", track, human.Duration(left.Value))
+		f.claim(f.Summary, track.Last.Quote())
+		f.adviseOnRetention()
+		return found(f)
+	}
+	if slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool { return t.Last.Detail().LogStart.Known }) && len(g.EventsOf(evidence.OutOfRange)) == 0 {
+		return ruledOut("Every committed offset is still in the log.")
+	}
+	return cannotTell(needLiveCapture, needLog)
+}
+
+func (f *Finding) adviseOnRetention() {
+	topic := "TOPIC"
+	if len(f.Partitions) > 0 {
+		topic = shellescape.Quote(f.Partitions[0].Topic)
+	}
+	f.adviseCommand(diagnosis.Mitigate, "Raise the topic's retention.ms and retention.bytes now, if the brokers have the disk. This shows them.",
+		"kafka-configs.sh --bootstrap-server BROKER:9092 --describe --all --entity-type topics --entity-name "+topic)
+	f.advise(diagnosis.Prevent, "Alert on lag in time, well before it reaches the retention.")
+}

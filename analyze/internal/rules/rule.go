@@ -1,0 +1,100 @@
+// Package rules holds one rule for each cause. A rule reads a group's facts and
+// answers in one of three ways: found, ruled out, or cannot tell.
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Rule recognises one cause.
+type Rule struct {
+	diagnosis.Explanation
+	// Explains lists the causes that this one can bring about.
+	Explains []diagnosis.Cause
+	Judge    func(*facts.Group) Outcome
+}
+
+// Outcome is a rule's answer. With neither a Finding nor Against, it cannot tell.
+type Outcome struct {
+	Finding *Finding
+	Against string // the evidence that rules the cause out
+	Needs   []Need // what would settle it
+}
+
+// Finding is a cause that a rule found.
+type Finding struct {
+	Confidence diagnosis.Confidence
+	// Role is set for a finding that is never the verdict; otherwise its chain decides.
+	Role    diagnosis.Role
+	Summary string
+	// Unknown is what a general cause leaves open. It is added to the summary unless another finding settles it.
+	Unknown string
+	Step    string // the finding as one link of a story
+	Place
+	Claims  []Claim
+	Actions []diagnosis.Action
+	// Explains adds to the rule's list for this incident, and wins where two causes could explain each other.
+	Explains []diagnosis.Cause
+
+	Lost    evidence.Maybe[int64] // records that were never consumed
+	Repeats evidence.Maybe[int64] // records that were consumed again
+	Silence time.Duration         // the longest time without heartbeats
+}
+
+// Place says where a fault is.
+type Place struct {
+	Partitions                         []evidence.Partition
+	Members, Processes, Hosts, Threads []string
+	Frame                              string
+}
+
+// Claim is a statement with its evidence.
+type Claim struct {
+	Text   string
+	Quotes []facts.Quote
+}
+
+func found(f Finding) Outcome { return Outcome{Finding: &f} }
+
+func ruledOut(because string) Outcome { return Outcome{Against: because} }
+
+func cannotTell(needs ...Need) Outcome { return Outcome{Needs: needs} }
+
+func (f *Finding) claim(text string, quotes ...facts.Quote) {
+	quotes = facts.Filter(quotes, func(q facts.Quote) bool { return q.File != "" })
+	f.Claims = append(f.Claims, Claim{Text: text, Quotes: slices.Compact(quotes)})
+}
+
+func (f *Finding) advise(kind diagnosis.ActionKind, text string) { f.adviseCommand(kind, text, "") }
+
+func (f *Finding) adviseCommand(kind diagnosis.ActionKind, text, command string) {
+	f.Actions = append(f.Actions, diagnosis.Action{Kind: kind, Text: text, Command: command})
+}
+
+// corroborated raises a likely finding whose claims rest on independent sources.
+func (f *Finding) corroborated() Outcome {
+	var quotes []facts.Quote
+	for _, claim := range f.Claims {
+		quotes = append(quotes, claim.Quotes...)
+	}
+	kinds := facts.Distinct(quotes, func(q facts.Quote) string { return string(q.Kind) })
+	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == string(evidence.KindSettings) })
+	if f.Confidence == diagnosis.Likely && len(kinds) >= 2 {
+		f.Confidence = diagnosis.Confirmed
+	}
+	return Outcome{Finding: f}
+}
+
+func likelyIf(strong bool) diagnosis.Confidence {
+	if strong {
+		return diagnosis.Likely
+	}
+	return diagnosis.Possible
+}
+
+func causes(list ...diagnosis.Cause) []diagnosis.Cause { return list }

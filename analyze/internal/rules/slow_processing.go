@@ -1,0 +1,257 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var slowProcessing = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.SlowProcessing,
+		Title: "Batches outlast the poll interval",
+		What: "The handler works, but one batch takes longer than max.poll.interval.ms. The member leaves its group, its commit fails, " +
+			"and the same records are handed out again. A backlog makes every batch a full one, so the trouble sustains itself.",
+		How: "It needs proof that the handler returns: a late commit or a rejoin on the evicted thread, or per-record lines that advance. " +
+			"A stuck handler shows the same frozen offset and often the same stack, but never comes back.",
+		Do: "Lower max.poll.records until a batch takes at most half the interval, then make the slow step faster or add capacity. " +
+			"Raising session.timeout.ms or request.timeout.ms does nothing.",
+		GivesWayTo: causes(diagnosis.PollTimeout),
+	},
+	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.ConsumerDied),
+	Judge:    judgeSlowProcessing,
+}
+
+func judgeSlowProcessing(g *facts.Group) Outcome {
+	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !stoodStill(g, e) && (e.Return != nil || workedOn(g, e)) })
+	failed := g.EventsOf(evidence.CommitFailed)
+	switch {
+	case len(slow) > 0:
+		return slowFromEvictions(g, slow)
+	case len(g.Evictions) > 0:
+		return cannotTell(needLongerWatch, needDumps)
+	case len(failed) > 0 && len(g.EventsOf(evidence.SessionExpired)) == 0 && (fullBatchOverruns(g) || lateCommit(g, failed) != nil):
+		return slowFromFailedCommits(g, failed)
+	case fullBatchOverruns(g):
+		return slowFromArithmetic(g)
+	}
+	if threads, waiting := starved(g); waiting {
+		text, _ := waitingInPoll(threads)
+		return ruledOut(text)
+	}
+	if g.RecordTime.Measured() && len(failed) == 0 {
+		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), limitWords(g, g.Settings.PollInterval.Duration())))
+	}
+	return cannotTell(needLog, needDumps)
+}
+
+// workedOn reports whether record lines went on until the eviction or past it.
+func workedOn(g *facts.Group, e *facts.Eviction) bool {
+	if e.Consumer == nil || e.At.IsZero() {
+		return false
+	}
+	batch := e.Batch().Widen(0, e.Limit)
+	if !e.Restart.IsZero() {
+		batch.To = e.Restart
+	}
+	work := g.WorkOf(e.Consumer, batch)
+	// More lines than a batch has records are a loop's.
+	loops := !g.Settings.PollRecords.Assumed() && int64(g.WorkOf(e.Consumer, e.Batch()).Records) > 2*g.Settings.PollRecords.Value+5
+	return work.Records >= 3 && !loops && e.At.Sub(work.To) < e.Limit/4 && work.Duration() > e.Limit/2
+}
+
+// stoodStill spots a process that was frozen: it logs the eviction on waking,
+// and its handler is back in the same instant.
+func stoodStill(g *facts.Group, e *facts.Eviction) bool {
+	if e.Frozen {
+		return true
+	}
+	if e.Return == nil || e.At.IsZero() {
+		return false
+	}
+	late := e.Return.At.Sub(e.At)
+	if g.LogsRecords() && late < time.Second {
+		return g.WorkOf(e.Consumer, e.Batch().Widen(0, time.Second)).Gaps.Max > e.Limit*4/5
+	}
+	return late < 100*time.Millisecond && e.Return.At.Nanosecond() != 0
+}
+
+func fullBatch(g *facts.Group) time.Duration {
+	return facts.Seconds(g.RecordTime.Mean.Seconds() * float64(g.Settings.PollRecords.Value))
+}
+
+func fullBatchOverruns(g *facts.Group) bool {
+	return g.Settings.HasPollLimit() && g.RecordTime.Measured() && g.RecordTime.Source != facts.FromCommitRate &&
+		fullBatch(g) > g.Settings.PollInterval.Duration()
+}
+
+func batchArithmetic(g *facts.Group) string {
+	return fmt.Sprintf("A full batch takes %s × %s = %s", human.Number(g.Settings.PollRecords.Value), human.Duration(g.RecordTime.Mean), human.Duration(fullBatch(g)))
+}
+
+func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
+	f.addEvictions(slow)
+	last := slow[len(slow)-1]
+	f.claimBatchTime(g, last.Limit)
+	f.claim(fmt.Sprintf("%s left the group %s for not polling in time.", sentence(whose(f.Members)), timesBetween(evictionEvents(slow))), ends(evictionEvents(slow))...)
+	f.claimReturn(g, slow)
+	f.claimHotFrame(evictedThreads(g, slow))
+	f.claimReplay(g, slow)
+	f.claimLag(g, g.Lagging())
+	f.finishSlow(g, last.Limit)
+	return f.corroborated()
+}
+
+func evictedThreads(g *facts.Group, evictions []*facts.Eviction) []*facts.Thread {
+	return facts.Filter(g.Threads, func(t *facts.Thread) bool {
+		return t.Consumer == nil || slices.ContainsFunc(evictions, func(e *facts.Eviction) bool { return e.Consumer == t.Consumer || e.Consumer == nil })
+	})
+}
+
+func (f *Finding) claimBatchTime(g *facts.Group, limit time.Duration) {
+	quotes := append(slices.Clone(g.RecordTime.Quotes), g.Settings.PollRecords.Quote, g.Settings.PollInterval.Quote)
+	switch longest := g.RecordTime.Samples.Max; {
+	case !g.RecordTime.Measured():
+	case longest > limit:
+		f.claim(fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), limitWords(g, limit)), quotes...)
+	case fullBatch(g) > limit:
+		f.claim(fmt.Sprintf("%s, over the limit of %s. The record time is from %s.", batchArithmetic(g), limitWords(g, limit), g.RecordTime.Source), quotes...)
+	case longest > 0:
+		f.claim(fmt.Sprintf("Records take %s on average and up to %s, so a batch with several slow ones passes the limit of %s.",
+			human.Duration(g.RecordTime.Mean), human.Duration(longest), limitWords(g, limit)), quotes...)
+	}
+}
+
+func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
+	for _, e := range slices.Backward(slow) {
+		if e.Return == nil {
+			continue
+		}
+		when, outcome := "afterwards", "rejoined"
+		if !e.At.IsZero() && e.Count <= 1 {
+			when = human.Duration(e.Return.At.Sub(e.At)) + " after the eviction"
+		}
+		if e.Return.Is(evidence.CommitFailed) {
+			outcome = "tried to commit, too late"
+		}
+		f.claim(fmt.Sprintf("The handler is slow, not stuck: %s it finished its batch and %s.", when, outcome), e.Return.Quote())
+		return
+	}
+	last := slow[len(slow)-1]
+	work := g.WorkOf(last.Consumer, last.Batch().Widen(0, last.Limit))
+	f.claim(fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.", human.Count(work.Records, "record")),
+		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
+}
+
+// claimReplay shows that work is thrown away, and counts the records of the batches whose commit was lost.
+func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
+	again := sameOffsetAgain(facts.Filter(g.EventsOf(evidence.Resumed), func(e *facts.Event) bool {
+		return len(f.Partitions) == 0 || len(e.Partitions) > 0 && slices.Contains(f.Partitions, e.Partitions[0])
+	}))
+	if len(again) < 2 || !again[len(again)-1].End().After(slow[0].At) && !slow[0].At.IsZero() {
+		return
+	}
+	f.claim(fmt.Sprintf("The same records are processed again and again: %s was started from offset %d %s.",
+		again[0].Partitions[0], again[0].Offset.Value, human.Times(facts.Occurrences(again))), ends(again)...)
+	for _, e := range slow {
+		batch := int64(g.WorkOf(e.Consumer, e.Batch().Widen(0, time.Second)).Records)
+		if batch == 0 && g.BatchWasFull(e) {
+			batch = g.Settings.PollRecords.Value
+		}
+		if e.Return != nil && batch > 0 {
+			f.Repeats = evidence.Known(f.Repeats.Value + min(batch, g.Settings.PollRecords.Value)*int64(max(e.Count, 1)))
+		}
+	}
+}
+
+// sameOffsetAgain returns the largest set of events that name one offset of one partition.
+func sameOffsetAgain(events []*facts.Event) []*facts.Event {
+	type position struct {
+		partition evidence.Partition
+		offset    int64
+	}
+	byPosition, counts := map[position][]*facts.Event{}, map[position]int{}
+	var most position
+	for _, e := range facts.Filter(events, func(e *facts.Event) bool { return e.Offset.Known && len(e.Partitions) > 0 }) {
+		p := position{e.Partitions[0], e.Offset.Value}
+		byPosition[p] = append(byPosition[p], e)
+		if counts[p] += max(e.Count, 1); counts[p] > counts[most] {
+			most = p
+		}
+	}
+	return byPosition[most]
+}
+
+func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
+	where := prefixed(" of ", partitionNames(f.Partitions))
+	f.Summary = fmt.Sprintf("A batch%s takes longer than max.poll.interval.ms (%s)", where, limitWords(g, limit))
+	if fullBatchOverruns(g) && g.RecordTime.Samples.Max <= limit {
+		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than max.poll.interval.ms (%s)", where, human.Duration(fullBatch(g)),
+			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitWords(g, limit))
+	}
+	f.Summary += ", so the consumer is put out of its group and the work is done again."
+	step := "the handler's slowest step"
+	if f.Frame != "" {
+		step = shortFrame(f.Frame)
+		f.Summary += " The time goes to " + step + "."
+	}
+	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
+	f.advise(diagnosis.Prevent, "Alert when the time between polls (time-between-poll-max) passes half of max.poll.interval.ms, and make the handler safe to run twice on a record.")
+}
+
+// lateCommit finds a commit that failed more than an interval after its
+// partitions were assigned, and from whose offset the group then started again.
+func lateCommit(g *facts.Group, failed []*facts.Event) *facts.Event {
+	again := sameOffsetAgain(g.EventsOf(evidence.Resumed))
+	for _, e := range failed {
+		before := facts.Filter(again, func(r *facts.Event) bool { return r.Consumer == e.Consumer && r.At.Before(e.At) })
+		if len(before) > 0 && again[len(again)-1].At.After(e.At) && e.At.Sub(before[len(before)-1].At) > g.Settings.PollInterval.Duration() {
+			return e
+		}
+	}
+	return nil
+}
+
+// slowFromFailedCommits is for clients before 2.1, which leave without a word.
+func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
+	limit := g.Settings.PollInterval.Duration()
+	f.addEvents(failed)
+	f.addPartitions(facts.Partitions(standingStill(g))...)
+	f.claimBatchTime(g, limit)
+	if late := lateCommit(g, failed); late != nil {
+		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
+	}
+	f.claim("The handler does return: its commit failed "+timesBetween(failed)+", as the member was out of the group by then.", ends(failed)...)
+	f.claimHotFrame(g.Threads)
+	f.claimLag(g, g.Lagging())
+	f.finishSlow(g, limit)
+	return f.corroborated()
+}
+
+// slowFromArithmetic has a record time that can't fit, and no line about an eviction.
+func slowFromArithmetic(g *facts.Group) Outcome {
+	limit := g.Settings.PollInterval.Duration()
+	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than max.poll.interval.ms"}
+	f.claimBatchTime(g, limit)
+	full := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+		return float64(t.PeakLag(g.Window()))*g.RecordTime.Mean.Seconds() > limit.Seconds()
+	})
+	if len(full) > 0 && !logCovers(g) {
+		f.addTracks(full)
+		f.claimHotFrame(g.ThreadsOf(full))
+		f.claimStill(g, full)
+		f.finishSlow(g, limit)
+		return found(f)
+	}
+	f.Role = diagnosis.Risk
+	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.", batchArithmetic(g), limitWords(g, limit))
+	f.advise(diagnosis.Prevent, "Lower max.poll.records until a full batch takes at most half of max.poll.interval.ms.")
+	return found(f)
+}

@@ -1,0 +1,40 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var stalled = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.Stalled,
+		Title: "Offsets stand still",
+		What:  "Records wait and the committed offset does not move, for a reason that the evidence does not show.",
+		How: "No commit for three of the group's own commit intervals, or for over two minutes where its habit is not known, " +
+			"as some clients commit only once a minute.",
+		Do: "Take several thread dumps and get the consumers' logs before a restart wipes out the reason.",
+	},
+	Judge: judgeStalled,
+}
+
+func judgeStalled(g *facts.Group) Outcome {
+	frozen := g.TracksThat(facts.Frozen)
+	if len(frozen) == 0 {
+		if commitsMove(g) {
+			return ruledOut("Every partition's committed offset moves.")
+		}
+		return cannotTell(needOffsets)
+	}
+	track := worst(g, frozen)
+	spell, _ := track.Spell(g.Window(), facts.Frozen)
+	f := Finding{Confidence: diagnosis.Likely, Step: "The committed offset of " + trackNames(frozen) + " stands still, and lag builds up"}
+	f.addTracks(frozen)
+	f.claimStill(g, frozen)
+	f.claimHotFrame(g.ThreadsOf(frozen))
+	f.Summary = fmt.Sprintf("Nothing was committed on %s for %s while records waited.", trackNames(frozen), human.Duration(spell.Span().Duration()))
+	f.Unknown = "Why is not shown."
+	return found(f)
+}

@@ -1,0 +1,257 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var stuckHandler = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.StuckHandler,
+		Title: "The handler never returns",
+		What: "The handler is in an endless loop, or in a call that hangs. Its member leaves the group, the partition moves on, " +
+			"and if one record is the reason, the next member meets it and falls too.",
+		How: "It needs proof that the handler does not return: per-record lines that stop, members that never come back, or a thread " +
+			"whose CPU time stays unchanged inside one call. Equal stacks alone prove nothing, as a slow handler has them too.",
+		Do: "No consumer setting helps: a longer interval only hides it. Look at the records, fix the loop, put a timeout on the " +
+			"handler and its calls, and send records that fail to a dead-letter topic.",
+		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.Stalled),
+	},
+	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.CPUSaturated),
+	Judge:    judgeStuckHandler,
+}
+
+func judgeStuckHandler(g *facts.Group) Outcome {
+	gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return neverReturned(g, e) })
+	held := heldThreads(g)
+	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, ownerFallsSilent, smallBatchNeverEnds} {
+		if f := prove(g, gone, held); f != nil {
+			f.finishStuck(g, gone, held)
+			return f.corroborated()
+		}
+	}
+	returned := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return e.Return != nil })
+	_, waiting := starved(g)
+	switch {
+	case len(returned) > 0 && len(gone) <= len(returned):
+		return ruledOut("The handler came back after " + human.Count(facts.EvictionCount(returned), "eviction") + ".")
+	case waiting && len(gone) == 0:
+		return ruledOut("The consumer threads are waiting in poll, not in the handler.")
+	case commitsMove(g) && len(g.Evictions) == 0:
+		return ruledOut("Every partition's committed offset moves.")
+	}
+	return cannotTell(needDumps, needLog, needLongerWatch)
+}
+
+func neverReturned(g *facts.Group, e *facts.Eviction) bool {
+	if e.Return != nil || e.Frozen || workedOn(g, e) {
+		return false
+	}
+	// A thread that died leaves the same silence.
+	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *facts.Event) bool {
+		return death.Consumer == nil || death.Consumer == e.Consumer
+	})
+}
+
+// heldThreads returns the threads that are in one place of their handler in
+// dump after dump, and that no log shows to have come back meanwhile.
+func heldThreads(g *facts.Group) []*facts.Thread {
+	return facts.Filter(g.Threads, func(t *facts.Thread) bool {
+		stay := t.LastStay()
+		if len(stay) < 2 {
+			return false
+		}
+		first, last := stay[0], stay[len(stay)-1]
+		returned := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+			return e.Return != nil && (t.Consumer == nil || e.Consumer == t.Consumer) && !e.Return.At.Before(first.Dump.At)
+		})
+		working := t.Consumer != nil && last.Dump.Exact() && workedSince(g, t.Consumer, first.Dump.At.Add(last.Dump.At.Sub(first.Dump.At)/2))
+		return !returned && !working && last.Dump == t.Sightings[len(t.Sightings)-1].Dump
+	})
+}
+
+// workedSince looks only up to the consumer's next start, as a restart may have cured it.
+func workedSince(g *facts.Group, c *facts.Consumer, since time.Time) bool {
+	span := facts.Span{From: since, To: g.Span.To}
+	if i := slices.IndexFunc(c.Starts, since.Before); i >= 0 {
+		span.To = c.Starts[i]
+	}
+	return !span.To.Before(since) && g.WorkOf(c, span).Records > 0
+}
+
+func (f *Finding) finishStuck(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) {
+	f.Step = "The handler never returns from a record"
+	f.addEvents(evictionEvents(gone))
+	f.claimFalls(gone)
+	how := f.claimHeld(g, gone, held)
+	f.Partitions = suspectPartitions(g, gone, held)
+	if len(f.Members) == 0 {
+		f.addTracks(g.TracksWhere(func(t *facts.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
+	}
+	where := f.claimSuspects(g, gone)
+	f.claimStill(g, g.TracksWhere(func(t *facts.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
+
+	f.Summary = "The handler never returns" + prefixed(" from ", shortFrame(f.Frame)) + how + where
+	if len(gone) > 1 {
+		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(gone), "consumer"))
+	}
+	f.Summary += ". Tuning will not fix this."
+	f.advise(diagnosis.Fix, "Fix "+cmp.Or(shortFrame(f.Frame), "the handler")+" so that it ends on every record, and deploy that. A restart alone meets the same record again.")
+	f.advise(diagnosis.Prevent, "Give the handler a timeout, and send a record that exceeds it to a dead-letter topic.")
+	f.adviseSplitting(g)
+}
+
+func (f *Finding) adviseSplitting(g *facts.Group) {
+	const manyTopics = 5
+	if topics := len(facts.Distinct(g.Tracks, func(t *facts.Track) string { return t.Topic })); topics > manyTopics {
+		f.advise(diagnosis.Prevent, fmt.Sprintf("Split the group: it reads %d topics, and any member's trouble rebalances them all.", topics))
+	}
+}
+
+func (f *Finding) claimFalls(gone []*facts.Eviction) {
+	if len(gone) < 2 {
+		return
+	}
+	var falls []string
+	var quotes []facts.Quote
+	for _, e := range gone[:min(len(gone), 6)] {
+		falls, quotes = append(falls, e.Name+at(e.At)), append(quotes, e.Quote())
+	}
+	f.claim("Members fell one after another, and none came back: "+human.List(falls)+".", quotes...)
+}
+
+// claimHeld names the frame that the threads never leave, and returns how they are stuck.
+func (f *Finding) claimHeld(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) string {
+	if len(held) == 0 { // one dump still shows where an evicted thread is
+		held = facts.Filter(evictedThreads(g, gone), func(t *facts.Thread) bool { return len(gone) > 0 && len(t.LastStay()) > 0 })
+	}
+	var stays []facts.Sighting
+	for _, thread := range held {
+		stays = append(stays, lateHalf(thread.LastStay())...)
+	}
+	frame, common := facts.CommonFrame(stays)
+	if !common {
+		return ""
+	}
+	f.Frame = frame.Method
+	f.addThreads(held)
+	stay := held[0].LastStay()
+	doing := string(facts.UsualWait(stays))
+	if facts.UsualWait(stays) == facts.Computing {
+		doing = "looping"
+	}
+	text := fmt.Sprintf("%s in %s%s, %s, in %s", subjectOfThreads(held), frame.Method, inBrackets(frame.Location), doing, human.Count(len(stay), "dump"))
+	if span := facts.Between(stay[0], stay[len(stay)-1]); span > 0 {
+		text += " over " + human.Duration(span)
+	}
+	f.claim(text+".", stay[len(stay)-1].Quote())
+	return " (" + doing + ")"
+}
+
+// lateHalf leaves out early sightings, which may be of ordinary work before the thread got stuck.
+func lateHalf(stay []facts.Sighting) []facts.Sighting {
+	return stay[min(len(stay)/3, max(len(stay)-2, 0)):]
+}
+
+func subjectOfThreads(threads []*facts.Thread) string {
+	if len(threads) == 1 {
+		return "Thread " + threads[0].Name + " is"
+	}
+	return human.Count(len(threads), "consumer thread") + " are"
+}
+
+// suspectPartitions are those that every fallen member owned, or else those that stand still under a held thread.
+func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) []evidence.Partition {
+	var all Place
+	all.addEvictions(gone)
+	common := facts.Filter(all.Partitions, func(p evidence.Partition) bool {
+		return !slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return len(e.Partitions) > 0 && !slices.Contains(e.Partitions, p) })
+	})
+	if len(common) == 0 {
+		common = all.Partitions
+	}
+	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+		owner := t.Owner.Consumer
+		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.Consumer == nil || h.Consumer == owner })
+	})
+	if len(common) > 0 {
+		still = facts.Filter(still, func(t *facts.Track) bool { return slices.Contains(common, t.Partition) })
+	}
+	if len(still) == 0 {
+		return common
+	}
+	return facts.Partitions(firstToStop(g, still))
+}
+
+// firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.
+func firstToStop(g *facts.Group, still []*facts.Track) []*facts.Track {
+	stopped := func(t *facts.Track) time.Time {
+		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+		return spell.Since
+	}
+	first := stopped(slices.MinFunc(still, func(a, b *facts.Track) int { return stopped(a).Compare(stopped(b)) }))
+	return facts.Filter(still, func(t *facts.Track) bool { return stopped(t).Sub(first) <= 2*g.CommitCadence()+facts.ClockSkew })
+}
+
+// claimSuspects says which offsets hold the record, and returns that for the summary.
+// A committed offset is only its batch's start, so no command that skips is given.
+func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
+	if len(f.Partitions) == 0 {
+		return ""
+	}
+	var ranges []string
+	var quotes []facts.Quote
+	for _, partition := range f.Partitions[:min(len(f.Partitions), 3)] {
+		from, quote, known := batchStart(g, partition)
+		if !known {
+			continue
+		}
+		count := g.Settings.PollRecords.Value
+		if track := g.Track(partition); track != nil && track.Last.Lag.Value > 0 && track.Last.Committed.Value == from {
+			count = min(count, track.Last.Lag.Value)
+		}
+		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
+		if count == 1 {
+			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
+		}
+		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
+	}
+	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
+	switch {
+	case len(f.Partitions) == 1 && len(gone) > 1:
+		text = fmt.Sprintf("Only %s was owned by every member that fell", f.Partitions[0])
+	case len(f.Partitions) == 1:
+		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
+	}
+	f.claim(text+prefixed("; the batch that never ends lies within ", strings.Join(ranges, ", or "))+".", quotes...)
+	if len(f.Partitions) == 1 && len(ranges) == 1 {
+		return " on a record in " + ranges[0]
+	}
+	return " on a record in " + strings.Replace(partitionNames(f.Partitions), " and ", " or ", 1)
+}
+
+func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {
+	if track := g.Track(partition); track != nil {
+		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+			return spell.Last.Committed.Value, spell.Last.Quote(), true
+		}
+		if track.Last.Committed.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
+			return track.Last.Committed.Value, track.Last.Quote(), true
+		}
+	}
+	// Where a later owner began; the first owner's start may be long before the record.
+	for _, e := range slices.Backward(g.EventsOf(evidence.Resumed)) {
+		if e.Offset.Known && slices.Contains(e.Partitions, partition) && len(g.Evictions) > 0 && e.At.After(g.Evictions[0].At) {
+			return e.Offset.Value, e.Quote(), true
+		}
+	}
+	return 0, facts.Quote{}, false
+}

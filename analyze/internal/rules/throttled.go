@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var throttled = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause:      diagnosis.Throttled,
+		Title:      "A broker quota limits the fetches",
+		What:       "The broker delays the consumer's fetches to hold it to a byte-rate or request quota, which is below what the producers write.",
+		How:        "The client logs the throttle time. Java clients do so only at DEBUG or in their fetch-throttle-time metrics, so a silent log does not rule it out.",
+		Do:         "Raise the quota of this client or user. More consumers with the same client id share the same quota.",
+		GivesWayTo: causes(diagnosis.FetchStarved),
+	},
+	Explains: causes(diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.NetworkSaturated, diagnosis.TooFewPartitions, diagnosis.Stalled, diagnosis.RetentionLoss),
+	Judge:    judgeThrottled,
+}
+
+func judgeThrottled(g *facts.Group) Outcome {
+	events := g.EventsOf(evidence.Throttled)
+	if len(events) == 0 || g.Episode == nil {
+		return cannotTell(needQuotas)
+	}
+	longest := slices.MaxFunc(events, func(a, b *facts.Event) int { return cmp.Compare(a.Duration, b.Duration) })
+	f := Finding{Confidence: likelyIf(facts.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
+	if _, waiting := starved(g); !waiting && len(facts.Busy(facts.Sightings(g.ThreadsOf(g.Lagging())))) > 1 {
+		f.Role = diagnosis.Contributing // the handler would be behind without the quota too
+	}
+	f.addEvents(events)
+	f.addPartitions(facts.Partitions(laggingOf(g, events))...)
+	text := "The broker throttled the client " + timesBetween(events)
+	if longest.Duration > 0 {
+		text += ", for up to " + human.Duration(longest.Duration)
+	}
+	f.claim(text+".", longest.Quote())
+	f.claimLag(g, laggingOf(g, events))
+	f.Summary = "A broker quota holds " + whose(f.Members) + " to less than the producers write. The poll settings are not the problem."
+	f.adviseCommand(diagnosis.Mitigate, "Look up the quota (consumer_byte_rate) of this client or its user, and raise it.", needQuotas.Command(g))
+	return f.corroborated()
+}

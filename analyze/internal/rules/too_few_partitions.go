@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var tooFewPartitions = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause:      diagnosis.TooFewPartitions,
+		Title:      "Consumers are idle for want of partitions",
+		What:       "A partition is read by one member at a time, so members beyond the number of partitions do nothing while the group falls behind.",
+		How:        "The group has more members than partitions. The offsets view hides idle members; --members and the consumers' logs show them.",
+		Do:         "Add partitions, minding that keys then map differently, or handle one partition's records in parallel. More consumers change nothing.",
+		GivesWayTo: causes(diagnosis.UnderProvisioned),
+	},
+	Explains: causes(diagnosis.UnderProvisioned, diagnosis.RetentionLoss),
+	Judge:    judgeTooFewPartitions,
+}
+
+func judgeTooFewPartitions(g *facts.Group) Outcome {
+	members, partitions := g.SteadyMemberCount(), g.PartitionCount()
+	if !members.Known || partitions == 0 {
+		return cannotTell(needMembers)
+	}
+	idle := members.Value - partitions
+	if idle <= 0 {
+		if needMembers.Met(g) {
+			return ruledOut(fmt.Sprintf("The group has %s for %s.", human.Count(members.Value, "consumer"), human.Count(partitions, "partition")))
+		}
+		return cannotTell(needMembers)
+	}
+	if g.Episode == nil {
+		return cannotTell()
+	}
+	f := Finding{Confidence: diagnosis.Likely, Step: fmt.Sprintf("%d of %d consumers have no partition", idle, members.Value)}
+	f.addPartitions(facts.Partitions(g.Lagging())...)
+	f.claim(fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
+		idle, members.Value, isAre(idle), human.Count(partitions, "partition")), idleQuotes(g)...)
+	_, waiting := starved(g)
+	if !f.claimGrowth(g, g.Tracks) || len(g.Evictions) > 0 || waiting {
+		f.Role = diagnosis.Contributing
+	}
+	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
+		idle, members.Value, isAre(idle), isAre(partitions), human.Count(partitions, "partition"))
+	f.advise(diagnosis.Fix, fmt.Sprintf("Add partitions, at least %d in all, so that every consumer works. That changes which partition a key goes to, and does not spread the present backlog.", members.Value))
+	return f.corroborated()
+}
+
+func isAre(count int) string {
+	if count == 1 {
+		return "is"
+	}
+	return "are"
+}
+
+func idleQuotes(g *facts.Group) []facts.Quote {
+	var quotes []facts.Quote
+	for _, census := range slices.Backward(g.Censuses) {
+		if idle := census.Idle(); len(idle) > 0 && len(idle) >= len(quotes) {
+			quotes = nil
+			for _, member := range idle[:min(len(idle), 3)] {
+				quotes = append(quotes, census.MemberQuote(member))
+			}
+		}
+	}
+	for _, e := range g.History {
+		if e.Is(evidence.IdleThread) || e.Is(evidence.AssignmentShare) && len(e.Partitions) == 0 {
+			return append(quotes, e.Quote())
+		}
+	}
+	return quotes
+}

@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var underProvisioned = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.UnderProvisioned,
+		Title: "The producers are faster than the group",
+		What:  "The members work and commit, and records arrive faster than they can handle them.",
+		How: "Lag grows from one commit to the next, or stays minutes deep. The sawtooth of periodic commits falls back each time, " +
+			"and a backlog that shrinks is only draining.",
+		Do: "Add consumers, up to the number of partitions, or make each record cheaper. The poll settings add no throughput.",
+	},
+	Judge: judgeUnderProvisioned,
+}
+
+func judgeUnderProvisioned(g *facts.Group) Outcome {
+	behind := losingGround(g)
+	if len(behind) == 0 {
+		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
+			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
+			f.claim("The client had to wait for its handler "+timesBetween(pressure)+".", ends(pressure)...)
+			f.Summary, f.Unknown = "The handler takes records more slowly than the client fetches them.", "Whether lag grows is not shown."
+			return Outcome{Finding: &f, Needs: []Need{needOffsets}}
+		}
+		if commitsMove(g) {
+			return ruledOut("The group commits as fast as the producers write.")
+		}
+		return cannotTell(needOffsets)
+	}
+	produced, consumed := rates(g, behind)
+	f := Finding{Confidence: likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3), Step: "Lag builds up on " + trackNames(behind)}
+	f.addTracks(behind)
+	f.claimGrowth(g, behind)
+	f.claimSharedHost(g, behind)
+	if threads := g.ThreadsOf(behind); !facts.WaitsInPoll(threads) {
+		f.claimHotFrame(threads)
+	}
+	f.Summary = fmt.Sprintf("On %s, producers write %s and the group handles %s.", trackNames(behind), human.Rate(produced), human.Rate(consumed))
+	if len(g.TracksThat(facts.Growing)) == 0 {
+		f.Summary += " That is too little to clear the backlog."
+	}
+	if confinedToOneHost(g, behind) {
+		f.Summary += " All of those belong to " + behind[0].Owner.Host + ", and the other hosts keep up."
+		f.advise(diagnosis.Investigate, "Look at "+behind[0].Owner.Host+" first: its network link, CPU and GC.")
+	}
+	f.advise(diagnosis.Fix, "Add consumers, up to one for each partition, or make "+cmp.Or(shortFrame(f.Frame), "the handler")+" faster.")
+	return f.corroborated()
+}

@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+var unevenAssignment = Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.UnevenAssignment,
+		Title: "Some members own too many partitions",
+		What:  "The assignor gives a few members far more partitions than the rest. The range assignor does so with many small topics: the first members get the extra partition of each.",
+		How: "Every member that falls behind owns clearly more partitions than those that keep up, and an even split is possible. " +
+			"With a hot partition the counts are even and the traffic is not.",
+		Do:         "Use the cooperative-sticky or round-robin assignor, or the uniform one of the new protocol.",
+		GivesWayTo: causes(diagnosis.UnderProvisioned),
+	},
+	Explains: causes(diagnosis.UnderProvisioned, diagnosis.RetentionLoss),
+	Judge:    judgeUnevenAssignment,
+}
+
+func judgeUnevenAssignment(g *facts.Group) Outcome {
+	shares := g.Shares()
+	if len(shares) == 0 || !g.SteadyMemberCount().Known {
+		return cannotTell(needOffsets, needMembers)
+	}
+	var counts, heavy, light []int
+	var behind []*facts.Track
+	for _, share := range shares {
+		counts = append(counts, len(share.Tracks))
+		if len(share.Lagging) > 0 {
+			heavy, behind = append(heavy, len(share.Tracks)), append(behind, share.Lagging...)
+		} else {
+			light = append(light, len(share.Tracks))
+		}
+	}
+	for range g.SteadyMemberCount().Value - len(shares) {
+		counts, light = append(counts, 0), append(light, 0)
+	}
+	if slices.Max(counts)-slices.Min(counts) <= 1 {
+		if !needMembers.Met(g) && len(shares) == 1 {
+			return cannotTell(needMembers)
+		}
+		return ruledOut("No member owns more than one partition over any other.")
+	}
+	if len(heavy) == 0 || len(light) == 0 || slices.Min(heavy) < slices.Min(light)+2 || 2*slices.Min(heavy) < 3*facts.Median(light) {
+		return cannotTell(needOffsets)
+	}
+	f := Finding{Step: "The assignor overloads some members"}
+	f.addTracks(behind)
+	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.", countRange(heavy, "partition"), countRange(light, "partition")), worst(g, behind).Last.Quote())
+	grows := f.claimGrowth(g, behind)
+	f.Confidence = likelyIf(grows)
+	if !grows && g.HasOffsetSeries() {
+		f.Role = diagnosis.Contributing // too much work slows a member; it does not stop it
+	}
+	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
+		whose(f.Members), ownsOwn(len(heavy)), countRange(heavy, "partition"), countRange(light, "partition"))
+	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, which balances across topics, on every member.")
+	return f.corroborated()
+}
+
+func ownsOwn(count int) string {
+	if count == 1 {
+		return "owns"
+	}
+	return "own"
+}
+
+func countRange(counts []int, noun string) string {
+	if slices.Min(counts) == slices.Max(counts) {
+		return human.Count(counts[0], noun)
+	}
+	return fmt.Sprintf("%d to %s", slices.Min(counts), human.Count(slices.Max(counts), noun))
+}

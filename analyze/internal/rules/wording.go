@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+func partitionNames(partitions []evidence.Partition) string {
+	names := make([]string, len(partitions))
+	for i, partition := range partitions {
+		names[i] = partition.String()
+	}
+	if len(names) > 4 {
+		return human.Count(len(names), "partition")
+	}
+	return human.List(names)
+}
+
+func trackNames(tracks []*facts.Track) string { return partitionNames(facts.Partitions(tracks)) }
+
+// whose names members as the subject of a sentence.
+func whose(members []string) string {
+	switch {
+	case len(members) == 0:
+		return "a consumer"
+	case len(members) > 2:
+		return human.Count(len(members), "consumer")
+	}
+	return human.List(members)
+}
+
+// prefixed is a phrase such as " on app-2", or nothing if there is no name.
+func prefixed(prefix, name string) string {
+	if name == "" {
+		return ""
+	}
+	return prefix + name
+}
+
+// sentence capitalises our own opening words, and leaves a name as it is spelt.
+func sentence(text string) string {
+	for _, opening := range []string{"a ", "an ", "the "} {
+		if strings.HasPrefix(text, opening) {
+			return strings.ToUpper(text[:1]) + text[1:]
+		}
+	}
+	return text
+}
+
+// shortFrame drops a frame's package: "Handler.save".
+func shortFrame(method string) string {
+	parts := strings.Split(method, ".")
+	return strings.Join(parts[max(len(parts)-2, 0):], ".")
+}
+
+// excerpt cuts an error's text to what fits in a sentence.
+func excerpt(text string) string {
+	const longest = 140
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	if class, message, _ := strings.Cut(text, ":"); !strings.Contains(class, " ") && strings.Count(class, ".") > 1 {
+		text = class[strings.LastIndexByte(class, '.')+1:] + prefixed(":", message)
+	}
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return strings.TrimSuffix(text, ".")
+}
+
+func inBrackets(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + excerpt(text) + ")"
+}
+
+func at(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return " at " + human.Clock(t)
+}
+
+// timesBetween words how often and when: "3 times between 03:10:00 and 03:20:00 UTC".
+func timesBetween(events []*facts.Event) string {
+	count := facts.Occurrences(events)
+	first, last := events[0].At, events[len(events)-1].End()
+	if first.IsZero() || last.Sub(first) < time.Second {
+		return human.Times(count) + at(first)
+	}
+	if last.Sub(first) > 12*time.Hour {
+		return human.Times(count) + " in " + human.Duration(last.Sub(first))
+	}
+	return fmt.Sprintf("%s between %s and %s", human.Times(count), first.UTC().Format(time.TimeOnly), human.Clock(last))
+}
+
+// ends quotes the first and the last of some events.
+func ends(events []*facts.Event) []facts.Quote {
+	return []facts.Quote{events[0].Quote(), events[len(events)-1].Quote()}
+}
+
+func evictionEvents(evictions []*facts.Eviction) []*facts.Event {
+	events := make([]*facts.Event, len(evictions))
+	for i, eviction := range evictions {
+		events[i] = eviction.Event
+	}
+	return events
+}
+
+// commonDetail is the most frequent non-empty detail, with its events.
+func commonDetail(events []*facts.Event) (string, []*facts.Event) {
+	byDetail, counts := map[string][]*facts.Event{}, map[string]int{}
+	best := ""
+	for _, e := range facts.Filter(events, func(e *facts.Event) bool { return e.Detail != "" }) {
+		byDetail[e.Detail] = append(byDetail[e.Detail], e)
+		if counts[e.Detail] += max(e.Count, 1); counts[e.Detail] > counts[best] {
+			best = e.Detail
+		}
+	}
+	if best == "" {
+		return "", events
+	}
+	return best, byDetail[best]
+}
+
+func firstFrame(events []*facts.Event) string {
+	for _, e := range events {
+		if e.Frame != "" {
+			return e.Frame
+		}
+	}
+	return ""
+}
+
+func limitWords(g *facts.Group, limit time.Duration) string {
+	if g.Settings.PollInterval.Assumed() && limit == g.Settings.PollInterval.Duration() {
+		return human.Duration(limit) + ", the default"
+	}
+	return human.Duration(limit)
+}

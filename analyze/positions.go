@@ -1,0 +1,52 @@
+package analyze
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// positionsOf lists the partitions as last seen, and rolls their lag up by owner.
+func positionsOf(g *facts.Group) (partitions []diagnosis.Partition, members, processes, hosts []diagnosis.Owner) {
+	all := slices.Concat(g.Tracks, g.Abandoned)
+	slices.SortFunc(all, func(a, b *facts.Track) int { return a.Compare(b.Partition) })
+	for _, t := range all {
+		partitions = append(partitions, diagnosis.Partition{
+			Topic: t.Topic, Partition: t.Number,
+			Committed: t.Last.Committed.Pointer(), HighWatermark: t.Last.HighWatermark.Pointer(), Lag: t.Last.Lag.Pointer(),
+			Member: t.Owner.Member, Process: t.Owner.Process, Host: t.Owner.Host,
+		})
+	}
+	return partitions,
+		rollUp(g, func(o facts.Owner) string { return o.Member }),
+		rollUp(g, func(o facts.Owner) string { return o.Process }),
+		rollUp(g, func(o facts.Owner) string { return o.Host })
+}
+
+func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
+	owned, lagging := map[string][]*facts.Track{}, map[string]int{}
+	for _, track := range g.Tracks {
+		owned[nameOf(track.Owner)] = append(owned[nameOf(track.Owner)], track)
+	}
+	for _, track := range g.Lagging() {
+		lagging[nameOf(track.Owner)]++
+	}
+	delete(owned, "")
+	names := slices.Sorted(maps.Keys(owned))
+	lags := map[string]evidence.Maybe[int64]{}
+	for _, name := range names {
+		lags[name] = facts.LagOf(owned[name])
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(lags[b].Value, lags[a].Value) })
+	var owners []diagnosis.Owner
+	for _, name := range names {
+		owners = append(owners, diagnosis.Owner{
+			Name: name, Host: owned[name][0].Owner.Host, Partitions: len(owned[name]), Lagging: lagging[name], Lag: lags[name].Pointer(),
+		})
+	}
+	return owners
+}

@@ -1,0 +1,85 @@
+package analyze
+
+import (
+	"fmt"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+func tuningInput(g *facts.Group, j judgement) tuning.Input {
+	s := g.Settings
+	in := tuning.Input{
+		Group: g.Name, Cause: j.cause(), LongestSilence: j.verdict.Silence, Settings: map[string]tuning.Value{}, Load: loadOf(g, j),
+		Client: tuning.Client{Family: s.Client, Framework: s.Framework, Form: s.Form, NewProtocol: s.Protocol == evidence.ProtocolConsumer},
+	}
+	if s.Version.Known() {
+		in.Client.Version = fmt.Sprintf("%d.%d.%d", s.Version[0], s.Version[1], s.Version[2])
+	}
+	for key, number := range map[string]facts.Number{
+		tuning.MaxPollRecords: s.PollRecords, tuning.MaxPollInterval: s.PollInterval, tuning.SessionTimeout: s.SessionTimeout,
+		tuning.HeartbeatInterval: s.Heartbeat, tuning.RequestTimeout: s.RequestTimeout,
+	} {
+		if !number.Assumed() {
+			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
+		}
+	}
+	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && !(r.Source == facts.FromCommitRate && starvedOfData(j.cause())) {
+		in.RecordTime = tuning.RecordTime{Mean: r.Mean, Samples: r.Samples, IsBound: r.Bound, Source: string(r.Source)}
+	}
+	for _, eviction := range g.Evictions {
+		if eviction.Return != nil && eviction.Count <= 1 {
+			in.LongestBatch = max(in.LongestBatch, eviction.Batch().Duration())
+		}
+	}
+	return in
+}
+
+// starvedOfData marks the causes under which a member's pace is not its handler's.
+func starvedOfData(cause diagnosis.Cause) bool {
+	return cause == diagnosis.FetchStarved || rules.GivesWay(cause, diagnosis.FetchStarved)
+}
+
+func loadOf(g *facts.Group, j judgement) tuning.Load {
+	load := tuning.Load{
+		Lag: g.TotalLag(), ProduceRate: facts.ProduceRate(g.Tracks, g.Window()), ConsumeRate: facts.CommitRate(g.Tracks, lastStretch(g)),
+		Consumers: g.SteadyMemberCount().Value, Partitions: g.PartitionCount(), LagAge: g.Age().Value.Duration,
+	}
+	if !load.ProduceRate.Known {
+		load.ProduceRate = facts.ProduceRate(g.Tracks, facts.Span{})
+	}
+	// Two windows at a time, as one alone may be high only through its whole-second stamps.
+	rates := g.ProduceRates()
+	load.PeakProduceRate = load.ProduceRate
+	for i := 1; i < len(rates); i++ {
+		load.PeakProduceRate = evidence.Known(max(load.PeakProduceRate.Value, min(rates[i-1].PerSecond, rates[i].PerSecond)))
+	}
+	shares := g.Shares()
+	for _, share := range shares {
+		if len(share.Lagging) == 0 && g.HasOffsetSeries() && len(j.chains) > 0 {
+			load.MostKeptUp = max(load.MostKeptUp, len(share.Tracks))
+		}
+		// Owners change with every eviction, so a share says little about the load afterwards.
+		if len(g.Evictions) == 0 {
+			load.Shares = append(load.Shares, tuning.Share{Lag: facts.LagOf(share.Tracks).Value, ProduceRate: facts.ProduceRate(share.Tracks, g.Window()).Value})
+		}
+	}
+	for _, track := range g.Lagging() {
+		if retention := g.Retention(track.Topic); retention > 0 && (load.Retention == 0 || retention < load.Retention) {
+			load.Retention = retention
+		}
+	}
+	return load
+}
+
+// lastStretch is the later half of the offsets that were watched during the episode.
+func lastStretch(g *facts.Group) facts.Span {
+	watched := facts.Filter(g.Lag, func(t facts.Total) bool { return g.Episode == nil || !t.At.Before(g.Episode.From) })
+	if len(watched) < 4 {
+		return facts.Span{}
+	}
+	return facts.Span{From: watched[len(watched)/2-1].At, To: watched[len(watched)-1].At}
+}
