@@ -1,0 +1,132 @@
+package anonymize
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// replacer puts stand-ins in place of names, wherever one stands as a whole word.
+type replacer struct {
+	key      *Key
+	standIns map[string]string
+	lengths  []int // of the names, longest first
+	done     map[string]string
+}
+
+func newReplacer(key *Key, found names) *replacer {
+	r := &replacer{key: key, standIns: map[string]string{}, done: map[string]string{}}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		r.add(name, key.standIn(found[name], name))
+	}
+	return r
+}
+
+func (r *replacer) add(name, standIn string) {
+	r.standIns[name] = standIn
+	if at, found := slices.BinarySearchFunc(r.lengths, len(name), func(a, b int) int { return b - a }); !found {
+		r.lengths = slices.Insert(r.lengths, at, len(name))
+	}
+}
+
+// reserved is text that the rules go by. It is kept even if a host is called "kafka" or a topic "consumer".
+var reserved = regexp.MustCompile(`^(?:(?:java|javax|jdk|sun|scala|org\.apache|org\.springframework|com\.sun|io\.netty|` +
+	`kafka\.(?:consumer|utils|network|server|coordinator|javaapi))\.[\w.$]+|kafka-coordinator-heartbeat-thread|consumer_background_thread|` +
+	`kafka-(?:producer|admin)-[a-z]+-thread)`)
+
+func isWordByte(b byte) bool {
+	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}
+
+func isBorder(text string, at int) bool {
+	return at == 0 || at == len(text) || !isWordByte(text[at-1]) || !isWordByte(text[at])
+}
+
+// text is safe to call on its own result, as threads may share a stack.
+func (r *replacer) text(text string) string {
+	if result, ok := r.done[text]; ok {
+		return result
+	}
+	var result strings.Builder
+	for at := 0; at < len(text); {
+		length, replacement := r.match(text, at)
+		result.WriteString(replacement)
+		at += length
+	}
+	r.done[text], r.done[result.String()] = result.String(), result.String()
+	return result.String()
+}
+
+func (r *replacer) match(text string, at int) (length int, replacement string) {
+	if !isBorder(text, at) {
+		return 1, text[at : at+1]
+	}
+	kept := ""
+	if strings.IndexByte("jsocik", text[at]) >= 0 && (at == 0 || text[at-1] != '.') {
+		kept = reserved.FindString(text[at:])
+	}
+	for _, length := range r.lengths {
+		if end := at + length; length >= len(kept) && end <= len(text) && isBorder(text, end) {
+			if standIn, ok := r.standIns[text[at:end]]; ok && !isNumber(text[at:end]) {
+				return length, standIn
+			}
+		}
+	}
+	if kept != "" {
+		return len(kept), kept
+	}
+	return 1, text[at : at+1]
+}
+
+// isNumber matches a name that can't be told from an offset in free text.
+func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
+
+// field replaces a field that holds just a name, and so may hold a number.
+func (r *replacer) field(text string) string {
+	if standIn, ok := r.standIns[text]; ok {
+		return standIn
+	}
+	return r.text(text)
+}
+
+// cutThread is how much of a thread's name Spring Boot's log layout keeps: its end.
+const cutThread = 15
+
+// learnCutThread handles a thread's name whose start was cut off in the middle of a name that we replace.
+func (r *replacer) learnCutThread(thread string, found []string) {
+	const shortestTelling = 3
+	if _, known := r.standIns[thread]; known || len(thread) != cutThread {
+		return
+	}
+	for end := len(thread); end >= shortestTelling; end-- {
+		at := slices.IndexFunc(found, func(name string) bool { return len(name) > end && strings.HasSuffix(name, thread[:end]) })
+		if at >= 0 && isBorder(thread, end) {
+			r.add(thread, r.standIns[found[at]]+r.text(thread[end:]))
+			return
+		}
+	}
+}
+
+var fileEnding = regexp.MustCompile(`(?:[-_.][\d_.:T-]+|\.(?:log|txt|out|json|jsonl|csv|properties|ya?ml|gz|zst|zip|tar))*$`)
+
+// fileName replaces each element of a path, as any may name a service. It
+// keeps endings, so that rotated files still belong together.
+func (r *replacer) fileName(name string) string {
+	elements := strings.Split(name, "/")
+	for i, element := range elements {
+		if standIn, ok := r.standIns[element]; ok {
+			elements[i] = standIn
+			continue
+		}
+		ending := fileEnding.FindString(element)
+		stem := strings.TrimSuffix(element, ending)
+		if stem != "" && !r.key.issued[stem] {
+			// The slash keeps a file apart from a group or a topic of the same name.
+			stem = r.key.standIn(fileKind, "/"+stem)
+		}
+		elements[i] = stem + r.text(ending)
+	}
+	return path.Join(elements...)
+}

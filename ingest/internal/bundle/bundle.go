@@ -1,0 +1,78 @@
+// Package bundle is the zip format that evidence travels in. A bundle holds
+// what was observed, and never a conclusion. docs/bundle.md describes it.
+package bundle
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Format is the newest version of the format, and the one that is written.
+const Format = 1
+
+// Bundle is a manifest together with the content of its entries.
+type Bundle struct {
+	Hints   Hints     `json:"hints"`
+	Entries []Entry   `json:"entries"`
+	Failed  []Failure `json:"failed,omitempty"`
+	// LeftOut says what was dropped on purpose, in whole sentences.
+	LeftOut []string `json:"left_out,omitempty"`
+	// Redacted counts the secrets that were removed, by kind.
+	Redacted map[string]int `json:"redacted,omitempty"`
+	// AnonymizedWith tells the key that the stand-ins came from, without giving it away.
+	AnonymizedWith string `json:"anonymized_with,omitempty"`
+}
+
+// Hints are what the user said because the files don't.
+type Hints struct {
+	Since        time.Time `json:"since,omitzero"`
+	Until        time.Time `json:"until,omitzero"`
+	RecordTimeMS float64   `json:"record_time_ms,omitempty"`
+	LinkSpeed    float64   `json:"link_bits_per_second,omitempty"`
+}
+
+// Form says how an entry's data is written.
+type Form string
+
+// The forms of an entry.
+const (
+	Text         Form = "text"         // as the user had it, redacted, with every line at its number
+	Settings     Form = "settings"     // text that the user named as the consumer's settings
+	Log          Form = "log"          // JSON Lines: what the reducer kept
+	Live         Form = "live"         // JSON Lines: samples of a live source
+	Observations Form = "observations" // JSON Lines: parsed evidence, after anonymizing or thinning
+)
+
+// Entry is the evidence from one file or one live source.
+type Entry struct {
+	Form   Form                  `json:"form"`
+	Kinds  []evidence.SourceKind `json:"kinds"`
+	Origin string                `json:"origin"` // the name under which reports quote it
+	Host   string                `json:"host,omitempty"`
+	// HostGiven means that Host outranks the prompts inside the entry.
+	HostGiven bool `json:"host_given,omitempty"`
+	PID       int  `json:"pid,omitempty"`
+	// FirstLine and Command place a log that was printed inside a transcript.
+	FirstLine int    `json:"first_line,omitempty"`
+	Command   string `json:"command,omitempty"`
+	// Zone is that of times that name none. Empty means that UTC is assumed.
+	Zone string `json:"timezone,omitempty"`
+	// Modified is kept only where the entry has no better time.
+	Modified time.Time `json:"modified,omitzero"`
+	// Taken is the exact time of text that was captured live.
+	Taken    time.Time `json:"taken,omitzero"`
+	From     time.Time `json:"from,omitzero"`
+	To       time.Time `json:"to,omitzero"`
+	Warnings []string  `json:"warnings,omitempty"`
+
+	Data string `json:"-"`
+}
+
+// Failure is a source from which nothing could be gathered.
+type Failure struct {
+	Origin string              `json:"origin"`
+	Kind   evidence.SourceKind `json:"kind"`
+	Host   string              `json:"host,omitempty"`
+	Reason string              `json:"reason"`
+}

@@ -1,0 +1,107 @@
+package bundle
+
+import (
+	"archive/zip"
+	_ "embed"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/lagmortem/lagmortem/internal/version"
+)
+
+//go:embed README.txt
+var readme string
+
+// Write writes the bundle as a zip file, and returns its size. The same bundle always gives the same bytes.
+func (b *Bundle) Write(w io.Writer) (int64, error) {
+	var size counter
+	err := b.write(io.MultiWriter(w, &size))
+	return int64(size), err
+}
+
+func (b *Bundle) write(w io.Writer) error {
+	index := manifest{Tool: toolName, Format: Format, ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
+	for i, entry := range b.Entries {
+		index.Entries = append(index.Entries, storedEntry{
+			Path: entryPath(i, entry), Entry: entry, Size: int64(len(entry.Data)), SHA256: checksum(entry.Data),
+		})
+	}
+	text, err := index.marshal()
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, newPacker)
+	// The manifest is first, so that even a cut-off bundle is known for one.
+	if err := add(archive, manifestName, text); err != nil {
+		return err
+	}
+	if err := add(archive, readmeName, readme); err != nil {
+		return err
+	}
+	for _, stored := range index.Entries {
+		if err := add(archive, stored.Path, stored.Data); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// PackedSize is how many bytes data takes up in a bundle.
+func PackedSize(data string) int64 {
+	var size counter
+	packer, _ := newPacker(&size)
+	_ = copyString(packer, data) // a counter does not fail
+	packer.Close()
+	return int64(size)
+}
+
+func newPacker(w io.Writer) (io.WriteCloser, error) {
+	return flate.NewWriter(w, flate.DefaultCompression)
+}
+
+type counter int64
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
+// zipEpoch is the earliest time that a zip file can hold. A real one would change the bytes.
+var zipEpoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+func add(archive *zip.Writer, name, data string) error {
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: zipEpoch}
+	header.SetMode(0o644)
+	w, err := archive.CreateHeader(header)
+	if err != nil {
+		return err
+	}
+	return copyString(w, data)
+}
+
+// copyString hides the reader's WriteTo, which would copy all of data at once.
+func copyString(w io.Writer, data string) error {
+	_, err := io.Copy(w, struct{ io.Reader }{strings.NewReader(data)})
+	return err
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// entryPath is a name that unpacks on any system.
+func entryPath(index int, entry Entry) string {
+	const longest = 60
+	name := unsafeInName.ReplaceAllString(path.Base(entry.Origin), "_")
+	extension := ".jsonl"
+	if entry.Form == Text || entry.Form == Settings {
+		extension = ".txt"
+	}
+	name = strings.TrimSuffix(name[:min(len(name), longest)], extension)
+	return fmt.Sprintf("%s/%03d-%s%s", entryFolder, index+1, name, extension)
+}

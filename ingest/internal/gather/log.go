@@ -1,0 +1,135 @@
+package gather
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/logs"
+	"github.com/lagmortem/lagmortem/ingest/internal/sections"
+	"github.com/lagmortem/lagmortem/ingest/internal/transcript"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+const offsetLayout = "-07:00"
+
+// foundLog is a log in a file that is held whole.
+type foundLog struct {
+	transcript.Piece
+	reduced *logs.Reduced
+}
+
+// logIn reduces an output if it is a log, or has log records among what the formats read.
+func logIn(out output) (foundLog, bool) {
+	head := sections.Head(out.Text)
+	isLog := len(out.sections) == 0 && logs.Detect(head) ||
+		len(out.sections) > 0 && saysSomething(head) ||
+		len(out.sections) > 0 && len(out.Text) > len(head) && saysSomething(out.Text[len(out.Text)-len(head):])
+	if !isLog {
+		return foundLog{}, false
+	}
+	reduced, err := logs.Reduce(strings.NewReader(out.Text), logs.Options{})
+	return foundLog{out.Piece, reduced}, err == nil
+}
+
+// saysSomething reports whether text has log records with a meaning. Having
+// stamped lines is not enough, as GC logs and sar have those too.
+func saysSomething(text string) bool {
+	if !logs.HasRecords(text) {
+		return false
+	}
+	reduced, err := logs.Reduce(strings.NewReader(text), logs.Options{})
+	if err != nil {
+		return false
+	}
+	var set evidence.Set
+	logs.Read(reduced, logs.ReadOptions{Zone: time.UTC}, &set)
+	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, func(a evidence.Activity) bool { return a.Thread != "" })
+}
+
+// covers takes from an output the thread dumps that the log holds already, and returns them.
+func (l foundLog) covers(out *output) (covered []transcript.Piece) {
+	if len(logs.DumpParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) == 0 {
+		return nil
+	}
+	out.sections = slices.DeleteFunc(out.sections, func(section sections.Section) bool {
+		isDump := section.Format.Kind == evidence.KindThreadDump
+		if isDump {
+			covered = append(covered, section.Piece)
+		}
+		return isDump
+	})
+	return covered
+}
+
+// startsAsLog decides from the first pieces of a large file whether to stream it.
+func (s *source) startsAsLog(pieces []transcript.Piece) bool {
+	last := pieces[len(pieces)-1].Text
+	var other string
+	for _, piece := range pieces {
+		if known := sections.Detect(piece.Text); known != nil && known.Kind == evidence.KindThreadDump {
+			return logs.HasRecords(piece.Text)
+		} else if known != nil {
+			other = known.Name
+		}
+	}
+	if other == "" {
+		return logs.Detect(last) || logs.Detect(pieces[0].Text)
+	}
+	if !saysSomething(last) {
+		return false
+	}
+	s.warnings = append(s.warnings, "read as a log; to have its "+other+" read too, save that in a file of its own")
+	return true
+}
+
+func (g *Gatherer) addFoundLogs(s *source, found []foundLog, zoneKnown bool) error {
+	for _, log := range found {
+		entry := s.entry(bundle.Log)
+		entry.Host, entry.FirstLine, entry.Command = log.Host, log.FirstLine, log.Command
+		if zoneKnown && entry.Zone == "" {
+			entry.Zone = log.Stamp.At.In(log.Zone).Format(offsetLayout)
+		}
+		if log.Timing.From == transcript.FromDateLine && log.Command != "" {
+			entry.Modified = log.Stamp.At
+		}
+		if err := g.addLog(s, log.reduced, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) error {
+	reference := cmp.Or(entry.Modified, s.modified())
+	entry.Modified = time.Time{}
+	if datedByReference(reduced, reference) {
+		entry.Modified = reference
+	}
+	if err := g.storeLog(reduced, &entry); err != nil {
+		return err
+	}
+	g.add(s, entry)
+	if own := logs.OwnZone(reduced, nil); own != nil {
+		g.entries[len(g.entries)-1].ownZone = time.Unix(0, 0).In(own).Format(offsetLayout)
+	}
+	return nil
+}
+
+func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) error {
+	reduced.MapText(g.redactor.Text)
+	var data strings.Builder
+	err := reduced.Encode(&data)
+	entry.Data = data.String()
+	return err
+}
+
+// datedByReference reports whether a log's stamps lack a year or a date, or it has none.
+func datedByReference(reduced *logs.Reduced, reference time.Time) bool {
+	end := func(reference time.Time) time.Time {
+		return logs.Read(reduced, logs.ReadOptions{Zone: time.UTC, Reference: reference}, &evidence.Set{}).To
+	}
+	return !end(reference).Equal(end(reference.AddDate(2, 0, 0)))
+}

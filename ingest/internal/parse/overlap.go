@@ -1,0 +1,102 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// logCopy is one entry's view of a log. Two entries may show the same log: it
+// was gathered twice while it grew, or someone saved an excerpt beside it.
+type logCopy struct {
+	*evidence.Set
+	span
+	stream string
+	lines  map[eventLine]bool
+}
+
+type eventLine struct {
+	at   int64
+	text string
+}
+
+func lineOf(event evidence.Event) eventLine { return eventLine{event.At.UnixNano(), event.Text} }
+
+// trimOverlappingLogs takes from each log the stretch of time that a fuller copy covers.
+func trimOverlappingLogs(sets []*evidence.Set) {
+	var copies []*logCopy
+	for _, set := range sets {
+		if source := set.Sources[0]; source.Kind == evidence.KindLog && len(set.Events) > 0 && !source.From.IsZero() {
+			log := &logCopy{Set: set, span: span{source.From, source.To}, stream: set.Events[0].Stream, lines: map[eventLine]bool{}}
+			for _, event := range set.Events {
+				log.lines[lineOf(event)] = true
+			}
+			copies = append(copies, log)
+		}
+	}
+	slices.SortStableFunc(copies, func(a, b *logCopy) int { return cmp.Compare(b.Sources[0].Records, a.Sources[0].Records) })
+	for i, lesser := range copies {
+		for _, fuller := range copies[:i] {
+			if lesser.repeats(fuller) {
+				lesser.yieldTo(fuller)
+			}
+		}
+	}
+}
+
+// repeats reports whether the other log has this one's events, to the letter,
+// for the time that both cover. Two processes log some lines alike, never most.
+func (l *logCopy) repeats(other *logCopy) bool {
+	if !sameHost(l.Sources[0].Host, other.Sources[0].Host) || l.from.After(other.to) || l.to.Before(other.from) {
+		return false
+	}
+	shared, all := 0, 0
+	for _, event := range l.Events {
+		if other.contains(event.At) {
+			all++
+			if other.lines[lineOf(event)] {
+				shared++
+			}
+		}
+	}
+	// Repeats fold differently where a copy starts or ends, so a few may not match.
+	const enough = 0.9
+	return shared > 0 && float64(shared) >= enough*float64(all) && (shared > 2 || shared == len(l.Events) && l.sameName(other))
+}
+
+func (l *logCopy) sameName(other *logCopy) bool {
+	base := func(stream string) string { return stream[strings.LastIndexAny(stream, "/:")+1:] }
+	return base(l.stream) == base(other.stream) || l.Sources[0].Records < other.Sources[0].Records
+}
+
+func (l *logCopy) yieldTo(fuller *logCopy) {
+	covered := func(at time.Time) bool { return fuller.contains(at) }
+	l.Events = slices.DeleteFunc(l.Events, func(e evidence.Event) bool { return covered(e.At) })
+	l.Activities = slices.DeleteFunc(l.Activities, func(a evidence.Activity) bool { return covered(a.From) })
+	l.Settings = slices.DeleteFunc(l.Settings, func(s evidence.Settings) bool { return covered(s.At) })
+	if from, to := l.stream, fuller.stream; from != to {
+		renameStreams(l.Set, func(stream string) string {
+			if stream == from {
+				return to
+			}
+			return stream
+		})
+		l.stream = to
+	}
+	warn(l.Set, "overlaps "+fuller.Sources[0].File+"; the records that both hold were counted once")
+}
+
+func renameStreams(set *evidence.Set, rename func(string) string) {
+	for i := range set.Events {
+		set.Events[i].Stream = rename(set.Events[i].Stream)
+	}
+	for i := range set.Activities {
+		set.Activities[i].Stream = rename(set.Activities[i].Stream)
+	}
+	for i := range set.Settings {
+		set.Settings[i].Stream = rename(set.Settings[i].Stream)
+	}
+}

@@ -1,0 +1,102 @@
+// Package parse turns a bundle's entries into typed evidence on one timeline.
+package parse
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/zone"
+)
+
+// Bundle parses every entry, and notes in each its kinds and its span of time.
+func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
+	sets := make([]*evidence.Set, len(b.Entries))
+	for i := range b.Entries {
+		var err error
+		if sets[i], err = Entry(b.Entries[i]); err != nil {
+			return nil, err
+		}
+		Annotate(&b.Entries[i], sets[i].Sources)
+	}
+	all := merge(sets)
+	for _, failure := range b.Failed {
+		all.Sources = append(all.Sources, evidence.Source{
+			File: failure.Origin, Kind: failure.Kind, Host: failure.Host, Failed: true, Warnings: []string{failure.Reason},
+		})
+	}
+	all.Hints = evidence.Hints{
+		Since: b.Hints.Since, Until: b.Hints.Until, LinkSpeed: b.Hints.LinkSpeed,
+		RecordTime: time.Duration(b.Hints.RecordTimeMS * float64(time.Millisecond)),
+	}
+	all.Warnings = slices.Concat(zoneWarnings(all.Sources), all.Warnings, b.LeftOut)
+	return all, nil
+}
+
+// Entry parses one entry. It fails only for data that lagmortem did not write.
+func Entry(entry bundle.Entry) (*evidence.Set, error) {
+	set := &evidence.Set{}
+	location, ok := zone.Parse(entry.Zone)
+	var err error
+	switch {
+	case !ok && entry.Zone != "":
+		err = fmt.Errorf("its time zone %q is unknown", entry.Zone)
+	case entry.Form == bundle.Text:
+		readText(entry, location, set)
+	case entry.Form == bundle.Settings:
+		err = readSettings(entry, set)
+	case entry.Form == bundle.Log:
+		err = readLog(entry, location, set)
+	case entry.Form == bundle.Live:
+		err = live.Read(LiveEntry(entry), set)
+	case entry.Form == bundle.Observations:
+		err = readObservations(entry, set)
+	default:
+		err = fmt.Errorf("its form %q is unknown; use a newer lagmortem", entry.Form)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", entry.Origin, err)
+	}
+	if len(set.Sources) == 0 {
+		set.Sources = []evidence.Source{{
+			File: entry.Origin, Kind: evidence.KindUnknown, Host: entry.Host, Failed: true,
+			Warnings: []string{"nothing in it could be read after redaction"},
+		}}
+	}
+	set.Sources[0].Warnings = slices.Concat(entry.Warnings, set.Sources[0].Warnings)
+	return set, nil
+}
+
+// Annotate notes in an entry what the manifest says of its content.
+func Annotate(entry *bundle.Entry, sources []evidence.Source) {
+	entry.Kinds = nil
+	var whole span
+	for _, source := range sources {
+		if !slices.Contains(entry.Kinds, source.Kind) {
+			entry.Kinds = append(entry.Kinds, source.Kind)
+		}
+		whole = whole.including(source.From).including(source.To)
+	}
+	entry.From, entry.To = whole.from, whole.to
+}
+
+// span is a stretch of time. The zero span holds none.
+type span struct{ from, to time.Time }
+
+func (s span) including(at time.Time) span {
+	if at.IsZero() {
+		return s
+	}
+	if s.from.IsZero() || at.Before(s.from) {
+		s.from = at
+	}
+	if at.After(s.to) {
+		s.to = at
+	}
+	return s
+}
+
+func (s span) contains(at time.Time) bool { return !at.Before(s.from) && !at.After(s.to) }

@@ -1,0 +1,121 @@
+// Package redact removes secrets from text. Every line keeps its number, and
+// text that has been through it comes out of a second pass unchanged.
+package redact
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mark stands where a secret was. It is a plain word in every format that we read.
+const Mark = "REDACTED"
+
+// Redactor removes secrets and counts them. It is not safe for concurrent use.
+type Redactor struct {
+	Counts   map[string]int // by kind of secret
+	patterns []*regexp.Regexp
+	lower    []byte // the current line in lower case
+}
+
+// New returns a Redactor that also removes whatever the patterns match within a line.
+func New(patterns []*regexp.Regexp) *Redactor {
+	return &Redactor{Counts: map[string]int{}, patterns: patterns}
+}
+
+// Text returns text without its secrets.
+func (r *Redactor) Text(text string) string {
+	lines := strings.Split(text, "\n")
+	before := r.total()
+	for i, line := range lines {
+		if !isFrame(line) {
+			r.redactLine(lines[i:])
+		}
+		for _, pattern := range r.patterns {
+			lines[i] = r.removeMatches(lines[i], pattern)
+		}
+	}
+	if r.total() == before {
+		return text
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Redactor) total() (sum int) {
+	for _, count := range r.Counts {
+		sum += count
+	}
+	return sum
+}
+
+// Setting returns a setting's value without its secrets.
+func (r *Redactor) Setting(key, value string) string {
+	if secretSetting.MatchString(key) && !harmless.MatchString(value) {
+		r.Counts[namedSecret]++
+		return Mark
+	}
+	return r.Text(value)
+}
+
+// isFrame spares the bulk of a thread dump the search.
+func isFrame(line string) bool {
+	frame, ok := strings.CutPrefix(strings.TrimSpace(line), "at ")
+	return ok && strings.HasSuffix(frame, ")") && !strings.ContainsAny(frame, "= ")
+}
+
+// redactLine cleans lines[0], and those of the following lines that continue a secret in it.
+func (r *Redactor) redactLine(lines []string) {
+	r.lower = append(r.lower[:0], lines[0]...)
+	for i, c := range r.lower {
+		if 'A' <= c && c <= 'Z' {
+			r.lower[i] = c + 'a' - 'A'
+		}
+	}
+	if r.mentions("private key") {
+		r.removeKeyBlock(lines)
+	}
+	if r.mentions(secretWords...) || r.mentions("jaas") {
+		r.removeSetting(lines)
+	}
+	if r.mentions("loginmodule") {
+		r.removeJAASOptions(lines)
+	}
+	for _, rule := range rules {
+		if r.mentions(rule.hints...) {
+			lines[0] = r.removeGroups(lines[0], rule.pattern, rule.kind)
+		}
+	}
+}
+
+func (r *Redactor) mentions(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(r.lower, []byte(word)) })
+}
+
+func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string) string {
+	var kept strings.Builder
+	from := 0
+	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
+		for group := 2; group < len(match); group += 2 {
+			if start, end := match[group], match[group+1]; start >= 0 && !harmless.MatchString(line[start:end]) {
+				kept.WriteString(line[from:start] + Mark)
+				from = end
+				r.Counts[kind]++
+			}
+		}
+	}
+	if from == 0 {
+		return line
+	}
+	return kept.String() + line[from:]
+}
+
+func (r *Redactor) removeMatches(line string, pattern *regexp.Regexp) string {
+	return pattern.ReplaceAllStringFunc(line, func(match string) string {
+		if strings.Contains(Mark, match) {
+			return match
+		}
+		r.Counts[custom]++
+		return Mark
+	})
+}

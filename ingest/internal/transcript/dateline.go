@@ -1,0 +1,220 @@
+package transcript
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// reading is a date and time as written, before a zone is applied.
+type reading struct {
+	year, month, day int // all 0 for a bare time of day
+	clock            time.Duration
+	zone             string // "UTC", "+0800", "CEST" or empty
+	// slashed marks 03/04/2026, where day and month hold the first and the second number.
+	slashed bool
+	// epoch marks a count of seconds, which says nothing about the host's zone.
+	epoch bool
+}
+
+const longestDateLine = 100
+
+var (
+	// 08:22:26.123 PM +08:00, and 08時22分26秒
+	clockPattern = regexp.MustCompile(`(?i)(?:^|[^\d:])((\d{1,2})[:時时시] ?(\d\d)(?:[:分분] ?(\d\d)(?:[.,](\d{1,9}))?[秒초]?)?` +
+		`(?: ?([ap])\.?m\b\.?)?(Z\b| ?(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?\b)?)`)
+	yearFirst  = regexp.MustCompile(`(\d{4})(?:[-/.]|[年년] ?|\. ) ?(\d{1,2})(?:[-/.]|[月월] ?|\. ) ?(\d{1,2})[日일]?[T_]?`)
+	yearLast   = regexp.MustCompile(`\b(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d\d)\b`)
+	epochLine  = regexp.MustCompile(`^(1[3-9]\d{8}|2[01]\d{8})(?:(\d{3})|\.(\d{1,9}))?$`)
+	zoneName   = regexp.MustCompile(`^(?:[A-Z]{1,4}T|UTC|MSK|WIB|MES?Z)$`)
+	labelWords = regexp.MustCompile(`(?i)^(?:date|time|timestamp|now|(?:taken|captured)(?: at)?|at) ?[:=]? +`)
+)
+
+// parseDateLine reads a line that holds a time and nothing else: the output of
+// `date` in any common format or language, or a ruled heading with a time in it.
+func parseDateLine(line string) (reading, bool) {
+	if len(line) > longestDateLine || len(line) < len("8:22:26") {
+		return reading{}, false
+	}
+	heading := strings.HasPrefix(line, "===") || strings.HasPrefix(line, "---") ||
+		strings.HasPrefix(line, "###") || strings.HasPrefix(line, "***")
+	line = strings.Trim(line, "=-#*_[]<>\"',; \t")
+	if line == "" || !mayBeDate(line) {
+		return reading{}, false
+	}
+	line = labelWords.ReplaceAllString(line, "")
+	if read, ok := parseEpoch(line); ok {
+		return read, true
+	}
+	if read, span := findCompact(line); span == len(line) {
+		return read, true
+	}
+	return parseDate(line, heading)
+}
+
+// mayBeDate spares most lines the regular expressions.
+func mayBeDate(line string) bool {
+	if line[0] == '1' || line[0] == '2' {
+		return true
+	}
+	for i := 1; i < len(line)-1; i++ {
+		if line[i] == ':' && isDigit(line[i-1]) && isDigit(line[i+1]) {
+			return true
+		}
+	}
+	return false
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+func fraction(digits string) time.Duration { return time.Duration(number((digits + "000000000")[:9])) }
+
+func parseEpoch(text string) (reading, bool) {
+	match := epochLine.FindStringSubmatch(text)
+	if match == nil {
+		return reading{}, false
+	}
+	at := time.Unix(int64(number(match[1])), int64(fraction(match[2]+match[3]))).UTC()
+	return reading{
+		year: at.Year(), month: int(at.Month()), day: at.Day(),
+		clock: at.Sub(at.Truncate(24 * time.Hour)), zone: "UTC", epoch: true,
+	}, true
+}
+
+// parseDate allows words that are no part of a date only in a heading.
+func parseDate(line string, heading bool) (reading, bool) {
+	var read reading
+	at := clockPattern.FindStringSubmatchIndex(line)
+	if at == nil {
+		return read, false
+	}
+	match := clockPattern.FindStringSubmatch(line)
+	if !read.setClock(match[2], match[3], match[4]) {
+		return read, false
+	}
+	read.clock += fraction(match[5])
+	read.setHalfOfDay(strings.ToLower(match[6]))
+	read.zone = strings.TrimSpace(match[7])
+	rest := read.takeNumericDate(line[:at[2]] + " " + line[at[3]:])
+	if others := read.takeWords(rest); others > 0 && !heading {
+		return read, false
+	}
+	if read.year == 0 && read.month == 0 && read.day == 0 {
+		return read, match[4] != ""
+	}
+	return read, read.valid()
+}
+
+func (r *reading) setClock(hour, minute, second string) bool {
+	h, m, s := number(hour), number(minute), number(second)
+	r.clock = time.Duration(h)*time.Hour + time.Duration(m)*time.Minute + time.Duration(s)*time.Second
+	return h < 24 && m < 60 && s <= 60
+}
+
+func (r *reading) setHalfOfDay(half string) {
+	const noon = 12 * time.Hour
+	switch {
+	case half == "p" && r.clock < noon:
+		r.clock += noon
+	case half == "a" && r.clock >= noon && r.clock < noon+time.Hour:
+		r.clock -= noon
+	}
+}
+
+func (r reading) valid() bool {
+	month, day := r.month, r.day
+	if r.slashed && month > 12 {
+		month, day = day, month
+	}
+	date := time.Date(r.year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return r.year >= 2000 && r.year < 2100 && int(date.Month()) == month && date.Day() == day
+}
+
+func (r *reading) takeNumericDate(text string) (rest string) {
+	if match := yearFirst.FindStringSubmatch(text); match != nil {
+		r.year, r.month, r.day = number(match[1]), number(match[2]), number(match[3])
+		return strings.Replace(text, match[0], " ", 1)
+	}
+	if match := yearLast.FindStringSubmatch(text); match != nil {
+		r.day, r.month, r.year = number(match[1]), number(match[3]), 2000+number(match[4])%100
+		r.slashed = match[2] != "." // with dots the day is first everywhere
+		return strings.Replace(text, match[0], " ", 1)
+	}
+	return text
+}
+
+// takeWords reads a month's name, a day, a year and a zone, and counts the words that are none of those.
+func (r *reading) takeWords(text string) (others int) {
+	numeric := r.year != 0
+	separator := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+	for _, word := range strings.FieldsFunc(text, separator) {
+		lower := strings.ToLower(word)
+		digits := strings.TrimRight(lower, "stndrh") // 25th
+		switch {
+		case !numeric && len(digits) == 4 && number(digits) > 0:
+			r.year = number(digits)
+		case !numeric && len(digits) <= 2 && number(digits) > 0:
+			r.day = number(digits)
+		case !numeric && monthNamed(lower) > 0:
+			r.month = monthNamed(lower) // the last one: "mar" is also a Tuesday
+		case halvesOfDay[lower] != "":
+			r.setHalfOfDay(halvesOfDay[lower])
+		case isDayWord(lower):
+		case zoneName.MatchString(word) || lower == "utc" || lower == "gmt":
+			if r.zone == "" {
+				r.zone = strings.ToUpper(word)
+			}
+		default:
+			others++
+		}
+	}
+	return others
+}
+
+// 2026-12-25T08-22-26Z, 20261225_082226 and 2026-12-25/08h22
+var compactPattern = regexp.MustCompile(`(?:^|\D)((20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[Tt_ ./-]| at )?` +
+	`(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?(?:([Zz]|\+\d\d:?\d\d)|[-_ ]?(UTC|utc))?)(?:\D|$)`)
+
+// findCompact finds a time written the way that file names hold one, and says how long it is.
+func findCompact(text string) (read reading, length int) {
+	matches := compactPattern.FindAllStringSubmatch(text, -1)
+	if matches == nil {
+		return read, 0
+	}
+	match := matches[len(matches)-1]
+	read = reading{year: number(match[2]), month: number(match[3]), day: number(match[4]), zone: strings.ToUpper(match[8] + match[9])}
+	if !read.setClock(match[5], match[6], match[7]) || !read.valid() {
+		return read, 0
+	}
+	return read, len(match[1])
+}
+
+var (
+	epochInName = regexp.MustCompile(`(?:^|[-_.])(\d{10}|\d{13})(?:[-_.]|$)`)
+	clockInName = regexp.MustCompile(`(?:^|\D)(\d\d):(\d\d):(\d\d)(?:\D|$)`)
+)
+
+// parseFileName finds the time in a file's name, or else in its folder's.
+func parseFileName(name string) (read reading, inFolder, ok bool) {
+	base := name[strings.LastIndexByte(name, '/')+1:]
+	if read, length := findCompact(base); length > 0 {
+		return read, false, true
+	}
+	if match := epochInName.FindStringSubmatch(base); match != nil {
+		if read, ok := parseEpoch(match[1]); ok {
+			return read, false, true
+		}
+	}
+	if match := clockInName.FindStringSubmatch(base); match != nil && read.setClock(match[1], match[2], match[3]) {
+		return read, false, true
+	}
+	read, length := findCompact(name)
+	return read, true, length > 0
+}

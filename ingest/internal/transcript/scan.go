@@ -1,0 +1,109 @@
+package transcript
+
+import (
+	"regexp"
+	"strings"
+)
+
+type markKind int
+
+const (
+	promptMark markKind = iota
+	dateMark
+	watchMark
+	separatorMark // a code fence, or the "==> file <==" of head and tail
+)
+
+// mark is a line, or a command's several lines, that belongs to no output.
+type mark struct {
+	kind       markKind
+	line       int // from 1
+	lines      int
+	start, end int // in the text; end is past the last line's end
+	prompt
+	read  reading
+	dated bool
+}
+
+var (
+	// Every 2.0s: ifconfig eth0        app-1: Fri Dec 25 08:22:26 2026
+	watchHeader = regexp.MustCompile(`^Every [\d.,]+s: (.*?)\s+(?:([\w.-]+): )?` +
+		`(\pL+\.? +\pL+\.? +\d+ +[\d:]{8} +\d{4}|\d{4}-\d\d-\d\d [\d:]{8})$`)
+	// Newer versions of watch print the date as the locale does.
+	localWatchHeader = regexp.MustCompile(`^Every [\d.,]+s: (.*?)\s+([\w.-]+): (.+)$`)
+	separatorLine    = regexp.MustCompile("^(?:```\\w*|\\{(?:code|noformat)[^}]*\\}|==> .* <==|Script (?:started|done) on .*)$")
+	// What a JVM prints under the time of its own dump.
+	underDumpTime = regexp.MustCompile(`^(?:Full thread dump|\d+(?:\.\d+)*(?:-\w+)?\+\d+\S*$)`)
+)
+
+// cutLine returns the line at offset without the space around it, and where the next starts.
+func cutLine(text string, offset int) (line string, next int) {
+	line, _, found := strings.Cut(text[offset:], "\n")
+	next = offset + len(line)
+	if found {
+		next++
+	}
+	return strings.TrimSpace(line), next
+}
+
+func scan(text string) []mark {
+	var marks []mark
+	for offset, number := 0, 1; offset < len(text); number++ {
+		line, next := cutLine(text, offset)
+		if found, ok := parseMark(line); ok && (found.kind != dateMark || !startsDump(text, next)) {
+			found.line, found.lines, found.start = number, 1, offset
+			for strings.HasSuffix(found.command, `\`) && next < len(text) && found.lines < mostCommandLines {
+				line, next = cutLine(text, next)
+				found.command = strings.TrimSuffix(found.command, `\`) + strings.TrimPrefix(line, "> ")
+				found.lines++
+				number++
+			}
+			found.end = next
+			marks = append(marks, found)
+		}
+		offset = next
+	}
+	return marks
+}
+
+const mostCommandLines = 30
+
+// startsDump reports whether the time above offset is a thread dump's own, which its reader needs.
+func startsDump(text string, offset int) bool {
+	line, _ := cutLine(text, offset)
+	return underDumpTime.MatchString(line)
+}
+
+var oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\t", " ")
+
+func parseMark(line string) (mark, bool) {
+	if line == "" {
+		return mark{}, false
+	}
+	if strings.ContainsAny(line, "\u00a0\u202f\t") {
+		line = oddSpaces.Replace(line)
+	}
+	if strings.HasPrefix(line, "Every ") {
+		return parseWatchHeader(line)
+	}
+	if strings.IndexByte("`{=S", line[0]) >= 0 && separatorLine.MatchString(line) {
+		return mark{kind: separatorMark}, true
+	}
+	if typed, ok := parsePrompt(line); ok {
+		found := mark{kind: promptMark, prompt: typed}
+		found.read, found.dated = parseDateLine(typed.clock)
+		return found, true
+	}
+	read, ok := parseDateLine(line)
+	return mark{kind: dateMark, read: read, dated: true}, ok
+}
+
+func parseWatchHeader(line string) (mark, bool) {
+	for _, header := range []*regexp.Regexp{watchHeader, localWatchHeader} {
+		if match := header.FindStringSubmatch(line); match != nil {
+			read, dated := parseDateLine(match[3])
+			return mark{kind: watchMark, prompt: prompt{command: match[1], host: match[2]}, read: read, dated: dated}, true
+		}
+	}
+	return mark{}, false
+}
