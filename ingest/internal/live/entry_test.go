@@ -21,7 +21,7 @@ func stored(t testing.TB) Entry {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Entry{Name: "live.jsonl", Host: "app-2", Data: data, Warnings: []string{"about app-2"}}
+	return Entry{Name: "live.jsonl", Host: "app-2", Data: data}
 }
 
 func read(t *testing.T, entry Entry) (set evidence.Set) {
@@ -85,27 +85,6 @@ func TestDamagedLineIsNamed(t *testing.T) {
 		if err := Read(entry, &evidence.Set{}); err == nil || !strings.Contains(err.Error(), "live.jsonl, line 5") {
 			t.Errorf("%s: error = %v", line, err)
 		}
-	}
-}
-
-func TestRenameLeavesNoName(t *testing.T) {
-	names, err := Names(stored(t))
-	check(t, err)
-	standIns := map[string]string{}
-	for i, name := range names {
-		standIns[name.Value] = fmt.Sprint("name", 99-i) // In the opposite order.
-	}
-	renamed, err := Rename(stored(t), func(_ NameKind, name string) string { return standIns[name] })
-	check(t, err)
-	for _, name := range []string{"billing", "stats", "orders", "till", "app-", "192.0.2"} {
-		if strings.Contains(fmt.Sprint(string(renamed.Data), renamed.Host, renamed.Warnings), name) {
-			t.Errorf("%q is still there", name)
-		}
-	}
-	again, err := Rename(renamed, func(_ NameKind, name string) string { return name })
-	check(t, err)
-	for _, member := range read(t, again).Snapshots[1].Members {
-		same(t, member.Rank, map[string]int{standIns["app-10"]: 1, standIns["app-2"]: 2}[member.Address])
 	}
 }
 

@@ -118,7 +118,7 @@ func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, 
 func memberOf(member wire.Member, line int) evidence.Member {
 	read := evidence.Member{
 		ID: member.ID, ClientID: member.ClientID, InstanceID: member.InstanceID, Address: member.Address,
-		Line: line, Threads: member.Threads, Rank: member.Rank,
+		Line: line, Threads: member.Threads,
 	}
 	if member.StartedMillis > 0 {
 		read.Started = time.UnixMilli(member.StartedMillis).UTC()

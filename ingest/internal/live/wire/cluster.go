@@ -63,11 +63,9 @@ type Member struct {
 	// Assigned is nil where the broker does not say, as during a rebalance.
 	Assigned map[string][]int32 `json:"assigned,omitzero"`
 
-	// Threads is a ZooKeeper consumer's thread count for each topic.
+	// ZooKeeper only: the thread count for each topic, and when the consumer started.
 	Threads       map[string]int `json:"threads,omitempty"`
 	StartedMillis int64          `json:"started_epoch_ms,omitempty"`
-	// Rank is the id's place, from 1, among the ids before they were renamed.
-	Rank int `json:"rank,omitempty"`
 }
 
 // Position is where a group stands in one topic.
