@@ -45,7 +45,7 @@ func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, er
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 0 && !options.Live.Requested() {
+	if len(paths) == 0 && !options.Live.Requested() && options.ConsumerConfig == "" {
 		return nil, errors.New("no path or live source was given")
 	}
 	if err := input.Check(paths); err != nil {

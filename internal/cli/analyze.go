@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/analyze"
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/report"
+)
+
+func analyzeCommand() command {
+	return command{
+		name: "analyze", operands: "PATH... [flags]",
+		summary: "Say why the group fell behind, how we know, and what to do",
+		about:   aboutPaths + "\nThe exit code is 0 whatever the verdict.",
+		examples: []example{
+			{"A bundle from 'lagmortem ingest'", "analyze INC-123.zip"},
+			{"Loose files whose logs are in local time", "analyze logs/ describe.txt app-1=threads.txt --timezone Asia/Shanghai"},
+			{"A log on standard input, for a script", "analyze - --json < app.log"},
+		},
+		define: func(flags *pflag.FlagSet) action {
+			asJSON := flags.Bool("json", false, "print the whole diagnosis as JSON")
+			hints := addHintFlags(flags)
+			return func(ctx context.Context, streams Streams, paths []string) error {
+				options, err := readingOptions(hints, streams, paths)
+				if err != nil {
+					return err
+				}
+				return runAnalyze(ctx, streams, options, paths, *asJSON)
+			}
+		},
+	}
+}
+
+func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.Options, error) {
+	if len(paths) == 0 {
+		return ingest.Options{}, usagef("give at least one PATH: a bundle, a folder or a file")
+	}
+	return hints.parse(streams)
+}
+
+func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, asJSON bool) error {
+	status := startProgress(streams.Err)
+	defer status.stop()
+	observed, err := load(ctx, status, options, paths)
+	if err != nil {
+		return err
+	}
+	found := analyze.Run(observed)
+	status.stop()
+	if asJSON {
+		printWarnings(streams.Err, observed)
+		return report.JSON(streams.Out, found)
+	}
+	return printVerdict(streams, observed, found)
+}
+
+func load(ctx context.Context, status *progress, options ingest.Options, paths []string) (ingest.Evidence, error) {
+	options.Progress = status.reading
+	collected, err := ingest.Collect(ctx, options, paths...)
+	if err != nil {
+		return ingest.Evidence{}, err
+	}
+	status.step("Analyzing")
+	return collected.Evidence(), nil
+}
+
+// printVerdict does not warn twice on one screen: the verdict ends with the warnings.
+func printVerdict(streams Streams, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
+	if !isTerminal(streams.Out) || !isTerminal(streams.Err) {
+		printWarnings(streams.Err, observed)
+	}
+	return report.Text(streams.Out, found, textOptions(streams.Out))
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/analyze"
+	"github.com/lagmortem/lagmortem/fixtures"
+)
+
+const defaultDemo = "slow-database"
+
+func demoCommand() command {
+	return command{
+		name: "demo", operands: "[NAME] [-o report.html|report.md]",
+		summary: "Analyze a recorded incident; needs no network, Java or Kafka",
+		about:   "NAME is one of: " + strings.Join(fixtures.Names(), ", ") + ". The default is " + defaultDemo + ".",
+		examples: []example{
+			{"Print the verdict", "demo"},
+			{"Write the report of another incident", "demo endless-loop -o report.html"},
+		},
+		define: func(flags *pflag.FlagSet) action {
+			output := flags.StringP("output", "o", "", "also write the report to `FILE`: .html, .md, or - to print Markdown")
+			return func(_ context.Context, streams Streams, operands []string) error {
+				if len(operands) > 1 {
+					return usagef("give one NAME at most")
+				}
+				return runDemo(streams, append(operands, defaultDemo)[0], *output)
+			}
+		},
+	}
+}
+
+func runDemo(streams Streams, name, output string) error {
+	names := fixtures.Names()
+	if !slices.Contains(names, name) {
+		return usagef("there is no demo %q.%s The demos are: %s.", name, didYouMean(name, names), strings.Join(names, ", "))
+	}
+	if output != "" {
+		if err := checkReportPath(output, nil); err != nil {
+			return err
+		}
+	}
+	status := startProgress(streams.Err)
+	defer status.stop()
+	status.step("Analyzing")
+	observed, err := fixtures.Load(name)
+	if err != nil {
+		return err
+	}
+	found := analyze.Run(observed)
+	if output != "" {
+		return reportJob{output: output}.publish(streams, status, observed, found)
+	}
+	status.stop()
+	if err := printVerdict(streams, observed, found); err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(names, func(other string) bool { return other == name })
+	fmt.Fprintf(streams.Err, "\nFor the full report: lagmortem demo %s -o report.html\nOther demos: %s\n", name, strings.Join(others, ", "))
+	return nil
+}

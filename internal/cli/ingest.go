@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+	"github.com/lagmortem/lagmortem/internal/safefile"
+)
+
+func ingestCommand() command {
+	return command{
+		name: "ingest", operands: "[PATH...] [flags] -o incident.zip",
+		summary: "Gather evidence into one redacted zip file, from files and live sources",
+		about: aboutPaths + " Several bundles merge into one.\n" +
+			"Live sources are only read. Ctrl-C ends a capture early and keeps what it has.",
+		examples: []example{
+			{"Sample the group and a JVM for a minute, then read its logs",
+				"ingest --bootstrap-server kafka:9092 --group orders --pid 4242 /var/log/app -o INC-123.zip"},
+			{"Merge what was gathered on several hosts", "ingest app-1.zip app-2.zip describe.txt -o INC-123.zip"},
+			{"Make a copy for a public issue", "ingest INC-123.zip --anonymize -o public.zip"},
+		},
+		define: defineIngest,
+	}
+}
+
+type ingestJob struct {
+	paths   []string
+	options ingest.Options
+	output  string
+	write   ingest.WriteOptions
+}
+
+func defineIngest(flags *pflag.FlagSet) action {
+	var job ingestJob
+	flags.StringVarP(&job.output, "output", "o", "", "the `FILE` to write, or - for standard output (default incident-TIME.zip)")
+	live := addLiveFlags(flags)
+	hints := addHintFlags(flags)
+	anonymize := flags.Bool("anonymize", false, "replace hosts, addresses, groups, topics and client ids with stand-ins")
+	keyFile := flags.String("key-file", "", "the `FILE` that the stand-ins come from; it stays with you "+
+		"(default lagmortem/anonymize.key in your configuration folder)")
+	maxSize := flags.String("max-size", "10MB", "thin repeats until the bundle is no larger than `SIZE`; 0 thins nothing")
+	return func(ctx context.Context, streams Streams, paths []string) (err error) {
+		job.paths = paths
+		if job.options, err = hints.parse(streams); err != nil {
+			return err
+		}
+		if job.options.Live, err = live.options(); err != nil {
+			return usageError{err}
+		}
+		if len(paths) == 0 && !job.options.Live.Requested() {
+			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper or --pid")
+		}
+		size, err := humanize.ParseBytes(*maxSize)
+		if err != nil || int64(size) < 0 {
+			return usagef("--max-size: %q is not a size such as 10MB or 500kB", *maxSize)
+		}
+		job.write.MaxSize = int64(size)
+		if job.write.KeyFile, err = chooseKeyFile(*anonymize, *keyFile); err != nil {
+			return err
+		}
+		if job.output == "" {
+			job.output = time.Now().UTC().Format("incident-20060102-150405.zip")
+		}
+		return job.run(ctx, streams)
+	}
+}
+
+func chooseKeyFile(anonymize bool, given string) (string, error) {
+	if !anonymize && given != "" {
+		return "", usagef("--key-file is for --anonymize")
+	}
+	if !anonymize || given != "" {
+		return given, nil
+	}
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no place for the key (%w); give --key-file", err)
+	}
+	return filepath.Join(folder, "lagmortem", "anonymize.key"), nil
+}
+
+// check finds what would fail at the end, before a capture has taken its time.
+func (j ingestJob) check(streams Streams) error {
+	if err := j.write.Prepare(); err != nil {
+		return err
+	}
+	if j.output != standardOutput {
+		inputs := append(slices.Clone(j.paths), j.options.ConsumerConfig, j.options.Live.CommandConfig, j.write.KeyFile)
+		if err := refuseInput(j.output, inputs); err != nil {
+			return err
+		}
+		return safefile.Check(j.output)
+	}
+	if isTerminal(streams.Out) {
+		return usagef("-o - would print a zip file on the terminal; redirect it, and run ssh or kubectl exec without -t")
+	}
+	return nil
+}
+
+func (j ingestJob) run(ctx context.Context, streams Streams) error {
+	if err := j.check(streams); err != nil {
+		return err
+	}
+	status := startProgress(streams.Err)
+	defer status.stop()
+	j.options.Progress = status.reading
+	if j.options.Live.Requested() {
+		j.options.Live.Progress = liveProgress(streams.Err, isTerminal(streams.Err))
+		var release context.CancelFunc
+		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer release()
+		// The first signal ends the capture. A second one ends the program.
+		context.AfterFunc(ctx, release)
+	}
+	collected, err := ingest.Collect(ctx, j.options, j.paths...)
+	if err != nil {
+		return err
+	}
+	status.step("Writing the bundle")
+	var written ingest.Written
+	content := func(w io.Writer) (err error) {
+		written, err = collected.Write(w, j.write)
+		return err
+	}
+	if j.output == standardOutput {
+		err = content(streams.Out)
+	} else {
+		err = safefile.Write(safefile.Output{Path: j.output, Content: content})
+	}
+	if err != nil {
+		return err
+	}
+	status.stop()
+	j.summarize(streams, collected.Evidence(), written)
+	return nil
+}
+
+// summarize says what was gathered, what was not, and what to run next.
+func (j ingestJob) summarize(streams Streams, observed ingest.Evidence, written ingest.Written) {
+	out, name := streams.Out, j.output
+	if j.output == standardOutput {
+		out, name = streams.Err, "the bundle"
+	}
+	printSources(out, evidence.Open(observed).Sources)
+	printWarnings(streams.Err, observed)
+	size, limit := humanize.Bytes(uint64(written.Size)), humanize.Bytes(uint64(j.write.MaxSize))
+	if j.write.MaxSize > 0 && written.Size > j.write.MaxSize {
+		warn(streams.Err, fmt.Sprintf("the bundle is %s, over the --max-size of %s, and nothing more can be thinned", size, limit))
+	} else if written.Thinned {
+		warn(streams.Err, fmt.Sprintf("repeats were thinned to meet the --max-size of %s; the manifest says which", limit))
+	}
+	fmt.Fprintf(out, "\nWrote %s (%s, %s removed).\n", plaintext.Line(name), size, human.Count(written.Redacted, "secret"))
+	if j.write.KeyFile != "" {
+		fmt.Fprintf(out, "Names were replaced. Keep %s to yourself: it lists the real ones.\n", plaintext.Line(j.write.KeyFile))
+	}
+	if j.output == standardOutput {
+		name = "BUNDLE.zip"
+	}
+	fmt.Fprintf(out, "Next: lagmortem report %s -o report.html\n", plaintext.Line(shellescape.Quote(name)))
+}
+
+func printSources(out io.Writer, sources []evidence.Source) {
+	const mostSources = 20
+	read := slices.DeleteFunc(slices.Clone(sources), func(source evidence.Source) bool { return source.Failed })
+	fmt.Fprintln(out, "Gathered:")
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, source := range read[:min(len(read), mostSources)] {
+		summary := source.Summary
+		if source.BadLines > 0 {
+			summary += "; " + human.Count(source.BadLines, "line") + " not understood"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", plaintext.Line(source.File), source.Kind, plaintext.Line(summary))
+	}
+	table.Flush()
+	if len(read) > mostSources {
+		fmt.Fprintf(out, "  and %s\n", human.Count(len(read)-mostSources, "more source"))
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/analyze"
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+	"github.com/lagmortem/lagmortem/internal/safefile"
+	"github.com/lagmortem/lagmortem/report"
+)
+
+func reportCommand() command {
+	return command{
+		name: "report", operands: "PATH... [-o report.html|report.md] [flags]",
+		summary: "Write the postmortem, as one HTML file or as Markdown",
+		about:   aboutPaths,
+		examples: []example{
+			{"One page that can be sent as it is", "report INC-123.zip -o report.html"},
+			{"Markdown for a ticket, with its pictures beside it", "report that-folder/ -o report.md"},
+			{"Did the fix work?", "report after.zip --baseline before.zip -o report.html"},
+		},
+		define: func(flags *pflag.FlagSet) action {
+			var job reportJob
+			flags.StringVarP(&job.output, "output", "o", "report.html", "the `FILE` to write: .html, .md, or - to print Markdown")
+			flags.StringVar(&job.baseline, "baseline", "", "compare with this earlier `BUNDLE`, and say whether the fix worked")
+			hints := addHintFlags(flags)
+			return func(ctx context.Context, streams Streams, paths []string) (err error) {
+				if job.options, err = readingOptions(hints, streams, paths); err != nil {
+					return err
+				}
+				job.paths = paths
+				return job.run(ctx, streams)
+			}
+		},
+	}
+}
+
+type reportJob struct {
+	paths            []string
+	options          ingest.Options
+	output, baseline string
+}
+
+func (j reportJob) inputs() []string {
+	return append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig)
+}
+
+func (j reportJob) run(ctx context.Context, streams Streams) error {
+	if err := checkReportPath(j.output, j.inputs()); err != nil {
+		return err
+	}
+	status := startProgress(streams.Err)
+	defer status.stop()
+	observed, err := load(ctx, status, j.options, j.paths)
+	if err != nil {
+		return err
+	}
+	if j.baseline == "" {
+		return j.publish(streams, status, observed, analyze.Run(observed))
+	}
+	// What is said of the window, the handler and the settings is about now, not about before the fix.
+	same := ingest.Options{
+		Timezone: j.options.Timezone, Encoding: j.options.Encoding, LinkSpeed: j.options.LinkSpeed,
+		Redact: j.options.Redact, Stdin: j.options.Stdin,
+	}
+	before, err := load(ctx, status, same, []string{j.baseline})
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	return j.publish(streams, status, observed, analyze.Compare(before, observed))
+}
+
+func isMarkdown(path string) bool { return hasExtension(path, ".md", ".markdown") }
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func checkReportPath(path string, inputs []string) error {
+	if path == standardOutput {
+		return nil
+	}
+	if err := refuseInput(path, inputs); err != nil {
+		return err
+	}
+	if !isMarkdown(path) && !hasExtension(path, ".html", ".htm") {
+		return usagef("-o %s: the name must end in .html or .md; for JSON, use 'lagmortem analyze --json'", path)
+	}
+	return safefile.Check(path)
+}
+
+// publish writes the report, and prints the verdict unless the report takes its place.
+func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
+	if j.output == standardOutput {
+		status.stop()
+		printWarnings(streams.Err, observed)
+		return report.Markdown(streams.Out, found)
+	}
+	status.step("Drawing the report")
+	outputs, err := j.render(found)
+	if err != nil {
+		return err
+	}
+	if err := safefile.Write(outputs...); err != nil {
+		return err
+	}
+	status.stop()
+	if err := printVerdict(streams, observed, found); err != nil {
+		return err
+	}
+	pictures := ""
+	if n := len(outputs) - 1; n > 0 {
+		pictures = ", with " + human.Count(n, "picture") + " beside it"
+	}
+	fmt.Fprintf(streams.Err, "\nWrote %s%s.\n", plaintext.Line(j.output), pictures)
+	return nil
+}
+
+// render puts the report last, so that it never appears without its pictures.
+func (j reportJob) render(found *diagnosis.Diagnosis) ([]safefile.Output, error) {
+	if !isMarkdown(j.output) {
+		return []safefile.Output{{Path: j.output, Content: func(w io.Writer) error { return report.HTML(w, found) }}}, nil
+	}
+	var text bytes.Buffer
+	pictures, err := report.MarkdownWithPictures(&text, found, j.output)
+	if err != nil {
+		return nil, err
+	}
+	var outputs []safefile.Output
+	for _, picture := range pictures {
+		path := filepath.Join(filepath.Dir(j.output), picture.Name)
+		if err := refuseInput(path, j.inputs()); err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, safefile.Bytes(path, picture.PNG))
+	}
+	return append(outputs, safefile.Bytes(j.output, text.Bytes())), nil
+}
