@@ -104,7 +104,7 @@ func parseHeader(line string) *layout {
 		header.blankOwners = header.blankOwners || canonical(strings.Join(names[:words], "")) == "MEMBERID"
 		header.columns, names = append(header.columns, found), names[words:]
 	}
-	if header.view = header.findView(); header.view == 0 || unknown*3 > len(header.columns) {
+	if header.view = header.findView(); header.view == 0 || unknown*3 > len(header.columns) || header.view == stateView && unknown > 0 {
 		return nil
 	}
 	return header

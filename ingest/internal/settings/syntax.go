@@ -56,9 +56,9 @@ var (
 const mostEntries = 200_000
 
 type flattener struct {
-	documents []document
-	embedded  []document // files inside a ConfigMap
-	visited   int
+	documents      []document
+	embedded       []document // files inside a ConfigMap
+	visited, depth int
 }
 
 func splitYAML(lines []string) ([]document, error) {
@@ -75,7 +75,7 @@ func splitYAML(lines []string) ([]document, error) {
 		return nil, err
 	}
 	if f.visited > mostEntries {
-		return nil, fmt.Errorf("YAML with more than %d entries", mostEntries)
+		return nil, fmt.Errorf("YAML past the limit of %d entries or %d levels", mostEntries, deepest)
 	}
 	return append(f.documents, f.embedded...), nil
 }
@@ -95,13 +95,18 @@ func (f *flattener) decode(text string, firstIndex int) error {
 	}
 }
 
-// longestKey ends the walk through an alias that holds itself.
-const longestKey = 1000
+// deepest ends the walk through an alias that holds itself.
+const deepest = 100
 
 func (f *flattener) walk(node *yaml.Node, key string, firstIndex int, into *document) {
-	if f.visited++; f.visited > mostEntries || len(key) > longestKey {
+	if f.depth > deepest {
+		f.visited = mostEntries
+	}
+	if f.visited++; f.visited > mostEntries {
 		return
 	}
+	f.depth++
+	defer func() { f.depth-- }()
 	switch node.Kind {
 	case yaml.AliasNode:
 		f.walk(node.Alias, key, firstIndex, into)

@@ -20,12 +20,12 @@ const (
 )
 
 func detectText(text string) bool {
-	lines := unprefixed(cells.Lines(text))
+	lines := cleanLines(text)
 	for i, line := range lines {
 		if arthasHeader.MatchString(line) {
 			return true
 		}
-		if headerAt(lines, i) != nil && (startsBody(nextLine(lines, i)) || strings.Contains(line, " nid=") || line[0] != '"') {
+		if headerAt(lines, i) != nil && (startsBody(nextLine(lines, i)) || strings.Contains(line, " tid=0x") || line[0] != '"') {
 			return true
 		}
 	}
@@ -33,7 +33,7 @@ func detectText(text string) bool {
 }
 
 func parseText(part format.Part, into *evidence.Set) (format.Result, error) {
-	r := &textReader{builder: newBuilder(), part: part, lines: unprefixed(cells.Lines(part.Text)), seen: map[identity]bool{}}
+	r := &textReader{builder: newBuilder(), part: part, lines: cleanLines(part.Text), seen: map[identity]bool{}}
 	r.clock.Zone = part.Zone
 	for index, line := range r.lines {
 		r.read(index, line)
@@ -112,12 +112,6 @@ func headerAt(lines []string, index int) *entry {
 	}
 	if line[0] == '"' && strings.HasSuffix(line, `"`) && thread.ID == 0 && !startsBody(nextLine(lines, index)) {
 		return nil
-	}
-	// A mail program or a narrow terminal moves the end of a long header to the next line.
-	if next := nextLine(lines, index); line[0] == '"' && !strings.Contains(line, "nid=") && strings.Contains(next, "nid=") && next[0] != '"' {
-		if whole := parseHeader(line + " " + next); whole != nil {
-			return whole
-		}
 	}
 	return thread
 }

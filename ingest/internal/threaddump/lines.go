@@ -3,7 +3,35 @@ package threaddump
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 )
+
+// cleanLines returns a dump's lines as the JVM printed them, but trimmed. Each
+// keeps its number.
+func cleanLines(text string) []string {
+	lines := unprefixed(cells.Lines(text))
+	for i := 1; i < len(lines); i++ {
+		if joint, wrapped := continues(lines[i-1], lines[i]); wrapped {
+			lines[i-1], lines[i] = lines[i-1]+joint+lines[i], "..."
+		}
+	}
+	return lines
+}
+
+// continues reports whether next is the end of a header or a frame that a mail
+// program or a narrow terminal moved down.
+func continues(line, next string) (joint string, wrapped bool) {
+	switch {
+	case line == "" || next == "" || next[0] == '"' || next[0] == '-':
+		return "", false
+	case line[0] == '"':
+		return " ", !strings.Contains(line, "nid=") && strings.Contains(next, "nid=")
+	case line == "at":
+		return " ", true
+	}
+	return "", strings.HasPrefix(line, "at ") && !strings.Contains(line, ")") && !strings.HasPrefix(next, "at ") && strings.HasSuffix(next, ")")
+}
 
 // unprefixed trims lines in place, and takes off what a log shipper or a quoting
 // mail program put in front of a dump's lines. A banner or a header shows how
@@ -11,7 +39,7 @@ import (
 func unprefixed(lines []string) []string {
 	words := 0
 	for i, line := range lines {
-		line = strings.TrimSpace(unwrapped(line))
+		line = strings.TrimSpace(fromDocker(line))
 		lines[i] = line
 		if count, shown := prefixWords(line); shown {
 			if count != words && i > 0 && words == 0 {
@@ -26,8 +54,8 @@ func unprefixed(lines []string) []string {
 	return lines
 }
 
-// unwrapped opens a record of Docker's json-file driver.
-func unwrapped(line string) string {
+// fromDocker opens a record of Docker's json-file driver.
+func fromDocker(line string) string {
 	var record struct {
 		Log string `json:"log"`
 	}
