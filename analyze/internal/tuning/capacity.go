@@ -14,6 +14,7 @@ import (
 // sizing is a Capacity in the making.
 type sizing struct {
 	Load
+	cause     diagnosis.Cause
 	result    diagnosis.Capacity
 	sentences []string
 }
@@ -21,7 +22,8 @@ type sizing struct {
 // Capacity says whether the group can keep up once it works without interruption, and what it
 // would take. It returns nil if the evidence allows no statement.
 func Capacity(in Input) *diagnosis.Capacity {
-	s := &sizing{Load: in.Load}
+	s := &sizing{Load: in.Load, cause: in.Cause}
+	s.ProduceRate = s.expectedProduceRate()
 	s.stateLoad()
 	rate, source, isCeiling := in.consumerRate()
 	switch {
@@ -33,7 +35,7 @@ func Capacity(in Input) *diagnosis.Capacity {
 		s.boundNeed()
 	}
 	s.enoughRecordTime()
-	s.drain(in.Cause)
+	s.drain()
 	s.retention()
 	if len(s.sentences) == 0 {
 		return nil
@@ -87,6 +89,21 @@ func (s *sizing) crew() string {
 	return human.Count(s.working(), "working consumer")
 }
 
+func (s *sizing) evicted() bool {
+	return s.cause == diagnosis.SlowProcessing || s.cause == diagnosis.PollTimeout
+}
+
+// mended is the subject of a sentence about the group without its present trouble.
+func (s *sizing) mended() string {
+	switch {
+	case s.evicted():
+		return "Once the evictions stop, the group"
+	case s.cause == diagnosis.Healthy:
+		return "The group"
+	}
+	return "With nothing holding it back, the group"
+}
+
 func (s *sizing) stateLoad() {
 	s.result.Figures = []diagnosis.Figure{}
 	s.result.ProduceRate, s.result.PeakProduceRate = s.ProduceRate.Pointer(), s.PeakProduceRate.Pointer()
@@ -114,7 +131,7 @@ func (s *sizing) judge(rate float64, source string) {
 	s.result.KeepsUp = &keepsUp
 	switch {
 	case keepsUp:
-		s.say("The group can keep up: %s can handle %s, and %s arrive.", s.crew(), human.Rate(total), human.Rate(produced))
+		s.say("%s can keep up: %s can handle %s, and %s arrive.", s.mended(), s.crew(), human.Rate(total), human.Rate(produced))
 	case total > produced:
 		s.say("The group can't keep up as the load is spread: its busiest consumer gets %s and can handle %s.", human.Rate(busiest), human.Rate(rate))
 	default:
@@ -171,7 +188,8 @@ func (s *sizing) judgeCeiling(rate float64) {
 
 // boundNeed works from consumers that kept up, whose true limit was never reached.
 func (s *sizing) boundNeed() {
-	if s.MostKeptUp == 0 || s.Partitions == 0 {
+	// An evicted member may look as if it kept up, having lost its partitions in time.
+	if s.MostKeptUp == 0 || s.MostKeptUp >= s.Partitions || s.evicted() {
 		return
 	}
 	consumers := (s.Partitions + s.MostKeptUp - 1) / s.MostKeptUp
@@ -193,18 +211,16 @@ func (s *sizing) enoughRecordTime() {
 	}
 }
 
-func (s *sizing) drain(cause diagnosis.Cause) {
+func (s *sizing) drain() {
 	lag := float64(s.Lag.Or(0))
 	if lag <= 0 || !s.ProduceRate.Known {
 		return
 	}
-	// Offsets that move between evictions say nothing of the pace without them.
-	evicted := cause == diagnosis.SlowProcessing || cause == diagnosis.PollTimeout
 	gain := s.ConsumeRate.Or(0) - s.ProduceRate.Value
 	var left float64
 	var note string
 	switch keepsUp := s.result.KeepsUp; {
-	case gain > 0 && !evicted:
+	case gain > 0 && !s.evicted(): // Offsets that move between evictions say nothing of the pace without them.
 		left, note = lag/gain, "at the present pace"
 	case keepsUp != nil && *keepsUp:
 		left, note = s.drainAt(*s.result.ConsumerRate), "of uninterrupted work"

@@ -31,6 +31,10 @@ func TestCapacity(t *testing.T) {
 			capacity{KeepsUp: new(false), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(500.0)}},
 		{"it drains", timed(500*ms, load(900, 1, 1, 1)),
 			capacity{KeepsUp: new(true), ConsumersNeeded: new(1), PartitionsNeeded: new(1), EnoughRecordTimeMS: new(1000.0), DrainSeconds: new(900.0)}},
+		{"a burst is backlog, not traffic", timed(500*ms, load(900, 21, 1, 1, func(l *Load) { l.ProduceRates = []float64{1, 1, 1, 100, 1} })),
+			capacity{KeepsUp: new(true), ConsumersNeeded: new(1), PartitionsNeeded: new(1), EnoughRecordTimeMS: new(1000.0), DrainSeconds: new(900.0)}},
+		{"a lasting rise is traffic", timed(500*ms, load(900, 3, 1, 1, func(l *Load) { l.ProduceRates = []float64{1, 1, 1, 5, 5, 5} })),
+			capacity{KeepsUp: new(false), ConsumersNeeded: new(3), PartitionsNeeded: new(3), EnoughRecordTimeMS: new(200.0)}},
 		{"level is not enough", timed(500*ms, load(900, 2, 1, 1)),
 			capacity{KeepsUp: new(false), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(500.0)}},
 		{"fewer will do, with whole partitions at the peak", timed(10*ms, load(0, 1500, 48, 75, func(l *Load) { l.PeakProduceRate = evidence.Known(3000.0) })),
@@ -68,5 +72,9 @@ func TestCapacity(t *testing.T) {
 func TestCapacityNeedsEvidence(t *testing.T) {
 	if got := Capacity(Input{Load: load(100, 5, 2, 2)}); got != nil {
 		t.Errorf("got %+v from rates alone", got)
+	}
+	keptUp := load(100, 5, 2, 2, func(l *Load) { l.MostKeptUp = 1 })
+	if got := Capacity(Input{Cause: diagnosis.PollTimeout, Load: keptUp}); got != nil {
+		t.Errorf("got %+v from a member that was evicted", got)
 	}
 }

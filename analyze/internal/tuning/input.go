@@ -72,6 +72,9 @@ type Load struct {
 	Lag             evidence.Maybe[int64]
 	ProduceRate     evidence.Maybe[float64]
 	PeakProduceRate evidence.Maybe[float64]
+	// ProduceRates are those of successive windows of about equal length. Where there are some,
+	// they tell better than ProduceRate what is still to come.
+	ProduceRates []float64
 	// ConsumeRate is how fast the group's offsets moved at the end of the evidence.
 	ConsumeRate evidence.Maybe[float64]
 	// CatchUpRate is the rate of one consumer that had a backlog and nothing else holding it back.
