@@ -35,7 +35,7 @@ func (c *census) add(line *layout.Line) {
 		return
 	}
 	text, stamped := line.Message, !line.Stamp.IsZero()
-	match := message.Find(message.Searchable(line))
+	match := message.Classify(line)
 	switch {
 	case stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
 		c.kafkaRecords++

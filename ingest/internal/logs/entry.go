@@ -69,7 +69,7 @@ func (x *examiner) examine(raw string, e *entry) {
 	if e.role = roleOf(line); e.role == blank || e.role == frame || line.Partial {
 		return
 	}
-	e.match = message.Find(message.Searchable(line))
+	e.match = message.Classify(line)
 	e.kind = e.match.Kind()
 	e.kafkas = e.match.ByKafka() || message.IsKafkas(line)
 	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine ||

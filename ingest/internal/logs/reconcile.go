@@ -67,6 +67,7 @@ func correctClients(records []parsed) {
 // reconcile corrects events by the ones next to them.
 func reconcile(events []evidence.Event) []evidence.Event {
 	const nearby, moment = 8, time.Second
+	events = withoutLateTimeouts(events)
 	for i := range events {
 		e := &events[i]
 		for j := max(i-nearby, 0); j < i; j++ {
@@ -85,6 +86,24 @@ func reconcile(events []evidence.Event) []evidence.Event {
 		}
 	}
 	return events
+}
+
+// withoutLateTimeouts drops the timeout that librdkafka hands to the application
+// when it polls again, where the library logged it at the time.
+func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
+	logged := map[string]bool{}
+	var kept []evidence.Event
+	for i, e := range events {
+		if e.Kind == evidence.PollTimeout && e.Client == evidence.Librdkafka {
+			late := i+1 < len(events) && events[i+1].Kind == evidence.PollResumed && events[i+1].Line == e.Line
+			if late && logged[e.Stream] {
+				continue
+			}
+			logged[e.Stream] = logged[e.Stream] || !late
+		}
+		kept = append(kept, e)
+	}
+	return kept
 }
 
 func isRemoval(kind evidence.EventKind) bool {

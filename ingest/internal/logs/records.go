@@ -29,7 +29,7 @@ type recordStore = store[Record, *Record]
 // recordKeeper joins lines into records, and files them. Each class has a store
 // of its own, so that a flood of one can't push out another.
 type recordKeeper struct {
-	open       []openRecord // at most one for a stream
+	open       []openRecord // for each stream, its latest, and a trace that this interrupted
 	spare      [][]byte
 	lastStream string
 
@@ -55,7 +55,8 @@ type openRecord struct {
 	lastLine int
 
 	headed, config, takesTrace, python bool
-	frames                             int // since the last line that is none
+	printed, interrupted               bool // a stack trace with no header
+	frames                             int  // since the last line that is none
 	anyFrames                          bool
 	prose, loose                       int
 }
@@ -71,8 +72,8 @@ func (k *recordKeeper) start(record Record, e *entry) {
 	record.Stream, record.digest = k.lastStream, e.digest
 	o := openRecord{Record: record, series: e.series, lastLine: record.Line, headed: line.Headed, store: k.storeFor(e)}
 	o.config = o.store == k.startups && message.IsConfigDump(line.Message)
-	o.python = strings.HasPrefix(line.Message, "Traceback")
-	o.takesTrace = line.Level >= layout.Warn && !e.match.ByKafka() || line.Level == layout.Error
+	o.python, o.printed = strings.HasPrefix(line.Message, "Traceback"), e.role == traceStart
+	o.takesTrace = line.Level >= layout.Warn && !e.match.ByKafka() || line.Level == layout.Error || line.Level == layout.Debug
 	if o.config {
 		o.series ^= e.digest
 	}
@@ -110,16 +111,22 @@ func (k *recordKeeper) storeFor(e *entry) *recordStore {
 	return k.membership
 }
 
-// attach adds a line to its stream's open record, or else closes that record.
+// attach adds a line to an open record of its stream, and closes those that it ends.
 func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
-	for i := range k.open {
-		if o := &k.open[i]; o.Stream == e.line.Stream {
-			if !o.continuedBy(e) {
-				k.close(i)
-				return false
-			}
+	inTrace := e.role == frame || e.role == traceLine
+	for i := 0; i < len(k.open); i++ {
+		switch o := &k.open[i]; {
+		case o.Stream != e.line.Stream:
+		case o.interrupted && !inTrace && e.role != traceStart && e.line.Level < layout.Warn:
+		case o.continuedBy(e) && (inTrace || !o.interrupted):
 			o.add(e, number, x)
 			return true
+		case o.printed && e.line.Headed && e.line.Level < layout.Warn:
+			// A trace goes to standard error line by line, so other threads log in between.
+			o.interrupted = true
+		default:
+			k.close(i)
+			i--
 		}
 	}
 	return false
@@ -152,7 +159,7 @@ func (o *openRecord) takesException(text string) bool {
 		return false
 	case o.python:
 		return true
-	case o.anyFrames || !o.headed && message.ThrowableAt(view(o.text)) >= 0:
+	case o.anyFrames || o.printed:
 		return false
 	}
 	return o.failed()

@@ -36,14 +36,15 @@ func Reduce(source io.Reader, options Options) (*Reduced, error) {
 	if err != nil {
 		return nil, err
 	}
+	size := cmp.Or(options.BlockSize, defaultBlockSize)
 	if len(head) < headSize {
-		source = bytes.NewReader(nil) // a terminal would be asked for a second end of file
+		source, size = bytes.NewReader(nil), min(size, len(head)+1) // a terminal would wait for a second end of file
 	}
 	if bytes.IndexByte(head, '\n') < 0 {
 		head, source = bytes.ReplaceAll(head, []byte("\r"), []byte("\n")), carriageReturns{source, bytes.Count(head, []byte("\r")) > 1}
 	}
 	r := newReducer(view(head))
-	blocks := blockReader{source: io.MultiReader(bytes.NewReader(head), source), size: cmp.Or(options.BlockSize, defaultBlockSize)}
+	blocks := blockReader{source: io.MultiReader(bytes.NewReader(head), source), size: size}
 	if err := r.run(&blocks, cmp.Or(options.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))); err != nil {
 		if errors.Is(err, errLongLine) {
 			err = fmt.Errorf("line %d is longer than %d MiB, the limit for a log's line", r.totals.Lines+1, MaxLine>>20)

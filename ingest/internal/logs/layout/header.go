@@ -191,7 +191,7 @@ func (h *header) isLevel(word, after string) bool {
 }
 
 func (h *header) isLoggerWord(word, after string) bool {
-	if h.spring || h.end > 0 && isLogger(word) && !IsThrowable(word) {
+	if h.spring || h.end > 0 && isLogger(word) && !IsThrowable(word) && word != "java.lang.Thread.State" {
 		return true
 	}
 	// A bare class name, as in "INFO Fetcher: message".

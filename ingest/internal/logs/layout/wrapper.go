@@ -5,6 +5,9 @@ import "strings"
 // unwrap removes what collectors put before or around the application's line,
 // and notes the stream and time that they give.
 func (p *Parser) unwrap(line *Line) {
+	if strings.HasPrefix(line.Text, ">") { // quoted in a ticket or a mail
+		line.Text = strings.TrimPrefix(strings.TrimLeft(line.Text, ">"), " ")
+	}
 	if isJSON(line.Text) {
 		p.unwrapJSON(line)
 		return

@@ -5,8 +5,9 @@ import ev "github.com/lagmortem/lagmortem/internal/evidence"
 // applicationRows are what applications, runtimes and the kernel say.
 func applicationRows() []row {
 	rows := []row{
-		says("Exception in thread").take(`thread "<thread>"`, "thread <thread>:"),
-		says("Uncaught exception in thread").take("thread '<thread>'"),
+		says("Exception in thread").take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
+		callback("assigned", ev.Assigned),
+		callback("revoked", ev.Revoked),
 		commit("committed").with("offset", "batch", "records", "messages", "kafka"),
 		commit("commit").with("offset", "kafka").with("succe", "complete", "done", " ok"),
 		commit("提交").with("成功", "完成").with("offset", "位移", "偏移", "kafka"),
@@ -24,9 +25,14 @@ func applicationRows() []row {
 		caused("killed by the OOM killer", ev.OutOfMemory),
 	}
 	for _, anchor := range downstreamFailures {
-		rows = append(rows, caused(anchor, ev.DownstreamError))
+		rows = append(rows, caused(anchor, ev.DownstreamError).without("ClientAbortException"))
 	}
 	return rows
+}
+
+// callback is what a rebalance listener logs. With librdkafka it is all there is.
+func callback(verb string, kind ev.EventKind) row {
+	return says(verb, kind).with(verb+" partition", "partitions "+verb).without("fail", " no ", "not ").take("artition<partitions>")
 }
 
 func commit(anchor string) row {
@@ -41,7 +47,7 @@ func caused(anchor string, kind ev.EventKind) row {
 // not answer. An error in one query or request is not among them.
 var downstreamFailures = []string{
 	// Sockets, in any language.
-	"Connection refused", "actively refused it", "Connection reset", "Connection timed out", "connect timed out", "Read timed out",
+	"Connection refused", "actively refused it", "Connection reset", "Connection closed by", "Connection timed out", "connect timed out", "Read timed out",
 	"No route to host", "Network is unreachable", "i/o timeout", "no such host", "Name or service not known", "拒绝连接", "连接超时",
 	"ECONNREFUSED", "ECONNRESET", "ETIMEDOUT", "ENOTFOUND", "EHOSTUNREACH", "context deadline exceeded",
 	"java.net.ConnectException", "SocketTimeoutException", "UnknownHostException", "NoRouteToHostException", "ConnectTimeoutException",

@@ -5,7 +5,7 @@ import ev "github.com/lagmortem/lagmortem/internal/evidence"
 // scalaRows cover the ZooKeeper-based consumer of 0.8 to 1.1.
 var scalaRows = []row{
 	says("begin rebalancing consumer", ev.Joining),
-	says("successfully owned partition", ev.Assigned).take("owned partition <partition> for topic <topic>"),
+	says("successfully owned partition", ev.Assigned).take("owned partition <partition> for topic <topic>", "<detail> successfully owned"),
 	says("Releasing partition ownership", ev.Revoked),
 	says("No broker partitions consumed by", ev.IdleThread).take("consumer thread <detail>", "for topic <topics>"),
 	says("ZK expired; release old broker", ev.SessionExpired),
@@ -24,7 +24,9 @@ var scalaRows = []row{
 
 // librdkafkaRows also match inside the layouts and errors of its bindings.
 var librdkafkaRows = []row{
-	says("Application maximum poll interval", ev.PollTimeout).take("interval (<limit>"),
+	says("Application maximum poll interval", ev.PollTimeout).with("adjust max.poll", "MAXPOLL").take("interval (<limit>"),
+	// The application is handed this error when it polls again.
+	says("Application maximum poll interval", ev.PollTimeout, ev.PollResumed).take("interval (<limit>"),
 	routine("Broker does not support KIP-62"),
 	says("Consumer group session timed out", ev.SessionExpired).take("after <ms>"),
 	says("Offset commit (", ev.CommitFailed).with("failed for").with(notAMember...),
@@ -39,7 +41,7 @@ var librdkafkaRows = []row{
 	says("Connection setup timed out in state", ev.BrokerUnreachable),
 	says("request(s) timed out: disconnect", ev.BrokerUnreachable),
 	says("brokers are down", ev.BrokerUnreachable),
-	throws("Maximum application poll interval", ev.PollTimeout),
+	throws("Maximum application poll interval", ev.PollTimeout, ev.PollResumed),
 	throws("Broker: Unknown member", ev.CommitFailed, ev.MemberRejected).with("commit"),
 	throws("Broker: Unknown member", ev.MemberRejected),
 	throws("Broker: Group rebalance in progress", ev.RebalanceNotice),

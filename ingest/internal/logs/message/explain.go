@@ -30,7 +30,8 @@ func Parse(line layout.Line, rest string) *Record {
 	r := &Record{Line: line, fields: fields{}}
 	var more string
 	r.first, more, _ = strings.Cut(line.Message, "\n")
-	if r.Match = Find(Searchable(&line)); IsConfigDump(r.first) {
+	if r.Match = Classify(&line); IsConfigDump(r.first) {
+		r.Who.Thread = ThreadName(line.Thread)
 		return r
 	}
 	r.trace = parseTrace(r.first, more+"\n"+rest)
@@ -38,9 +39,6 @@ func Parse(line layout.Line, rest string) *Record {
 	if len(r.trace.prose) > 1 {
 		deep := Find(r.body)
 		r.Match[thrown], r.Match[cause] = cmp.Or(deep[thrown], r.Match[thrown]), cmp.Or(deep[cause], r.Match[cause])
-	}
-	if IsKafkas(&line) && !r.Match.ByKafka() && r.Match.Kind() == evidence.Committed {
-		r.Match[statement] = 0 // the rows for an application's commits are too loose for Kafka's chatter
 	}
 	r.fields.take(r.first, prefixTemplates...)
 	r.fields.take(r.first, r.Match.row(statement).templates...)
@@ -50,15 +48,6 @@ func Parse(line layout.Line, rest string) *Record {
 	}
 	r.Who = identify(&line, r.first, r.Match, r.fields)
 	return r
-}
-
-// Searchable is the text that anchors are sought in. It takes in the header, so
-// that a message whose first words pass for part of it still matches.
-func Searchable(line *layout.Line) string {
-	if line.Structured {
-		return line.Message
-	}
-	return line.Text
 }
 
 // IsConfigDump reports whether a message heads a client's or broker's settings.
@@ -170,6 +159,9 @@ var share = regexp.MustCompile(`([^\s{,]+)=Assignment\(partitions=\[([^\]]*)\]`)
 // expand turns a record about several members into an event for each.
 func (r *Record) expand(e evidence.Event) []evidence.Event {
 	var events []evidence.Event
+	if _, listed := r.fields["partitions"]; listed && !r.Match.ByKafka() && r.Match.Statement() && len(e.Partitions) == 0 && !IsFailure(e.Kind) {
+		return nil // an application's words, and no list that can be read
+	}
 	if e.Kind == evidence.AssignmentShare {
 		for _, match := range share.FindAllStringSubmatch(r.first, -1) {
 			e.Member, e.Partitions = match[1], partitionsIn(match[2])

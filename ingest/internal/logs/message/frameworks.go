@@ -3,10 +3,10 @@ package message
 import ev "github.com/lagmortem/lagmortem/internal/evidence"
 
 var springRows = []row{
-	says("partitions assigned:", ev.Assigned).take("<group>: partitions assigned", "assigned:<partitions>"),
-	says("partitions revoked:", ev.Revoked).take("<group>: partitions revoked", "revoked:<partitions>"),
-	says("partitions lost:", ev.Lost).take("<group>: partitions lost", "lost:<partitions>"),
-	says("Consumer stopped", ev.Closed).take("<group>: Consumer stopped"),
+	says("partitions assigned:", ev.Assigned).inThisCase().take("<group>: partitions assigned", "assigned:<partitions>"),
+	says("partitions revoked:", ev.Revoked).inThisCase().take("<group>: partitions revoked", "revoked:<partitions>"),
+	says("partitions lost:", ev.Lost).inThisCase().take("<group>: partitions lost", "lost:<partitions>"),
+	says("Consumer stopped", ev.Closed).inThisCase().take("<group>: Consumer stopped"),
 
 	says("Record in retry and not yet recovered", ev.HandlerFailed),
 	says("exhausted for", ev.RecordSkipped).with("Backoff"),
@@ -18,8 +18,9 @@ var springRows = []row{
 	says("Dead-letter publication", ev.HandlerFailed).with("failed"),
 	says("Recoverer threw an exception", ev.HandlerFailed),
 	says("Error handler threw an exception", ev.HandlerFailed).unlessThrown(),
-	says("Error handler threw an error"),
-	says("Consumer exception"),
+	says("Error handler threw an error", ev.OtherError),
+	routine("Error while stopping the container"),
+	says("Consumer exception").inThisCase(),
 	says("Container exception"),
 
 	says("Stopping container due to fencing", ev.ConsumerDied, ev.InstanceFenced),

@@ -10,7 +10,7 @@ var javaRows = []row{
 	routine("were supplied but are not used yet"),
 	routine("Kafka startTimeMs"),
 	routine("Kafka commitId"),
-	says("Kafka version", ev.ClientStarted).with("version:", "version :").take(": <detail>"),
+	says("Kafka version", ev.ClientStarted).inThisCase().with("version:", "version :").take("version: <detail>", "version : <detail>"),
 	says("Subscribed to topic(s)", ev.Subscribed).take("topic(s): <topics>"),
 	says("Subscribed to pattern", ev.Subscribed),
 	says("Subscribed to partition(s)", ev.AssignedManually).take("partition(s): <partitions>"),
@@ -24,7 +24,6 @@ var javaRows = []row{
 	says("exceeded approximately by", ev.PollResumed).take("approximately by <ms>"),
 	says("sending LeaveGroup request", ev.Closed).with("being closed", "unsubscribed from"),
 	says("sending LeaveGroup request", ev.Left),
-	says("Member poll timeout", ev.PollTimeout),
 
 	// KIP-848.
 	says("to STALE", ev.PollTimeout).with("transitioned from").take("with epoch <generation>"),
@@ -36,7 +35,7 @@ var javaRows = []row{
 	says("failed due to unreleased instance id", ev.InstanceFenced).take("instance id <instance>"),
 	says("failed due to fenced instance id", ev.InstanceFenced).take("instance id <instance>"),
 	says("failed due to group authorization failure", ev.AccessDenied),
-	says("HeartbeatRequest failed", ev.MemberRejected).with("is fenced", "is unknown"),
+	says("HeartbeatRequest failed", ev.MemberRejected).with("is fenced", "is unknown", "because of UNKNOWN_MEMBER_ID", "because of FENCED_MEMBER_EPOCH"),
 	says("HeartbeatRequest failed", ev.CoordinatorLost).with("the group coordinator"),
 	says("with stale member epoch", ev.CommitDelayed),
 
@@ -46,7 +45,7 @@ var javaRows = []row{
 	says("Marking the coordinator", ev.CoordinatorLost).take("coordinator <detail>"),
 	says("is either not started or not valid", ev.CoordinatorLost).take("coordinator <detail>"),
 	says("disconnected from the group coordinator for", ev.CoordinatorLost).take("coordinator for <ms>"),
-	says("Discovered group coordinator", ev.CoordinatorFound).take("coordinator <detail>"),
+	says("Discovered group coordinator", ev.CoordinatorFound).take("host='<detail>'", "coordinator <detail>"),
 	says("Discovered coordinator", ev.CoordinatorFound).take("coordinator <detail>"),
 	routine("Attempt to heartbeat with stale"),
 	says("Attempt to heart", ev.InstanceFenced).with("FENCED_INSTANCE_ID"),
@@ -99,7 +98,7 @@ var javaRows = []row{
 	says("Seeking to offset", ev.Sought),
 	says("offset of partition", ev.Sought).with("Seeking to"),
 	says("still have unstable offsets", ev.UnstableOffsets).take("broker side:<partitions>"),
-	says("Deserializers with error"),
+	routine("Deserializers with error"),
 
 	// Connections.
 	says("could not be established", ev.BrokerUnreachable).with("to node").take("node <node> (<detail>)", "node <detail>"),

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -34,6 +35,7 @@ type row struct {
 	needs     [][]string // of each list, one must be in the text too
 	excludes  []string
 	templates []string // see compile
+	exactCase bool     // applications use these words too, seldom in this very case
 	weak      bool     // its kinds count only if no Kafka error is thrown
 	final     bool     // nothing else in the record counts
 }
@@ -64,12 +66,20 @@ func (r row) take(templates ...string) row {
 	return r
 }
 
+func (r row) inThisCase() row {
+	r.exactCase = true
+	return r
+}
+
 func (r row) unlessThrown() row {
 	r.weak = true
 	return r
 }
 
 func (r *row) fits(text string) bool {
+	if r.exactCase && !strings.Contains(text, r.anchor) {
+		return false
+	}
 	for _, oneOf := range r.needs {
 		if !literal.ContainsAny(text, oneOf...) {
 			return false
@@ -125,6 +135,21 @@ var anchorSet = sync.OnceValue(func() *literal.Set { return literal.NewSet(Ancho
 // Match holds the row that a text fits in each slot.
 type Match [slots]uint16
 
+// Classify matches a record's first line. The search takes in the header, so that
+// a message whose first words pass for part of it still matches.
+func Classify(line *layout.Line) Match {
+	text := line.Text
+	if line.Structured {
+		text = line.Message
+	}
+	m := Find(text)
+	// The rows in an application's words are too loose for Kafka's own chatter.
+	if stated := m.row(statement); stated.client == "" && len(stated.kinds) > 0 && IsKafkas(line) {
+		m[statement] = 0
+	}
+	return m
+}
+
 // Find matches a record's text, or its first line, against the table.
 func Find(text string) Match {
 	var m Match
@@ -169,7 +194,7 @@ func (m Match) InSentence() bool {
 			return true
 		}
 	}
-	return m.Kind() == evidence.OutOfMemory && strings.Contains(m.row(cause).anchor, " ")
+	return m.Kind() == evidence.OutOfMemory && !strings.Contains(m.row(cause).anchor, "OutOf")
 }
 
 // Kind is the main thing that the text says, or "" if it says nothing.

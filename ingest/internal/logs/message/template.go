@@ -97,7 +97,7 @@ var (
 	// orders-0
 	dashedPartition = regexp.MustCompile(`([\w.-]+)-(\d+)\b`)
 	// TopicPartition(topic='orders', partition=0)
-	pythonPartition = regexp.MustCompile(`topic=u?'([\w.-]+)', partition=(\d+)`)
+	pythonPartition = regexp.MustCompile(`topic=u?'?([\w.-]+)'?, ?partition=(\d+)`)
 	// orders[0 1], "orders":[0,1], orders [0]
 	listedPartitions = regexp.MustCompile(`([\w.-]+)"?[:= ]?\[(\d[\d, ]*)\]`)
 )
