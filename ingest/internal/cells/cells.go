@@ -10,11 +10,15 @@ import (
 // Blanks is the separator of a table that is aligned with spaces.
 const Blanks = ' '
 
-var plainSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", " ", "\u200b", "", "\ufeff", "", "│", "|", "┃", "|")
+var plainer = [][2]string{{"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""}, {"\ufeff", ""}, {"│", "|"}, {"┃", "|"}}
 
-// Lines splits text into lines, with plain spaces for the typographic ones.
+// Lines splits text into lines, with plain spaces and bars for the typographic ones.
 func Lines(text string) []string {
-	return strings.Split(plainSpaces.Replace(text), "\n")
+	// Unlike a Replacer, this copies nothing where there is nothing to replace.
+	for _, pair := range plainer {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return strings.Split(text, "\n")
 }
 
 // Separator says what divides the names in a header line.

@@ -48,7 +48,7 @@ func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
 
 func store(snapshots []evidence.Snapshot, result format.Result, into *evidence.Set) (format.Result, error) {
 	if len(snapshots) == 0 {
-		return result, result.Nothing("a group table without rows")
+		return result, result.Nothing("no rows")
 	}
 	into.Snapshots = append(into.Snapshots, snapshots...)
 	result.Records, result.Unit, result.Summary = len(snapshots), "table", format.DescribeGroups(snapshots)

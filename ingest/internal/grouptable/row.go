@@ -153,13 +153,16 @@ func (l *layout) fill(values []string) (found row, ok bool) {
 }
 
 func fits(c column, value string) bool {
+	if cells.Missing(value) {
+		return true
+	}
 	switch c {
 	case colPartition, colPartitionCount, colMemberCount:
 		number, ok := cells.Int(value)
-		return ok && number >= 0 && number <= math.MaxInt32 || cells.Missing(value)
+		return ok && number >= 0 && number <= math.MaxInt32
 	case colCommitted, colEnd, colLogStart, colLag, colEpoch:
 		_, ok := cells.Int(value)
-		return ok || cells.Missing(value)
+		return ok
 	case colHost:
 		// The time of day in a date line looks much like an IPv6 address.
 		return strings.Count(value, ":") != 2 || strings.Contains(value, "::")

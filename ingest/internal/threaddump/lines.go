@@ -56,13 +56,14 @@ func unprefixed(lines []string) []string {
 
 // fromDocker opens a record of Docker's json-file driver.
 func fromDocker(line string) string {
-	var record struct {
-		Log string `json:"log"`
+	if !strings.HasPrefix(line, `{"log":`) {
+		return line
 	}
-	if strings.HasPrefix(line, `{"log":`) && json.Unmarshal([]byte(line), &record) == nil {
-		return record.Log
+	var record struct{ Log string }
+	if json.Unmarshal([]byte(line), &record) != nil {
+		return line
 	}
-	return line
+	return record.Log
 }
 
 func prefixWords(line string) (count int, shown bool) {
