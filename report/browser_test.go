@@ -21,7 +21,10 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/fixtures"
+	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/report"
 )
 
@@ -176,5 +179,41 @@ func TestConstructedReportsInChromium(t *testing.T) {
 		"constructed": slowHandler(), "large": large(), "several": severalGroups(), "hostile": filled(hostile+strings.Repeat("W", 200), 2),
 	} {
 		t.Run(name, func(t *testing.T) { checkEveryView(t, browser, name, d) })
+	}
+}
+
+// fixes names the baseline of each incident that was recorded after a change.
+var fixes = map[string]string{"slow-database-fixed": "slow-database", "endless-loop-tuned": "endless-loop"}
+
+func diagnose(t *testing.T, name string) *diagnosis.Diagnosis {
+	load := func(name string) ingest.Evidence {
+		evidence, err := fixtures.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return evidence
+	}
+	if baseline, compared := fixes[name]; compared {
+		return analyze.Compare(load(baseline), load(name))
+	}
+	return analyze.Run(load(name))
+}
+
+func TestRecordedIncidentsInChromium(t *testing.T) {
+	browser := startChromium(t)
+	for _, name := range fixtures.Names() {
+		t.Run(name, func(t *testing.T) {
+			d := diagnose(t, name)
+			tab := checkEveryView(t, browser, name, d)
+			if len(d.Groups[0].Charts) == 0 {
+				t.Error("the report has no chart")
+			}
+			for _, v := range views[:3] {
+				tab.show(v)
+				if len(d.Groups[0].Actions) > 0 && !run(tab, chromedp.Evaluate[bool](`document.querySelector(".first-action .label + p").getBoundingClientRect().bottom < innerHeight`)) {
+					t.Errorf("%s: the first screen has no action", v.name)
+				}
+			}
+		})
 	}
 }

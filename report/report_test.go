@@ -60,9 +60,9 @@ func TestSectionsWithNothingToSayAreLeftOut(t *testing.T) {
 }
 
 func TestComparisonComesBeforeTheStory(t *testing.T) {
-	for want, fixed := range map[string]*bool{"Fixed": new(true), "Not fixed": new(false), "t tell yet": nil} {
+	for want, fixed := range map[string]*bool{"Fixed": new(true), "Not fixed": new(false), "Unclear": nil} {
 		d := slowHandler()
-		d.Groups[0].Comparison = &diagnosis.Comparison{Fixed: fixed, Summary: "Compared.", Changes: []diagnosis.Change{{Label: "Rate", Before: "was-1", After: "is-9"}}}
+		d.Groups[0].Comparison = &diagnosis.Comparison{Fixed: fixed, Summary: want + ": Compared.", Changes: []diagnosis.Change{{Label: "Rate", Before: "was-1", After: "is-9"}}}
 		wantInOrder(t, render(t, report.HTML, d), want, "Compared.", "was-1", "is-9", "What happened")
 		wantInOrder(t, render(t, report.Markdown, d), want, "Compared.", "was-1", "is-9", "What happened")
 		wantInOrder(t, render(t, plainText, d), want, "Compared.", "How we know")

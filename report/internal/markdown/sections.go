@@ -60,7 +60,7 @@ func (r *report) verdict(g page.Group) {
 	r.heading(0, strings.TrimPrefix(g.Name+": "+g.Title, ": "))
 	r.paragraph(g.Summary)
 	if g.Comparison != nil {
-		r.block(labelled(g.Comparison.Outcome, escape(g.Comparison.Summary)))
+		r.block(labelled("Against the baseline", escape(g.Comparison.Lead+g.Comparison.Rest)))
 		r.table(g.Comparison.Changes)
 	}
 	facts := slices.Concat([]page.Fact{

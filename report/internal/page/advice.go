@@ -97,13 +97,14 @@ func raw(n *int64) string {
 
 // Capacity says whether the group can keep up.
 type Capacity struct {
-	Summary string
-	Figures []diagnosis.Figure
+	Summary    string
+	Figures    []diagnosis.Figure
+	FallsShort bool // it is known not to keep up
 }
 
 func (b builder) capacity(c *diagnosis.Capacity) *Capacity {
 	if c == nil || c.Summary == "" && len(c.Figures) == 0 {
 		return nil
 	}
-	return &Capacity{b.text(c.Summary), b.figures(c.Figures)}
+	return &Capacity{b.text(c.Summary), b.figures(c.Figures), c.KeepsUp != nil && !*c.KeepsUp}
 }

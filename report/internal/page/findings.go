@@ -16,6 +16,7 @@ type Finding struct {
 	Cause, Title, Summary string
 	Role, Confidence      string
 	Separate              bool // no part of the verdict's story
+	Symptom               bool
 	Place                 []Fact
 	Claims                List[Claim]
 	Quotes                []*Quote // in the order of their numbers
@@ -43,6 +44,7 @@ func (b builder) finding(f diagnosis.Finding) Finding {
 		Role:       b.role(f.Role),
 		Confidence: b.name(string(f.Confidence)),
 		Separate:   f.Chain != 0,
+		Symptom:    f.Role == diagnosis.Symptom,
 		Place:      b.place(f),
 	}
 	if finding.Separate && f.Role == diagnosis.Root {
@@ -88,7 +90,7 @@ func (b builder) place(f diagnosis.Finding) []Fact {
 	add("Host", f.Hosts)
 	add("Process", f.Processes)
 	add("Thread", f.Threads)
-	if len(f.Threads) == 0 {
+	if len(f.Threads) == 0 && len(f.Processes) == 0 {
 		add("Member", f.Members)
 	}
 	if f.Frame != "" {

@@ -25,6 +25,7 @@ type Limits struct {
 	Items    int // of any other list
 	Text     int // characters of a sentence, a quoted line or a command
 	Name     int // characters of a name
+	Names    int // characters of the names in a sentence, beyond which they are only counted
 }
 
 // List is the start of a list.
@@ -66,7 +67,16 @@ func (b builder) name(s string) string {
 
 // names lists the first few of all, and counts the rest.
 func (b builder) names(all []string) string {
-	return b.text(human.List(cut(all, len(all), "name", b.name).Items))
+	const most = 6
+	var shown []string
+	for _, name := range all {
+		longer := append(shown, b.name(name))
+		if len(shown) == most || len(shown) > 0 && len(strings.Join(longer, ", ")) > b.Names {
+			return strings.Join(shown, ", ") + " and " + human.Number(len(all)-len(shown)) + " more"
+		}
+		shown = longer
+	}
+	return strings.Join(shown, ", ")
 }
 
 // pasteable never shortens s: half a command is a different command.

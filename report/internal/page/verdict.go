@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -63,14 +64,11 @@ func (b builder) verdict(g diagnosis.Group) Verdict {
 }
 
 func (b builder) causes(causes []diagnosis.Cause) string {
-	listed := ""
+	names := make([]string, len(causes))
 	for i, cause := range causes {
-		if i > 0 {
-			listed += ", "
-		}
-		listed += string(cause)
+		names[i] = string(cause)
 	}
-	return b.text(listed)
+	return b.text(strings.Join(names, ", "))
 }
 
 const (
@@ -107,22 +105,25 @@ func number(n *int64) string {
 
 // Comparison says whether a fix worked.
 type Comparison struct {
-	Outcome string
-	Mood    Mood
-	Summary string
-	Changes Table
+	// The summary comes in two parts, so that its lead can be stressed: "Fixed:", " the cause is gone."
+	Lead, Rest string
+	Mood       Mood
+	Changes    Table
 }
 
 func (b builder) comparison(c *diagnosis.Comparison) *Comparison {
 	if c == nil {
 		return nil
 	}
-	comparison := &Comparison{Outcome: "Can't tell yet", Mood: Unsure, Summary: b.text(c.Summary)}
+	comparison := &Comparison{Mood: Unsure, Rest: b.text(c.Summary)}
+	if lead, rest, found := strings.Cut(comparison.Rest, ": "); found {
+		comparison.Lead, comparison.Rest = lead+":", " "+rest
+	}
 	switch {
 	case c.Fixed != nil && *c.Fixed:
-		comparison.Outcome, comparison.Mood = "Fixed", Good
+		comparison.Mood = Good
 	case c.Fixed != nil:
-		comparison.Outcome, comparison.Mood = "Not fixed", Bad
+		comparison.Mood = Bad
 	}
 	comparison.Changes = Table{
 		Columns: []Column{{Name: "Measure"}, {Name: "Before"}, {Name: "After"}},

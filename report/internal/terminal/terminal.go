@@ -24,7 +24,7 @@ type depth struct{ claims, actions, checks, warnings int }
 // depths are tried in order until one fits.
 var depths = []depth{{5, 4, 2, 4}, {4, 3, 2, 3}, {4, 3, 1, 3}, {3, 3, 1, 2}, {3, 2, 1, 2}, {2, 2, 1, 2}}
 
-var limits = page.Limits{Groups: 1, Overview: 15, Findings: 6, Claims: 5, Quotes: 1, Lines: 1, Figures: 6, Rows: 1, Items: 1000, Text: 900, Name: 90}
+var limits = page.Limits{Groups: 1, Overview: 15, Findings: 6, Claims: 5, Quotes: 1, Lines: 1, Figures: 6, Rows: 1, Items: 1000, Text: 900, Name: 90, Names: 70}
 
 // Render shows the worst group in full, after a line for each group if there are several.
 func Render(d *diagnosis.Diagnosis, width int, color bool) string {
@@ -81,7 +81,7 @@ func (s *screen) verdict(g page.Group) {
 	s.hang("", plain, g.Summary)
 	s.blank()
 	if g.Comparison != nil {
-		s.hang("Fix     ", moods[g.Comparison.Mood], g.Comparison.Outcome+". "+g.Comparison.Summary)
+		s.hang("Fix     ", moods[g.Comparison.Mood], g.Comparison.Lead+g.Comparison.Rest)
 	}
 	var place, impact, others []string
 	for _, fact := range g.Place {
@@ -91,13 +91,13 @@ func (s *screen) verdict(g page.Group) {
 		impact = append(impact, joined(" ", figure.Label+":", figure.Value, wrapped("(", figure.Note, ")")))
 	}
 	for _, f := range g.Findings.Items {
-		if f.Cause != g.Cause {
+		if f.Cause != g.Cause && !f.Symptom {
 			others = append(others, f.Title+" ("+strings.ToLower(f.Role)+")")
 		}
 	}
-	s.hang("Where   ", plain, strings.Join(place, "; "))
-	s.hang("Impact  ", plain, strings.Join(impact, "; "))
-	s.hang("Also    ", plain, strings.Join(others, "; "))
+	s.hang("Where   ", plain, strings.Join(place, " · "))
+	s.hang("Impact  ", plain, strings.Join(impact, " · "))
+	s.hang("Also    ", plain, strings.Join(others, " · "))
 	s.hang("Maybe   ", plain, g.Candidates)
 }
 
@@ -133,10 +133,10 @@ func (s *screen) actions(g page.Group, limit int) {
 	}
 	if len(changes) > 0 {
 		s.hang("  Settings  ", cyan, strings.Join(changes, ", "))
-	} else {
+	} else if gist, _, _ := strings.Cut(g.Tuning.Summary, ":"); !strings.Contains(g.Summary, gist) {
 		s.hang("  Settings  ", plain, g.Tuning.Summary)
 	}
-	if g.Capacity != nil {
+	if g.Capacity != nil && g.Capacity.FallsShort {
 		s.hang("  Capacity  ", plain, g.Capacity.Summary)
 	}
 }
