@@ -50,7 +50,7 @@ var checks = map[string]string{
 		.map(e => e.outerHTML.slice(0, 80))`,
 	"links that don't land": `[...document.links].map(a => a.getAttribute("href"))
 		.filter(href => !href.startsWith("#") || document.querySelectorAll(href).length != 1 || !document.querySelector(href).checkVisibility())`,
-	"links to another quote": `[...document.querySelectorAll(".claims a")]
+	"links to another quote": `[...document.querySelectorAll(".cite")]
 		.filter(a => document.querySelector(a.hash + " figcaption")?.textContent != a.textContent).map(a => a.hash)`,
 	"active content": `[...document.querySelectorAll("script, img, iframe, object, [onerror]")].map(e => e.outerHTML)`,
 	"chart labels that are cut off or tiny": `[...document.querySelectorAll("svg text")].filter(e => {

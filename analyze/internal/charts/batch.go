@@ -41,7 +41,7 @@ func limitOf(name string, limit time.Duration) diagnosis.Limit {
 
 func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Duration) {
 	for _, e := range in.Evictions {
-		if away := in.Absence(e); away > 0 {
+		if away := absence(in.Group, e); away > 0 {
 			chart.Bars = append(chart.Bars, diagnosis.Bar{Label: e.Name, Value: (e.Limit + away).Seconds(), Tone: diagnosis.Bad})
 		}
 	}
@@ -73,6 +73,9 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	}
 	// With a heavy tail the average batch fits, and would only mislead.
 	if sum, now := batch(*records.Current); now > limit {
+		if len(chart.Bars) > 0 && human.Duration(longestBatch(in.Group)) == human.Duration(now) {
+			chart.Bars = nil // it would say the same twice
+		}
 		add("Now, "+sum, now, diagnosis.Bad)
 		chart.Title = fmt.Sprintf("A full batch takes %s, against a limit of %s", human.Duration(now), human.Duration(limit))
 	}
@@ -104,4 +107,18 @@ func longestBatch(g *facts.Group) time.Duration {
 		}
 	}
 	return longest
+}
+
+// absence is how long an evicted member that never came back was watched for, in logs, tables or dumps.
+func absence(g *facts.Group, e *facts.Eviction) time.Duration {
+	watched := g.Absence(e)
+	if e.Return != nil || e.Consumer == nil || e.At.IsZero() || !e.Restart.IsZero() {
+		return watched
+	}
+	for _, s := range facts.Sightings(facts.Filter(g.Threads, func(t *facts.Thread) bool { return t.Consumer == e.Consumer })) {
+		if s.Doing == facts.InHandler && s.Dump.Exact() {
+			watched = max(watched, s.Dump.At.Sub(e.At))
+		}
+	}
+	return watched
 }

@@ -88,7 +88,7 @@ func TestChangeOfPaceIsNoGap(t *testing.T) {
 
 func TestPeriodicCommitsDrawAsASteadyRate(t *testing.T) {
 	chart := chartsOf(sampled(31, 1, func(_, at int) int { return 10 * (at - at%30) }), diagnosis.Healthy, diagnosis.Tuning{})["rates"]
-	wantTitle(t, chart, "Producers wrote 10 records/s and the group committed 10")
+	wantTitle(t, chart, "Producers wrote 10 records/s, and the group committed 10")
 	for _, point := range chart.Series[0].Runs[0] {
 		if point.Value != 10 {
 			t.Fatalf("committed %v a second at %v", point.Value, point.At)

@@ -32,7 +32,7 @@ func lanesFromLogs(g *facts.Group) []diagnosis.Lane {
 			}
 		}
 		if r.state == away {
-			r.enter(mark{}, r.eviction.At.Add(g.Absence(r.eviction)))
+			r.enter(mark{}, r.eviction.At.Add(absence(g, r.eviction)))
 		} else {
 			r.enter(mark{}, slices.MaxFunc(append(r.listed, consumer.LogEnd), time.Time.Compare))
 		}

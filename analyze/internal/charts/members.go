@@ -120,7 +120,9 @@ func (t *tracer) enter(state mark, at time.Time) {
 	if state == t.state {
 		return
 	}
-	if t.state != (mark{}) && at.After(t.since) {
+	// Between joining and its assignment, a member owns nothing for a moment.
+	fleeting := t.state == idle && at.Sub(t.since) < time.Second
+	if t.state != (mark{}) && at.After(t.since) && !fleeting {
 		t.lane.Spans = append(t.lane.Spans, diagnosis.Span{From: t.since, To: at, Label: t.state.label, Tone: t.state.tone})
 	}
 	t.state, t.since = state, at

@@ -15,7 +15,8 @@ import (
 func partitionChart(in incident) *diagnosis.Chart {
 	tracks := in.TracksWhere(func(t *facts.Track) bool { return t.Last.Lag.Known })
 	lagging := facts.Filter(in.Lagging(), func(t *facts.Track) bool { return t.Last.Lag.Known })
-	skewed := len(lagging) < len(tracks) || in.found(diagnosis.HotPartition, diagnosis.UnevenAssignment) || len(in.Lag) < 2
+	cause := in.result.Verdict.Cause
+	skewed := len(lagging) < len(tracks) || cause == diagnosis.HotPartition || cause == diagnosis.UnevenAssignment || len(in.Lag) < 2
 	if in.Episode == nil || len(tracks) < 2 || len(lagging) == 0 || !skewed {
 		return nil
 	}
@@ -44,9 +45,15 @@ func partitionChart(in incident) *diagnosis.Chart {
 	} else if hosts := facts.Distinct(lagging, hostOf); len(hosts) == 1 && hosts[0] != noOwner && len(facts.Distinct(tracks, hostOf)) > 1 {
 		chart.Title += ", all of them on " + hosts[0]
 	}
+	chart.Caption = "Each partition's lag " + when + grouping + "."
+	if len(lagging) == len(tracks) {
+		worst := slices.MaxFunc(chart.Bars, func(a, b diagnosis.Bar) int { return cmp.Compare(a.Value, b.Value) })
+		chart.Title = fmt.Sprintf("All %s are behind, %s the most", human.Count(len(tracks), "partition"), worst.Label)
+		return chart
+	}
 	// Rounding up to 100% would say that the others have none.
 	share := math.Floor(100*held/max(total, 1)) / 100
-	chart.Caption = fmt.Sprintf("Each partition's lag %s%s. What fell behind is highlighted, and holds %s of the lag.", when, grouping, human.Percent(share))
+	chart.Caption += " What fell behind holds " + human.Percent(share) + " of the lag."
 	return chart
 }
 

@@ -16,23 +16,30 @@ func rateChart(in incident) *diagnosis.Chart {
 	if len(produced) < 2 || len(in.TracksWhere(func(t *facts.Track) bool { return len(t.Jumps) > 0 })) > 0 {
 		return nil
 	}
-	span, when := in.Worsening(), "While the group fell behind, producers"
-	if !facts.ProduceRate(in.Tracks, span).Known || !span.Known() {
-		span, when = facts.Span{}, "Producers"
-	}
-	done := "it committed nothing"
-	if rate := facts.CommitRate(in.Tracks, span).Value; rate > 0 {
-		done = "it committed " + human.Decimal(rate)
-	}
-	if !span.Known() {
-		done = "the group" + done[len("it"):]
-	}
 	return &diagnosis.Chart{
 		Name: "rates", Unit: diagnosis.RecordsPerSecond,
-		Title:   fmt.Sprintf("%s wrote %s and %s", when, human.Rate(facts.ProduceRate(in.Tracks, span).Value), done),
+		Title:   rateTitle(in, totals),
 		Caption: "Lag grows wherever fewer records are committed than produced. Work that is never committed does not count.",
 		Series:  []diagnosis.Series{steps("Committed", diagnosis.Neutral, committed), steps("Produced", diagnosis.Warning, produced)},
 	}
+}
+
+func rateTitle(in incident, totals []facts.Total) string {
+	worsening := in.Worsening()
+	totals = facts.Filter(totals, func(t facts.Total) bool { return worsening.Holds(t.At) })
+	if !worsening.Known() || len(totals) < 2 {
+		return fmt.Sprintf("Producers wrote %s, and the group committed %s",
+			human.Rate(facts.ProduceRate(in.Tracks, facts.Span{}).Value), human.Decimal(facts.CommitRate(in.Tracks, facts.Span{}).Value))
+	}
+	// Plain means, as the time without any commit is the point.
+	first, last := totals[0], totals[len(totals)-1]
+	seconds := last.At.Sub(first.At).Seconds()
+	committed := "nothing"
+	if count := last.Consumed.Value - first.Consumed.Value; count > 0 {
+		committed = human.Decimal(float64(count) / seconds)
+	}
+	return fmt.Sprintf("While lag built up, producers wrote %s, and the group committed %s",
+		human.Rate(float64(last.Produced.Value-first.Produced.Value)/seconds), committed)
 }
 
 // rates measures from commit to commit where it can, or each commit would show as a spike.

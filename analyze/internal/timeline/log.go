@@ -46,6 +46,7 @@ const (
 	// mostEvicted is how many members are named as they fall.
 	mostEvicted  = 8
 	detailLength = 120
+	sameFailure  = 50 * time.Millisecond
 )
 
 func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
@@ -76,8 +77,13 @@ func events(g *facts.Group) []diagnosis.Moment {
 		if kind.detail && all[0].Detail != "" {
 			text = strings.TrimSuffix(text, ".") + ": " + plaintext.Clip(all[0].Detail, detailLength)
 		}
+		// A client and its application often both log one failure.
+		previous := map[*facts.Consumer]time.Time{}
 		for _, e := range all {
-			moments = append(moments, fromEvent(e, text, kind.trouble))
+			if e.Count > 1 || e.At.Sub(previous[e.Consumer]) > sameFailure {
+				moments = append(moments, fromEvent(e, text, kind.trouble))
+			}
+			previous[e.Consumer] = e.At
 		}
 	}
 	return fold(slices.Concat(starts(g), moments, rebalances(g)))
@@ -85,7 +91,6 @@ func events(g *facts.Group) []diagnosis.Moment {
 
 // starts tells consumers that start together as one moment.
 func starts(g *facts.Group) []diagnosis.Moment {
-	const together = 5 * time.Second
 	var moments []diagnosis.Moment
 	all := g.EventsOf(evidence.Subscribed)
 	for len(all) > 0 {
@@ -109,17 +114,19 @@ func consumerName(e *facts.Event) string {
 	return e.Consumer.Name
 }
 
-// rebalances counts a generation once, however many members log it.
+// rebalances tells those of the episode, and counts a generation once however many members log it.
 func rebalances(g *facts.Group) []diagnosis.Moment {
-	joins := facts.Filter(g.EventsOf(evidence.Joined, evidence.GroupStabilized), func(e *facts.Event) bool { return !e.At.IsZero() })
-	if len(joins) == 0 {
-		return nil
+	var moments []diagnosis.Moment
+	var previous *facts.Event
+	generations := map[evidence.Maybe[int]]bool{}
+	for _, e := range g.EventsOf(evidence.Joined, evidence.GroupStabilized) {
+		same := e.Generation.Known && generations[e.Generation] || !e.Generation.Known && previous != nil && e.At.Sub(previous.At) <= together
+		if !same && !e.End().Before(g.Window().From) {
+			moments = append(moments, fromEvent(e, "The group rebalances.", false))
+		}
+		previous, generations[e.Generation] = e, true
 	}
-	m := moment(joins[0].At, "The group rebalances.", false, joins[0].Quote())
-	if m.Count = max(g.Rebalances(), 1); m.Count > 1 {
-		m.Until = new(joins[len(joins)-1].End())
-	}
-	return []diagnosis.Moment{m}
+	return moments
 }
 
 // evictions names each member that falls, while they are few.

@@ -11,43 +11,69 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-// turns word the start of a course, and one that had begun before the first sample.
-var turns = []struct {
-	courses         []facts.Course
-	begins, already string
-	trouble         bool
-}{
-	{[]facts.Course{facts.Frozen, facts.Paused}, "Commits stop on %s.", "From the first sample on, nothing is committed on %s.", true},
-	{[]facts.Course{facts.Growing, facts.Rising}, "Lag starts to grow on %s.", "From the first sample on, lag grows on %s.", true},
-	{[]facts.Course{facts.Standing}, "A backlog stands on %s.", "At the first sample, a backlog stands on %s.", true},
-	{[]facts.Course{facts.Draining}, "Lag starts to fall on %s.", "From the first sample on, lag falls on %s.", false},
+// turn words the start of a course: as it begins, if it had begun before the first sample, and once it has spread.
+type turn struct {
+	courses                 []facts.Course
+	begins, already, spread string
+	trouble                 bool
 }
 
-// courses tells each kind of turn once, at the first partition that took it.
+var turns = []turn{
+	{
+		[]facts.Course{facts.Frozen, facts.Paused},
+		"Commits stop on %s.", "From the first sample on, nothing is committed on %s.", "By now commits have stopped on %s.", true,
+	},
+	{
+		[]facts.Course{facts.Growing, facts.Rising},
+		"Lag starts to grow on %s.", "From the first sample on, lag grows on %s.", "By now lag has grown on %s.", true,
+	},
+	{
+		[]facts.Course{facts.Standing},
+		"A backlog stands on %s.", "At the first sample, a backlog stands on %s.", "By now a backlog stands on %s.", true,
+	},
+	{
+		[]facts.Course{facts.Draining},
+		"Lag starts to fall on %s.", "From the first sample on, lag falls on %s.", "By now lag falls on %s.", false,
+	},
+}
+
+// moments tells the first partitions to take the turn and, if others followed, the last.
+func (t turn) moments(g *facts.Group) []diagnosis.Moment {
+	var starts []facts.Point
+	for _, track := range g.Tracks {
+		if i := slices.IndexFunc(track.Spells, func(s facts.Spell) bool {
+			return slices.Contains(t.courses, s.Course) && g.Window().Overlaps(s.Span())
+		}); i >= 0 {
+			starts = append(starts, track.Spells[i].First)
+		}
+	}
+	if len(starts) == 0 || t.trouble && g.Episode == nil {
+		return nil
+	}
+	byTime := func(a, b facts.Point) int { return a.At.Compare(b.At) }
+	first, last := slices.MinFunc(starts, byTime), slices.MaxFunc(starts, byTime)
+	var leaders []evidence.Partition
+	for _, start := range starts {
+		if start.At.Sub(first.At) <= together {
+			leaders = append(leaders, start.Row.Partition)
+		}
+	}
+	text := t.begins
+	if len(g.Lag) > 0 && !first.At.After(g.Lag[0].At) {
+		text = t.already
+	}
+	moments := []diagnosis.Moment{moment(first.At, fmt.Sprintf(text, partitionList(leaders)), t.trouble, first.Quote())}
+	if len(leaders) < len(starts) {
+		share := human.Number(len(starts)) + " of " + human.Count(len(g.Tracks), "partition")
+		moments = append(moments, moment(last.At, fmt.Sprintf(t.spread, share), t.trouble, last.Quote()))
+	}
+	return moments
+}
+
 func courses(g *facts.Group) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, turn := range turns {
-		var first facts.Point
-		var partitions []evidence.Partition
-		for _, track := range g.Tracks {
-			i := slices.IndexFunc(track.Spells, func(s facts.Spell) bool {
-				return slices.Contains(turn.courses, s.Course) && g.Window().Overlaps(s.Span())
-			})
-			if i < 0 {
-				continue
-			}
-			if partitions = append(partitions, track.Partition); first.Row == nil || track.Spells[i].First.At.Before(first.At) {
-				first = track.Spells[i].First
-			}
-		}
-		if len(partitions) == 0 || turn.trouble && g.Episode == nil {
-			continue
-		}
-		text := turn.begins
-		if len(g.Lag) > 0 && !first.At.After(g.Lag[0].At) {
-			text = turn.already
-		}
-		moments = append(moments, moment(first.At, fmt.Sprintf(text, partitionList(partitions)), turn.trouble, first.Quote()))
+		moments = append(moments, turn.moments(g)...)
 	}
 	if len(g.Tracks) == 0 && len(g.Lag) > 0 && g.Episode != nil { // a history of the whole group's lag
 		moments = append(moments, moment(g.Worsening().From, "The first sign of trouble.", true, facts.Quote{}))
@@ -96,12 +122,8 @@ func emptyings(g *facts.Group) []diagnosis.Moment {
 
 // surge places a rise in traffic where the produce rate is first halfway up.
 func surge(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
-	rates := g.ProduceRates()
+	rates := facts.Filter(g.ProduceRates(), func(r facts.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
 	if !found(d, diagnosis.ProducerSurge) || len(rates) < 2 {
-		return nil
-	}
-	rates = facts.Filter(rates, func(r facts.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
-	if len(rates) < 2 {
 		return nil
 	}
 	byRate := func(a, b facts.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }

@@ -9,6 +9,9 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 )
 
+// together is how close two things must be to be told as one moment.
+const together = 5 * time.Second
+
 // Of returns the moments of a group whose findings are in d. What has no time is left out.
 func Of(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
 	moments := slices.Concat(

@@ -24,7 +24,7 @@ var unitNames = map[diagnosis.Unit]string{
 
 func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
-// setValueAxis runs from zero to just past highest and every limit, with ticks on round numbers.
+// setValueAxis runs from zero to a round number that holds highest and every limit.
 func setValueAxis(axis *plot.Axis, c diagnosis.Chart, highest float64) {
 	for _, limit := range c.Limits {
 		if finite(limit.Value) {
@@ -34,16 +34,15 @@ func setValueAxis(axis *plot.Axis, c diagnosis.Chart, highest float64) {
 	if highest < 1e-6 {
 		highest = 1
 	}
-	highest *= 1.04
 	step := roundStep(highest / 6)
 	if c.Unit == diagnosis.Records {
 		step = max(step, 1)
 	}
 	var ticks []plot.Tick
-	for i := range int(highest/step) + 1 {
+	for i := range int(math.Ceil(highest/step-1e-9)) + 1 {
 		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: short(float64(i) * step)})
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = 0, highest, plot.ConstantTicks(ticks)
+	axis.Min, axis.Max, axis.Tick.Marker = 0, ticks[len(ticks)-1].Value, plot.ConstantTicks(ticks)
 }
 
 // roundStep is the first of 1, 2, 5, 10, 20, ... that reaches least.

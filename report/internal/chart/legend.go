@@ -55,12 +55,17 @@ func (l *legend) entry(label string, symbol symbol, tone diagnosis.Tone) entry {
 	}
 	added := entry{label: label, symbol: symbol, ink: toneInk(tone)}
 	var taken []ink
+	shapes := slices.Clone(eventShapes)
+	if tone != diagnosis.Bad { // the first shape is kept for trouble
+		shapes = shapes[1:]
+	}
 	for _, e := range l.entries {
 		if e.symbol == symbol {
 			taken = append(taken, e.ink)
+			shapes = slices.DeleteFunc(shapes, func(shape draw.GlyphDrawer) bool { return shape == e.shape })
 		}
 	}
-	added.shape = eventShapes[len(taken)%len(eventShapes)]
+	added.shape = append(shapes, draw.PlusGlyph{})[0]
 	if symbol != eventSymbol && slices.Contains(taken, added.ink) {
 		if i := slices.IndexFunc(spareInks, func(spare ink) bool { return !slices.Contains(taken, spare) }); i >= 0 {
 			added.ink = spareInks[i]

@@ -12,9 +12,9 @@ import (
 // A row is a name above a strip, which leaves a long name the whole width, on a phone too.
 const (
 	maxRows               = 16
-	rowHeight   vg.Length = 37
+	rowHeight   vg.Length = 41
 	stripHeight vg.Length = 13
-	stripTop    vg.Length = 18 // below the row's top
+	stripTop    vg.Length = 20 // below the row's top
 )
 
 // addRow paints the row at index, from the top. Its strip lies between bottom and top.
@@ -114,7 +114,7 @@ func (d *Drawing) addBarRows(c diagnosis.Chart, bars []diagnosis.Bar, highest fl
 		d.addRow(i, d.labels.fit(name, d.width-textWidth(value)-12)+value, func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.Length) {
 			fillBox(c, toneInk(bar.Tone), x(0), bottom, max(x(bar.Value), x(0)+1.5), top)
 			for _, limit := range limits {
-				c.StrokeLine2(limitLine, x(limit), bottom-5, x(limit), top+5)
+				c.StrokeLine2(limitLine, x(limit), top+2, x(limit), bottom-8)
 			}
 		})
 	}

@@ -28,7 +28,7 @@ func (d *Drawing) addSeries(c diagnosis.Chart) bool {
 			highest = max(highest, point.Value)
 		}
 		if len(points) > 0 {
-			lines = append(lines, line(runs, d.legend.entry(series.Name, lineSymbol, series.Tone).ink, len(points) <= fewPoints))
+			lines = append(lines, line(runs, d.legend.entry(series.Name, lineSymbol, series.Tone).ink, len(points) <= fewPoints && !stepped(points)))
 		}
 	}
 	if !covered.set {
@@ -47,6 +47,11 @@ func (d *Drawing) addSeries(c diagnosis.Chart) bool {
 		d.plot.Add(line)
 	}
 	return true
+}
+
+// stepped reports whether the points are the corners of steps, and so no samples.
+func stepped(points []diagnosis.Point) bool {
+	return len(points) > 2 && points[1].At.Equal(points[2].At)
 }
 
 // finiteRuns makes a gap of each value that is not a number.

@@ -20,7 +20,7 @@ func (r *report) page(p page.Page) {
 		r.verdict(g)
 		r.story(g)
 		r.timeline(g.Timeline)
-		r.findings(g.Findings)
+		r.findings(g.Findings, g.Summary)
 		r.tuning(g.Tuning)
 		r.capacity(g.Capacity)
 		section(r, "Ruled out", g.RuledOut, fact)
@@ -116,35 +116,35 @@ func (r *report) timeline(timeline page.List[page.Moment]) {
 		if m.Repeats != "" {
 			m.Text += " (" + m.Repeats + ")"
 		}
-		table.Items = append(table.Items, []string{strings.TrimSpace(m.Day + " " + m.Clock), m.Text, m.Where})
+		where := cmp.Or(m.Quote, new(page.Quote)).Where
+		table.Items = append(table.Items, []string{strings.TrimSpace(m.Day + " " + m.Clock), m.Text, where})
 	}
 	r.table(table)
 }
 
-func (r *report) findings(findings page.List[page.Finding]) {
+func (r *report) findings(findings page.List[page.Finding], verdict string) {
 	if len(findings.Items) == 0 {
 		return
 	}
 	r.heading(1, "Evidence")
+	// Links within a page don't survive pasting, so each quote follows the first claim that cites it.
+	shown := map[*page.Quote]bool{}
 	for _, f := range findings.Items {
 		r.heading(2, fmt.Sprintf("%s: %s (%s)", f.Role, f.Title, f.Confidence))
-		r.paragraph(f.Summary)
-		// Links within a page don't survive pasting, so each quote follows the first claim that cites it.
-		shown := 0
+		if f.Summary != verdict {
+			r.paragraph(f.Summary)
+		}
 		bullets(&r.document, f.Claims, func(claim page.Claim) string {
-			lines := []string{escape(claim.Text)}
+			text, quotes := escape(claim.Text), ""
 			for _, q := range claim.Quotes.Items {
-				if q.Number > shown {
-					lines, shown = append(lines, quote(q)), q.Number
+				if shown[q] {
+					text += " (" + code(q.Where) + " above)"
 				} else {
-					lines = append(lines, "See "+code(q.Where)+" above.")
+					quotes, shown[q] = quotes+"\n"+quote(q), true
 				}
 			}
-			return strings.Join(lines, "\n")
+			return text + quotes
 		})
-		for _, q := range f.Quotes[shown:] {
-			r.block(quote(q))
-		}
 	}
 	r.aside(findings.Omitted)
 }

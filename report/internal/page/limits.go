@@ -67,7 +67,7 @@ func (b builder) name(s string) string {
 
 // names lists the first few of all, and counts the rest.
 func (b builder) names(all []string) string {
-	const most = 6
+	const most = 5
 	var shown []string
 	for _, name := range all {
 		longer := append(shown, b.name(name))

@@ -36,6 +36,7 @@ type Group struct {
 	Actions    List[Step]
 	Owners     []Table // lag by host, process, member and partition
 	Notes      List[string]
+	Appendix   []*Quote // those that no claim shows inline
 }
 
 // Fact is a labelled piece of text.
@@ -60,13 +61,12 @@ func New(d *diagnosis.Diagnosis, limits Limits) Page {
 			inFull = min(inFull, max(troubled, 1))
 		}
 	}
-	page.Groups = cut(d.Groups, inFull, "group", b.group)
-	if page.Groups.Omitted != "" {
+	if len(d.Groups) > inFull {
 		page.Groups.Omitted = "No full report here for the other " + human.Count(len(d.Groups)-inFull, "group") + "."
 	}
-	for i := range page.Groups.Items {
+	for i, g := range d.Groups[:min(inFull, len(d.Groups))] {
 		id := "g" + strconv.Itoa(i+1)
-		page.Groups.Items[i].anchor(id)
+		page.Groups.Items = append(page.Groups.Items, b.group(g, id))
 		if i < len(page.Overview.Items) {
 			page.Overview.Items[i].ID = id
 		}
@@ -97,15 +97,16 @@ func headline(troubled, all int) string {
 	return human.Number(troubled) + " of " + human.Number(all) + " consumer groups need a look"
 }
 
-func (b builder) group(g diagnosis.Group) Group {
+func (b builder) group(g diagnosis.Group, id string) Group {
+	quotes := &quoteBook{groupID: id, all: map[Quote]*Quote{}}
 	group := Group{
 		Verdict:    b.verdict(g),
 		Figures:    b.figures(g.Impact.Figures),
 		Comparison: b.comparison(g.Comparison),
 		Story:      cut(g.Story, b.Items, "step", b.storyStep),
 		Charts:     cut(g.Charts, b.Charts, "chart", b.chart).Items,
-		Timeline:   b.timeline(g.Timeline),
-		Findings:   cut(g.Findings, b.Findings, "finding", b.finding),
+		Findings:   cut(g.Findings, b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) }),
+		Timeline:   b.timeline(g.Timeline, quotes),
 		Tuning:     b.tuning(g.Tuning),
 		Capacity:   b.capacity(g.Capacity),
 		RuledOut:   cut(g.RuledOut, b.Items, "cause", b.ruledOut),
@@ -114,20 +115,11 @@ func (b builder) group(g diagnosis.Group) Group {
 		Owners:     b.owners(g),
 		Notes:      cut(g.Notes, b.Items, "note", b.text),
 	}
+	group.ID, group.Appendix = id, quotes.rest
 	if len(g.Findings) > 0 && g.Findings[0].Cause == g.Verdict.Cause {
 		group.Place = b.place(g.Findings[0])
 	}
 	return group
-}
-
-// anchor gives the group and its quotes ids that are unique on the page.
-func (g *Group) anchor(id string) {
-	g.ID = id
-	for i, finding := range g.Findings.Items {
-		for _, quote := range finding.Quotes {
-			quote.ID = id + "-f" + strconv.Itoa(i+1) + "-q" + strconv.Itoa(quote.Number)
-		}
-	}
 }
 
 // First is what to do now: the most urgent action, or else, while the cause is open, the most telling check.

@@ -1,0 +1,66 @@
+package page
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/plaintext"
+)
+
+// Quote is a piece of a source. All that cite the same piece share one Quote.
+type Quote struct {
+	ID    string
+	Where string // "app.log:120"
+	Text  string
+}
+
+// padding lines up a table's columns, and only scatters a row that is quoted alone.
+var padding = regexp.MustCompile(`(\S) {3,}`)
+
+func (b builder) quote(e diagnosis.Evidence) Quote {
+	all := strings.Split(strings.Trim(plaintext.Block(e.Text), "\n"), "\n")
+	lines := cut(all, b.Lines, "line", func(line string) string {
+		if len(all) == 1 {
+			line = padding.ReplaceAllString(line, "$1  ")
+		}
+		return plaintext.Clip(line, b.Text)
+	})
+	if lines.Omitted != "" {
+		lines.Items = append(lines.Items, "… "+lines.Omitted)
+	}
+	quote := Quote{Where: b.name(e.File), Text: strings.Join(lines.Items, "\n")}
+	if e.Line != nil {
+		quote.Where += ":" + strconv.Itoa(*e.Line)
+	}
+	return quote
+}
+
+// quoteBook holds each of a group's quotes once.
+type quoteBook struct {
+	groupID string
+	all     map[Quote]*Quote
+	rest    []*Quote // those that no claim shows inline, in the order first cited
+}
+
+func (book *quoteBook) add(quote Quote) *Quote {
+	if book.all[quote] == nil {
+		numbered := quote
+		numbered.ID = book.groupID + "-q" + strconv.Itoa(len(book.all)+1)
+		book.all[quote], book.rest = &numbered, append(book.rest, &numbered)
+	}
+	return book.all[quote]
+}
+
+// takeOne removes from the rest the first of quotes that is still there.
+func (book *quoteBook) takeOne(quotes []*Quote) *Quote {
+	for _, quote := range quotes {
+		if i := slices.Index(book.rest, quote); i >= 0 {
+			book.rest = slices.Delete(book.rest, i, i+1)
+			return quote
+		}
+	}
+	return nil
+}
