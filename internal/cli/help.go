@@ -12,6 +12,9 @@ import (
 
 const helpWidth = 100
 
+// switchValues is what pflag prints after a flag that needs no value.
+const switchValues = "[=true|false]"
+
 const aboutPaths = "A PATH is a file, a folder, an archive, a bundle, or - for standard input. " +
 	"Each file's kind is recognised by its content. HOST=PATH says which machine it is from."
 
@@ -38,7 +41,7 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
 	}
 	printExamples(w, c.examples)
 	if flags.HasFlags() {
-		fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsagesWrapped(helpWidth))
+		fmt.Fprintf(w, "\nFlags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchValues, strings.Repeat(" ", len(switchValues))))
 	}
 }
 

@@ -24,9 +24,15 @@ type foundLog struct {
 // logIn reduces an output if it is a log, or has log records among what the formats read.
 func logIn(out output) (foundLog, bool) {
 	head := sections.Head(out.Text)
-	isLog := len(out.sections) == 0 && logs.Detect(head) ||
-		len(out.sections) > 0 && saysSomething(head) ||
-		len(out.sections) > 0 && len(out.Text) > len(head) && saysSomething(out.Text[len(out.Text)-len(head):])
+	tail := out.Text[len(out.Text)-len(head):]
+	var isLog bool
+	switch {
+	case len(out.sections) == 0:
+		// What uptime and many other commands print passes for a bare log.
+		isLog = logs.Detect(head) && (out.Command == "" || logs.HasRecords(head) || saysSomething(head))
+	case !slices.ContainsFunc(out.sections, isZooKeeper):
+		isLog = hasTellingRecords(head) || tail != head && hasTellingRecords(tail)
+	}
 	if !isLog {
 		return foundLog{}, false
 	}
@@ -34,18 +40,19 @@ func logIn(out output) (foundLog, bool) {
 	return foundLog{out.Piece, reduced}, err == nil
 }
 
-// saysSomething reports whether text has log records with a meaning. Having
-// stamped lines is not enough, as GC logs and sar have those too.
+// isZooKeeper matches zkCli's output, whose log lines are its own and no consumer's.
+func isZooKeeper(section sections.Section) bool { return section.Format.Kind == evidence.KindZooKeeper }
+
+// hasTellingRecords asks for more than stamped lines, as GC logs and sar have those too.
+func hasTellingRecords(text string) bool { return logs.HasRecords(text) && saysSomething(text) }
+
 func saysSomething(text string) bool {
-	if !logs.HasRecords(text) {
-		return false
-	}
 	reduced, err := logs.Reduce(strings.NewReader(text), logs.Options{})
 	if err != nil {
 		return false
 	}
 	var set evidence.Set
-	logs.Read(reduced, logs.ReadOptions{Zone: time.UTC}, &set)
+	logs.Read(reduced, logs.ReadOptions{}, &set)
 	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, func(a evidence.Activity) bool { return a.Thread != "" })
 }
 
@@ -78,7 +85,7 @@ func (s *source) startsAsLog(pieces []transcript.Piece) bool {
 	if other == "" {
 		return logs.Detect(last) || logs.Detect(pieces[0].Text)
 	}
-	if !saysSomething(last) {
+	if !hasTellingRecords(last) {
 		return false
 	}
 	s.warnings = append(s.warnings, "read as a log; to have its "+other+" read too, save that in a file of its own")

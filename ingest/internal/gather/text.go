@@ -30,13 +30,14 @@ type output struct {
 
 func outputsOf(text string, pieces []transcript.Piece) []output {
 	var outputs []output
+	var finder sections.Finder
 	for _, piece := range pieces {
 		if !piece.Continues {
 			outputs = append(outputs, output{Piece: piece})
 		}
 		current := &outputs[len(outputs)-1]
 		current.Text = text[current.Offset : piece.Offset+len(piece.Text)]
-		if found := sections.Of(piece); found != nil {
+		if found := finder.Of(piece); found != nil {
 			current.sections = append(current.sections, found...)
 		} else {
 			current.unknown = append(current.unknown, piece)

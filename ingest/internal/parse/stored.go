@@ -18,8 +18,8 @@ func LiveEntry(entry bundle.Entry) live.Entry {
 	return samples
 }
 
-// Store replaces an entry's data with set, which was parsed from it and is used up.
-// The entry's name stays out of the data, as a merge may change it.
+// Store replaces an entry's data with set, which was parsed from it.
+// The entry's name stays out of the data, as a merge may change it, and is blanked in set.
 func Store(entry *bundle.Entry, set *evidence.Set) error {
 	stream := Stream(*entry)
 	observations.MapStrings(set, func(field, text string) string {

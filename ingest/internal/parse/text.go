@@ -19,13 +19,14 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 	}
 	split := transcript.Split(entry.Data, file)
 	sources := tally{file: entry.Origin, zoneKnown: split.ZoneKnown}
+	var finder sections.Finder
 	for _, piece := range split.Pieces {
 		piece.Host = cmp.Or(piece.Host, entry.Host)
 		if !entry.Taken.IsZero() {
 			piece.Stamp = evidence.Stamp{At: entry.Taken}
 			piece.Timing = transcript.Timing{Stamp: piece.Stamp, From: fromCapture}
 		}
-		for _, section := range sections.Of(piece) {
+		for _, section := range finder.Of(piece) {
 			sources.parse(section, set)
 		}
 	}

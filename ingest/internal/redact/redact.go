@@ -49,15 +49,6 @@ func (r *Redactor) total() (sum int) {
 	return sum
 }
 
-// Setting returns a setting's value without its secrets.
-func (r *Redactor) Setting(key, value string) string {
-	if secretSetting.MatchString(key) && !harmless.MatchString(value) {
-		r.Counts[namedSecret]++
-		return Mark
-	}
-	return r.Text(value)
-}
-
 // isFrame spares the bulk of a thread dump the search.
 func isFrame(line string) bool {
 	frame, ok := strings.CutPrefix(strings.TrimSpace(line), "at ")
@@ -96,6 +87,9 @@ func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string
 	var kept strings.Builder
 	from := 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
+		if namesGroup(line, match[0]) {
+			continue
+		}
 		for group := 2; group < len(match); group += 2 {
 			if start, end := match[group], match[group+1]; start >= 0 && !harmless.MatchString(line[start:end]) {
 				kept.WriteString(line[from:start] + Mark)
@@ -108,6 +102,12 @@ func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string
 		return line
 	}
 	return kept.String() + line[from:]
+}
+
+// namesGroup spares "group refresh-token: rebalancing", where what looks like a key is a name.
+func namesGroup(line string, at int) bool {
+	const lookBack = len("partition ")
+	return kafkaNoun.MatchString(line[max(0, at-lookBack):at]) && nameAndColon.MatchString(line[at:])
 }
 
 func (r *Redactor) removeMatches(line string, pattern *regexp.Regexp) string {

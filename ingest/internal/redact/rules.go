@@ -74,8 +74,10 @@ var (
 	jaasStart  = regexp.MustCompile(`LoginModule\s+(?i:required|requisite|sufficient|optional)\b[^;]*$`)
 	jaasOption = regexp.MustCompile(`\w+\s*=\s*` + value)
 
+	kafkaNoun    = regexp.MustCompile(`(?i)(?:group|topic|partition) ['"]?$`)
+	nameAndColon = regexp.MustCompile(`^[\w.-]+['"]?: `)
+
 	// harmless values are placeholders, switches and the small numbers that follow a topic's name.
 	harmless = regexp.MustCompile(`(?i)^(?:["']?(?:` + Mark + `|null|none|true|false|\[hidden\]|\*+|\$\{[\w.-]+\}|\$[A-Z_]+|)["']?[,;)\]}]*|` +
 		`\d{1,3}(?:[,;:}].*)?|[{\[])$`)
-	secretSetting = regexp.MustCompile(`(?i)^(?:` + secretKey + `|.*jaas[._-]config)$`)
 )

@@ -49,8 +49,34 @@ const largestPaste = 512 << 10
 // severalOutputs matches a command that may print more than one format.
 var severalOutputs = regexp.MustCompile(`^$|[;&]|\bcat\b|\.sh$`)
 
+// Finder finds the sections of one file's pieces, which it must be given in order.
+type Finder struct {
+	last *format.Format
+	run  int // of pieces in a row that were in that format alone
+}
+
+// loopRun is how many pieces of one format show that a loop wrote the file.
+// From then on that format is asked first, which spares asking all the others.
+const loopRun = 8
+
 // Of returns the sections of a piece, or none if no format knows it.
-func Of(piece transcript.Piece) []Section {
+func (f *Finder) Of(piece transcript.Piece) []Section {
+	if f.run >= loopRun && f.last.Detect(Head(piece.Text)) {
+		return []Section{{piece, f.last}}
+	}
+	found := find(piece)
+	switch {
+	case len(found) != 1:
+		f.last, f.run = nil, 0
+	case found[0].Format != f.last:
+		f.last, f.run = found[0].Format, 1
+	default:
+		f.run++
+	}
+	return found
+}
+
+func find(piece transcript.Piece) []Section {
 	var starts []start
 	if len(piece.Text) <= largestPaste && severalOutputs.MatchString(piece.Command) && !json.Valid([]byte(piece.Text)) {
 		starts = findStarts(piece.Text)

@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/parse"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -79,6 +80,7 @@ type candidate struct {
 	size      int64
 	keepOneIn int
 	log       *logs.Reduced
+	parsed    *evidence.Set
 }
 
 func newCandidate(original bundle.Entry, current *bundle.Entry, maxSize int64) *candidate {
@@ -135,16 +137,19 @@ func (c *candidate) thinLive(entry *bundle.Entry) (more bool, err error) {
 }
 
 func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
-	set, err := parse.Entry(*entry)
-	if err != nil {
-		return false, err
+	if c.parsed == nil {
+		if c.parsed, err = parse.Entry(*entry); err != nil {
+			return false, err
+		}
 	}
+	set := *c.parsed
+	set.Sources = slices.Clone(set.Sources)
 	t := thinner{keepOneIn: c.keepOneIn}
-	t.thinSet(set)
+	t.thinSet(&set)
 	if t.dropped > 0 {
-		set.Sources[0].Warnings = append(set.Sources[0].Warnings, describe(t.dropped, t.seen))
+		set.Sources[0].Warnings = append(slices.Clone(set.Sources[0].Warnings), describe(t.dropped, t.seen))
 	}
-	return t.more, parse.Store(entry, set)
+	return t.more, parse.Store(entry, &set)
 }
 
 func describe(dropped, of int) string {

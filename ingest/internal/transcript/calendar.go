@@ -40,7 +40,7 @@ var dayWords = strings.Fields(`
 	mo di mi do fr sa so montag dienstag mittwoch donnerstag freitag samstag sonntag
 	lun mar mer jeu ven sam dim lundi mardi mercredi jeudi vendredi samedi dimanche
 	mié jue vie sáb dom seg ter qua qui sex gio sab ma wo vr za zo пн вт ср чт пт сб вс
-	at de um à г t`)
+	월 화 수 목 금 토 일 at de um à г t`)
 
 func isDayWord(word string) bool {
 	return slices.Contains(dayWords, word) ||

@@ -99,6 +99,9 @@ func parseDate(line string, heading bool) (reading, bool) {
 	if !read.setClock(match[2], match[3], match[4]) {
 		return read, false
 	}
+	if strings.Contains(match[1], ",") && match[7] == "" {
+		return read, false // "09:30:00,120" may be a row of an export
+	}
 	read.clock += fraction(match[5])
 	read.setHalfOfDay(strings.ToLower(match[6]))
 	read.zone = strings.TrimSpace(match[7])

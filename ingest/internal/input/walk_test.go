@@ -1,0 +1,154 @@
+package input
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// listing notes each file as "HOST=NAME: content", and each failure as "NAME! reason".
+type listing []string
+
+func (l *listing) File(file File) error {
+	content, err := io.ReadAll(file.Content)
+	if err == nil {
+		*l = append(*l, strings.TrimPrefix(file.Host+"="+file.Name, "=")+": "+string(content))
+	}
+	return err
+}
+
+func (l *listing) Bundle(Place, fs.FS) error { return errors.New("a bundle") }
+
+func (l *listing) Failed(place Place, err error) { *l = append(*l, place.Name+"! "+err.Error()) }
+
+func packed(open func(io.Writer) io.WriteCloser, content string) string {
+	var out bytes.Buffer
+	w := open(&out)
+	io.WriteString(w, content)
+	w.Close()
+	return out.String()
+}
+
+func gz(content string) string {
+	return packed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }, content)
+}
+
+func zst(content string) string {
+	return packed(func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z }, content)
+}
+
+func zipOf(namesAndContents ...string) string {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		w, _ := archive.Create(pair[0])
+		io.WriteString(w, pair[1])
+	}
+	archive.Close()
+	return out.String()
+}
+
+func tarOf(namesAndContents ...string) string {
+	var out bytes.Buffer
+	archive := tar.NewWriter(&out)
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
+		io.WriteString(archive, pair[1])
+	}
+	archive.Close()
+	return out.String()
+}
+
+func create(t *testing.T, namesAndContents ...string) {
+	t.Chdir(t.TempDir())
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(pair[0]), 0o700), os.WriteFile(pair[0], []byte(pair[1]), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func walk(limits Limits, stdin string, paths ...string) (string, error) {
+	var found listing
+	walker := Walker{Visitor: &found, Limits: limits, Stdin: strings.NewReader(stdin)}
+	err := walker.Walk(context.Background(), paths)
+	return strings.Join(found, " | "), err
+}
+
+func TestWalk(t *testing.T) {
+	create(t, "in/a.log", "a", "in/sub/b.gz", gz("b")+gz("c"), "in/.DS_Store", "x", "in/.git/HEAD", "x", "other/sub/a.log", "d",
+		"misnamed.txt", zst("z"), "all.tgz", gz(tarOf("./x/t.log", "t", "../../up.log", "u", "in.zip", zipOf(`dir\n.log.gz`, gz("n")))),
+		"a=b.log", "odd", "app.jar", zipOf("META-INF/MANIFEST.MF", "", "A.class", ""), "cut.zip", zipOf("a", "b")[:40], "cut.gz", gz("some text")[:15])
+	for paths, want := range map[string]string{
+		"in":                   "a.log: a | sub/b.gz: bc",
+		"in/a.log":             "a.log: a",
+		"in in/a.log ./in/":    "a.log: a | sub/b.gz: bc",
+		"in/sub other/sub":     "in/sub/b.gz: bc | other/sub/a.log: d",
+		"in/a.log a=b.log":     "in/a.log: a | a=b.log: odd",
+		"app-1=in/sub":         "app-1=b.gz: bc",
+		"misnamed.txt":         "misnamed.txt: z",
+		"all.tgz":              "x/t.log: t | up.log: u | in.zip/dir/n.log.gz: n",
+		"- app-2=misnamed.txt": "stdin/piped.log: p | app-2=misnamed.txt: z",
+		"app.jar cut.zip cut.gz a=b.log": "app.jar! a program or an office document, not evidence | " +
+			"cut.zip! the zip file is cut off or damaged | cut.gz! it is cut off | a=b.log: odd",
+	} {
+		if got, err := walk(DefaultLimits, zipOf("piped.log", "p"), strings.Fields(paths)...); got != want || err != nil {
+			t.Errorf("%s:\n got %s, %v\nwant %s", paths, got, err, want)
+		}
+	}
+}
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	create(t, "in/a.log", "a")
+	if err := errors.Join(os.Symlink(".", "in/loop"), os.Symlink("a.log", "in/b.log"), os.Symlink("gone", "in/c.log")); err != nil {
+		t.Skip("this system makes no links:", err)
+	}
+	if got, err := walk(DefaultLimits, "", "in"); !strings.HasPrefix(got, "c.log! ") || !strings.HasSuffix(got, " | a.log: a") || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestLimitsAreNamed(t *testing.T) {
+	large := strings.Repeat("x", 2000)
+	create(t, "many/1", "", "many/2", "", "many/3", "", "many/4", "", "many.zip", zipOf("1", "", "2", "", "3", ""), "many.tar", tarOf("1", "", "2", "", "3", ""),
+		"deep", gz(gz(gz("x"))), "large.gz", gz(large), "large.zip", zipOf("a", large), "held.gz", gz(zipOf("a", "b")))
+	limits := Limits{Files: 3, Nesting: 2, Unpacked: 1000, HeldZip: 50}
+	for path, want := range map[string]string{
+		"many": "many: more than the limit of 3 files", "many.zip": "limit of 3 files", "many.tar": "limit of 3 files",
+		"deep": "nested deeper than the limit of 2", "large.gz": "large.gz: unpacks to more than the limit of 1.0 kB",
+		"large.zip": "limit of 1.0 kB", "held.gz": "over the limit of 50 B", "missing": "missing: ",
+	} {
+		got, err := walk(limits, "", path)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}
+
+func FuzzWalk(f *testing.F) {
+	f.Add(gz(tarOf("a", zipOf("b", zst("c")))))
+	f.Add(tarOf("../a", "b"))
+	f.Add(zipOf("x/manifest.json", `{"tool": "lagmortem"}`, "x/README.txt", ""))
+	f.Fuzz(func(t *testing.T, content string) {
+		const unpacked = 1 << 16
+		got, _ := walk(Limits{Files: 20, Nesting: 4, Unpacked: unpacked, HeldZip: unpacked}, content, "-")
+		if len(got) > 50*len(content)+4*unpacked {
+			t.Fatalf("%d bytes came out of %d", len(got), len(content))
+		}
+	})
+}

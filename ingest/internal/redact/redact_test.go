@@ -1,0 +1,101 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// Every secret here holds "hush".
+var secrets = []string{
+	`sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username="hush-user" password="hush";`,
+	"sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \\\n  username=\"hush-user\" \\\n  password=\"hush\";",
+	"      sasl.jaas.config: >-\n        org.apache.kafka.common.security.plain.PlainLoginModule required\n        username='hush' password='hush';",
+	"KafkaClient {\n  org.apache.kafka.common.security.plain.PlainLoginModule required\n  username=\"hush\"\n  user_admin=\"hush\";\n};",
+	`INFO using PlainLoginModule required username="hush" user_bob="hush"; for the consumer`,
+	"ssl.keystore.password=hush with hush spaces", "ssl.key.password = hush", "ssl.key.password hush", "# ssl.key.password=hush",
+	"    trust-store-password: 'hush'", "    password: |\n      hush\n      hush", "    password:\n      hush", "password:hush", "password: 123456hush",
+	"spring.kafka.properties[ssl.key.password]=hush", "password=${DB_PASSWORD:hush}", "basic.auth.user.info=KEY:hush",
+	"sasl.oauthbearer.client.secret=hush", "DB_PASSWORD=hush", "export AWS_SECRET_ACCESS_KEY=hush/x+y", `declare -x API_KEY="hush"`,
+	"STRIPE_KEY=hush", "2CIENVVAR      PGPASSWORD=hush", "DB_PASS=hush", "GITHUB_TOKEN=hush", "KAFKA_SASL_JAAS_CONFIG=hush",
+	"- name: DB_PASSWORD\n  value: hush",
+	"java -Djavax.net.ssl.trustStorePassword=hush -jar app.jar", "app --db-password hush --port 1", "app --token=hush", "keytool -storepass hush",
+	"curl -s -u admin:hush http://app/actuator", "mysql -u root -phush shop", "sshpass -p hush ssh app-1", "redis-cli -h x -a hush",
+	"[zk: zk1:2181(CONNECTED) 0] addauth digest ops:hush", "lagmortem ingest --zookeeper-auth ops:hush",
+	"ERROR cannot reach mongodb://shop:hush@db-1:27017/shop", "postgres://shop:hush@hush@db/x", "redis://:hush@cache:6379", "amqp://u:hu/hush@mq/",
+	"jdbc:postgresql://db/shop?user=shop&password=hush&ssl=true", "jdbc:sqlserver://db;user=sa;password=hush;", "jdbc:oracle:thin:shop/hush@db:1521",
+	"shop:hush@tcp(db:3306)/shop", "GET /v1/orders?access_token=hush", "https://x.blob.core.windows.net/c?sv=1&sig=hush",
+	"Endpoint=sb://x/;SharedAccessKeyName=a;SharedAccessKey=hush=",
+	"Authorization: Bearer hush", "sent [Authorization:\"Basic aHVzaDpodXNoQ2hush==\"]", "using Bearer hush0123456789", "Cookie: a=1; session=hush",
+	"token eyJhbGciOiJIUzI1NiJ9.eyJodXNoIjoxfQ.hush", "key ghp_hush0123456789abcdefghij", "https://hooks.slack.com/services/T0/B0/hush",
+	`{"user":"a","password":"hush \" hush"}`, `{"log":"got {\"apiKey\":\"hush\"}"}`, `  "client_secret": "hush",`, `{'sasl.password': 'hush'}`,
+	`"db.password":{"value":"hush"}`, "<password>hush</password>", "Config(user=a, password=hush, port=1)", "secret => hush", "login failed, password: hush",
+	"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nMIIEhush+/\nhush==\n-----END RSA PRIVATE KEY-----",
+	"ssl.keystore.key=-----BEGIN PRIVATE KEY----- \\\nMIIEhush \\\n-----END PRIVATE KEY-----",
+	`{"pem":"-----BEGIN PRIVATE KEY-----\nMIIEhush\n-----END PRIVATE KEY-----\n"}`,
+	"app-1 | -----BEGIN PRIVATE KEY-----\napp-1 | hush" + strings.Repeat("A", 60) + "\napp-1 | hush=\napp-1 | -----END PRIVATE KEY-----",
+	"-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaChush",
+}
+
+func TestSecretsAreRemoved(t *testing.T) {
+	const below = "max.poll.records = 500"
+	for _, secret := range secrets {
+		r := New(nil)
+		text := "above\n" + secret + "\n" + below
+		got := r.Text(text)
+		if strings.Contains(got, "hush") || r.total() == 0 {
+			t.Errorf("left in: %q", got)
+		}
+		if !strings.HasPrefix(got, "above\n") || !strings.HasSuffix(got, "\n"+below) || strings.Count(got, "\n") != strings.Count(text, "\n") {
+			t.Errorf("other lines changed: %q", got)
+		}
+		if again := New(nil); again.Text(got) != got || again.total() > 0 {
+			t.Errorf("a second pass changed or counted %q", got)
+		}
+	}
+}
+
+func TestEvidenceIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		"\tssl.key.password = null", "\tsasl.jaas.config = [hidden]", "password: ${DB_PASSWORD}", "\tsasl.oauthbearer.token.endpoint.url = null",
+		"\tkey.deserializer = class org.apache.kafka.common.serialization.StringDeserializer", "\tsasl.login.refresh.window.factor = 0.8",
+		"\tat com.example.TokenStore.findPassword(TokenStore.java:42)", "group.id=token-service", "auth-token:0:1500", "auth-token:0,1;other:0",
+		"[Consumer clientId=consumer-auth-1, groupId=auth] Adding newly assigned partitions: password-resets-0, token-1",
+		"Committed offsets {secret-0=OffsetAndMetadata{offset=5}}", `{"version":1,"subscription":{"auth-token":8}}`,
+		"Topic: api-token\tPartitionCount: 2", "handled key=order-17 in 700 ms", "ops@app-1:~$ curl http://app-1:8080/actuator/threaddump",
+		"\"kafka-coordinator-heartbeat-thread | auth\" #31 daemon prio=5", "\t- locked <0x00000000d7338608> (a com.example.Token)",
+		"Basic authentication failed", "Authentication failed: Invalid username or password", "jdbc:postgresql://db:5432/shop user ops@example.com",
+		"org.apache.kafka.common.errors.GroupAuthorizationException: Not authorized to access group: orders",
+		"billing  auth-token  0  1200  1500  300  app-1-5f0c2a1e-7b3d-4c9a-8e21-0d6f4b7a9c13 /192.0.2.11  app-1",
+		"Notifying group user-auth: rebalance is due", "bypass=1 compass: north",
+	} {
+		if got := New(nil).Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestPatternsAreAddedAndCounted(t *testing.T) {
+	r := New([]*regexp.Regexp{regexp.MustCompile(`card \d+`), regexp.MustCompile(`x*`)})
+	if got := r.Text("paid by card 4111, card 5500\npassword=a"); got != "paid by REDACTED, REDACTED\npassword=REDACTED" {
+		t.Errorf("got %q", got)
+	}
+	if r.Counts[custom] != 2 || r.Counts[namedSecret] != 1 {
+		t.Errorf("counts: %v", r.Counts)
+	}
+	const line = `{"at":"2026-03-14T09:30:05Z","2026":"order 2026","n":2026}`
+	if got := New([]*regexp.Regexp{regexp.MustCompile(`2026`)}).JSON(line); got != strings.Replace(line, "order 2026", "order REDACTED", 1) {
+		t.Errorf("JSON became %s", got)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, secret := range secrets {
+		f.Add(secret)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := New(nil).Text(text); strings.Count(got, "\n") != strings.Count(text, "\n") {
+			t.Fatalf("the number of lines changed: %q", got)
+		}
+	})
+}
