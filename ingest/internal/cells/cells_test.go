@@ -20,6 +20,19 @@ func TestInt(t *testing.T) {
 	}
 }
 
+func TestFloat(t *testing.T) {
+	for _, text := range []string{"1234.5", "1234,500", "1,234.5", "1.234,5", "1 234,5", "1.2345e3"} {
+		if got, ok := Float(text); !ok || got != 1234.5 {
+			t.Errorf("Float(%q) = %v, %t", text, got, ok)
+		}
+	}
+	for _, text := range []string{"NaN", "Inf", "1.234.5", "1,2.5"} {
+		if got, ok := Float(text); ok {
+			t.Errorf("Float(%q) = %v, want a refusal", text, got)
+		}
+	}
+}
+
 func TestSplit(t *testing.T) {
 	want := []string{"a", "", "b|c"}
 	for line, separator := range map[string]rune{`a, ,"b|c"`: ',', `"a";;b|c`: ';', "a\t\tb|c": '\t', `| **a** | | b\|c |`: '|'} {
@@ -34,7 +47,7 @@ func TestClockReadsEverySpelling(t *testing.T) {
 	for text, assumed := range map[string]bool{
 		"2026-03-14T13:05:00Z": false, "2026-03-14 15:05:00.000+0200": false, "2026-03-14T09:35-03:30": false,
 		"Sat Mar 14 13:05:00 UTC 2026": false, "1773493500": false, "1773493500000": false, "1773493500.0": false,
-		"2026/3/14 21:05": true, "14.03.2026 21:05:00": true, "3/14/26 9:05 PM": true, "14/03/2026, 21:05:00": true,
+		"46095.8784722222": true, "2026/3/14 21:05": true, "14.03.2026 21:05:00": true, "3/14/26 9:05 PM": true, "14/03/2026, 21:05:00": true,
 		"March 14, 2026 9:05:00 pm": true, "14-Mar-2026 21:05": true, "2026年3月14日 21:05:00": true,
 	} {
 		clock := Clock{Zone: time.FixedZone("", 8*3600)}

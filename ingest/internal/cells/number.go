@@ -27,10 +27,17 @@ func Int(cell string) (int64, bool) {
 	return value, err == nil
 }
 
-// Float reads a finite number from a tool that never groups thousands, so that
-// a comma is a decimal mark.
+// Float reads a finite number. Its last point or comma is the decimal mark, as
+// the tools that print fractions never group thousands themselves.
 func Float(cell string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	if mark := strings.LastIndexAny(cell, ".,"); mark >= 0 {
+		units := cell[:mark]
+		if !strings.Contains(units, cell[mark:mark+1]) && strings.ContainsAny(units, ",. '’") && grouped.MatchString(units) {
+			units = ungroup.Replace(units)
+		}
+		cell = units + "." + cell[mark+1:]
+	}
+	value, err := strconv.ParseFloat(cell, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0, false
 	}

@@ -52,11 +52,20 @@ func (c *Clock) Learn(text string) {
 	}
 }
 
-// Read returns the UTC time in a cell: a date and a time of day, or a Unix time
-// in seconds or any finer unit.
+// A spreadsheet counts days from serialEpoch.
+const serial2000, serial2100 = 36526, 73051
+
+var serialEpoch = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
+
+// Read returns the UTC time in a cell: a date and a time of day, a Unix time in
+// seconds or any finer unit, or a spreadsheet's serial number.
 func (c *Clock) Read(text string) (time.Time, error) {
 	if at, ok := epoch(text); ok {
 		return at, nil
+	}
+	if days, ok := Float(text); ok && days >= serial2000 && days < serial2100 {
+		c.AssumedZone = true
+		return On(serialEpoch, time.Duration(days*float64(24*time.Hour)).Round(time.Second), c.Zone), nil
 	}
 	match := timeOfDay.FindStringSubmatch(text)
 	if match == nil {
@@ -127,8 +136,8 @@ func TimeOfDay(text string) (time.Duration, bool) {
 
 // On is the UTC time at which a zone's clocks show a time of day on day's date.
 func On(day time.Time, sinceMidnight time.Duration, zone *time.Location) time.Time {
-	seconds, nanos := int(sinceMidnight/time.Second), int(sinceMidnight%time.Second)
-	return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, seconds, nanos, zone).UTC()
+	wall := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.UTC).Add(sinceMidnight)
+	return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), zone).UTC()
 }
 
 // epoch accepts the years 2001 to 2286, where the digits tell the unit.

@@ -25,9 +25,10 @@ func (r *Result) Skip(part Part, index int, line, why string) {
 	}
 }
 
-// Nothing is the error for a part in which nothing could be used.
-func (r *Result) Nothing(what string) error {
-	return errors.New(strings.Join(append([]string{what}, r.Warnings...), "; "))
+// Refuse is what Parse returns for a part in which nothing could be used. The
+// warnings move into the error, as they say why.
+func (r *Result) Refuse(what string) (Result, error) {
+	return Result{BadLines: r.BadLines}, errors.New(strings.Join(append([]string{what}, r.Warnings...), "; "))
 }
 
 // Excerpt shortens a line for a message.

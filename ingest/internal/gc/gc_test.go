@@ -99,6 +99,7 @@ func TestJstatSavedInManyWays(t *testing.T) {
 		{Stamp: evidence.Stamp{At: ft.Noon.Add(2500 * ms)}, Uptime: evidence.Known(62500 * ms), Young: evidence.Known[int64](5), Full: evidence.Known[int64](1), Time: 2150 * ms, OldUsed: evidence.Known(0.95)},
 	}
 	for _, text := range []string{
+		"GCT;FGC;YGC;O;Note;Timestamp\n0,1;0;4;50;idle;60\n2,15;1;5;95;;62,5\n",
 		gcutil, separated("\t"), separated(","), strings.ReplaceAll(separated(";"), ".", ","), strings.ReplaceAll(gcutil, ".", ","),
 		header + " LGCC GCC\n" + strings.ReplaceAll(rows, "\n", " G1 Evacuation Pause No GC\n"+header+" LGCC GCC\n"),
 	} {

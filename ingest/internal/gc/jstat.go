@@ -43,21 +43,25 @@ func detectJstat(text string) bool {
 	})
 }
 
+var neededColumns = []string{"TIMESTAMP", "YGC", "FGC", "GCT"}
+
 // counter reads a row. The causes that -gccause adds after GCT hold spaces.
 func (h jstatHeader) counter(line string) (counter evidence.GCCounter, ok bool) {
-	row, last := cells.Split(line, h.separator), slices.Index(h.names, "GCT")
-	if len(row) <= last || len(row) > len(h.names) && !slices.Contains(h.names, "GCC") {
+	row, count := cells.Split(line, h.separator), len(h.names)
+	if causes := slices.Index(h.names, "LGCC"); causes >= 0 {
+		row, count = row[:min(causes, len(row))], causes
+	}
+	if len(row) != count {
 		return counter, false
 	}
 	values := map[string]evidence.Maybe[float64]{}
-	for i, name := range h.names[:last+1] {
+	for i, name := range h.names[:count] {
 		value, known := cells.Float(row[i])
 		if name == "YGC" || name == "FGC" {
 			count, whole := cells.Int(row[i])
 			value, known = float64(count), whole
 		}
-		// Sizes are of use only as a share, and a spreadsheet may have grouped their digits.
-		if !known && !cells.Missing(row[i]) && strings.Trim(row[i], "0123456789,. ") != "" || value < 0 {
+		if slices.Contains(neededColumns, name) && (!known && !cells.Missing(row[i]) || value < 0) {
 			return counter, false
 		}
 		values[name] = evidence.Maybe[float64]{Value: value, Known: known}
@@ -95,12 +99,12 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 			counter.Origin = part.Origin(index, strings.TrimSpace(line))
 			counter.PID = pid
 			counters = append(counters, counter)
-		} else if startsWithNumber.MatchString(line) {
+		} else if startsWithNumber.MatchString(line) || len(cells.Split(line, header.separator)) == len(header.names) {
 			result.Skip(part, index, line, "it does not fit jstat's header")
 		}
 	}
 	if len(counters) == 0 {
-		return result, result.Nothing("jstat's header without rows")
+		return result.Refuse("jstat's header without rows")
 	}
 	dateCounters(part, counters, interval, &result)
 	into.GCCounters = append(into.GCCounters, counters...)

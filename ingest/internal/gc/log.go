@@ -50,7 +50,7 @@ func parseLog(part format.Part, into *evidence.Set) (format.Result, error) {
 	r.abandonLegacy()
 	result, pauses := r.result, append(r.pauses, r.stalls...)
 	if len(pauses) == 0 && result.BadLines > 0 {
-		return result, result.Nothing("a GC log in which no pause could be read")
+		return result.Refuse("a GC log in which no pause could be read")
 	}
 	for _, pause := range pauses {
 		if pause.Start.IsZero() {

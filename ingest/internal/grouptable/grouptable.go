@@ -40,15 +40,20 @@ func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
 		index += r.read(index)
 	}
 	if r.failure != "" {
-		r.result.Warnings = append(r.result.Warnings, "the tool reported: "+r.failure)
+		r.result.Warn("the tool reported: " + r.failure)
 	}
 	snapshots := r.tables.finish(&r.result)
+	into.Events = append(into.Events, r.outages...)
+	if len(snapshots) == 0 && len(r.outages) > 0 {
+		r.result.Unit = "table"
+		return r.result, nil
+	}
 	return store(snapshots, r.result, into)
 }
 
 func store(snapshots []evidence.Snapshot, result format.Result, into *evidence.Set) (format.Result, error) {
 	if len(snapshots) == 0 {
-		return result, result.Nothing("no rows")
+		return result.Refuse("no rows")
 	}
 	into.Snapshots = append(into.Snapshots, snapshots...)
 	result.Records, result.Unit, result.Summary = len(snapshots), "table", format.DescribeGroups(snapshots)
@@ -63,6 +68,7 @@ type reader struct {
 
 	result  format.Result
 	failure string // the first that the tool itself reported
+	outages []evidence.Event
 }
 
 // read takes in what starts at a line, and returns how many lines that was.
@@ -100,7 +106,10 @@ func (r *reader) readMessage(index int) bool {
 	}
 	if toolFailure.MatchString(line) {
 		if r.failure == "" {
-			r.failure = format.Excerpt(line)
+			r.failure = format.Excerpt(qualifiedName.ReplaceAllString(strings.TrimPrefix(strings.TrimSpace(line), "Error: "), "$1"))
+		}
+		if unreachable.MatchString(line) {
+			r.noteOutage(index)
 		}
 		return true
 	}
@@ -108,6 +117,18 @@ func (r *reader) readMessage(index int) bool {
 		r.tables.zooKeeper = strings.Contains(line, "consumers that use ZooKeeper")
 	}
 	return chatter.MatchString(line)
+}
+
+var qualifiedName = regexp.MustCompile(`(?:[a-z]+\.)+(\w+Exception)`)
+
+// noteOutage keeps a run of the tool that could not reach the cluster, so that
+// the tables before it don't pass for the whole story.
+func (r *reader) noteOutage(index int) {
+	part := r.tables.part
+	r.outages = append(r.outages, evidence.Event{
+		Origin: part.Origin(index, strings.TrimSpace(r.lines[index])), Kind: evidence.BrokerUnreachable, Client: evidence.Broker,
+		Count: 1, At: part.Stamp.At, Last: part.Stamp.At, Rough: part.Stamp.Rough, Group: r.tables.group,
+	})
 }
 
 // readIrregular reads a row that is wrapped, has blank cells or lacks a header.
@@ -134,7 +155,7 @@ func (r *reader) readIrregular(index int) int {
 	return 1
 }
 
-var scientific = regexp.MustCompile(`\d[.,]\d+E\+\d`)
+var scientific = regexp.MustCompile(`\d[.,]\d+[Ee]\+\d`)
 
 func whyUnread(line string) string {
 	if scientific.MatchString(line) {

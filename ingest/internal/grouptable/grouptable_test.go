@@ -63,6 +63,7 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 		"Markdown":     strings.Replace(separated(" | "), "\n", "\n---|---|---\n", 1),
 		"Jira":         "||" + strings.Join(strings.Fields(header), "||") + "||\n" + regexp.MustCompile(`(?m)^(.+)$`).ReplaceAllString(separated("|")[strings.Index(separated("|"), "\n")+1:], "|$1|"),
 		"grouped":      strings.NewReplacer("71000", `"71,000"`, "72500", `"72,500"`, "1500", `"1,500"`).Replace(separated(",")),
+		"units row":    strings.Replace(separated(","), "\n", "\n,,-,,-,,,,\n", 1),
 		"lower case":   strings.ToLower(header) + "\n" + rows,
 		"title":        "Lag on 14 March\n\n```\n" + current + "```\n",
 		"blank rows":   strings.ReplaceAll(current, "\n", "\n\n"),
@@ -200,7 +201,18 @@ func TestBadRowsAreCounted(t *testing.T) {
 	set, result := ft.ReadDamaged(t, Describe, ft.Part("", separated(",")+"mail,outbox,2,1.23E+08,1.23E+08,4,-,-,-\nmail,outbox,3,12"))
 	ft.Equal(t, []int{len(set.Snapshots[0].Offsets), result.BadLines}, []int{2, 2})
 	ft.Warned(t, result, "line 4 was not read, as a spreadsheet has rounded")
-	ft.Refused(t, Describe, ft.Part("", "Error: Executing consumer group command failed due to Timed out"), "Timed out")
+	ft.Refused(t, Describe, ft.Part("", "Error: Executing consumer group command failed due to GroupAuthorizationException"), "GroupAuthorizationException")
+	for _, row := range []string{"Total,,1,71000,73140,1500,,,", "mail,outbox,about 2,1,2,1,-,-,-", "mail,outbox,n/a,1,2,1,a-1,/10.1.0.7,a"} {
+		set, result = ft.ReadDamaged(t, Describe, ft.Part("", separated(",")+row))
+		ft.Equal(t, []int{len(set.Snapshots), len(set.Snapshots[0].Members), result.BadLines}, []int{1, 0, 1})
+	}
+}
+
+func TestToolThatTimesOutIsAnEvent(t *testing.T) {
+	const failure = "Error: Executing consumer group command failed due to org.apache.kafka.common.errors.TimeoutException: Timed out waiting for a node assignment."
+	set, result := ft.Read(t, Describe, ft.Part("kafka-consumer-groups.sh --describe --group mail", failure))
+	ft.Equal(t, set.Events, []evidence.Event{{Kind: evidence.BrokerUnreachable, Client: evidence.Broker, Count: 1, At: ft.Noon, Last: ft.Noon, Group: "mail"}})
+	ft.Warned(t, result, "due to TimeoutException")
 }
 
 const (
@@ -273,6 +285,7 @@ func TestTopicOffsetsNeedTheirCommand(t *testing.T) {
 	ft.Equal(t, set.Topics[0].HighWatermarks, want)
 	set, _ = ft.Read(t, TopicOffsets, ft.Part("kafka-run-class.sh kafka.tools.GetOffsetShell --time -2", text))
 	ft.Equal(t, set.Topics[0].LogStarts, want)
+	ft.Equal(t, TopicOffsets.Detect("2026-03-14T12:30:15,0,1200\n"), false)
 	ft.Refused(t, TopicOffsets, ft.Part("", text), "--time")
 	ft.Refused(t, TopicOffsets, ft.Part("kafka-get-offsets.sh --time 1773493500000", text), "--time")
 }

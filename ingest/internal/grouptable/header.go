@@ -78,8 +78,8 @@ type layout struct {
 
 func (l *layout) has(c column) bool { return slices.Contains(l.columns, c) }
 
-// longestHeader spares long lines of other text from being split.
-const longestHeader = 2000
+// These spare long lines of other text from being read as a header.
+const longestHeader, mostColumns = 2000, 30
 
 // parseHeader returns nil if the line is no header of a group table.
 func parseHeader(line string) *layout {
@@ -93,6 +93,9 @@ func parseHeader(line string) *layout {
 	}
 	for len(names) > 0 && names[len(names)-1] == "" {
 		names = names[:len(names)-1]
+	}
+	if len(names) > mostColumns {
+		return nil
 	}
 	unknown := 0
 	for len(names) > 0 {
@@ -162,7 +165,7 @@ func headerAt(lines []string) (*layout, int) {
 	}
 	header, length := parseHeader(text), 1
 	for i := 1; i < len(lines) && i <= mostWraps && len(text) < longestHeader; i++ {
-		if strings.TrimSpace(lines[i]) == "" || strings.ContainsAny(lines[i], "0123456789") || parseHeader(lines[i]) != nil {
+		if cells.Decoration(lines[i]) && strings.TrimSpace(lines[i]) != "-" || strings.ContainsAny(lines[i], "0123456789") || parseHeader(lines[i]) != nil {
 			break
 		}
 		// A terminal cuts inside a word, and a mail program between words.

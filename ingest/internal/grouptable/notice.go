@@ -20,6 +20,7 @@ var (
 	groupNotFound = regexp.MustCompile(`^\s*Error: .*GroupIdNotFoundException: Group (.*) not found`)
 	toolFailure   = regexp.MustCompile(`^\s*(?:Error: Executing consumer group command failed|Error while executing consumer group command|` +
 		`(?:Error: )?(?:Could not fetch offset|No broker for partition)|Exiting due to:|No topic available for consumer group)`)
+	unreachable = regexp.MustCompile(`TimeoutException|Timed out|DisconnectException|(?:Broker|Coordinator)NotAvailable|on brokers List\(`)
 	// Lines that the tools, their JVM and their logging print around a table.
 	chatter = regexp.MustCompile(`^\s*(?:Note: |SLF4J|\[\d{4}-\d\d-\d\d |The \[?-*new-consumer|OpenJDK |Java HotSpot|Picked up |WARNING: |log4j:|` +
 		`at \S+\(|Caused by: |\.\.\. \d+ more|[\w.]+(?:Exception|Error)\b|BROKER INFO|\d+ -> \S+:\d+|Defaulted container|sep=.$|#\s)`)

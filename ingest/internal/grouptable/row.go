@@ -71,7 +71,11 @@ func (l *layout) exact(line string) (row, bool) {
 // cells, by the shapes of its values.
 func (l *layout) approximate(line string) (row, bool) {
 	if l.separator != cells.Blanks && l.separator != '\t' {
-		line = strings.Join(cells.Split(line, l.separator), " ")
+		values := cells.Split(line, l.separator)
+		if len(values) == len(l.columns) {
+			return row{}, false // its cells are in place, and one of them is wrong
+		}
+		line = strings.Join(values, " ")
 	}
 	if l.loose == nil {
 		l.loose = l.pattern()
@@ -143,8 +147,11 @@ func (l *layout) fill(values []string) (found row, ok bool) {
 	}
 	switch l.view {
 	case offsetsView:
-		idleMember := cells.Missing(found[colPartition]) && found.text(colMember) != ""
-		return found, idleMember || found.number(colPartition).Known
+		if l.has(colTopic) && found.text(colTopic) == "" {
+			idleMember := cells.Missing(found[colPartition]) && found.text(colMember) != ""
+			return found, idleMember
+		}
+		return found, found.number(colPartition).Known
 	case membersView:
 		return found, found.text(colMember) != "" || found.text(colHost) != ""
 	}

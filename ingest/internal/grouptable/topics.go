@@ -24,6 +24,7 @@ var (
 	// Tabs get lost in pastes, so only the labels count.
 	topicLine    = regexp.MustCompile(`(?mi)^[ \t]*Topic:\s*([\w.-]+)\s+(?:TopicId:\s*\S+\s+)?(?:PartitionCount:\s*(\d+)|Partition:\s*(\d+)\s+Leader:\s*(\S+))`)
 	topicSetting = regexp.MustCompile(`[\s:,](retention\.ms|retention\.bytes|cleanup\.policy)=(-?\d+|[a-z,]+)`)
+	isoTime      = regexp.MustCompile(`^\s*\d{4}-\d\d-\d\dT`)
 	offsetLine   = regexp.MustCompile(`^\s*([\w.-]*[A-Za-z][\w.-]*):(\d{1,9}):(\d*)[\d,]*\s*$`)
 )
 
@@ -43,7 +44,7 @@ func (l *topicList) get(name string, origin evidence.Origin, again bool) *eviden
 
 func (l *topicList) store(result format.Result, into *evidence.Set) (format.Result, error) {
 	if len(l.topics) == 0 {
-		return result, result.Nothing("no topic could be read")
+		return result.Refuse("no topic could be read")
 	}
 	var described []string
 	for _, topic := range l.topics {
@@ -106,7 +107,7 @@ func readTopicSettings(line string, topic *evidence.Topic) {
 func detectTopicOffsets(text string) bool {
 	rows, others := 0, 0
 	for _, line := range cells.Lines(text) {
-		if offsetLine.MatchString(line) {
+		if offsetLine.MatchString(line) && !isoTime.MatchString(line) {
 			rows++
 		} else if !cells.Decoration(line) && !chatter.MatchString(line) {
 			others++

@@ -25,7 +25,7 @@ func parseCPUStat(part format.Part, into *evidence.Set) (format.Result, error) {
 	result, runs := format.Result{Unit: "reading", Summary: "no throttling figures"}, part.Runs()
 	readings := splitCPUStat(part)
 	if len(readings) == 0 {
-		return result, result.Nothing("no figure of cpu.stat could be read")
+		return result.Refuse("no figure of cpu.stat could be read")
 	}
 	for _, reading := range readings {
 		periods, hasPeriods := reading.values["nr_periods"]

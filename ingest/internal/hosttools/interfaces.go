@@ -54,7 +54,7 @@ func parseInterfaces(part format.Part, into *evidence.Set) (format.Result, error
 	samples := slices.DeleteFunc(r.samples, func(s evidence.NetworkSample) bool { return !s.Received.Known && !s.Sent.Known })
 	result, runs := r.result, part.Runs()
 	if len(samples) == 0 && len(r.host.Addresses) == 0 {
-		return result, result.Nothing("interfaces without byte counters or addresses; use ip -s link")
+		return result.Refuse("interfaces without byte counters or addresses; use ip -s link")
 	}
 	for i := range samples {
 		samples[i].Stamp = runs.Next(samples[i].Interface)

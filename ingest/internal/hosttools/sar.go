@@ -47,7 +47,7 @@ func parseSar(part format.Part, into *evidence.Set) (format.Result, error) {
 		}
 	}
 	if len(r.samples) == 0 {
-		return r.result, r.result.Nothing("sar's header without timed rows")
+		return r.result.Refuse("sar's header without timed rows")
 	}
 	into.Network, into.Hosts = append(into.Network, r.samples...), append(into.Hosts, r.hosts...)
 	for _, sample := range r.samples {

@@ -77,7 +77,7 @@ func parseTop(part format.Part, into *evidence.Set) (format.Result, error) {
 		}
 	}
 	if len(frames) == 0 {
-		return result, result.Nothing("no frame of top could be read")
+		return result.Refuse("no frame of top could be read")
 	}
 	dateFrames(part, frames, &result)
 	for i, f := range frames {

@@ -32,8 +32,7 @@ func (r *csvReader) readAmounts(c *column) (rounded bool) {
 		c.points[i].value = math.NaN()
 		match := amount.FindStringSubmatch(cell)
 		if match == nil {
-			r.result.Skip(r.part, c.points[i].index, cell, "it holds something other than a count")
-			continue
+			match = make([]string, 3)
 		}
 		number, unit := strings.TrimSpace(match[1]), match[2]
 		fraction := eitherWay.MatchString(number) && (unit != "" || fractions[number[len(number)-4]])
@@ -55,12 +54,5 @@ func readNumber(text string, fraction bool) (float64, bool) {
 	if whole, ok := cells.Int(text); ok && !fraction {
 		return float64(whole), true
 	}
-	mark := strings.LastIndexAny(text, ".,")
-	if mark < 0 {
-		return cells.Float(text)
-	}
-	if _, ok := cells.Int(text[:mark]); !ok {
-		return 0, false
-	}
-	return cells.Float(strings.NewReplacer(",", "", ".", "", " ", "", "'", "").Replace(text[:mark]) + text[mark:])
+	return cells.Float(text)
 }

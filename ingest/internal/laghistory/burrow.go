@@ -83,7 +83,7 @@ func parseBurrow(part format.Part, into *evidence.Set) (format.Result, error) {
 		}
 	}
 	if len(current) == 0 {
-		return h.result, h.result.Nothing("an answer of Burrow's with no partitions in it")
+		return h.result.Refuse("an answer of Burrow's with no partitions in it")
 	}
 	into.Snapshots = slices.Concat(into.Snapshots, h.snapshots(), current)
 	h.result.Records, h.result.Unit, h.result.Summary = len(current), "answer", format.DescribeGroups(current)

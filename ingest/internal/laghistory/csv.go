@@ -80,20 +80,23 @@ func detectCSV(text string) bool {
 		return false
 	}
 	rows := slices.DeleteFunc(lines[start+1:], cells.Decoration)
-	if len(rows) == 0 {
-		return true // with thousands of series, the header fills the head
-	}
-	for i, cell := range cells.Split(rows[0], s.separator) {
-		if _, isLabel := s.labels[i]; !isLabel && i != s.time && amount.MatchString(cell) {
+	// With thousands of series, the header alone fills the head.
+	return len(rows) == 0 || slices.ContainsFunc(rows, s.hasAmount)
+}
+
+func (s *sheet) hasAmount(line string) bool {
+	for i, cell := range cells.Split(line, s.separator) {
+		if s.labels[i] == "" && i != s.time && amount.MatchString(cell) {
 			return true
 		}
 	}
-	return !strings.ContainsAny(strings.ToLower(rows[0]), "abcdefghijklmnopqrs") // a first row of gaps
+	return false
 }
 
 // column is one series' cells, which can be read only when all are known.
 type column struct {
 	series
+	name  string
 	cells []string
 }
 
@@ -178,7 +181,7 @@ func (r *csvReader) column(key columnKey, row []string) *column {
 			found[label] = row[position]
 		}
 	}
-	c := &column{series: series{labels: found}}
+	c := &column{series: series{labels: found}, name: r.names[key.position]}
 	r.byKey[key], r.columns = c, append(r.columns, c)
 	return c
 }
@@ -186,6 +189,10 @@ func (r *csvReader) column(key columnKey, row []string) *column {
 func (r *csvReader) addColumns() {
 	var all []series
 	for _, c := range r.columns {
+		if !slices.ContainsFunc(c.cells, amount.MatchString) {
+			r.result.Warn("the column " + format.Excerpt(c.name) + " was not used, as it holds no counts")
+			continue
+		}
 		rounded := r.readAmounts(c)
 		// Rounded offsets stand still for a long while, which would read as a stall.
 		if measures := quantityOf(c.labels.metric()); rounded && (measures == committed || measures == highWatermark) {

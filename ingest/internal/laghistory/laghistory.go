@@ -162,7 +162,7 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 		times[total.At] = true
 	}
 	if len(times) == 0 {
-		return h.result, h.result.Nothing("a monitoring export with no lag or offsets in it")
+		return h.result.Refuse("a monitoring export with no lag or offsets in it")
 	}
 	into.Snapshots, into.Totals = append(into.Snapshots, snapshots...), append(into.Totals, totals...)
 	h.result.Records, h.result.Unit = len(times), "sample"

@@ -88,6 +88,7 @@ var sheets = []string{
 	"Lag, last hour\n\nTime;mail - outbox - 0\n14.03.2026 12:00;0\n;\n14.03.2026 12:02;1.500\n",
 	"Time\tgroup=mail, topic=outbox, partition=0\n3/14/2026 12:00 PM\t0\n3/14/2026 12:02 PM\t1,500\n",
 	"Series;Time;Value\nmail:outbox:0;2026-03-14T13:00:00+01:00;0\nmail:outbox:0;2026-03-14T13:02:00+01:00;1500,00\n",
+	"Time,consumergroup,topic,partition,Value,Note\n2026-03-14T12:01:00,mail,outbox,0.0,NaN,\n46095.5,mail,outbox,0.0,0,calm\n2026-03-14T12:02:00,mail,outbox,0.0,1500.0,paged\n",
 	"Time,consumergroup,topic,partition,Value\n2026-03-14 12:02,mail,outbox,0,1500\n2026-03-14 12:00,mail,outbox,0,0\n",
 }
 

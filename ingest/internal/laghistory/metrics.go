@@ -2,9 +2,10 @@ package laghistory
 
 import (
 	"cmp"
-	"strconv"
+	"math"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -89,8 +90,8 @@ func (l labels) metric() string {
 }
 
 func (l labels) partition() (evidence.Partition, bool) {
-	number, err := strconv.ParseInt(l.first(partitionLabels...), 10, 32)
-	return evidence.Partition{Topic: l.first(topicLabels...), Number: int32(number)}, err == nil && number >= 0
+	number, ok := cells.Int(l.first(partitionLabels...))
+	return evidence.Partition{Topic: l.first(topicLabels...), Number: int32(number)}, ok && number >= 0 && number <= math.MaxInt32
 }
 
 var groupStates = map[string]evidence.GroupState{

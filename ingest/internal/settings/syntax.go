@@ -33,10 +33,8 @@ func splitProperties(lines []string, firstIndex int) []document {
 		}
 		for key, value := range parsed.Map() {
 			last := &documents[len(documents)-1]
-			if key == strings.ToUpper(key) {
-				value = strings.Trim(value, `"'`) // a shell's quotes
-			}
-			*last = append(*last, entry{key, strings.TrimSpace(value), firstIndex + start})
+			// Environment, INI and HOCON files quote their values.
+			*last = append(*last, entry{key, strings.Trim(value, " \t\"'"), firstIndex + start})
 		}
 	}
 	return documents

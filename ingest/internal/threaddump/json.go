@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -31,7 +32,7 @@ type actuatorThread struct {
 
 type jcmdDump struct {
 	ProcessID        json.Number
-	Time             time.Time
+	Time             string
 	ThreadContainers []struct{ Threads []jcmdThread }
 }
 
@@ -66,7 +67,9 @@ func parseJSON(part format.Part, into *evidence.Set) (format.Result, error) {
 			continue
 		}
 		dump := evidence.ThreadDump{Origin: part.Origin(document.Index, "")}
-		dump.At, dump.PID = body.ThreadDump.Time.UTC(), int(integer(body.ThreadDump.ProcessID.String()))
+		clock := cells.Clock{Zone: time.UTC}
+		dump.At, _ = clock.Read(body.ThreadDump.Time) // zero if there is none
+		dump.PID = int(integer(body.ThreadDump.ProcessID.String()))
 		if match := httpDate.FindStringSubmatch(document.Above); match != nil {
 			at, _ := time.Parse(time.RFC1123, match[1]) // zero if it is no time
 			dump.At = at.UTC()

@@ -18,7 +18,7 @@ var pidOfCommand = regexp.MustCompile(`\b(?:jstack|jcmd|jattach|jhsdb|kill)\b(?:
 // store dates a part's dumps, adds them to the set and says what they hold.
 func store(part format.Part, dumps []evidence.ThreadDump, result format.Result, into *evidence.Set) (format.Result, error) {
 	if len(dumps) == 0 {
-		return result, result.Nothing("a thread dump without threads")
+		return result.Refuse("a thread dump without threads")
 	}
 	date(dumps, part.Stamp, &result)
 	if match := pidOfCommand.FindStringSubmatch(part.Command); match != nil {

@@ -211,7 +211,7 @@ func (t *tree) store(into *evidence.Set) (format.Result, error) {
 		snapshots = append(snapshots, g.snapshot())
 	}
 	if len(snapshots)+len(names) == 0 {
-		return t.result, t.result.Nothing("a ZooKeeper session that shows no consumer or topic; run ls /consumers/GROUP/ids, and keep the commands")
+		return t.result.Refuse("a ZooKeeper session that shows no consumer or topic; run ls /consumers/GROUP/ids, and keep the commands")
 	}
 	slices.SortFunc(snapshots, func(a, b evidence.Snapshot) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Group, b.Group)) })
 	into.Snapshots = append(into.Snapshots, snapshots...)
