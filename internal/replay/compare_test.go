@@ -1,0 +1,60 @@
+package replay
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+)
+
+var found = &diagnosis.Diagnosis{Groups: []diagnosis.Group{
+	{
+		Group: "orders", Verdict: diagnosis.Verdict{Cause: diagnosis.StuckHandler, Status: diagnosis.Ongoing},
+		Findings: []diagnosis.Finding{
+			{Cause: diagnosis.StuckHandler, Partitions: []string{"orders-1", "orders-0"}, Hosts: []string{"app-1"}, Frame: "a.B.c"},
+			{Cause: diagnosis.Stalled, Hosts: []string{"app-2"}},
+		},
+	},
+	{Group: "audit", Verdict: diagnosis.Verdict{Cause: diagnosis.Healthy}},
+}}
+
+func TestDifferences(t *testing.T) {
+	const stuck = `"group":"orders","cause":"stuck-handler"`
+	for group, want := range map[string]string{
+		stuck: "",
+		stuck + `,"status":"ongoing","also":["stalled"],"partitions":["orders-0","orders-1"],"hosts":["app-1"],"frame":"a.B.c","tuning_helps":false`: "",
+		`"group":"orders","cause":"deadlock","frame":"x"`: "cause: expected deadlock, found stuck-handler",
+		stuck + `,"status":"resolved"`:                    "status: expected resolved, found ongoing",
+		stuck + `,"also":["gc-pause"]`:                    "other findings: expected gc-pause, found stalled",
+		stuck + `,"partitions":["orders-0"]`:              "partitions: expected orders-0, found orders-0, orders-1",
+		stuck + `,"hosts":["app-2"]`:                      "hosts: expected app-2, found app-1",
+		stuck + `,"frame":"a.B.d"`:                        "frame: expected a.B.d, found a.B.c",
+		stuck + `,"tuning_helps":true`:                    "tuning_helps: expected true, found false",
+		`"group":"audit","cause":"healthy"`:               "not expected, found with cause stuck-handler",
+		stuck + `},{"group":"gone","cause":"healthy"`:     `group "gone": expected, but the evidence has only "orders", "audit"`,
+	} {
+		expected, err := ParseExpectation([]byte(`{"groups":[{` + group + `}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.TrimPrefix(strings.Join(expected.Differences(found), "\n"), `group "orders": `); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", group, got, want)
+		}
+	}
+}
+
+func TestExpectationsThatWouldCheckNothingAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"groups":[]}`:              "lists no group",
+		`{"groups":[{"group":"a"}]}`: "has no cause",
+		`{"groups":[{"group":"a","cause":"healthy","host":["x"]}]}`:   `unknown field "host"`,
+		`{"origin":"lab","groups":[{"group":"a","cause":"healthy"}]}`: `origin "lab"`,
+		`{"format":2,"other":1}`:                                      "format 2",
+		`{"groups":[{"group":"a","cause":"healthy"}]} {}`:             "text after",
+		``: "not a valid expectation",
+	} {
+		if _, err := ParseExpectation([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}

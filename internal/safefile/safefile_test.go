@@ -1,0 +1,36 @@
+package safefile
+
+import (
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestAFailureLeavesEverythingAsItWas(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := Write(Bytes("report.md", []byte("old"))); err != nil {
+		t.Fatal(err)
+	}
+	fullDisk := Output{Path: "report.md", Content: func(w io.Writer) error {
+		io.WriteString(w, strings.Repeat("half", 10_000))
+		if during, _ := os.ReadFile("report.md"); string(during) != "old" {
+			t.Error("a kill at this point would leave half a file")
+		}
+		return syscall.ENOSPC
+	}}
+	if err := Write(Bytes("picture.png", []byte("new")), fullDisk); err == nil || !strings.HasPrefix(err.Error(), "cannot write report.md: ") {
+		t.Errorf("got %v", err)
+	}
+	left, _ := os.ReadDir(".")
+	if after, _ := os.ReadFile("report.md"); len(left) != 1 || string(after) != "old" {
+		t.Errorf("left %v, with %q", left, after)
+	}
+}
+
+func TestDevicesAreKnown(t *testing.T) {
+	if !isSpecial(os.DevNull) || isSpecial(t.TempDir()) || isSpecial("safefile.go") {
+		t.Error("a rename must replace files, and never a device")
+	}
+}
