@@ -27,8 +27,8 @@ const (
 	maxSignals = 2
 )
 
-// command runs one of the attach listener's commands.
-func (j *JVM) command(ctx context.Context, name, argument string) (string, error) {
+// threadDump asks the attach listener for a dump.
+func (j *JVM) threadDump(ctx context.Context, options string) (string, error) {
 	conn, err := j.attach(ctx)
 	if err != nil {
 		return "", err
@@ -39,7 +39,7 @@ func (j *JVM) command(ctx context.Context, name, argument string) (string, error
 	defer context.AfterFunc(limited, func() { _ = conn.Close() })()
 
 	// The protocol's version, the command and exactly three arguments.
-	_, writeErr := io.WriteString(conn, "1\x00"+name+"\x00"+argument+"\x00\x00\x00")
+	_, writeErr := io.WriteString(conn, "1\x00threaddump\x00"+options+"\x00\x00\x00")
 	answer, readErr := io.ReadAll(io.LimitReader(conn, maxAnswer+1))
 	status, text, _ := strings.Cut(string(answer), "\n")
 	switch {
@@ -50,15 +50,13 @@ func (j *JVM) command(ctx context.Context, name, argument string) (string, error
 	case writeErr != nil || readErr != nil || status == "":
 		return "", fmt.Errorf("the JVM closed its attach socket; it may be ending, or need lagmortem to run as user %d and group %d", j.process.UID, j.process.GID)
 	case status != "0":
-		return "", fmt.Errorf("the JVM refused %s with status %s: %s", name, status, strings.TrimSpace(text))
+		return "", fmt.Errorf("the JVM refused with status %s: %s", status, strings.TrimSpace(text))
 	}
 	return text, nil
 }
 
 // attach connects to the attach listener, and starts it first if need be.
 func (j *JVM) attach(ctx context.Context) (*net.UnixConn, error) {
-	j.attaching.Lock()
-	defer j.attaching.Unlock()
 	stat, err := j.process.Stat()
 	if err != nil {
 		return nil, err

@@ -2,13 +2,10 @@ package jvm
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 )
@@ -22,24 +19,23 @@ type counters struct {
 	texts   map[string]string
 }
 
-// GC reads the collectors' totals. Where the JVM shares its counters in a
-// file, that works even while it is paused.
-func (j *JVM) GC(ctx context.Context) (wire.GC, error) {
+// GC reads the collectors' totals from the file that the JVM shares them in,
+// which works even while it is paused.
+func (j *JVM) GC() (wire.GC, error) {
 	if _, err := j.process.Stat(); err != nil {
 		return wire.GC{}, err
 	}
 	all, err := j.sharedCounters()
-	if err != nil { // -XX:+PerfDisableSharedMem, or a cleaner has deleted the file.
-		text, err := j.command(ctx, "jcmd", "PerfCounter.print")
-		if err != nil {
-			return wire.GC{}, err
-		}
-		all = parsePrinted(text)
+	if err != nil {
+		return wire.GC{}, fmt.Errorf("%w; give its GC log instead", err)
 	}
 	return all.gc()
 }
 
 func (j *JVM) sharedCounters() (counters, error) {
+	if j.perfData == "" {
+		return counters{}, errors.New("the JVM shares no counters (-XX:+PerfDisableSharedMem, -XX:-UsePerfData or a read-only /tmp)")
+	}
 	data, err := os.ReadFile(j.perfData)
 	if err != nil {
 		return counters{}, err
@@ -64,23 +60,9 @@ func (c counters) gc() (wire.GC, error) {
 		}
 	}
 	if len(gc.Collectors) == 0 {
-		return gc, errors.New("the JVM keeps no GC counters (-XX:-UsePerfData); give its GC log instead")
+		return gc, errors.New("the JVM's collector keeps no counters")
 	}
 	return gc, nil
-}
-
-// parsePrinted reads lines such as sun.gc.collector.0.invocations=12.
-func parsePrinted(text string) counters {
-	all := counters{numbers: map[string]int64{}, texts: map[string]string{}}
-	for line := range strings.Lines(text) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		if number, err := strconv.ParseInt(value, 10, 64); err == nil {
-			all.numbers[name] = number
-		} else {
-			all.texts[name] = strings.Trim(value, `"`)
-		}
-	}
-	return all
 }
 
 // The layout of an hsperfdata file, from HotSpot's perfMemory.hpp.

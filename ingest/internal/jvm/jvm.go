@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/host"
@@ -26,9 +25,7 @@ const maxHeapWalk = 1 << 30
 type JVM struct {
 	process  *host.Process
 	perfData string // the file that it shares its counters in, if any
-
-	attaching sync.Mutex
-	signals   int
+	signals  int    // sent so far
 }
 
 // Open checks that a process is a HotSpot JVM. It sends the process nothing.
@@ -45,13 +42,17 @@ func Open(process *host.Process) (*JVM, error) {
 	// 7f52c0a00000-7f52c1700000 r-xp 00250000 fe:01 3415 /usr/lib/jvm/lib/server/libjvm.so
 	for line := range strings.Lines(string(maps)) {
 		mapping, name, _ := strings.Cut(strings.TrimSpace(line), " /")
+		name, isDeleted := strings.CutSuffix(name, " (deleted)")
 		switch file := path.Base(name); {
 		case strings.HasPrefix(file, "libj9vm"):
 			return nil, fmt.Errorf("it is an OpenJ9 JVM, which has another attach protocol; save a few of `jcmd %d Thread.print` to a file and give that", process.PID)
-		case strings.HasPrefix(file, "libjvm.so") && strings.Contains(mapping, " r-xp "):
+		case file == "libjvm.so" && strings.Contains(mapping, " r-xp "):
 			isJVM = true
 		case strings.HasPrefix(path.Base(path.Dir(name)), "hsperfdata_") && file == fmt.Sprint(process.InnerPID):
 			j.perfData = process.Path("root", name)
+			if isDeleted { // By a cleaner of /tmp. Root can still read it.
+				j.perfData = process.Path("map_files", strings.Fields(mapping)[0])
+			}
 		}
 	}
 	if isJVM {
@@ -71,7 +72,7 @@ type Dump struct {
 	ZoneOffset evidence.Maybe[time.Duration]
 }
 
-// Dump takes a thread dump.
+// Dump takes a thread dump. Calls must not overlap.
 func (j *JVM) Dump(ctx context.Context) (Dump, error) {
 	stat, err := j.process.Stat()
 	if err != nil {
@@ -81,7 +82,7 @@ func (j *JVM) Dump(ctx context.Context) (Dump, error) {
 	if stat.ResidentMemory() > maxHeapWalk {
 		options = ""
 	}
-	text, err := j.command(ctx, "threaddump", options)
+	text, err := j.threadDump(ctx, options)
 	if err != nil {
 		return Dump{}, err
 	}

@@ -32,36 +32,35 @@ func sharedFile(numbers map[string]int64) []byte {
 	return data
 }
 
-const printed = `sun.gc.collector.1.invocations=3
-sun.gc.collector.1.time=1500000000
-sun.gc.generation.1.space.0.used=7
-sun.os.hrt.frequency=1000000000
-`
+var numbers = map[string]int64{
+	"sun.gc.collector.1.invocations":   3,
+	"sun.gc.collector.1.time":          1_500_000_000,
+	"sun.gc.generation.1.space.0.used": 7,
+	"sun.os.hrt.frequency":             1_000_000_000,
+}
 
-func TestCountersFromEitherSource(t *testing.T) {
-	file := sharedFile(parsePrinted(printed).numbers)
+func TestSharedCounters(t *testing.T) {
+	file := sharedFile(numbers)
 	shared, err := parseShared(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := wire.GC{Collectors: []wire.Collector{{Number: wire.FullCollector, Count: 3, Micros: 1_500_000}}, OldUsed: 7}
-	for _, all := range []counters{shared, parsePrinted(printed)} {
-		if got, err := all.gc(); err != nil || !cmp.Equal(got, want) {
-			t.Errorf("got %+v, %v", got, err)
-		}
+	if got, err := shared.gc(); err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 	for size := range file {
 		if _, err := parseShared(file[:size]); err == nil {
 			t.Errorf("a file cut at %d bytes was accepted", size)
 		}
 	}
-	if _, err := parsePrinted("").gc(); err == nil {
+	if _, err := (counters{}).gc(); err == nil {
 		t.Error("no counters read as no collections")
 	}
 }
 
 func FuzzParseShared(f *testing.F) {
-	f.Add(sharedFile(parsePrinted(printed).numbers))
+	f.Add(sharedFile(numbers))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if all, err := parseShared(data); err == nil && len(all.numbers) > len(data) {
 			t.Errorf("%d counters in %d bytes", len(all.numbers), len(data))

@@ -39,7 +39,7 @@ func newShop(t *testing.T, options ...kfake.Opt) *fake {
 	t.Helper()
 	f := newFake(t, append(options, kfake.SeedTopics(3, "orders"))...)
 	f.produce("orders", 0, 10)
-	f.commit("billing", "orders", 4)
+	f.commit("billing", 4)
 	return f
 }
 
@@ -69,11 +69,11 @@ func (f *fake) produceAt(topic string, partition int32, count int, at time.Time)
 	check(f.t, f.client.ProduceSync(f.t.Context(), records...).FirstErr())
 }
 
-// commit stores an offset for each partition from 0, as a group with no members.
-func (f *fake) commit(group, topic string, offsets ...int64) {
+// commit stores an offset for each partition of orders, as a group with no members.
+func (f *fake) commit(group string, offsets ...int64) {
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group, request.Generation = group, -1
-	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: topic, TopicID: f.TopicInfo(topic).TopicID}}
+	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: "orders", TopicID: f.TopicInfo("orders").TopicID}}
 	for partition, offset := range offsets {
 		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: int32(partition), Offset: offset, LeaderEpoch: -1})
 	}

@@ -117,7 +117,7 @@ func TestUnreachableAdvertisedListener(t *testing.T) {
 func TestMistypedGroupGetsTheNearestNames(t *testing.T) {
 	f := newShop(t)
 	for _, group := range []string{"audit", "shipping", "prod-eu-biling-v2", "zebra"} {
-		f.commit(group, "orders", 1)
+		f.commit(group, 1)
 	}
 	options := f.options("biling")
 	options.Duration = time.Hour

@@ -20,6 +20,7 @@ type store struct {
 	groups    []string
 	brokers   *brokerLink
 	zookeeper *zookeeper.Client // nil for the brokers' own store
+	taken     int
 
 	mu        sync.Mutex
 	catalogue catalogue
@@ -92,15 +93,14 @@ func (s *store) sample(ctx context.Context) {
 		return
 	}
 	if len(sample.Cluster.Groups) == 0 {
-		if s.hasSamples() {
+		if s.taken > 0 {
 			s.miss(ctx, errors.New("no group could be read"))
 		}
 		return
 	}
 	s.add(ctx, sample)
-	if s.zookeeper != nil || s.brokers.ensemble.Servers == nil { // Two stores make one sample.
-		s.meter.update(func(p *Progress) { p.Samples++ })
-	}
+	s.taken++
+	s.meter.update(func(p *Progress) { p.Samples = max(p.Samples, s.taken) }) // Two stores make one sample.
 }
 
 func (s *store) readKafka(ctx context.Context) (wire.Sample, error) {

@@ -18,7 +18,7 @@ func TestOneSnapshotHoldsEveryOffset(t *testing.T) {
 	f := newFake(t)
 	check(t, f.CreateTopic("orders", 3, map[string]string{"retention.ms": "3600000"}))
 	f.produce("orders", 0, 10)
-	f.commit("billing", "orders", 4, 0)
+	f.commit("billing", 4, 0)
 	check(t, f.DeleteRecords("orders", 0, 2))
 	open := f.connect(kgo.TransactionalID("open"), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	check(t, open.BeginTransaction())
@@ -125,7 +125,7 @@ func TestRequestsDoNotGrowWithPartitions(t *testing.T) {
 	const brokers = 3
 	f := newFake(t, kfake.NumBrokers(brokers), kfake.SeedTopics(300, "orders"))
 	for _, group := range []string{"a", "b", "c", "d", "e", "f"} {
-		f.commit(group, "orders", make([]int64, 300)...)
+		f.commit(group, make([]int64, 300)...)
 	}
 	requests := f.observe()
 	if got := capture(t, f.options()); len(got.Snapshots) != 6 || len(got.Snapshots[5].Offsets) != 300 {
@@ -149,7 +149,7 @@ func TestAgeOfTheCommittedPosition(t *testing.T) {
 	for minutes := 120; minutes > 0; minutes -= 10 {
 		f.produceAt("orders", 0, 5, time.Now().Add(-time.Duration(minutes)*time.Minute))
 	}
-	f.commit("billing", "orders", 47, 0)
+	f.commit("billing", 47, 0)
 	requests := f.observe()
 	options := f.options("billing")
 	options.Duration, options.Interval = 100*time.Millisecond, 100*time.Millisecond
@@ -177,8 +177,8 @@ func TestOlderBrokers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFake(t, kfake.MaxVersions(versions), kfake.SeedTopics(2, "orders"))
-			f.commit("billing", "orders", 4)
-			f.commit("audit", "orders", 0, 0)
+			f.commit("billing", 4)
+			f.commit("audit", 0, 0)
 			requests := f.observe()
 			options := f.options()
 			options.Duration, options.Interval = 100*time.Millisecond, 100*time.Millisecond
@@ -200,7 +200,7 @@ func TestOlderBrokers(t *testing.T) {
 
 func TestFirstVersionOfListOffsets(t *testing.T) {
 	f := newFake(t, kfake.MaxVersions(kversion.V0_10_0()), kfake.SeedTopics(1, "orders"))
-	f.commit("billing", "orders", 4)
+	f.commit("billing", 4)
 	answer(f, kmsg.ListOffsets, func(request *kmsg.ListOffsetsRequest, reply *kmsg.ListOffsetsResponse) bool {
 		offsets := []int64{25}[:request.Topics[0].Partitions[0].MaxNumOffsets]
 		reply.Topics = []kmsg.ListOffsetsResponseTopic{{Topic: "orders", Partitions: []kmsg.ListOffsetsResponseTopicPartition{{OldStyleOffsets: offsets}}}}

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -110,12 +111,11 @@ type gcSource struct {
 func (s *gcSource) schedule(options Options) schedule { return sampleSchedule(options) }
 
 func (s *gcSource) sample(ctx context.Context) {
-	gc, err := s.jvm.GC(ctx)
-	if err != nil {
+	if gc, err := s.jvm.GC(); err == nil {
+		s.add(ctx, wire.Sample{At: time.Now(), PID: s.pid, GC: &gc})
+	} else if !errors.Is(err, host.ErrEnded) { // The host's source says that, once for all.
 		s.miss(ctx, err)
-		return
 	}
-	s.add(ctx, wire.Sample{At: time.Now(), PID: s.pid, GC: &gc})
 }
 
 func (s *gcSource) close() {}
@@ -135,6 +135,9 @@ func (s *dumpSource) schedule(options Options) schedule { return dumpSchedule(op
 
 func (s *dumpSource) sample(ctx context.Context) {
 	dump, err := s.jvm.Dump(ctx)
+	if errors.Is(err, host.ErrEnded) {
+		return
+	}
 	if err != nil {
 		s.miss(ctx, err)
 		return

@@ -117,9 +117,3 @@ func (g gap) String() string {
 	}
 	return fmt.Sprintf("a gap of %s between %s and %s: %s", human.Count(g.count, "sample"), human.Clock(g.from), human.Clock(g.to), g.reason)
 }
-
-func (t *track) hasSamples() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.entry.Data != nil
-}
