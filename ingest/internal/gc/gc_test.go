@@ -100,6 +100,7 @@ func TestJstatSavedInManyWays(t *testing.T) {
 	}
 	for _, text := range []string{
 		"GCT;FGC;YGC;O;Note;Timestamp\n0,1;0;4;50;idle;60\n2,15;1;5;95;;62,5\n",
+		"2026-03-14T12:00:00Z " + strings.NewReplacer("\n     60", "\n2026-03-14T12:00:00Z 60", "\n     62", "\n2026-03-14T12:00:02.5Z 62").Replace(gcutil),
 		gcutil, separated("\t"), separated(","), strings.ReplaceAll(separated(";"), ".", ","), strings.ReplaceAll(gcutil, ".", ","),
 		header + " LGCC GCC\n" + strings.ReplaceAll(rows, "\n", " G1 Evacuation Pause No GC\n"+header+" LGCC GCC\n"),
 	} {

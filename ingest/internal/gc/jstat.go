@@ -37,7 +37,8 @@ func parseJstatHeader(line string) (jstatHeader, bool) {
 }
 
 func detectJstat(text string) bool {
-	return slices.ContainsFunc(cells.Lines(text), func(line string) bool {
+	lines, _ := cells.TimedLines(text)
+	return slices.ContainsFunc(lines, func(line string) bool {
 		_, found := parseJstatHeader(line)
 		return found
 	})
@@ -87,7 +88,8 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 	pid, interval := jstatArguments(part.Command)
 	var header jstatHeader
 	var counters []evidence.GCCounter
-	for index, line := range cells.Lines(part.Text) {
+	lines, times := cells.TimedLines(part.Text)
+	for index, line := range lines {
 		if next, found := parseJstatHeader(line); found {
 			header = next
 			continue
@@ -106,7 +108,11 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 	if len(counters) == 0 {
 		return result.Refuse("jstat's header without rows")
 	}
-	dateCounters(part, counters, interval, &result)
+	if times != nil {
+		readTimes(part, counters, times, &result)
+	} else {
+		dateCounters(part, counters, interval, &result)
+	}
 	into.GCCounters = append(into.GCCounters, counters...)
 	result.Records, result.Summary = len(counters), describeCounters(counters)
 	return result, nil
@@ -129,6 +135,20 @@ func jstatArguments(command string) (pid int, interval time.Duration) {
 	}
 	interval, _ = time.ParseDuration(match[2] + match[3]) // 0 if there is none
 	return pid, interval
+}
+
+func readTimes(part format.Part, counters []evidence.GCCounter, times []string, result *format.Result) {
+	clock := cells.Clock{Zone: part.Zone}
+	for i := range counters {
+		at, err := clock.Read(times[counters[i].Line-part.FirstLine])
+		if err != nil {
+			result.Warn(err.Error())
+			continue
+		}
+		counters[i].At = at
+		result.Cover(at)
+	}
+	result.AssumedZone = clock.AssumedZone
 }
 
 // dateCounters counts on from a time printed above the first row, or back from

@@ -28,6 +28,7 @@ type collector struct {
 	part      format.Part
 	group     string // from the command or a summary, for tables that name none
 	zooKeeper bool
+	times     []string // before each line, if they all have one
 
 	header  evidence.Origin
 	open    map[string]*table
@@ -37,9 +38,9 @@ type collector struct {
 	texts   map[int]string // of the notices, by line
 }
 
-func newCollector(part format.Part) *collector {
+func newCollector(part format.Part, times []string) *collector {
 	return &collector{
-		part: part, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
+		part: part, times: times, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
 		open: map[string]*table{}, texts: map[int]string{},
 	}
 }
@@ -232,6 +233,9 @@ func (c *collector) dateTables(result *format.Result) {
 	seen, undated := map[run]bool{}, false
 	clock := cells.Clock{Zone: c.part.Zone}
 	for _, t := range c.tables {
+		if c.times != nil {
+			t.time = c.times[t.Line-c.part.FirstLine]
+		}
 		clock.Learn(t.time)
 	}
 	for _, t := range c.tables {

@@ -15,8 +15,8 @@ import (
 var Describe = format.Format{Name: "group table", Kind: evidence.KindGroupTable, Detect: detectTables, Parse: parseTables}
 
 func detectTables(text string) bool {
-	lines, layouts := cells.Lines(text), bareLayouts()
-	rows, others := 0, 0
+	lines, _ := cells.TimedLines(text)
+	layouts, rows, others := bareLayouts(), 0, 0
 	for i, line := range lines {
 		if cells.Decoration(line) {
 			continue
@@ -35,7 +35,8 @@ func detectTables(text string) bool {
 }
 
 func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
-	r := &reader{lines: cells.Lines(part.Text), bare: bareLayouts(), tables: newCollector(part)}
+	lines, times := cells.TimedLines(part.Text)
+	r := &reader{lines: lines, bare: bareLayouts(), tables: newCollector(part, times)}
 	for index := 0; index < len(r.lines); {
 		index += r.read(index)
 	}

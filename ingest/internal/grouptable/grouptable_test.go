@@ -64,6 +64,7 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 		"Jira":         "||" + strings.Join(strings.Fields(header), "||") + "||\n" + regexp.MustCompile(`(?m)^(.+)$`).ReplaceAllString(separated("|")[strings.Index(separated("|"), "\n")+1:], "|$1|"),
 		"grouped":      strings.NewReplacer("71000", `"71,000"`, "72500", `"72,500"`, "1500", `"1,500"`).Replace(separated(",")),
 		"units row":    strings.Replace(separated(","), "\n", "\n,,-,,-,,,,\n", 1),
+		"quoted":       "Hi,\n> " + strings.ReplaceAll(current, "\n", "\n> "),
 		"lower case":   strings.ToLower(header) + "\n" + rows,
 		"title":        "Lag on 14 March\n\n```\n" + current + "```\n",
 		"blank rows":   strings.ReplaceAll(current, "\n", "\n\n"),
@@ -195,6 +196,15 @@ func TestTimeColumn(t *testing.T) {
 	got := snapshots(t, "", "Time,Topic,Partition,Lag\n2026-03-14 09:00,outbox,0,5\n2026-03-14 09:00,outbox,1,6\n2026-03-14 09:01,outbox,0,7\n")
 	ft.Equal(t, []int{len(got[0].Offsets), len(got[1].Offsets)}, []int{2, 1})
 	ft.Equal(t, got[1].Stamp, evidence.Stamp{At: ft.Noon.Add(-179 * time.Minute)})
+}
+
+func TestTimeBeforeEveryLine(t *testing.T) {
+	timed := func(clock string) string {
+		return regexp.MustCompile(`(?m)^\S`).ReplaceAllString(current, "2026-03-14 "+clock+" $0")
+	}
+	got := snapshots(t, "", timed("12:00:30")+timed("12:01:00"))
+	ft.Equal(t, []evidence.Stamp{got[0].Stamp, got[1].Stamp}, []evidence.Stamp{{At: ft.Noon.Add(30 * time.Second)}, {At: ft.Noon.Add(time.Minute)}})
+	ft.Equal(t, len(got[1].Offsets), 2)
 }
 
 func TestBadRowsAreCounted(t *testing.T) {
