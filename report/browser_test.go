@@ -3,8 +3,10 @@
 package report_test
 
 import (
+	"bytes"
 	"context"
 	"flag"
+	"image/png"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,7 +30,10 @@ import (
 	"github.com/lagmortem/lagmortem/report"
 )
 
-var screenshots = flag.String("screenshots", "", "save each report's screenshots and PDF in this `folder`")
+var (
+	screenshots   = flag.String("screenshots", "", "save each report's screenshots and PDF in this `folder`")
+	readmePicture = flag.String("picture", "", "save the README's picture as this `file`")
+)
 
 type view struct {
 	name          string
@@ -82,7 +87,7 @@ type tab struct {
 
 // startChromium fails the test if there is no Chromium on the PATH.
 func startChromium(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.WSURLReadTimeout(2*time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.Flag("hide-scrollbars", true), chromedp.WSURLReadTimeout(2*time.Minute))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	browser, stop := chromedp.NewContext(allocator)
@@ -215,5 +220,21 @@ func TestRecordedIncidentsInChromium(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// TestReadmePicture is how `go generate` redraws the README's picture: a report from its top to its second chart.
+func TestReadmePicture(t *testing.T) {
+	tab := open(t, startChromium(t), diagnose(t, "slow-database"))
+	frame := view{width: 940, height: 800, media: "screen", scheme: "light"}
+	tab.show(frame)
+	frame.height = run(tab, chromedp.Evaluate[int64](`Math.round(document.querySelectorAll(".chart")[1].getBoundingClientRect().bottom) + 20`))
+	tab.show(frame, chromedp.EmulateScale(1.5))
+	picture := run(tab, chromedp.CaptureScreenshot())
+	if size, err := png.DecodeConfig(bytes.NewReader(picture)); err != nil || size.Height < size.Width {
+		t.Fatalf("the picture is %d by %d: %v", size.Width, size.Height, err)
+	}
+	if *readmePicture != "" {
+		tab.save(*readmePicture, picture)
 	}
 }

@@ -18,24 +18,21 @@ type incident struct {
 // kinds lists the charts in the order shown. One whose evidence is missing, or shows nothing, returns nil.
 var kinds = []struct {
 	draw func(incident) *diagnosis.Chart
-	// causes are the findings that the chart bears on; none means any verdict.
+	// causes are the findings that the chart bears on; none leaves it to the chart.
 	causes []diagnosis.Cause
 }{
 	{lagChart, nil},
 	{batchChart, []diagnosis.Cause{diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock}},
 	{partitionChart, nil},
 	{networkChart, []diagnosis.Cause{diagnosis.NetworkSaturated, diagnosis.FetchStarved, diagnosis.Throttled}},
-	{gcChart, []diagnosis.Cause{diagnosis.GCPause, diagnosis.OutOfMemory}},
+	{gcChart, []diagnosis.Cause{diagnosis.GCPause}},
 	{cpuChart, []diagnosis.Cause{diagnosis.CPUSaturated}},
 	{memberChart, []diagnosis.Cause{
 		diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.SessionTimeout, diagnosis.GCPause,
 		diagnosis.MemberChurn, diagnosis.ConsumerDied, diagnosis.OutOfMemory, diagnosis.NoConsumers, diagnosis.TooFewPartitions, diagnosis.Stalled,
 	}},
 	{rateChart, nil},
-	{threadChart, []diagnosis.Cause{
-		diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.DownstreamFailure,
-		diagnosis.NetworkSaturated, diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.Stalled,
-	}},
+	{threadChart, nil},
 }
 
 // Of returns the charts for a group whose findings and tuning are in d.

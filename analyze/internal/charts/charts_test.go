@@ -87,10 +87,10 @@ func TestChangeOfPaceIsNoGap(t *testing.T) {
 }
 
 func TestPeriodicCommitsDrawAsASteadyRate(t *testing.T) {
-	chart := chartsOf(sampled(31, 1, func(_, at int) int { return 10 * (at - at%30) }), diagnosis.Healthy, diagnosis.Tuning{})["rates"]
-	wantTitle(t, chart, "Producers wrote 10 records/s, and the group committed 10")
+	chart := chartsOf(sampled(31, 1, func(_, at int) int { return 5 * (at - at%30) }), diagnosis.UnderProvisioned, diagnosis.Tuning{})["rates"]
+	wantTitle(t, chart, "For 300 s, producers wrote 10 records/s and the group committed 5")
 	for _, point := range chart.Series[0].Runs[0] {
-		if point.Value != 10 {
+		if point.Value != 5 {
 			t.Fatalf("committed %v a second at %v", point.Value, point.At)
 		}
 	}
@@ -127,7 +127,7 @@ func TestMemberLaneFollowsTheLog(t *testing.T) {
 	span := func(from, to int, m mark) diagnosis.Span {
 		return diagnosis.Span{From: second(from), To: second(to), Label: m.label, Tone: m.tone}
 	}
-	want := []diagnosis.Span{span(0, 300, owning), span(300, 300, evicted), span(300, 400, away), span(400, 403, joining), span(403, 450, owning)}
+	want := []diagnosis.Span{span(0, 300, owning), span(300, 300, evicted), span(300, 400, away), span(400, 403, joining), span(403, 450, owning), span(450, 450, stopped)}
 	if got := chart.Lanes[0].Spans; !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
@@ -161,7 +161,7 @@ func TestHostChartsAreDrawnOnlyForTheirCauses(t *testing.T) {
 		name, title string
 	}{
 		{diagnosis.NetworkSaturated, "network", "Traffic into host-0 sat flat at 5.0 MB/s"},
-		{diagnosis.CPUSaturated, "cpu", "CPU in use on host-0: 98%"},
+		{diagnosis.CPUSaturated, "cpu", "The CPU of host-0 was 98% busy"},
 		{diagnosis.GCPause, "gc", "Garbage collection stopped the JVM for up to 15 s"},
 	} {
 		wantTitle(t, chartsOf(set, test.cause, diagnosis.Tuning{})[test.name], test.title)
@@ -180,4 +180,17 @@ func TestBaselineSharesAnAxis(t *testing.T) {
 	if after, before := charts[0].Series[0].Runs[0][0].At, charts[0].Series[1].Runs[0][0].At; after.Unix() != 0 || before.Unix() != 0 {
 		t.Errorf("the runs start at %v and %v", before, after)
 	}
+}
+
+func TestMemberIsNotCalledIdleForWantOfALogLine(t *testing.T) {
+	set := evictedOnce()
+	set.Events[0].Kind = evidence.Joined
+	if got := chartsOf(set, diagnosis.SlowProcessing, diagnosis.Tuning{})["members"].Lanes[0].Spans[0].Label; got != present.label {
+		t.Errorf("before its eviction, the member %q", got)
+	}
+}
+
+func TestShortBurstOfCommitsIsNoRate(t *testing.T) {
+	burst := sampled(31, 1, func(_, at int) int { return 3 * min(at, 40) })
+	wantTitle(t, Compare(facts.Build(sampled(31, 1, frozen))[0], facts.Build(burst)[0])[1], "The group committed 0 records/s before, and 0.4 after")
 }

@@ -27,7 +27,7 @@ func compareLag(before, after *facts.Group) *diagnosis.Chart {
 	}
 	return &diagnosis.Chart{
 		Name: "lag-before-after", Unit: diagnosis.Records, Elapsed: true,
-		Title:   "Before, lag " + course(earlier, before.Episode != nil) + "; after, it " + course(later, after.Episode != nil),
+		Title:   "Before, lag " + course(before, earlier) + "; after, it " + course(after, later),
 		Caption: "The two runs on one axis, each from its first sample.",
 		Series:  []diagnosis.Series{line("After", diagnosis.Neutral, elapsed(lagPoints(later))), line("Before", diagnosis.Bad, elapsed(lagPoints(earlier)))},
 	}
@@ -42,26 +42,27 @@ func elapsed(points []diagnosis.Point) []diagnosis.Point {
 }
 
 func compareRates(before, after *facts.Group) *diagnosis.Chart {
-	was, is := facts.CommitRate(before.Tracks, before.Window()), facts.CommitRate(after.Tracks, after.Window())
-	if !was.Known || !is.Known {
+	was, wasKnown := meansOf(before, before.Window())
+	is, isKnown := meansOf(after, after.Window())
+	if !wasKnown || !isKnown {
 		return nil
 	}
 	return &diagnosis.Chart{
 		Name: "rates-before-after", Unit: diagnosis.RecordsPerSecond,
-		Title:   fmt.Sprintf("The group committed %s before, and %s after", human.Rate(was.Value), human.Decimal(is.Value)),
-		Caption: "A backlog shrinks only while more is committed than produced.",
+		Title:   fmt.Sprintf("The group committed %s before, and %s after", human.Rate(was.committed), human.Decimal(is.committed)),
+		Caption: "Means over each run. A backlog shrinks only while more is committed than produced.",
 		Bars: []diagnosis.Bar{
-			{Label: "Produced before", Value: facts.ProduceRate(before.Tracks, before.Window()).Value, Tone: diagnosis.Muted},
-			{Label: "Committed before", Value: was.Value, Tone: diagnosis.Bad},
-			{Label: "Produced after", Value: facts.ProduceRate(after.Tracks, after.Window()).Value, Tone: diagnosis.Muted},
-			{Label: "Committed after", Value: is.Value},
+			{Label: "Produced before", Value: was.produced, Tone: diagnosis.Muted},
+			{Label: "Committed before", Value: was.committed, Tone: diagnosis.Bad},
+			{Label: "Produced after", Value: is.produced, Tone: diagnosis.Muted},
+			{Label: "Committed after", Value: is.committed},
 		},
 	}
 }
 
-// compareBatches is for a baseline whose batches were too long.
+// compareBatches is for a baseline whose batches were too long, and did end.
 func compareBatches(before, after *facts.Group) *diagnosis.Chart {
-	if len(before.Evictions) == 0 {
+	if longestBatch(before) == 0 {
 		return nil
 	}
 	chart := &diagnosis.Chart{Name: "batch-time-before-after", Unit: diagnosis.Seconds, Caption: "A member that does not poll again within the limit is evicted."}
@@ -73,7 +74,7 @@ func compareBatches(before, after *facts.Group) *diagnosis.Chart {
 		}
 		when := []string{"before", "after"}[i]
 		batch := facts.Seconds(float64(records) * g.RecordTime.Mean.Seconds())
-		bar := diagnosis.Bar{Label: human.Count(records, "record") + " × " + human.Duration(g.RecordTime.Mean) + " " + when, Value: batch.Seconds(), Tone: diagnosis.Good}
+		bar := diagnosis.Bar{Label: []string{"Before, ", "After, "}[i] + human.Count(records, "record") + " × " + human.Duration(g.RecordTime.Mean), Value: batch.Seconds(), Tone: diagnosis.Good}
 		if len(g.Evictions) > 0 || batch > limit {
 			bar.Tone = diagnosis.Bad
 		}

@@ -60,17 +60,17 @@ func networkChart(in incident) *diagnosis.Chart {
 
 func cpuChart(in incident) *diagnosis.Chart {
 	type figure struct {
-		cpu   facts.CPU
-		words string
-		share float64
+		cpu          facts.CPU
+		words, title string
+		share        float64
 	}
 	var figures []figure
 	for _, cpu := range in.CPU {
 		figures = append(figures, facts.Filter([]figure{
-			{cpu, "CPU in use", cpu.Busy.Value},
-			{cpu, "CPU taken by the hypervisor", cpu.Stolen.Value},
-			{cpu, "Periods throttled", cpu.Throttled.Value},
-			{cpu, "Time a consumer waited for a core", cpu.Starved.Value},
+			{cpu, "CPU in use", "The CPU of %s was %s busy", cpu.Busy.Value},
+			{cpu, "CPU taken by the hypervisor", "The hypervisor of %s took %s of its CPU", cpu.Stolen.Value},
+			{cpu, "Periods throttled", "The container on %s was throttled in %s of its periods", cpu.Throttled.Value},
+			{cpu, "Waiting for a core", "A consumer on %s waited for a core %s of the time", cpu.Starved.Value},
 		}, func(f figure) bool { return f.share >= 0.01 })...)
 	}
 	figures = blamedFirst(in, figures, func(f figure) string { return f.cpu.Host }, func(f figure) float64 { return f.share })
@@ -79,7 +79,7 @@ func cpuChart(in incident) *diagnosis.Chart {
 	}
 	chart := &diagnosis.Chart{
 		Name: "cpu", Unit: diagnosis.Percent,
-		Title:   fmt.Sprintf("%s on %s: %s", figures[0].words, hostName(figures[0].cpu.Host), human.Percent(figures[0].share)),
+		Title:   fmt.Sprintf(figures[0].title, hostName(figures[0].cpu.Host), human.Percent(figures[0].share)),
 		Caption: "The usual figures during the episode. A container that is throttled is short of CPU however idle its host.",
 		Limits:  []diagnosis.Limit{{Label: "100%", Value: 100}},
 	}

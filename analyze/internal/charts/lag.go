@@ -34,10 +34,14 @@ func lagChart(in incident) *diagnosis.Chart {
 	watched := facts.Span{From: totals[0].At, To: totals[len(totals)-1].At}
 	chart := &diagnosis.Chart{
 		Name: "lag", Unit: diagnosis.Records,
-		Title:   "Lag " + course(totals, in.Episode != nil),
+		Title:   "Lag " + course(in.Group, totals),
 		Caption: fmt.Sprintf("Records written and not yet committed, in %s over %s.", human.Count(len(totals), "sample"), human.Duration(watched.Duration())),
 		Series:  []diagnosis.Series{line("Lag", diagnosis.Neutral, lagPoints(totals))},
 		Markers: markers(in.Group, watched.Widen(watched.Duration(), watched.Duration())),
+	}
+	if watched.To.Before(in.Window().From) {
+		chart.Title = "Before the episode, lag " + course(in.Group, totals)
+		chart.Caption += " There is none from the episode itself."
 	}
 	if len(chart.Series[0].Runs) > 1 {
 		chart.Caption += " Where the line breaks, there are no samples."
@@ -46,22 +50,28 @@ func lagChart(in incident) *diagnosis.Chart {
 }
 
 // course completes "Lag ...". Without trouble, a rise or a fall within the sawtooth of commits is not news.
-func course(totals []facts.Total, troubled bool) string {
+func course(g *facts.Group, totals []facts.Total) string {
+	const handful = 10
 	byLag := func(a, b facts.Total) int { return cmp.Compare(a.Lag, b.Lag) }
 	first, peak, last := totals[0], slices.MaxFunc(totals, byLag), totals[len(totals)-1]
 	nearPeak := func(t facts.Total) bool { return float64(t.Lag) >= 0.9*float64(peak.Lag) }
 	drained := slices.MaxFunc(totals[len(totals)*3/4:], byLag).Lag < peak.Lag*2/3
+	change := fmt.Sprintf("from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
 	switch {
 	case peak.Lag == 0:
 		return "stayed at zero"
-	case !troubled && !drained:
+	case peak.Lag <= handful:
+		return "never passed " + human.Count(peak.Lag, "record")
+	case nearPeak(first) && last.Lag < first.Lag && (g.Now() == facts.Draining || drained):
+		return "fell " + change
+	case g.Episode == nil && !drained && g.Now() == facts.CaughtUp:
 		return "never passed " + human.Count(peak.Lag, "record")
 	case nearPeak(first) && nearPeak(last):
 		return "stood at about " + human.Count(last.Lag, "record")
 	case nearPeak(last):
-		return fmt.Sprintf("grew from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
+		return "grew " + change
 	case nearPeak(first):
-		return fmt.Sprintf("fell from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
+		return "fell " + change
 	}
 	return fmt.Sprintf("peaked at %s at %s, and was %s at the end", human.Count(peak.Lag, "record"), human.Clock(peak.At), human.Number(last.Lag))
 }

@@ -81,7 +81,13 @@ func (r *logReader) read(e *facts.Event, eviction *facts.Eviction) {
 		r.leave(e.At)
 		r.instant(died, e.At)
 	case e.Is(evidence.Closed):
+		if r.state != (mark{}) {
+			r.leave(e.At)
+			r.instant(stopped, e.At)
+		}
+	case e.Is(evidence.InstanceFenced):
 		r.leave(e.At)
+		r.instant(fenced, e.At)
 	case e.At.Before(r.foldedUntil), r.state == away && e != r.eviction.Return:
 	default:
 		r.readMembership(e)
@@ -91,7 +97,7 @@ func (r *logReader) read(e *facts.Event, eviction *facts.Eviction) {
 func (r *logReader) readMembership(e *facts.Event) {
 	without := joining // the state if it then owns nothing
 	switch e.Kind {
-	case evidence.Assigned:
+	case evidence.Assigned, evidence.Resumed:
 		for _, partition := range e.Partitions {
 			r.owned[partition] = true
 		}
@@ -105,7 +111,7 @@ func (r *logReader) readMembership(e *facts.Event) {
 	case evidence.Lost:
 		clear(r.owned)
 	case evidence.Joined:
-		without = idle
+		without = present
 	case evidence.Joining:
 	default:
 		if r.state != away {

@@ -1,14 +1,12 @@
 package charts
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -16,6 +14,9 @@ import (
 var (
 	owning   = mark{"Owns partitions", diagnosis.Neutral}
 	idle     = mark{"Owns nothing", diagnosis.Muted}
+	present  = mark{"In the group", diagnosis.Muted} // its log does not say what it owns
+	stopped  = mark{"Shut down", diagnosis.Muted}
+	fenced   = mark{"Fenced", diagnosis.Bad}
 	joining  = mark{"Waits to join", diagnosis.Warning}
 	away     = mark{"Out of the group, still in its batch", diagnosis.Bad}
 	cycling  = mark{"Leaves and rejoins, over and over", diagnosis.Warning}
@@ -43,6 +44,9 @@ func memberChart(in incident) *diagnosis.Chart {
 	if len(lanes) > mostMemberLanes {
 		chart.Lanes = lanes[:mostMemberLanes]
 		chart.Caption += fmt.Sprintf(" These are %d of %s, those in trouble first.", mostMemberLanes, human.Count(len(lanes), "member"))
+	}
+	if in.result.Verdict.Cause == diagnosis.NoConsumers {
+		chart.Lanes = append(chart.Lanes, within([]diagnosis.Lane{emptyLane(in.Censuses)}, view(in.Group))...)
 	}
 	return chart
 }
@@ -120,9 +124,12 @@ func (t *tracer) enter(state mark, at time.Time) {
 	if state == t.state {
 		return
 	}
-	// Between joining and its assignment, a member owns nothing for a moment.
-	fleeting := t.state == idle && at.Sub(t.since) < time.Second
-	if t.state != (mark{}) && at.After(t.since) && !fleeting {
+	// The moment between a join and its assignment counts toward what follows.
+	if (t.state == present || t.state == idle) && at.Sub(t.since) < time.Second {
+		t.state = state
+		return
+	}
+	if t.state != (mark{}) && at.After(t.since) {
 		t.lane.Spans = append(t.lane.Spans, diagnosis.Span{From: t.since, To: at, Label: t.state.label, Tone: t.state.tone})
 	}
 	t.state, t.since = state, at
@@ -130,47 +137,4 @@ func (t *tracer) enter(state mark, at time.Time) {
 
 func (t *tracer) instant(m mark, at time.Time) {
 	t.lane.Spans = append(t.lane.Spans, diagnosis.Span{From: at, To: at, Label: m.label, Tone: m.tone})
-}
-
-// lanesFromCensuses follows clients rather than member ids, which change at every rejoin.
-func lanesFromCensuses(censuses []facts.Census) []diagnosis.Lane {
-	var order []*tracer
-	tracers, lastSeen := map[string]*tracer{}, map[*tracer]time.Time{}
-	for _, census := range facts.Filter(censuses, func(c facts.Census) bool { return !c.At.IsZero() }) {
-		for _, member := range census.Members {
-			name := cmp.Or(member.ClientID, member.ID)
-			if member.Address != "" {
-				name += " on " + member.Address
-			}
-			if tracers[name] == nil {
-				tracers[name] = &tracer{lane: diagnosis.Lane{Name: name}}
-				order = append(order, tracers[name])
-			}
-			tracers[name].enter(censusState(census, member), census.At)
-			lastSeen[tracers[name]] = census.At
-		}
-		// A view of offsets lists only owners, so it says nothing of an idle member.
-		complete := census.Count == evidence.Known(len(census.Members))
-		for _, t := range order {
-			if !lastSeen[t].Equal(census.At) && (complete || t.state == owning && len(census.Members) > 0) {
-				t.enter(mark{}, lastSeen[t])
-			}
-		}
-	}
-	lanes := make([]diagnosis.Lane, len(order))
-	for i, t := range order {
-		t.enter(mark{}, lastSeen[t])
-		lanes[i] = t.lane
-	}
-	return lanes
-}
-
-func censusState(census facts.Census, member evidence.Member) mark {
-	switch {
-	case member.PartitionCount != evidence.Known(0):
-		return owning
-	case census.State == evidence.StateRebalancing:
-		return joining
-	}
-	return idle
 }

@@ -16,30 +16,42 @@ func rateChart(in incident) *diagnosis.Chart {
 	if len(produced) < 2 || len(in.TracksWhere(func(t *facts.Track) bool { return len(t.Jumps) > 0 })) > 0 {
 		return nil
 	}
+	// Rates explain a backlog that grows or drains, and nothing where there is none.
+	mean, known := meansOf(in.Group, in.Worsening())
+	if !known || in.Episode == nil && in.Now() != facts.Draining {
+		return nil
+	}
+	done := "nothing"
+	if mean.committed > 0 {
+		done = human.Decimal(mean.committed)
+	}
 	return &diagnosis.Chart{
 		Name: "rates", Unit: diagnosis.RecordsPerSecond,
-		Title:   rateTitle(in, totals),
-		Caption: "Lag grows wherever fewer records are committed than produced. Work that is never committed does not count.",
-		Series:  []diagnosis.Series{steps("Committed", diagnosis.Neutral, committed), steps("Produced", diagnosis.Warning, produced)},
+		Title: fmt.Sprintf("For %s, producers wrote %s and the group committed %s", human.Duration(mean.Duration()), human.Rate(mean.produced), done),
+		Caption: fmt.Sprintf("Those are means from %s to %s. Lag grows wherever less is committed than produced.",
+			mean.From.UTC().Format(time.TimeOnly), human.Clock(mean.To)),
+		Series: []diagnosis.Series{steps("Committed", diagnosis.Neutral, committed), steps("Produced", diagnosis.Warning, produced)},
 	}
 }
 
-func rateTitle(in incident, totals []facts.Total) string {
-	worsening := in.Worsening()
-	totals = facts.Filter(totals, func(t facts.Total) bool { return worsening.Holds(t.At) })
-	if !worsening.Known() || len(totals) < 2 {
-		return fmt.Sprintf("Producers wrote %s, and the group committed %s",
-			human.Rate(facts.ProduceRate(in.Tracks, facts.Span{}).Value), human.Decimal(facts.CommitRate(in.Tracks, facts.Span{}).Value))
+// means are records a second over a whole span, the time without any commit included.
+type means struct {
+	facts.Span
+	produced, committed float64
+}
+
+func meansOf(g *facts.Group, span facts.Span) (mean means, known bool) {
+	totals := facts.Filter(g.Lag, func(t facts.Total) bool { return t.Produced.Known && t.Consumed.Known && span.Holds(t.At) })
+	if len(totals) < 2 {
+		return means{}, false
 	}
-	// Plain means, as the time without any commit is the point.
-	first, last := totals[0], totals[len(totals)-1]
-	seconds := last.At.Sub(first.At).Seconds()
-	committed := "nothing"
-	if count := last.Consumed.Value - first.Consumed.Value; count > 0 {
-		committed = human.Decimal(float64(count) / seconds)
-	}
-	return fmt.Sprintf("While lag built up, producers wrote %s, and the group committed %s",
-		human.Rate(float64(last.Produced.Value-first.Produced.Value)/seconds), committed)
+	return between(totals[0], totals[len(totals)-1]), true
+}
+
+func between(from, to facts.Total) means {
+	span := facts.Span{From: from.At, To: to.At}
+	seconds := span.Duration().Seconds()
+	return means{span, float64(to.Produced.Value-from.Produced.Value) / seconds, float64(to.Consumed.Value-from.Consumed.Value) / seconds}
 }
 
 // rates measures from commit to commit where it can, or each commit would show as a spike.
@@ -47,9 +59,9 @@ func rates(totals []facts.Total) (produced, committed []facts.Rate) {
 	if len(totals) < 2 {
 		return nil, nil
 	}
-	const mostWindows, steadyWindow = 30, 10 * time.Second
+	const mostWindows, steadySamples = 30, 3
 	whole := totals[len(totals)-1].At.Sub(totals[0].At)
-	window := max(whole/mostWindows, min(steadyWindow, whole/4))
+	window := max(whole/mostWindows, min(steadySamples*whole/time.Duration(len(totals)), whole/4))
 	patience := max(window, min(2*usualCommitGap(totals), facts.LongestCommitInterval))
 	for _, run := range splitAtGaps(totals, func(t facts.Total) time.Time { return t.At }) {
 		from := run[0]
@@ -59,9 +71,9 @@ func rates(totals []facts.Total) (produced, committed []facts.Rate) {
 			if commit := to.Consumed != run[i-1].Consumed; length < window || !commit && length < patience {
 				continue
 			}
-			span := facts.Span{From: from.At, To: to.At}
-			produced = append(produced, facts.Rate{Span: span, PerSecond: float64(to.Produced.Value-from.Produced.Value) / length.Seconds()})
-			committed = append(committed, facts.Rate{Span: span, PerSecond: float64(to.Consumed.Value-from.Consumed.Value) / length.Seconds()})
+			mean := between(from, to)
+			produced = append(produced, facts.Rate{Span: mean.Span, PerSecond: mean.produced})
+			committed = append(committed, facts.Rate{Span: mean.Span, PerSecond: mean.committed})
 			from = to
 		}
 	}

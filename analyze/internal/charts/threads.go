@@ -10,17 +10,24 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // mostThreadLanes is how many threads are worth following one by one.
 const mostThreadLanes = 8
 
+// shownByThreads are the verdicts that turn on what the threads do.
+var shownByThreads = []diagnosis.Cause{
+	diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.CPUSaturated,
+	diagnosis.NetworkSaturated, diagnosis.Throttled, diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.Stalled,
+}
+
 // threadChart follows a few threads across dumps, and counts the states of many.
 func threadChart(in incident) *diagnosis.Chart {
 	threads := facts.Filter(in.Threads, func(t *facts.Thread) bool { return facts.MayBeAmong(t.Host, in.root().Hosts) })
 	sightings := facts.Sightings(threads)
-	if len(sightings) < 2 {
+	if len(sightings) < 2 || !slices.Contains(shownByThreads, in.result.Verdict.Cause) {
 		return nil
 	}
 	chart := &diagnosis.Chart{Name: "threads", Title: threadTitle(threads, sightings, in.root().Frame)}
@@ -41,12 +48,7 @@ func threadChart(in incident) *diagnosis.Chart {
 
 func threadTitle(threads []*facts.Thread, sightings []facts.Sighting, frame string) string {
 	inFrame := facts.Filter(sightings, func(s facts.Sighting) bool {
-		for _, f := range s.Frames {
-			if f.Method == frame {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(s.Frames, func(f evidence.Frame) bool { return f.Method == frame })
 	})
 	if len(inFrame) > 0 {
 		parts := strings.Split(frame, ".")

@@ -46,7 +46,6 @@ const (
 	// mostEvicted is how many members are named as they fall.
 	mostEvicted  = 8
 	detailLength = 120
-	sameFailure  = 50 * time.Millisecond
 )
 
 func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
@@ -69,7 +68,7 @@ func who(events []*facts.Event) string {
 func events(g *facts.Group) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, kind := range told {
-		all := g.EventsOf(kind.kind)
+		all := oneSide(g.EventsOf(kind.kind))
 		if len(all) == 0 {
 			continue
 		}
@@ -80,13 +79,31 @@ func events(g *facts.Group) []diagnosis.Moment {
 		// A client and its application often both log one failure.
 		previous := map[*facts.Consumer]time.Time{}
 		for _, e := range all {
-			if e.Count > 1 || e.At.Sub(previous[e.Consumer]) > sameFailure {
+			if e.Count > 1 || e.At.Sub(previous[e.Consumer]) > sameFailure(e) {
 				moments = append(moments, fromEvent(e, text, kind.trouble))
 			}
 			previous[e.Consumer] = e.At
 		}
 	}
 	return fold(slices.Concat(starts(g), moments, rebalances(g)))
+}
+
+// oneSide keeps the broker's lines or the clients', whichever tell more, as both may log one event.
+func oneSide(events []*facts.Event) []*facts.Event {
+	brokers := facts.Filter(events, func(e *facts.Event) bool { return e.Client == evidence.Broker })
+	clients := facts.Filter(events, func(e *facts.Event) bool { return e.Client != evidence.Broker })
+	if facts.Occurrences(brokers) > facts.Occurrences(clients) {
+		return brokers
+	}
+	return clients
+}
+
+// sameFailure is how close two lines must be to tell of one event. Only a retry can follow at once.
+func sameFailure(e *facts.Event) time.Duration {
+	if e.Is(evidence.HandlerFailed, evidence.BadRecord, evidence.DownstreamError) {
+		return 50 * time.Millisecond
+	}
+	return time.Second
 }
 
 // starts tells consumers that start together as one moment.
@@ -98,9 +115,13 @@ func starts(g *facts.Group) []diagnosis.Moment {
 		for end < len(all) && all[end].At.Sub(all[0].At) <= together {
 			end++
 		}
-		text := who(all[:end]) + " starts."
+		again := ""
+		if c := all[0].Consumer; c != nil && len(c.Starts) > 0 && all[0].At.Sub(c.Starts[0]) > together {
+			again = " again"
+		}
+		text := who(all[:end]) + " starts" + again + "."
 		if count := len(facts.Distinct(all[:end], consumerName)); count > 1 {
-			text = human.Count(count, "consumer") + " start."
+			text = human.Count(count, "consumer") + " start" + again + "."
 		}
 		moments, all = append(moments, fromEvent(all[0], text, false)), all[end:]
 	}

@@ -47,7 +47,9 @@ func (t turn) moments(g *facts.Group) []diagnosis.Moment {
 			starts = append(starts, track.Spells[i].First)
 		}
 	}
-	if len(starts) == 0 || t.trouble && g.Episode == nil {
+	// While the group still falls behind, one partition's brief recovery is no news.
+	ongoing := g.Episode != nil && g.Episode.Status == diagnosis.Ongoing
+	if len(starts) == 0 || t.trouble && g.Episode == nil || !t.trouble && ongoing {
 		return nil
 	}
 	byTime := func(a, b facts.Point) int { return a.At.Compare(b.At) }
@@ -65,6 +67,9 @@ func (t turn) moments(g *facts.Group) []diagnosis.Moment {
 	moments := []diagnosis.Moment{moment(first.At, fmt.Sprintf(text, partitionList(leaders)), t.trouble, first.Quote())}
 	if len(leaders) < len(starts) {
 		share := human.Number(len(starts)) + " of " + human.Count(len(g.Tracks), "partition")
+		if len(starts) == len(g.Tracks) {
+			share = "every partition"
+		}
 		moments = append(moments, moment(last.At, fmt.Sprintf(t.spread, share), t.trouble, last.Quote()))
 	}
 	return moments

@@ -87,7 +87,7 @@ func line(runs [][]diagnosis.Point, ink ink, dotted bool) painter {
 const (
 	markerRow vg.Length = 11
 	// fewMarkers is how many events can each get a line down the plot without hiding it.
-	fewMarkers = 24
+	fewMarkers = 12
 )
 
 // addMarkers gives each kind of event a row above the plot, so that none hides another.

@@ -23,7 +23,7 @@ func (r *report) page(p page.Page) {
 		r.findings(g.Findings, g.Summary)
 		r.tuning(g.Tuning)
 		r.capacity(g.Capacity)
-		section(r, "Ruled out", g.RuledOut, fact)
+		section(r, "Ruled out", g.RuledOut, func(f page.Fact) string { return escape(f.Label + " " + f.Text) })
 		section(r, "Not checked", g.Missing, check)
 		section(r, "Action items", g.Actions, action)
 		r.owners(g.Owners)

@@ -25,6 +25,22 @@ type Claim struct {
 	Inline *Quote
 }
 
+// withoutRepeatedClaims leaves a claim to the first finding that makes it.
+func withoutRepeatedClaims(findings []diagnosis.Finding) []diagnosis.Finding {
+	findings = slices.Clone(findings)
+	made := map[string]bool{}
+	for i, f := range findings {
+		findings[i].Claims = slices.DeleteFunc(slices.Clone(f.Claims), func(c diagnosis.Claim) bool { return made[c.Text] })
+		if len(findings[i].Claims) == 0 && len(f.Claims) > 0 { // a finding must not look unsupported
+			findings[i].Claims = []diagnosis.Claim{{Text: f.Summary, Evidence: f.Claims[0].Evidence}}
+		}
+		for _, claim := range f.Claims {
+			made[claim.Text] = true
+		}
+	}
+	return findings
+}
+
 func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 	finding := Finding{
 		Cause:      b.name(string(f.Cause)),
@@ -38,6 +54,9 @@ func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 	}
 	if finding.Separate && f.Role == diagnosis.Root {
 		finding.Role = "Separate fault"
+	}
+	if len(f.Claims) > 0 && (finding.Symptom || f.Summary == f.Claims[0].Text) {
+		finding.Summary = "" // the claims say it
 	}
 	finding.Claims = cut(f.Claims, b.Claims, "claim", func(c diagnosis.Claim) Claim {
 		cited := slices.DeleteFunc(slices.Clone(c.Evidence), func(i int) bool { return i < 0 || i >= len(f.Evidence) })

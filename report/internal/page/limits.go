@@ -21,7 +21,7 @@ type Limits struct {
 	Charts   int
 	Figures  int
 	Moments  int
-	Rows     int // of a table of partitions, owners or sources
+	Rows     int // of a table of partitions or owners
 	Items    int // of any other list
 	Text     int // characters of a sentence, a quoted line or a command
 	Name     int // characters of a name

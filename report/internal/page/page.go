@@ -105,7 +105,7 @@ func (b builder) group(g diagnosis.Group, id string) Group {
 		Comparison: b.comparison(g.Comparison),
 		Story:      cut(g.Story, b.Items, "step", b.storyStep),
 		Charts:     cut(g.Charts, b.Charts, "chart", b.chart).Items,
-		Findings:   cut(g.Findings, b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) }),
+		Findings:   cut(withoutRepeatedClaims(g.Findings), b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) }),
 		Timeline:   b.timeline(g.Timeline, quotes),
 		Tuning:     b.tuning(g.Tuning),
 		Capacity:   b.capacity(g.Capacity),
@@ -141,8 +141,9 @@ func (b builder) storyStep(step diagnosis.Step) Fact {
 	return Fact{b.role(step.Role), b.text(step.Text)}
 }
 
+// ruledOut makes a question of the title, which a skimming reader would take for a finding.
 func (b builder) ruledOut(r diagnosis.RuledOut) Fact {
-	return Fact{b.title(r.Title, r.Cause), b.text(r.Because)}
+	return Fact{b.title(r.Title, r.Cause) + "?", "No. " + b.text(r.Because)}
 }
 
 func (b builder) figures(figures []diagnosis.Figure) []diagnosis.Figure {

@@ -18,7 +18,7 @@ type Sources struct {
 
 func (b builder) sources(d *diagnosis.Diagnosis) Sources {
 	table := Table{Columns: []Column{{Name: "Source", Code: true}, {Name: "Kind"}, {Name: "Host", Code: true}, {Name: "What was read"}, {Name: "Covers"}}}
-	table.List = cut(d.Sources, b.Rows, "source", func(s diagnosis.Source) []string {
+	table.List = cut(d.Sources, max(b.Rows, b.Items), "source", func(s diagnosis.Source) []string {
 		covers := window(s.Window)
 		if s.TimeFrom != "" {
 			covers = strings.TrimSpace(covers + " (" + b.name(s.TimeFrom) + ")")

@@ -22,15 +22,16 @@ type Column struct {
 	Numeric, Code bool
 }
 
-// owners leaves out a roll-up with one row, which would only repeat the total.
+// owners leaves out a roll-up that is no finer than the one before it.
 func (b builder) owners(g diagnosis.Group) []Table {
 	var tables []Table
+	coarser := 1
 	for _, rollUp := range []struct {
 		noun   string
 		owners []diagnosis.Owner
 	}{{"host", g.Hosts}, {"process", g.Processes}, {"member", g.Members}} {
-		if len(rollUp.owners) > 1 {
-			tables = append(tables, b.ownerTable(rollUp.noun, rollUp.owners))
+		if len(rollUp.owners) > coarser {
+			tables, coarser = append(tables, b.ownerTable(rollUp.noun, rollUp.owners)), len(rollUp.owners)
 		}
 	}
 	if len(g.Partitions) > 0 {
