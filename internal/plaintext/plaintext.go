@@ -11,6 +11,9 @@ import (
 
 // Unsafe reports whether r can drive a terminal, or break or reorder a line.
 func Unsafe(r rune) bool {
+	if r >= ' ' && r <= '~' {
+		return false
+	}
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
 }
 

@@ -192,5 +192,6 @@ func TestMemberIsNotCalledIdleForWantOfALogLine(t *testing.T) {
 
 func TestShortBurstOfCommitsIsNoRate(t *testing.T) {
 	burst := sampled(31, 1, func(_, at int) int { return 3 * min(at, 40) })
-	wantTitle(t, Compare(facts.Build(sampled(31, 1, frozen))[0], facts.Build(burst)[0])[1], "The group committed 0 records/s before, and 0.4 after")
+	// The episode begins at the second sample: 90 records in 290 s, and not the burst's 3 a second.
+	wantTitle(t, Compare(facts.Build(sampled(31, 1, frozen))[0], facts.Build(burst)[0])[1], "The group committed 0 records/s before, and 0.31 after")
 }

@@ -134,7 +134,10 @@ func markers(g *facts.Group, span facts.Span) []diagnosis.Marker {
 	for _, m := range marked {
 		var times []time.Time
 		for _, e := range g.EventsOf(m.kind) {
-			times = append(times, e.At, e.End())
+			// What is ordinary, such as the first join, matters only during the episode.
+			if m.tone != diagnosis.Muted || g.Window().Widen(facts.ClockSkew, 0).Holds(e.At) {
+				times = append(times, e.At, e.End())
+			}
 		}
 		add(m.mark, times)
 	}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -14,7 +15,7 @@ import (
 
 const maxBytes = 3_000_000
 
-// lengths are tried in order until one fits. The last fits whatever the diagnosis holds.
+// lengths are tried in order until one fits.
 var lengths = []page.Limits{
 	{Groups: 10, Overview: 1000, Findings: 20, Claims: 12, Quotes: 4, Lines: 40, Charts: 10, Figures: 12, Moments: 60, Rows: 100, Items: 40, Text: 4000, Name: 300, Names: 200},
 	{Groups: 4, Overview: 500, Findings: 10, Claims: 8, Quotes: 2, Lines: 20, Charts: 8, Figures: 12, Moments: 40, Rows: 40, Items: 30, Text: 1500, Name: 200, Names: 200},
@@ -31,6 +32,7 @@ var (
 		"styles":   func() template.CSS { return template.CSS(chart.CSS() + styles) },
 		"drawings": drawings,
 		"fold":     fold,
+		"unbroken": unbroken,
 	}).ParseFS(templateFiles, "*.html"))
 )
 
@@ -74,6 +76,13 @@ func drawings(c page.Chart) ([]drawing, error) {
 		all = append(all, drawing{size.class, template.HTML(svg), drawn.Key()})
 	}
 	return all, nil
+}
+
+var quantity = regexp.MustCompile(`\d[\d,.]* (ms|s|min|h|[kMG]?B/s)\b`)
+
+// unbroken keeps each number on one line with its unit. A no-break space would defeat a search for it.
+func unbroken(text string) template.HTML {
+	return template.HTML(quantity.ReplaceAllString(template.HTMLEscapeString(text), `<span class="quantity">$0</span>`))
 }
 
 // folded is a table whose later rows open on a click.
