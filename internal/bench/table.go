@@ -1,0 +1,65 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+)
+
+const (
+	document             = "docs/performance.md"
+	tableStart, tableEnd = "<!-- bench: start -->\n", "<!-- bench: end -->"
+)
+
+// row is one line of the table.
+type row struct {
+	work, ours, beside, ratio, memory, target string
+	met                                       bool
+}
+
+func markdown(rows []row, runs int) string {
+	var table strings.Builder
+	table.WriteString("| Work | lagmortem | Beside | Ratio | Peak memory | Target | Met |\n|---|--:|---|--:|--:|---|---|\n")
+	for _, r := range rows {
+		met := "**no**"
+		if r.met {
+			met = "yes"
+		}
+		fmt.Fprintf(&table, "| %s |\n", strings.Join([]string{r.work, r.ours, r.beside, r.ratio, r.memory, r.target, met}, " | "))
+	}
+	fmt.Fprintf(&table, "\nMeasured on %d cores of %s, %s/%s, %s, with `--runs %d`.\n", runtime.NumCPU(), processor(), runtime.GOOS, runtime.GOARCH, runtime.Version(), runs)
+	return table.String()
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if match := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); match != nil {
+		return string(match[1])
+	}
+	return "an unnamed processor"
+}
+
+// rewrite replaces what stands between the markers in a document.
+func rewrite(path, table string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	before, rest, _ := strings.Cut(string(text), tableStart)
+	_, after, found := strings.Cut(rest, tableEnd)
+	if !found {
+		return fmt.Errorf("%s has no table between %q and %q", path, tableStart, tableEnd)
+	}
+	return os.WriteFile(path, []byte(before+tableStart+table+tableEnd+after), 0o644)
+}
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+
+func times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
