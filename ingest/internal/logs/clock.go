@@ -186,3 +186,11 @@ func OwnZone(r *Reduced, given *time.Location) *time.Location {
 	}
 	return c.zoneAt(r.Totals.Lines)
 }
+
+// NeedsReference reports whether ReadOptions.Reference bears on the log's times.
+func NeedsReference(r *Reduced) bool {
+	c := newClock(r, ReadOptions{})
+	c.resolve(r.Totals.First, 1)
+	c.resolve(r.Totals.Last, r.Totals.Lines)
+	return c.assumed < layout.NoZone
+}

@@ -226,6 +226,13 @@ func TestConfigDump(t *testing.T) {
 	}
 }
 
+func TestALevelAsAValueDoesNotEndAConfigDump(t *testing.T) {
+	set := read(t, "INFO ConsumerConfig values:\n\tmetrics.recording.level = INFO\n\tsession.timeout.ms = 3000\n")
+	if values := set.Settings[0].Values; values["metrics.recording.level"].Value != "INFO" || values["session.timeout.ms"].Value != "3000" {
+		t.Errorf("%+v", values)
+	}
+}
+
 func TestTimes(t *testing.T) {
 	tokyo := time.FixedZone("", 9*3600)
 	reference := time.Date(2025, 1, 2, 8, 0, 0, 0, time.UTC)
@@ -247,6 +254,17 @@ func TestTimes(t *testing.T) {
 		first, last := result.From.Format(time.RFC3339), result.To.Format(time.RFC3339)
 		if first != test.first || last != test.last || result.AssumedZone != test.assumed {
 			t.Errorf("%s: from %s to %s, zone assumed: %v", test.name, first, last, result.AssumedZone)
+		}
+	}
+}
+
+func TestNeedsReference(t *testing.T) {
+	for log, want := range map[string]bool{
+		"10:00:00 WARN a": true, "May  1 10:00:00 WARN a": true, "2024-05-01 10:00:00 WARN a": false, "WARN a": false,
+		"10:00:00 INFO Kafka startTimeMs: 1714557599700": false,
+	} {
+		if NeedsReference(reduce(t, log)) != want {
+			t.Errorf("%q: want %v", log, want)
 		}
 	}
 }

@@ -38,10 +38,10 @@ type recordKeeper struct {
 
 func newRecordKeeper() recordKeeper {
 	return recordKeeper{
-		membership: newStore[Record](12<<20, 1000),
-		positions:  newStore[Record](4<<20, 1000),
+		membership: newStore[Record](8<<20, 500),
+		positions:  newStore[Record](2<<20, 500),
 		startups:   newStore[Record](2<<20, 200),
-		failures:   newStore[Record](6<<20, 200),
+		failures:   newStore[Record](4<<20, 200),
 		chatter:    newStore[Record](1<<20, 10),
 	}
 }
@@ -143,10 +143,12 @@ func (o *openRecord) continuedBy(e *entry) bool {
 		return strings.Contains(text, "=") && !e.match.ByKafka() || strings.HasPrefix(text, "(")
 	case e.role == traceStart:
 		return o.takesException(text)
-	case e.match.Statement() || e.timed:
+	case e.match.ByKafka() || e.timed:
 		return false
 	case text != e.line.Text && (o.headed || o.python): // indented
 		return true
+	case e.match.Statement(): // unless it is one of the lists under "Reconciling assignment with"
+		return strings.Contains(text, " partitions") && strings.Contains(cut(view(o.text), maxSample), "assignment with")
 	}
 	// The rest of a message that has line breaks, or was wrapped when it was pasted.
 	return o.loose < maxLooseLines && !o.anyFrames && (o.failed() || !e.place.Offset.Known && !e.match.Any())

@@ -172,7 +172,7 @@ func (h *header) wordToken(rest string) bool {
 	}
 	h.at += length
 	h.strangers++
-	return h.line.Level == NoLevel && h.strangers <= maxStrangers && word != "Caused"
+	return h.line.Level == NoLevel && h.strangers <= maxStrangers && word != "Caused" && word != "="
 }
 
 var endsWord = [256]bool{' ': true, '\t': true, ':': true, '|': true, '[': true, ',': true, ';': true, '"': true}

@@ -7,6 +7,7 @@ package literal
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -19,21 +20,26 @@ const (
 	window     = gramSize + stride - 1
 	foldCase   = 0x20202020
 	filterBits = 19 // 64 KB: few false hits, and still close to the core
+	bucketBits = 13
 )
 
 // Set is an immutable set of literals.
 type Set struct {
 	filter   [1 << filterBits / 64]uint64
-	places   map[uint32][]place
+	places   []place                  // by the top bits of their gram's hash
+	buckets  [1<<bucketBits + 1]int32 // where each run of places starts
 	literals []string
 }
 
 // place says that a gram stands at an offset within a literal.
-type place struct{ literal, offset int32 }
+type place struct {
+	gram            uint32
+	literal, offset int32
+}
 
 // NewSet builds a set. It panics on a literal shorter than MinLength.
 func NewSet(literals []string) *Set {
-	s := &Set{places: map[uint32][]place{}}
+	s := &Set{}
 	for i, text := range literals {
 		if len(text) < MinLength {
 			panic("literal: too short: " + text)
@@ -45,9 +51,14 @@ func NewSet(literals []string) *Set {
 			for _, gram := range gramsAt(text, offset) {
 				h := hash(gram)
 				s.filter[h>>6] |= 1 << (h & 63)
-				s.places[gram] = append(s.places[gram], place{int32(i), int32(offset)})
+				s.places = append(s.places, place{gram, int32(i), int32(offset)})
+				s.buckets[bucket(gram)+1]++
 			}
 		}
+	}
+	slices.SortFunc(s.places, func(a, b place) int { return int(bucket(a.gram)) - int(bucket(b.gram)) })
+	for i := range 1 << bucketBits {
+		s.buckets[i+1] += s.buckets[i]
 	}
 	return s
 }
@@ -105,9 +116,10 @@ func (s *Set) Find(text string) int {
 func (s *Set) All(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for at := s.skip(text, 0); at < len(text); at = s.skip(text, at+stride) {
-			for _, p := range s.places[gramOf(text[at:])] {
+			gram := gramOf(text[at:])
+			for _, p := range s.places[s.buckets[bucket(gram)]:s.buckets[bucket(gram)+1]] {
 				start := at - int(p.offset)
-				if start >= 0 && HasPrefix(text[start:], s.literals[p.literal]) && !yield(int(p.literal), start) {
+				if p.gram == gram && start >= 0 && HasPrefix(text[start:], s.literals[p.literal]) && !yield(int(p.literal), start) {
 					return
 				}
 			}
@@ -136,6 +148,8 @@ func (s *Set) probe(gram uint32) uint64 {
 
 func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - filterBits) }
 
+func bucket(gram uint32) uint32 { return hash(gram) >> (filterBits - bucketBits) }
+
 func load(t string) uint32 {
 	_ = t[3]
 	return uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24 | foldCase
@@ -159,7 +173,7 @@ func HasPrefix(text, lower string) bool {
 		return false
 	}
 	for i := range len(lower) {
-		if toLower(text[i]) != lower[i] {
+		if lowerCase[text[i]] != lower[i] {
 			return false
 		}
 	}
@@ -168,8 +182,9 @@ func HasPrefix(text, lower string) bool {
 
 // Contains reports whether text, ignoring ASCII case, holds lower.
 func Contains(text, lower string) bool {
+	first, last := lower[0]|0x20, lower[len(lower)-1]|0x20
 	for i := 0; i+len(lower) <= len(text); i++ {
-		if toLower(text[i]) == lower[0] && HasPrefix(text[i:], lower) {
+		if (text[i]|0x20^first)|(text[i+len(lower)-1]|0x20^last) == 0 && HasPrefix(text[i:], lower) {
 			return true
 		}
 	}
@@ -186,17 +201,19 @@ func ContainsAny(text string, lowers ...string) bool {
 	return false
 }
 
-func toLower(b byte) byte {
-	if b-'A' < 26 {
-		return b | 0x20
+var lowerCase = func() (table [256]byte) {
+	for b := range table {
+		if table[b] = byte(b); b >= 'A' && b <= 'Z' {
+			table[b] |= 0x20
+		}
 	}
-	return b
-}
+	return table
+}()
 
 func lowerASCII(text string) string {
 	lower := []byte(text)
 	for i, b := range lower {
-		lower[i] = toLower(b)
+		lower[i] = lowerCase[b]
 	}
 	return string(lower)
 }

@@ -25,7 +25,7 @@ func (r *Record) Essence(text string) string {
 		switch {
 		case r.IsConfigDump():
 			lines = append(lines, settingEssence(line))
-		case layout.IsFrame(line):
+		case layout.IsFrame(line), r.Match.row(statement).multiline && line != "":
 			lines = append(lines, "\t"+line)
 		case ThrowableAt(line) >= 0 || Find(line).Any():
 			lines = append(lines, proseEssence(line))

@@ -42,6 +42,9 @@ func Parse(line layout.Line, rest string) *Record {
 	}
 	r.fields.take(r.first, prefixTemplates...)
 	r.fields.take(r.first, r.Match.row(statement).templates...)
+	if stated := r.Match.row(statement); stated.multiline {
+		r.fields.take(r.body, stated.templates...)
+	}
 	r.fields.take(r.body, r.Match.row(thrown).templates...)
 	if r.Match.ByKafka() {
 		r.fields.take(r.first, sentenceTemplates...)
@@ -126,7 +129,8 @@ func (r *Record) event(kind evidence.EventKind) evidence.Event {
 	}
 	r.place(&e)
 	if IsFailure(kind) {
-		e.Detail, e.Frame = r.trace.innermost, r.trace.frame
+		_, e.Detail = Subject(r.trace.innermost)
+		e.Detail, e.Frame = strings.TrimSpace(e.Detail), r.trace.frame
 	}
 	return e
 }
@@ -162,6 +166,9 @@ func (r *Record) expand(e evidence.Event) []evidence.Event {
 	if _, listed := r.fields["partitions"]; listed && !r.Match.ByKafka() && r.Match.Statement() && len(e.Partitions) == 0 && !IsFailure(e.Kind) {
 		return nil // an application's words, and no list that can be read
 	}
+	if r.Match.row(statement).multiline && !IsFailure(e.Kind) {
+		return r.reconciliation(e)
+	}
 	if e.Kind == evidence.AssignmentShare {
 		for _, match := range share.FindAllStringSubmatch(r.first, -1) {
 			e.Member, e.Partitions = match[1], partitionsIn(match[2])
@@ -176,4 +183,17 @@ func (r *Record) expand(e evidence.Event) []evidence.Event {
 		return []evidence.Event{e}
 	}
 	return events
+}
+
+// reconciliation reads one side of a KIP-848 member's change of assignment. With
+// no rebalance listener, this is the only line that says what it owns.
+func (r *Record) reconciliation(e evidence.Event) []evidence.Event {
+	list := r.fields["added"]
+	if e.Kind == evidence.Revoked {
+		list = r.fields["removed"]
+	}
+	if e.Partitions = partitionsIn(list); len(e.Partitions) == 0 {
+		return nil
+	}
+	return []evidence.Event{e}
 }

@@ -31,7 +31,7 @@ var javaRows = []row{
 	says("to JOINING", ev.Joining).with("transitioned from"),
 	says("transitioned from JOINING to", ev.Joined).with("RECONCILING", "STABLE").take("with epoch <generation>"),
 	says("transitioned to fatal state", ev.ConsumerDied),
-	says("Reconciling assignment with local epoch"),
+	says("Reconciling assignment with local epoch", ev.Revoked, ev.Assigned).take("Member: <member>", "(assigned - owned): <added>", "(owned - assigned): <removed>").onLaterLines(),
 	says("failed due to unreleased instance id", ev.InstanceFenced).take("instance id <instance>"),
 	says("failed due to fenced instance id", ev.InstanceFenced).take("instance id <instance>"),
 	says("failed due to group authorization failure", ev.AccessDenied),

@@ -36,6 +36,7 @@ type row struct {
 	excludes  []string
 	templates []string // see compile
 	exactCase bool     // applications use these words too, seldom in this very case
+	multiline bool     // its templates also read the lines after the first
 	weak      bool     // its kinds count only if no Kafka error is thrown
 	final     bool     // nothing else in the record counts
 }
@@ -68,6 +69,11 @@ func (r row) take(templates ...string) row {
 
 func (r row) inThisCase() row {
 	r.exactCase = true
+	return r
+}
+
+func (r row) onLaterLines() row {
+	r.multiline = true
 	return r
 }
 
@@ -152,17 +158,21 @@ func Classify(line *layout.Line) Match {
 
 // Find matches a record's text, or its first line, against the table.
 func Find(text string) Match {
-	var m Match
 	first, _, _ := strings.Cut(text, "\n")
+	anchored := make([]int, 0, 32)
 	for i, position := range anchorSet().All(text) {
-		r, scope := &table[i], text
-		if best := m[r.slot]; best != 0 && int(best) <= i {
-			continue
+		if (position < len(first) || table[i].slot != statement) && !slices.Contains(anchored, i) {
+			anchored = append(anchored, i)
 		}
+	}
+	slices.Sort(anchored)
+	var m Match
+	for _, i := range anchored {
+		r, scope := &table[i], text
 		if r.slot == statement {
 			scope = first
 		}
-		if position < len(scope) && r.fits(scope) {
+		if m[r.slot] == 0 && r.fits(scope) {
 			m[r.slot] = uint16(i)
 		}
 	}

@@ -16,7 +16,7 @@ const name = `[^\s,;'"()\[\]{}]+`
 // placeholders are what a template may hold between its literal words.
 var placeholders = map[string]string{
 	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
-	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "members": `.+`, "thread": `.+?`,
+	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`, "members": `.+`, "thread": `.+?`,
 	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "ms": `\d+`, "limit": `\d+`, "duration": `[\d.a-zµ]+`,
 }
 
