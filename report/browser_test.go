@@ -23,10 +23,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/fixtures"
-	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/report"
 )
 
@@ -185,23 +183,6 @@ func TestConstructedReportsInChromium(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { checkEveryView(t, browser, name, d) })
 	}
-}
-
-// fixes names the baseline of each incident that was recorded after a change.
-var fixes = map[string]string{"slow-database-fixed": "slow-database", "endless-loop-tuned": "endless-loop"}
-
-func diagnose(t *testing.T, name string) *diagnosis.Diagnosis {
-	load := func(name string) ingest.Evidence {
-		evidence, err := fixtures.Load(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return evidence
-	}
-	if baseline, compared := fixes[name]; compared {
-		return analyze.Compare(load(baseline), load(name))
-	}
-	return analyze.Run(load(name))
 }
 
 func TestRecordedIncidentsInChromium(t *testing.T) {

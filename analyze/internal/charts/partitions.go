@@ -64,10 +64,11 @@ func hostOf(t *facts.Track) string { return cmp.Or(t.Owner.Host, noOwner) }
 // grouping is by host, or by member where the members' shares are the point.
 func (in incident) grouping(tracks []*facts.Track) (owner func(*facts.Track) string, words string) {
 	member := func(t *facts.Track) string { return cmp.Or(t.Owner.Name, noOwner) }
+	hosts := len(facts.Distinct(tracks, hostOf))
 	switch {
 	case in.result.Verdict.Cause == diagnosis.UnevenAssignment && len(facts.Distinct(tracks, member)) > 1:
 		return member, ", grouped by member"
-	case in.result.Verdict.Cause != diagnosis.HotPartition && len(facts.Distinct(tracks, hostOf)) > 1:
+	case in.result.Verdict.Cause != diagnosis.HotPartition && hosts > 1 && hosts < len(tracks):
 		return hostOf, ", grouped by host"
 	}
 	return func(*facts.Track) string { return "" }, ""

@@ -68,6 +68,19 @@ func (s *screen) annotate(lead string, look style, text, note string) {
 	}
 }
 
+// list is hang for items, and breaks lines between them where it can.
+func (s *screen) list(lead string, items []string) {
+	indent := strings.Repeat(" ", plaintext.Width(lead))
+	for len(items) > 0 {
+		line := items[0]
+		for items = items[1:]; len(items) > 0 && plaintext.Width(indent+line+" · "+items[0]) <= s.width; items = items[1:] {
+			line += " · " + items[0]
+		}
+		s.hang(lead, plain, line)
+		lead = indent
+	}
+}
+
 // command leaves the wrapping to the terminal, so that it can be copied whole.
 func (s *screen) command(indent, command string) {
 	for line := range strings.Lines(command) {

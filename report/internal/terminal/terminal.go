@@ -81,7 +81,7 @@ func (s *screen) verdict(g page.Group) {
 	s.hang("", plain, g.Summary)
 	s.blank()
 	if g.Comparison != nil {
-		s.hang("Fix     ", moods[g.Comparison.Mood], g.Comparison.Lead+g.Comparison.Rest)
+		s.hang("Baseline  ", moods[g.Comparison.Mood], g.Comparison.Lead+g.Comparison.Rest)
 	}
 	var place, impact, others []string
 	for _, fact := range g.Place {
@@ -95,10 +95,10 @@ func (s *screen) verdict(g page.Group) {
 			others = append(others, f.Title+" ("+strings.ToLower(f.Role)+")")
 		}
 	}
-	s.hang("Where   ", plain, strings.Join(place, " · "))
-	s.hang("Impact  ", plain, strings.Join(impact, " · "))
-	s.hang("Also    ", plain, strings.Join(others, " · "))
-	s.hang("Maybe   ", plain, g.Candidates)
+	s.list("Where     ", place)
+	s.list("Impact    ", impact)
+	s.list("Also      ", others)
+	s.hang("Could be  ", plain, g.Candidates)
 }
 
 func (s *screen) evidence(g page.Group, limit int) {
