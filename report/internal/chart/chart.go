@@ -50,7 +50,7 @@ type Drawing struct {
 // New lays out c. It returns nil if c holds nothing to draw.
 func New(c diagnosis.Chart, layout Layout) *Drawing {
 	d := &Drawing{layout: layout, width: layout.width - 2*layout.margin, height: layout.height, plot: newPlot()}
-	drawn := false
+	var drawn bool
 	switch {
 	case len(c.Lanes) > 0:
 		drawn = d.addLanes(c)

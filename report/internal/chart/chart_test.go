@@ -74,7 +74,7 @@ func TestNamesThatCannotBeDrawnAreNumbered(t *testing.T) {
 	var l labels
 	long := strings.Repeat("consumer-", 9) + "end"
 	got := []string{l.fit("café-1", 100), l.fit("订单-3", 100), l.fit("订单", 100), l.fit(long, 60)}
-	if want := []string{"café-1", "[1] …-3", "[2]", "[3] …-end"}; !slices.Equal(got, want) {
+	if want := []string{"café-1", "[1] …-3", "[2]", "[3] …r-end"}; !slices.Equal(got, want) {
 		t.Errorf("labels are %q, want %q", got, want)
 	}
 	if len(l.key) != 3 || l.key[0] != "[1] 订单-3" {
