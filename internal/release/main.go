@@ -105,7 +105,7 @@ func (t target) build() (binary file, version string, committed time.Time, err e
 		binary.name += ".exe"
 	}
 	path := filepath.Join(scratch, binary.name)
-	if _, err := t.goTool("build", "-trimpath", "-ldflags=-s -w", "-o", path, "."); err != nil {
+	if _, err := t.goTool("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", path, "."); err != nil {
 		return binary, "", committed, err
 	}
 	info, err := buildinfo.ReadFile(path)

@@ -3,9 +3,7 @@
 package redact
 
 import (
-	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -16,7 +14,6 @@ const Mark = "REDACTED"
 type Redactor struct {
 	Counts   map[string]int // by kind of secret
 	patterns []*regexp.Regexp
-	lower    []byte // the current line in lower case
 }
 
 // New returns a Redactor that also removes whatever the patterns match within a line.
@@ -57,30 +54,21 @@ func isFrame(line string) bool {
 
 // redactLine cleans lines[0], and those of the following lines that continue a secret in it.
 func (r *Redactor) redactLine(lines []string) {
-	r.lower = append(r.lower[:0], lines[0]...)
-	for i, c := range r.lower {
-		if 'A' <= c && c <= 'Z' {
-			r.lower[i] = c + 'a' - 'A'
-		}
-	}
-	if r.mentions("private key") {
+	found := hintsIn(lines[0])
+	if found&keyWords != 0 {
 		r.removeKeyBlock(lines)
 	}
-	if r.mentions(secretWords...) || r.mentions("jaas") {
+	if found&(secretWords|jaasWords) != 0 {
 		r.removeSetting(lines)
 	}
-	if r.mentions("loginmodule") {
+	if found&loginWords != 0 {
 		r.removeJAASOptions(lines)
 	}
 	for _, rule := range rules {
-		if r.mentions(rule.hints...) {
+		if found&rule.hints != 0 {
 			lines[0] = r.removeGroups(lines[0], rule.pattern, rule.kind)
 		}
 	}
-}
-
-func (r *Redactor) mentions(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(r.lower, []byte(word)) })
 }
 
 func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string) string {

@@ -25,29 +25,35 @@ const value = `(?:"((?:[^"\\]|\\.)*)"?|'([^']*)'?|\\"(.*?)(?:\\"|$)|((?:[^\s"'\\
 // rule removes whichever group of its pattern matched.
 type rule struct {
 	kind    string
-	hints   []string // in lower case; a line without any is not searched
+	hints   hints
 	pattern *regexp.Regexp
 }
 
-var secretWords = []string{"pass", "pwd", "secret", "token", "credential", "key", "auth", "info=", "info:", `info"`, "info =", "userinfo",
-	"user.info", "cookie", "sig", "connection"}
+var secretWords = anyOf("pass", "pwd", "secret", "token", "credential", "key", "auth", "info=", "info:", `info"`, "info =", "userinfo",
+	"user.info", "cookie", "sig", "connection")
+
+var (
+	keyWords   = anyOf("private key")
+	loginWords = anyOf("loginmodule")
+	jaasWords  = anyOf("jaas")
+)
 
 var rules = []rule{
-	{privateKey, []string{"private key"}, regexp.MustCompile(`(` + keyStart + `.*?` + keyEnd + `)`)},
-	{jaas, []string{"loginmodule"}, regexp.MustCompile(`LoginModule\s+(?i:required|requisite|sufficient|optional)\s+(\w.*["'\w]\s*;)`)},
+	{privateKey, keyWords, regexp.MustCompile(`(` + keyStart + `.*?` + keyEnd + `)`)},
+	{jaas, loginWords, regexp.MustCompile(`LoginModule\s+(?i:required|requisite|sufficient|optional)\s+(\w.*["'\w]\s*;)`)},
 	// https://user:secret@host, jdbc:oracle:thin:user/secret@host, user:secret@tcp(host)
-	{urlPassword, []string{"@"}, regexp.MustCompile(`://[^\s:/"]*:([^\s"]+)@[\w\[]|://([\w-]{20,})@|:thin:\w+/(\S+)@|\w:(\S+)@tcp\(`)},
-	{token, []string{"bearer", "basic"}, regexp.MustCompile(`\b(?:[Bb]earer|Basic) +([\w.~+/-]*[\dA-Z=_][\w.~+/=-]{7,}|[\w.~+/-]{7,}[\dA-Z=_][\w.~+/=-]*)`)},
-	{token, []string{"eyj", "akia", "asia", "gh", "xox", "sk_", "sk-", "glpat-", "aiza", "hooks.slack"}, regexp.MustCompile(
+	{urlPassword, atSign, regexp.MustCompile(`://[^\s:/"]*:([^\s"]+)@[\w\[]|://([\w-]{20,})@|:thin:\w+/(\S+)@|\w:(\S+)@tcp\(`)},
+	{token, anyOf("bearer", "basic"), regexp.MustCompile(`\b(?:[Bb]earer|Basic) +([\w.~+/-]*[\dA-Z=_][\w.~+/=-]{7,}|[\w.~+/-]{7,}[\dA-Z=_][\w.~+/=-]*)`)},
+	{token, anyOf("eyj", "akia", "asia", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat", "xox", "sk_", "sk-", "glpat-", "aiza", "hooks.slack"), regexp.MustCompile(
 		`\b(eyJ[\w-]{8,}\.[\w-]+\.[\w-]*|(?:AKIA|ASIA)[A-Z\d]{16}|gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,}|` +
 			`sk_(?:live|test)_\w{10,}|sk-(?:\w+-)?[A-Za-z\d]{20,}|glpat-[\w-]{16,}|AIza[\w-]{30,})|hooks\.slack\.com/services/([\w/]+)`)},
-	{namedSecret, []string{"authorization", "cookie"}, regexp.MustCompile(`(?i)\b(?:authorization|cookie): +([^"']*[^"'\s])`)},
+	{namedSecret, anyOf("authorization", "cookie"), regexp.MustCompile(`(?i)\b(?:authorization|cookie): +([^"']*[^"'\s])`)},
 	// password=x, "token": "x", -Dssl.key.password=x
 	{namedSecret, secretWords, regexp.MustCompile(`(?i)` + secretKey + `(?:\\?["'])?\]?(?: ?=> ?| = |=|\s*:\s*| +=\s*)` + value)},
 	// --password x
 	{namedSecret, secretWords, regexp.MustCompile(`(?i)(?:^|\s)--?` + secretKey + ` +` + value)},
 	{namedSecret, secretWords, regexp.MustCompile(`(?i)<` + secretKey + `>([^<]+)</|"` + secretKey + `"\s*[,:]\s*\{?\s*"value"\s*:\s*` + value)},
-	{namedSecret, []string{"curl", "mysql", "sshpass", "redis-cli", "mongo", "digest"}, regexp.MustCompile(
+	{namedSecret, anyOf("curl", "mysql", "sshpass", "redis-cli", "mongo", "digest"), regexp.MustCompile(
 		`\bcurl\b.* (?:-u|--user) *["']?[^\s:]+:([^\s"']+)|\b(?:mysql\w*|mongo\w*|sshpass)(?: .*)? -p ?` + value +
 			`|\bredis-cli\b.* -a +` + value + `|\bdigest[ :][^\s:]+:(\S+)`)},
 }

@@ -3,6 +3,7 @@ package transcript
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Colours and cursor moves, window titles, and the two- and three-byte escapes.
@@ -11,14 +12,16 @@ var escape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\
 // Clean returns text as a terminal showed it: valid UTF-8 with LF line ends
 // and no escapes. Every line keeps its number.
 func Clean(text string) string {
-	text = strings.ToValidUTF8(text, "\ufffd")
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\ufffd")
+	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	// Files that were joined end to end have a byte-order mark at each seam.
 	text = strings.ReplaceAll(text, "\ufeff", "")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if !strings.ContainsAny(text, "\r\x1b\b") {
+	if !containsOneOf(text, "\r", "\x1b", "\b") {
 		return text
 	}
 	lines := strings.Split(text, "\n")

@@ -40,8 +40,9 @@ func parseDateLine(line string) (reading, bool) {
 	}
 	heading := strings.HasPrefix(line, "===") || strings.HasPrefix(line, "---") ||
 		strings.HasPrefix(line, "###") || strings.HasPrefix(line, "***")
-	line = strings.Trim(line, "=-#*_[]<>\"',; \t")
-	if line == "" || !mayBeDate(line) {
+	line = strings.Trim(line, "=-#*_[]<> ")
+	// Quotes and a last comma make it a value, in JSON or an export.
+	if line == "" || !mayBeDate(line) || strings.Contains(line, `"`) || strings.HasSuffix(line, ",") {
 		return reading{}, false
 	}
 	line = labelWords.ReplaceAllString(line, "")

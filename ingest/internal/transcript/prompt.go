@@ -81,7 +81,7 @@ func mayBePrompt(line string) bool {
 		return false
 	}
 	start := line[:min(len(line), promptWidth)]
-	return line[0] == '+' || strings.ContainsAny(start, "$#%>") || strings.Contains(start, "❯") || strings.HasPrefix(start, "➜")
+	return line[0] == '+' || containsOneOf(start, "$", "#", "%", ">", "❯", "➜")
 }
 
 func matchPrompt(style *regexp.Regexp, line string) (prompt, bool) {

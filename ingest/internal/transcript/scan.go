@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -48,15 +49,25 @@ func cutLine(text string, offset int) (line string, next int) {
 
 func scan(text string) []mark {
 	var marks []mark
+	// A bare number is a time only where `date +%s` may have printed it: not in JSON, nor as an offset from ZooKeeper.
+	hasZooKeeper := strings.Contains(text, "[zk: ") || strings.Contains(text, "WATCHER::")
+	command := ""
 	for offset, number := 0, 1; offset < len(text); number++ {
 		line, next := cutLine(text, offset)
-		if found, ok := parseMark(line); ok && (found.kind != dateMark || !startsDump(text, next)) {
+		found, ok := parseMark(line)
+		if ok && found.read.epoch && isDigit(line[0]) {
+			ok = isDigit(text[offset]) && (command == "" && !hasZooKeeper || strings.Contains(command, "date"))
+		}
+		if ok && (found.kind != dateMark || !startsDump(text, next)) {
 			found.line, found.lines, found.start = number, 1, offset
 			for strings.HasSuffix(found.command, `\`) && next < len(text) && found.lines < mostCommandLines {
 				line, next = cutLine(text, next)
 				found.command = strings.TrimSuffix(found.command, `\`) + strings.TrimPrefix(line, "> ")
 				found.lines++
 				number++
+			}
+			if found.kind == promptMark {
+				command = found.command
 			}
 			found.end = next
 			marks = append(marks, found)
@@ -71,16 +82,21 @@ const mostCommandLines = 30
 // startsDump reports whether the time above offset is a thread dump's own, which its reader needs.
 func startsDump(text string, offset int) bool {
 	line, _ := cutLine(text, offset)
-	return underDumpTime.MatchString(line)
+	return underDumpTime.MatchString(oddSpaces.Replace(line))
 }
 
 var oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\t", " ")
+
+// containsOneOf is much faster than strings.ContainsAny on long text.
+func containsOneOf(text string, marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+}
 
 func parseMark(line string) (mark, bool) {
 	if line == "" {
 		return mark{}, false
 	}
-	if strings.ContainsAny(line, "\u00a0\u202f\t") {
+	if containsOneOf(line, "\u00a0", "\u202f", "\t") {
 		line = oddSpaces.Replace(line)
 	}
 	if strings.HasPrefix(line, "Every ") {

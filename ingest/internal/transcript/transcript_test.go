@@ -51,7 +51,8 @@ func TestLinesThatAreNoMarks(t *testing.T) {
 		"# the date of the release", "# top secret", "> quoted text", "%3|1700000000.123|FAIL|rdkafka#consumer-1| x", "%Cpu(s): 1.0 us",
 		"[zk: localhost:2181(CONNECTED) 0] ls /", "#PARTITIONS", "+---+---+", "mail ops@example.com: costs 5$ each",
 		"2026-03-14 09:30:00 INFO started", "09:30:00 eth0 1.00 2.00", "top - 09:30:00 up 3 days", "2026-03-14 09:30:00,120", "2026-03-14 09:30:00,120,7", "2026-03-14 09:30:00;12",
-		"4242:", "2026-13-14 09:30:00", "orders:0:1500", "1773480600 12", "# changed on 2026-03-14 09:30 by ops",
+		"4242:", "  1773480600", "1773480600,", `  "2026-03-14T09:30:00Z"`, "[zk: zk-1(CONNECTED) 0] get /x\n1773480600",
+		"2026-13-14 09:30:00", "orders:0:1500", "1773480600 12", "# changed on 2026-03-14 09:30 by ops",
 	} {
 		if pieces := Split("above\n"+line+"\nbelow\n", File{}).Pieces; len(pieces) != 1 {
 			t.Errorf("%q split the text", line)
