@@ -89,18 +89,16 @@ func liveProgress(stderr io.Writer, terminal bool) func(ingest.LiveProgress) {
 	return func(p ingest.LiveProgress) {
 		if terminal {
 			fmt.Fprint(stderr, eraseLine)
-		}
-		if p.Problem != "" {
-			fmt.Fprintln(stderr, "warning:", plaintext.Line(p.Problem))
-		}
-		switch {
-		case p.Done:
-		case terminal:
-			fmt.Fprint(stderr, progressLine(p))
-		case !started && p.Duration > 0:
+		} else if !started && !p.Done && p.Duration > 0 {
 			fmt.Fprintf(stderr, "Capturing for %s. Ctrl-C ends early and keeps what was gathered.\n", human.Duration(p.Duration))
 		}
 		started = true
+		if p.Problem != "" {
+			fmt.Fprintln(stderr, "warning:", plaintext.Line(p.Problem))
+		}
+		if terminal && !p.Done {
+			fmt.Fprint(stderr, progressLine(p))
+		}
 	}
 }
 

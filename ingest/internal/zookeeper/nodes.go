@@ -88,7 +88,7 @@ func (c *Client) read(ctx context.Context, full string, request func(string) err
 	case errors.Is(err, zk.ErrNoAuth) && c.options.Auth == "":
 		return fmt.Errorf("%w; give the digest credentials with --zookeeper-auth", errDenied)
 	case errors.Is(err, zk.ErrNoAuth): // ZooKeeper accepts any password, and then lets it read nothing.
-		return fmt.Errorf("%w; the user or password in --zookeeper-auth is wrong, or lacks the READ permission", errDenied)
+		return fmt.Errorf("%w; the digest user or password is wrong, or that user lacks the READ permission", errDenied)
 	case limited.Err() != nil:
 		return fmt.Errorf("%s: no answer in %s", c.conn.Server(), human.Duration(c.options.Timeout))
 	default:
