@@ -50,7 +50,7 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 	case is.Cause == diagnosis.Inconclusive:
 		c.Summary = "The later evidence can't say whether the fix worked."
 	case is.Cause == diagnosis.Healthy:
-		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: %s is gone. %s", was.Cause, is.Summary)
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: %s is gone, and the offsets move.", was.Cause)
 	case is.Status != diagnosis.Ongoing && !beganAfter(is.Window, before.facts.Span.To):
 		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: the episode is %s, and no new one has begun.", is.Status)
 	case remains:
@@ -60,7 +60,7 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 	case was.Cause == diagnosis.Inconclusive:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group now shows %s.", is.Cause)
 	case fallsBehindWhileWorking(is.Cause):
-		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up: %s", was.Cause, is.Summary)
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up (%s).", was.Cause, is.Cause)
 	default:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: %s no longer shows, but %s does.", was.Cause, is.Cause)
 	}
@@ -91,11 +91,11 @@ func changesOf(before, after examined) []diagnosis.Change {
 	add("Lag at the end", func(e examined) string {
 		return wordIf(e.facts.TotalLag().Known, human.Count(e.facts.TotalLag().Value, "record"))
 	})
-	add("Commit rate", func(e examined) string { return rate(facts.CommitRate(e.facts.Tracks, e.facts.Window())) })
+	add("Commit rate", func(e examined) string { return rate(meanCommitRate(e.facts)) })
 	add("Produce rate", func(e examined) string { return rate(e.tuning.Load.ProduceRate) })
 	add("Record time", func(e examined) string {
 		r := e.tuning.RecordTime
-		return wordIf(r.Mean > 0 && !r.IsBound, human.Duration(r.Mean))
+		return wordIf(r.Mean > 0 && !r.IsBound && !rules.GivesWay(e.result.Verdict.Cause, diagnosis.StuckHandler) && e.result.Verdict.Cause != diagnosis.StuckHandler, human.Duration(r.Mean))
 	})
 	add("Consumers", func(e examined) string {
 		return wordIf(e.tuning.Load.Consumers > 0, human.Number(e.tuning.Load.Consumers))
@@ -113,4 +113,14 @@ func wordIf(known bool, text string) string {
 		return ""
 	}
 	return text
+}
+
+// meanCommitRate counts the time without commits too, which a rate from commit to commit leaves out.
+func meanCommitRate(g *facts.Group) evidence.Maybe[float64] {
+	totals := facts.Filter(g.Lag, func(t facts.Total) bool { return t.Consumed.Known && g.Window().Holds(t.At) })
+	if len(totals) < 2 {
+		return evidence.Maybe[float64]{}
+	}
+	first, last := totals[0], totals[len(totals)-1]
+	return evidence.Known(float64(last.Consumed.Value-first.Consumed.Value) / last.At.Sub(first.At).Seconds())
 }

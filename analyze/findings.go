@@ -53,10 +53,12 @@ func findingOf(link chain.Link, number int) diagnosis.Finding {
 }
 
 func storyOf(j judgement) []diagnosis.Step {
+	stalls := slices.ContainsFunc(j.story(), func(link chain.Link) bool { return link.Rule.Cause == diagnosis.Stalled })
 	var steps []diagnosis.Step
-	for _, role := range []diagnosis.Role{diagnosis.Trigger, diagnosis.Root, diagnosis.Symptom, diagnosis.Contributing} {
+	for _, role := range []diagnosis.Role{diagnosis.Trigger, diagnosis.Root, diagnosis.Contributing, diagnosis.Symptom} {
 		for _, link := range j.story() {
-			if link.Role == role {
+			// A stall already says that lag builds up.
+			if link.Role == role && (!stalls || role != diagnosis.Symptom || link.Rule.Cause != diagnosis.UnderProvisioned) {
 				steps = append(steps, diagnosis.Step{Role: role, Text: link.Step})
 			}
 		}
@@ -64,27 +66,24 @@ func storyOf(j judgement) []diagnosis.Step {
 	return steps
 }
 
+// ruledOutOf starts with the verdict's look-alikes, and ends with what only a silent log speaks against.
 func ruledOutOf(j judgement) []diagnosis.RuledOut {
 	if j.cause() == diagnosis.Healthy {
 		return nil
 	}
-	var near, far []diagnosis.RuledOut
+	var alike, others, silent []diagnosis.RuledOut
 	for i, outcome := range j.outcomes {
-		if outcome.Against == "" {
-			continue
-		}
 		rule := rules.All[i]
 		entry := diagnosis.RuledOut{Cause: rule.Cause, Title: rule.Title, Because: outcome.Against}
-		if j.looksAlike(rule) {
-			near = append(near, entry)
-		} else {
-			far = append(far, entry)
+		switch {
+		case outcome.Against == "":
+		case outcome.FromSilence:
+			silent = append(silent, entry)
+		case slices.ContainsFunc(j.story(), func(link chain.Link) bool { return slices.Contains(rule.GivesWayTo, link.Rule.Cause) }):
+			alike = append(alike, entry)
+		default:
+			others = append(others, entry)
 		}
 	}
-	return append(near, far...)
-}
-
-// looksAlike reports whether a rule's cause could have led to the verdict or to one of its symptoms.
-func (j judgement) looksAlike(rule rules.Rule) bool {
-	return slices.ContainsFunc(j.story(), func(link chain.Link) bool { return rules.GivesWay(rule.Cause, link.Rule.Cause) })
+	return slices.Concat(alike, others, silent)
 }

@@ -35,6 +35,9 @@ func judge(g *facts.Group) judgement {
 		}
 	}
 	j.chains, j.risks = chain.Join(g, findings)
+	if rest := chain.Unexplained(g, j.chains); len(rest) > 0 {
+		j.chains, j.risks = chain.Join(g, splitOff(g, findings, rest))
+	}
 	if len(j.chains) > 0 {
 		j.verdict = j.chains[0][0]
 	} else if calm := rules.Calm(g); calm != nil {
@@ -43,6 +46,27 @@ func judge(g *facts.Group) judgement {
 		j.verdict = chain.Link{Finding: rules.Doubt(g), Rule: &rules.Rule{Explanation: rules.Inconclusive}, Role: diagnosis.Root}
 	}
 	return j
+}
+
+// splitOff judges the general causes twice: on the partitions that a root accounts for, and on the rest.
+func splitOff(g *facts.Group, findings []chain.Link, rest []*facts.Track) []chain.Link {
+	inRest := map[*facts.Track]bool{}
+	for _, track := range rest {
+		inRest[track] = true
+	}
+	var split []chain.Link
+	for _, link := range findings {
+		if link.Rule.JudgeSome == nil {
+			split = append(split, link)
+			continue
+		}
+		for _, tracks := range [][]*facts.Track{g.TracksWhere(func(t *facts.Track) bool { return !inRest[t] }), rest} {
+			if finding := link.Rule.JudgeSome(g, tracks).Finding; finding != nil {
+				split = append(split, chain.Link{Finding: finding, Rule: link.Rule})
+			}
+		}
+	}
+	return split
 }
 
 func (j judgement) cause() diagnosis.Cause { return j.verdict.Rule.Cause }

@@ -55,7 +55,7 @@ func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
 		impact.Duplicates, impact.Lost = cmp.Or(impact.Duplicates, link.Repeats.Pointer()), cmp.Or(impact.Lost, link.Lost.Pointer())
 	}
 	if impact.Duplicates != nil {
-		show("Processed twice", human.Count(*impact.Duplicates, "record"), "work that is done again")
+		show("Duplicates", human.Count(*impact.Duplicates, "record"), "handled once more than needed")
 	}
 	if impact.Lost != nil {
 		show("Lost", human.Count(*impact.Lost, "record"), "never read")

@@ -23,7 +23,7 @@ func positionsOf(g *facts.Group) (partitions []diagnosis.Partition, members, pro
 	}
 	return partitions,
 		rollUp(g, func(o facts.Owner) string { return o.Member }),
-		rollUp(g, func(o facts.Owner) string { return o.Process }),
+		rollUp(g, processName),
 		rollUp(g, func(o facts.Owner) string { return o.Host })
 }
 
@@ -49,4 +49,11 @@ func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
 		})
 	}
 	return owners
+}
+
+func processName(owner facts.Owner) string {
+	if owner.Process == "" && owner.Consumer != nil {
+		return "the writer of " + owner.Consumer.Stream
+	}
+	return owner.Process
 }

@@ -53,7 +53,9 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 	}
 	// Two windows at a time, as one alone may be high only through its whole-second stamps.
 	rates := g.ProduceRates()
-	load.PeakProduceRate = load.ProduceRate
+	for _, rate := range rates {
+		load.ProduceRates = append(load.ProduceRates, rate.PerSecond)
+	}
 	for i := 1; i < len(rates); i++ {
 		load.PeakProduceRate = evidence.Known(max(load.PeakProduceRate.Value, min(rates[i-1].PerSecond, rates[i].PerSecond)))
 	}

@@ -52,7 +52,12 @@ func Decimal(value float64) string {
 }
 
 // Rate is records a second: "1.4 records/s".
-func Rate(perSecond float64) string { return Decimal(perSecond) + " records/s" }
+func Rate(perSecond float64) string {
+	if Decimal(perSecond) == "1" {
+		return "1 record/s"
+	}
+	return Decimal(perSecond) + " records/s"
+}
 
 // ByteRate is "65 MB/s".
 func ByteRate(perSecond float64) string { return humanize.Bytes(uint64(max(perSecond, 0))) + "/s" }

@@ -159,3 +159,23 @@ func (c Chain) lag(g *facts.Group) int64 {
 	}
 	return lag
 }
+
+// Unexplained returns the lagging partitions that lie apart from every root:
+// other members own them. Once members leave or change, any fault reaches them all.
+func Unexplained(g *facts.Group, chains []Chain) []*facts.Track {
+	if len(chains) == 0 || len(g.Evictions) > 0 || g.Rejoins() > 0 || slices.ContainsFunc(g.EpisodeCensuses(), facts.Census.Empty) {
+		return nil
+	}
+	affected := map[string]bool{"": true}
+	for _, chain := range chains {
+		if len(chain[0].Partitions) == 0 || chain[0].Rule.JudgeSome != nil {
+			return nil
+		}
+		for _, partition := range chain[0].Partitions {
+			if track := g.Track(partition); track != nil {
+				affected[track.Owner.Member] = true
+			}
+		}
+	}
+	return facts.Filter(g.Lagging(), func(t *facts.Track) bool { return !affected[t.Owner.Member] })
+}

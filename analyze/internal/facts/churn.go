@@ -34,7 +34,7 @@ func (c *Consumer) RestartLoop() []time.Time {
 // ReplacedOften reports whether tables show more new member ids than a deploy
 // brings, which replaces each member once.
 func (g *Group) ReplacedOften() bool {
-	return g.Rejoins() >= max(restartLoop-1, g.MemberCount().Value+2) && !g.Redeployed()
+	return g.Rejoins() >= max(restartLoop-1, g.usualSize()+1) && !g.Redeployed()
 }
 
 // Redeployed reports whether members were replaced in good order, each about once.
@@ -44,7 +44,7 @@ func (g *Group) Redeployed() bool {
 		return !slices.ContainsFunc(g.Consumers, func(c *Consumer) bool { return c.RestartLoop() != nil }) &&
 			g.joinedAfter(&Event{Event: closed[len(closed)-1].Event}) && g.Rejoins() <= 2*max(g.MemberCount().Value, 1)
 	}
-	return g.Rejoins() > 0 && g.Rejoins() <= g.MemberCount().Value && g.Now() <= Draining
+	return g.Rejoins() > 0 && g.Rejoins() <= g.usualSize() && g.Now() <= Draining
 }
 
 // RebalancesOften reports whether events hold more rebalances than starting and

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,17 @@ func (e *Event) End() time.Time { return later(e.At, e.Last) }
 
 // Is reports whether the event is of one of the kinds.
 func (e *Event) Is(kinds ...evidence.EventKind) bool { return slices.Contains(kinds, e.Kind) }
+
+// memberSuffix is what a broker adds to a client id to make a member id.
+var memberSuffix = regexp.MustCompile(`-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+// Subject names the consumer that the event is about; empty if it has no name.
+func (e *Event) Subject() string {
+	if e.Consumer != nil && e.Consumer.ClientID != "" {
+		return e.Consumer.Name
+	}
+	return cmp.Or(e.ClientID, memberSuffix.ReplaceAllString(e.Member, ""))
+}
 
 // OnPollThread reports whether the event may have been logged by the thread that runs the handler.
 func (e *Event) OnPollThread() bool {
@@ -146,6 +158,9 @@ func (g *Group) describe(c *Consumer) {
 		}
 	}
 	var starts []time.Time
+	if len(c.Threads) == 0 {
+		c.Threads = g.subscribingThreads(c)
+	}
 	for _, e := range c.Events {
 		if e.Member != "" && !e.Is(evidence.AssignmentShare) {
 			c.Members = withName(c.Members, e.Member)
@@ -162,6 +177,19 @@ func (g *Group) describe(c *Consumer) {
 		starts = g.configDumpTimes(c)
 	}
 	c.Starts = slices.CompactFunc(starts, func(a, b time.Time) bool { return a.Sub(b).Abs() < time.Second })
+}
+
+// subscribingThreads is for the new protocol, whose group lines all come from a
+// background thread. A framework subscribes all its consumers from one thread that never polls.
+func (g *Group) subscribingThreads(c *Consumer) []string {
+	own := Distinct(Filter(c.Events, func(e *Event) bool { return e.Is(evidence.Subscribed) }), func(e *Event) string { return e.Thread })
+	shared := slices.ContainsFunc(g.History, func(e *Event) bool {
+		return e.Stream == c.Stream && (e.Framework != "" || e.Is(evidence.Subscribed) && e.Consumer != c && slices.Contains(own, e.Thread))
+	})
+	if shared {
+		return nil
+	}
+	return own
 }
 
 func (g *Group) configDumpTimes(c *Consumer) []time.Time {

@@ -31,9 +31,6 @@ type Spell struct {
 // Span is when the spell was seen.
 func (s Spell) Span() Span { return Span{s.First.At, s.Last.At} }
 
-// Jump is a committed offset that was moved rather than consumed up to.
-type Jump struct{ Before, After Point }
-
 const (
 	// MarkerLag is what transaction markers, or committing the last offset
 	// instead of the next, leave on a partition that is fully read.
@@ -46,12 +43,15 @@ const (
 	shortestStall = 10 * time.Second
 	// inFlight is the age that records reach between fetch and commit in a prompt consumer.
 	inFlight = 2 * time.Second
+	// fewestSteady is the number of commits that it takes to call a backlog steady.
+	fewestSteady = 6
 	// trendShare is the part of the traffic that lag must gain or lose to be a trend and not jitter.
 	trendShare = 0.05
 )
 
 func (g *Group) followCourses() {
 	patience := g.newPatience()
+	g.CommitCadence = patience.usual
 	for _, track := range g.Tracks {
 		switch {
 		case len(track.positions) >= 2:
@@ -65,8 +65,11 @@ func (g *Group) followCourses() {
 	if g.totals != nil {
 		g.totals.followLagAlone()
 	}
-	g.excuseWaitingTurns()
+	g.poolByOwner(patience)
 	g.findJumps()
+	for _, track := range g.TracksWhere((*Track).Overshoots) {
+		track.Now = Unsure
+	}
 }
 
 func (t *Track) judgeOneView() {
@@ -86,7 +89,7 @@ func (t *Track) follow(limit stallLimit) {
 	anchor := 0
 	t.Now = Unsure
 	for _, move := range commitIndexes(points) {
-		if t.noteStill(anchor, move-1, limit) == Frozen || points[move].Committed.Value < points[anchor].Committed.Value {
+		if _, stalled := t.noteStill(anchor, move-1, limit); stalled || points[move].Committed.Value < points[anchor].Committed.Value {
 			t.noteTrend(behind)
 			behind, anchor = nil, move
 		}
@@ -107,13 +110,11 @@ func (t *Track) follow(limit stallLimit) {
 		t.Now = t.noteTrend(behind)
 	}
 	last := len(points) - 1
-	switch still := t.noteStill(anchor, last, limit); {
-	case still == Frozen:
-		t.Now = Frozen
+	switch still, overrides := t.noteStill(anchor, last, limit); {
+	case overrides:
+		t.Now = still
 	case points[last].Lag.Value <= MarkerLag, t.Now == Unsure && still != Paused && points[last].Lag.Value <= smallLag:
 		t.Now = CaughtUp
-	case still == Paused && points[last].At.Sub(points[anchor].At) > LongestCommitInterval:
-		t.Now = Paused
 	}
 }
 
@@ -128,28 +129,36 @@ func (t *Track) behindAt(i int) bool {
 	return age.AtLeast || age.Duration > min(sinceSample, LongestCommitInterval)+inFlight
 }
 
-// noteStill judges the points from first to last, which share one committed offset.
-func (t *Track) noteStill(first, last int, limit stallLimit) Course {
+// noteStill judges the points from first to last, which share one committed
+// offset. It also reports whether that overrides the course seen at the commits.
+func (t *Track) noteStill(first, last int, limit stallLimit) (course Course, overrides bool) {
 	points := t.positions
-	since := points[first].At
+	since, atEnd := points[first].At, last == len(points)-1
 	for first < last && points[first].Lag.Value <= MarkerLag {
 		first++
 	}
-	waited, course := points[last].At.Sub(points[first].At), Unsure
+	waited := points[last].At.Sub(points[first].At)
+	overdue := limit.usual > 0 && points[last].Lag.Value > smallLag && waited > 2*limit.usual+inFlight
+	deserted := isEmpty(points[last].Snapshot) && len(t.owners) > 0
+	// A backlog far older than any commit interval needs less watching.
+	stale := !limit.measured && !t.Uncommitted && first == 0 && atEnd && waited >= missedCommits*shortestStall && t.ageAt(last).Duration >= 2*limit.wait
 	switch {
-	case waited < shortestStall || points[last].Lag.Value <= MarkerLag:
-	case waited >= limit.wait:
-		course = Frozen
-	case limit.measured:
-	case first == 0 && last == len(points)-1 && t.ageAt(last).Duration >= 2*limit.wait:
-		course = Frozen // the backlog is far older than any commit interval
-	case last == len(points)-1:
-		course = Paused
+	case points[last].Lag.Value <= MarkerLag || !atEnd && waited < limit.wait:
+	case waited >= shortestStall/2 && limit.midBatch(points[first], points[last]):
+		if atEnd {
+			course = Paused
+		}
+	case waited >= limit.wait, stale:
+		course, overrides = Frozen, true
+	case overdue, deserted:
+		course, overrides = Paused, true
+	case !limit.measured && waited >= shortestStall:
+		course, overrides = Paused, waited > LongestCommitInterval
 	}
 	if course != Unsure {
 		t.Spells = append(t.Spells, Spell{Course: course, First: points[first], Last: points[last], Since: since})
 	}
-	return course
+	return course, overrides
 }
 
 // noteTrend splits a backlog, given as the indexes of its commits, into its
@@ -180,6 +189,8 @@ func (t *Track) noteTrend(commits []int) Course {
 	case grew:
 		t.Spells[len(t.Spells)-1].Last = t.positions[commits[last]]
 		return Growing
+	case t.ageAt(commits[last]).Duration > LongestCommitInterval && len(commits) < fewestSteady:
+		return Unsure // commits come in steps, and a few of those hide a slow trend
 	case t.ageAt(commits[last]).Duration > LongestCommitInterval:
 		return spell(Standing, 0, last)
 	case t.changes(commits[0], commits[last], lag(last)-lag(0)):
@@ -209,72 +220,6 @@ func (t *Track) rises(commits []int) bool {
 func (t *Track) changes(from, to int, by int64) bool {
 	produced := t.positions[to].HighWatermark.Value - t.positions[from].HighWatermark.Value
 	return by >= smallLag && float64(by) >= trendShare*float64(produced)
-}
-
-// excuseWaitingTurns takes back the stall of a partition whose owner was busy
-// with another backlog: a consumer works through one partition's fetch at a time.
-func (g *Group) excuseWaitingTurns() {
-	byOwner := map[string][]*Track{}
-	for _, track := range g.Tracks {
-		owner := ""
-		if len(track.owners) > 0 {
-			owner = track.owners[len(track.owners)-1].Row.Member
-		}
-		byOwner[owner] = append(byOwner[owner], track)
-	}
-	delete(byOwner, "")
-	for _, siblings := range byOwner {
-		for _, track := range siblings {
-			for i := range track.Spells {
-				if spell := &track.Spells[i]; spell.Course == Frozen || spell.Course == Paused {
-					excuse(track, spell, siblings)
-				}
-			}
-		}
-	}
-}
-
-func excuse(track *Track, spell *Spell, siblings []*Track) {
-	span := spell.Span()
-	lateHalf := Span{span.From.Add(span.Duration() / 2), span.To}
-	busy := slices.ContainsFunc(siblings, func(sibling *Track) bool {
-		late := sibling.During(lateHalf)
-		moves := commitIndexes(late)
-		return len(moves) > 0 && late[moves[0]].Lag.Value > smallLag && slices.ContainsFunc(sibling.Spells, func(s Spell) bool {
-			return s.Course != Frozen && s.Course != Paused && s.Span().Overlaps(lateHalf)
-		})
-	})
-	if !busy {
-		return
-	}
-	course := Growing
-	if CommitRate(siblings, span).Value > ProduceRate(siblings, span).Value {
-		course = Draining
-	}
-	if spell.Last.At.Equal(track.Last.At) {
-		track.Now = course
-	}
-	spell.Course = course
-}
-
-// findJumps notes commits that went back, and backlogs that vanished while the
-// group had no members to consume them.
-func (g *Group) findJumps() {
-	for _, track := range g.Tracks {
-		moves := commitIndexes(track.positions)
-		for k, i := range moves {
-			before, after := track.positions[i-1], track.positions[i]
-			back := before.Committed.Value-after.Committed.Value > smallLag
-			// Users of assign() commit from an empty group too, but again and again.
-			alone := (k == 0 || track.positions[moves[k-1]].Snapshot.State != after.Snapshot.State) &&
-				(k == len(moves)-1 || !isEmpty(track.positions[moves[k+1]].Snapshot))
-			ahead := after.Committed.Value-before.Committed.Value > smallLag && isEmpty(before.Snapshot) && isEmpty(after.Snapshot) &&
-				alone && g.HadMembers()
-			if back || ahead {
-				track.Jumps = append(track.Jumps, Jump{before, after})
-			}
-		}
-	}
 }
 
 // Spell returns the track's latest spell of one of the courses within a span.

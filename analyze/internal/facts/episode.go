@@ -34,7 +34,7 @@ func weightOf(kind evidence.EventKind) weight {
 		evidence.InstanceFenced, evidence.ConsumerDied, evidence.OutOfMemory, evidence.OutOfRange:
 		return major
 	case evidence.CommitFailed, evidence.BadRecord, evidence.HandlerFailed, evidence.DownstreamError, evidence.BrokerUnreachable,
-		evidence.AccessDenied, evidence.Throttled, evidence.BackPressure, evidence.UnstableOffsets:
+		evidence.AccessDenied, evidence.Throttled, evidence.BackPressure, evidence.UnstableOffsets, evidence.CoordinatorLost:
 		return minor
 	}
 	return harmless
@@ -145,6 +145,9 @@ func (g *Group) lagTroubles() []trouble {
 		for _, jump := range track.Jumps {
 			troubles = append(troubles, trouble{Span: Span{jump.Before.At, jump.After.At}, weight: major, signs: 1})
 		}
+		if track.Overshoots() {
+			troubles = append(troubles, trouble{Span: Span{track.Last.At, track.Last.At}, weight: major, signs: 1})
+		}
 		if loss, lost := track.Loss(); lost {
 			troubles = append(troubles, trouble{Span: Span{loss.At, loss.At}, weight: major, signs: 1})
 		}
@@ -199,7 +202,7 @@ func (g *Group) join(merged []trouble, sign trouble) []trouble {
 func (g *Group) isSignificant(t trouble) bool {
 	switch {
 	case t.weight == minor:
-		return t.signs >= persistent && (t.lag || !g.calmDuring(t.Span))
+		return t.lag && t.signs >= missedCommits && g.Now() == Paused || t.signs >= persistent && (t.lag || !g.calmDuring(t.Span))
 	case t.weight != major:
 		return false
 	case t.signs > 0 || g.statusOf(t) == diagnosis.Ongoing:
@@ -239,9 +242,9 @@ func (g *Group) calmDuring(span Span) bool {
 func (g *Group) statusOf(t trouble) diagnosis.Status {
 	calm := g.Span.To.Sub(t.To)
 	cycle := max(2*min(g.Settings.PollInterval.Duration(), 10*time.Minute), 20*time.Second)
-	offsetsAreLater := len(g.Lag) > 0 && !g.Lag[len(g.Lag)-1].At.Before(t.To.Add(-g.lead())) || len(g.Lag) == 0 && len(g.Tracks) > 0
-	if offsetsAreLater {
-		troubleIsPast := g.Span.To.Sub(g.lastSign()) >= min(cycle, 20*time.Second)
+	// Offsets that were calm before the trouble say nothing about its end.
+	if len(g.Tracks)+len(g.Lag) > 0 && (len(g.Lag) == 0 || g.Now() > Draining || !g.Lag[len(g.Lag)-1].At.Before(t.To.Add(-ClockSkew))) {
+		troubleIsPast := g.Span.To.Sub(g.lastSign()) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
 		switch now := g.Now(); {
 		case now == CaughtUp && troubleIsPast:
 			return diagnosis.Resolved
@@ -290,17 +293,4 @@ func (g *Group) narrowToEpisode() {
 	} else if g.Episode != nil {
 		g.Settings = g.settingsAt(g.Worsening().To)
 	}
-}
-
-// Loss returns the last view in which records had been deleted before they were committed.
-func (t *Track) Loss() (Point, bool) {
-	lost := func(p Point) bool {
-		return p.Committed.Known && p.Detail().LogStart.Value-p.Committed.Value > 0
-	}
-	for _, point := range slices.Backward(t.Points) {
-		if lost(point) {
-			return point, true
-		}
-	}
-	return t.Last, lost(t.Last)
 }

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -57,19 +58,10 @@ func (g *Group) findEvictions() {
 		}
 		known := func(other *Eviction) bool { return other.At.Sub(e.At).Abs() <= ClockSkew }
 		if !slices.ContainsFunc(g.evictions[:logged], known) {
-			g.evictions = append(g.evictions, &Eviction{Event: e, Name: memberName(e), Limit: g.limitOf(e)})
+			g.evictions = append(g.evictions, &Eviction{Event: e, Name: cmp.Or(e.Subject(), "a consumer"), Limit: g.limitOf(e)})
 		}
 	}
 	slices.SortStableFunc(g.evictions, func(a, b *Eviction) int { return a.At.Compare(b.At) })
-}
-
-func memberName(e *Event) string {
-	for _, name := range []string{e.ClientID, e.Member} {
-		if name != "" {
-			return name
-		}
-	}
-	return "a consumer"
 }
 
 // isEviction also knows clients before 2.1, which give no reason: only a poll
@@ -96,6 +88,10 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 	for _, e := range c.Events {
 		open = slices.DeleteFunc(open, func(ev *Eviction) bool { return !ev.Restart.IsZero() && !e.At.Before(ev.Restart) })
 		switch {
+		case isEviction(e) && toldByApplication(e) && len(evictions) > 0 && !toldByApplication(evictions[0].Event):
+			if len(open) > 0 { // poll handed it the error, so it is back
+				open[0].Return, open[0].Restart, open = e, time.Time{}, open[1:]
+			}
 		case isEviction(e) && !repeats(open, e):
 			eviction := &Eviction{Event: e, Name: c.Name, Limit: g.limitOf(e), Partitions: slices.Clone(owned), Restart: c.startAfter(e.At)}
 			evictions, open = append(evictions, eviction), append(open, eviction)
@@ -107,11 +103,23 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 	}
 	lost := Filter(c.Events, func(e *Event) bool { return e.Is(evidence.SessionExpired) })
 	for _, eviction := range evictions {
+		if len(eviction.Partitions) == 0 {
+			eviction.Partitions = g.ownedInTables(c, eviction.Batch())
+		}
 		eviction.Frozen = slices.ContainsFunc(lost, func(e *Event) bool {
 			return !e.At.IsZero() && Span{eviction.At, eviction.At}.Widen(eviction.Limit, ClockSkew).Holds(e.At)
 		})
 	}
 	return evictions
+}
+
+func (g *Group) ownedInTables(c *Consumer, batch Span) []evidence.Partition {
+	if len(g.Lag) == 0 || !batch.Overlaps(Span{g.Lag[0].At, g.Lag[len(g.Lag)-1].At}) {
+		return nil
+	}
+	return Partitions(g.TracksWhere(func(t *Track) bool {
+		return slices.ContainsFunc(t.During(batch), func(p Point) bool { return slices.Contains(c.Members, p.Row.Member) })
+	}))
 }
 
 // repeats reports whether e is a further line about an eviction that is already open.
@@ -124,6 +132,9 @@ func repeats(open []*Eviction, e *Event) bool {
 	return e.At.Sub(last.At) < max(sameEviction, min(last.Limit/2, 5*time.Second))
 }
 
+// toldByApplication tells an error that librdkafka returned from one that it logged itself, under its client's name.
+func toldByApplication(e *Event) bool { return e.Client == evidence.Librdkafka && e.ClientID == "" }
+
 func showsReturn(eviction *Eviction, e *Event) bool {
 	if e.Is(evidence.PollResumed) {
 		return true
@@ -132,7 +143,10 @@ func showsReturn(eviction *Eviction, e *Event) bool {
 		return false
 	}
 	if e.Client == evidence.Librdkafka { // its own thread revokes and commits while the application is away
-		return e.Is(evidence.Joined, evidence.Assigned)
+		return e.Is(evidence.Joined, evidence.Assigned) || e.Is(evidence.CommitFailed) && toldByApplication(e) && !toldByApplication(eviction.Event)
+	}
+	if e.ClientID != eviction.ClientID && e.Thread == "" && !e.Is(evidence.CommitFailed) {
+		return false // it may be another consumer's line
 	}
 	if e.Thread != "" {
 		return e.Thread != eviction.Thread && !isBackgroundThread(e.Thread) || e.Is(evidence.Joined)

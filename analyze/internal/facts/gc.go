@@ -20,7 +20,7 @@ type GC struct {
 	Quote    Quote
 }
 
-// Pause is a stop of the JVM, or all those between two readings of its counters.
+// Pause is a stop of the JVM: one collection, several back to back, or all those between two readings of its counters.
 type Pause struct {
 	Span     Span // unknown if the source has only the JVM's uptime
 	Duration time.Duration
@@ -99,12 +99,40 @@ func gcFromPauses(pauses []evidence.GCPause) GC {
 	gc.Watched = max(gc.Watched, shortestSpan)
 	for _, pause := range pauses {
 		gc.Paused += pause.Duration
-		gc.Pauses = append(gc.Pauses, Pause{Span{pause.Start, pause.Start}.Widen(0, pause.Duration), pause.Duration, quote(pause.Origin, evidence.KindGC)})
+		start := pause.Start
+		if start.IsZero() && pause.Uptime.Known {
+			start = time.Unix(0, 0).Add(pause.Uptime.Value)
+		}
+		gc.add(Pause{Span{start, start}.Widen(0, pause.Duration), pause.Duration, quote(pause.Origin, evidence.KindGC)})
 		if pause.Full && pause.HeapSize > 0 {
 			gc.HeapFull = float64(pause.HeapAfter) >= fullHeap*float64(pause.HeapSize)
 		}
 	}
+	for i := range gc.Pauses {
+		if first.Start.IsZero() {
+			gc.Pauses[i].Span = Span{}
+		}
+	}
 	return gc
+}
+
+// add joins a pause to the one before if the application had no real chance to run in between.
+func (gc *GC) add(pause Pause) {
+	const breath = 250 * time.Millisecond
+	if len(gc.Pauses) == 0 {
+		gc.Pauses = []Pause{pause}
+		return
+	}
+	last := &gc.Pauses[len(gc.Pauses)-1]
+	gap := pause.Span.From.Sub(last.Span.To)
+	if !pause.Span.Known() || !last.Span.Known() || gap > min(breath, pause.Duration/2) {
+		gc.Pauses = append(gc.Pauses, pause)
+		return
+	}
+	if pause.Duration >= last.Duration/2 {
+		last.Quote = pause.Quote
+	}
+	last.Span, last.Duration = last.Span.With(pause.Span.To), last.Duration+pause.Duration
 }
 
 func gcFromCounters(counters []evidence.GCCounter) GC {
@@ -119,6 +147,8 @@ func gcFromCounters(counters []evidence.GCCounter) GC {
 		switch {
 		case a.Uptime.Known && b.Uptime.Value > a.Uptime.Value:
 			gc.Watched += b.Uptime.Value - a.Uptime.Value
+		case b.Interval > 0:
+			gc.Watched += b.Interval
 		case a.Exact() && b.Exact():
 			gc.Watched += b.At.Sub(a.At)
 		}
@@ -127,9 +157,9 @@ func gcFromCounters(counters []evidence.GCCounter) GC {
 			// A pause is added to the total only when it ends.
 			pause := Pause{Duration: paused, Quote: quote(b.Origin, evidence.KindGC)}
 			if b.Exact() {
-				pause.Span = Span{earlier(a.At, b.At.Add(-paused)), b.At}
+				pause.Span = Span{b.At.Add(-paused), b.At}
 			}
-			gc.Pauses = append(gc.Pauses, pause)
+			gc.add(pause)
 		}
 	}
 	gc.HeapFull = last.OldUsed.Value >= fullHeap && last.Full.Value > counters[0].Full.Value

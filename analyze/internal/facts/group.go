@@ -26,6 +26,8 @@ type Group struct {
 	Consumers []*Consumer
 	History   []*Event // every log event
 	Topics    []evidence.Topic
+	// CommitCadence is the usual time between commits; 0 if too few were seen.
+	CommitCadence time.Duration
 
 	// Episode is the latest significant trouble, or nil if there was none.
 	Episode *Episode
@@ -66,13 +68,14 @@ func build(name string, set *evidence.Set) *Group {
 	g.setAbandonedAside()
 	g.Span = g.evidenceSpan()
 	g.findEvictions()
+	g.readRecordLines()
 	g.followCourses()
 	g.findEpisode()
 
 	g.narrowToEpisode()
 	g.readThreads()
 	g.findOwners()
-	g.readRecordLines()
+	g.readRecordLines() // again, now that the episode and the threads are known
 	g.RecordTime = g.measureRecordTime()
 	g.GC, g.CPU, g.Links = g.readGC(), g.readCPU(), g.readLinks()
 	return g

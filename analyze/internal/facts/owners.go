@@ -2,6 +2,8 @@ package facts
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -42,7 +44,10 @@ func (g *Group) ownerOf(row *evidence.Offsets, byMember map[string]*Consumer) Ow
 		Host: g.hosts.name(row.Address), Consumer: byMember[row.Member],
 	}
 	if c := owner.Consumer; c != nil {
-		owner.Name, owner.Process, owner.Host = c.Name, c.Stream, cmp.Or(c.Host, owner.Host)
+		owner.Name, owner.Host = c.Name, cmp.Or(c.Host, owner.Host)
+		if i := slices.IndexFunc(g.Threads, func(t *Thread) bool { return t.Consumer == c && t.PID != 0 }); i >= 0 {
+			owner.Process = strings.TrimSuffix(fmt.Sprintf("pid %d on %s", g.Threads[i].PID, owner.Host), " on ")
+		}
 	}
 	return owner
 }

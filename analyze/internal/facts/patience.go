@@ -7,12 +7,16 @@ import (
 
 // stallLimit is how long a partition may go without a commit while records wait.
 type stallLimit struct {
-	wait     time.Duration
+	wait  time.Duration
+	usual time.Duration // between commits; 0 if too few were seen
+	// midBatch reports whether the owner was seen to be at work on one batch from one point to another.
+	midBatch func(from, to Point) bool
 	measured bool // from the group's own commits or settings
 }
 
 // patience knows a group's habit of committing.
 type patience struct {
+	group    *Group
 	usual    time.Duration // the median wait between commits; 0 if none was seen
 	floor    time.Duration
 	fallback stallLimit
@@ -22,7 +26,7 @@ type patience struct {
 const missedCommits = 3
 
 func (g *Group) newPatience() patience {
-	p := patience{floor: shortestStall, fallback: stallLimit{wait: 2 * LongestCommitInterval}}
+	p := patience{group: g, floor: shortestStall, fallback: stallLimit{wait: 2 * LongestCommitInterval}}
 	if interval, known := g.Settings.CommitInterval(); known {
 		p.floor = max(p.floor, 2*interval+shortestStall/2)
 		p.fallback = stallLimit{wait: p.floor, measured: interval > 0}
@@ -43,14 +47,52 @@ func (g *Group) newPatience() patience {
 }
 
 func (p patience) of(track *Track) stallLimit {
+	limit := p.byHabit(track)
+	limit.midBatch = func(from, to Point) bool { return p.group.midBatch(track, from, to) }
+	return limit
+}
+
+// midBatch excuses a wait for a commit while record lines show a batch that is
+// long and still within its limit, as a batch sized for slow records is.
+func (g *Group) midBatch(track *Track, from, to Point) bool {
+	span := Span{from.At, to.At}
+	if !g.LogsRecords() || from.Row == nil || span.Duration() >= g.Settings.PollInterval.Duration() ||
+		slices.ContainsFunc(g.evictions, func(e *Eviction) bool { return e.Batch().Overlaps(span) }) {
+		return false
+	}
+	owner := slices.IndexFunc(g.Consumers, func(c *Consumer) bool { return slices.Contains(c.Members, to.Row.Member) })
+	if owner < 0 {
+		return false
+	}
+	work := g.WorkOf(g.Consumers[owner], span.Widen(0, ClockSkew))
+	return work.Records > 0 && span.To.Sub(work.To) < shortestStall && int64(work.Records) <= g.LargestBatch(track, from.At)
+}
+
+// LargestBatch is the most records that the track's owner can have polled by a time, with some slack.
+func (g *Group) LargestBatch(track *Track, at time.Time) int64 {
+	var waiting int64
+	for _, other := range g.Tracks {
+		own, theirs := track.During(Span{at, at}), other.During(Span{at, at})
+		if len(own) > 0 && len(theirs) > 0 && (theirs[0].Row.Member == own[0].Row.Member || theirs[0].Row.Member == "") {
+			waiting += theirs[0].Lag.Value
+			if other.Uncommitted { // it may have begun at the start of the log
+				waiting += theirs[0].Committed.Value
+			}
+		}
+	}
+	size := min(waiting, g.Settings.PollRecords.Value)
+	return size + size/10 + 2*smallLag
+}
+
+func (p patience) byHabit(track *Track) stallLimit {
 	usual := p.usual
 	if own := track.commitWaits(); len(own) >= 2 {
 		usual = Median(own)
 	}
 	if usual == 0 {
-		return stallLimit{max(p.fallback.wait, p.floor), p.fallback.measured}
+		return stallLimit{wait: max(p.fallback.wait, p.floor), measured: p.fallback.measured}
 	}
-	return stallLimit{max(missedCommits*usual, p.floor), true}
+	return stallLimit{wait: max(missedCommits*usual, p.floor), usual: max(usual, p.floor/missedCommits-inFlight), measured: true}
 }
 
 // commitWaits is the time from each commit to the next, less any time in which
@@ -67,6 +109,3 @@ func (t *Track) commitWaits() []time.Duration {
 	}
 	return waits
 }
-
-// CommitCadence is the usual time between commits; 0 if too few were seen.
-func (g *Group) CommitCadence() time.Duration { return g.newPatience().usual }

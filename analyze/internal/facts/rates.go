@@ -255,7 +255,7 @@ func (t *Track) Age() evidence.Maybe[Age] {
 	if measured := t.Last.Detail().Age; measured.Known {
 		return evidence.Known(Age{Duration: measured.Value})
 	}
-	if len(t.positions) < 2 {
+	if len(t.positions) < 2 || t.Uncommitted {
 		return evidence.Maybe[Age]{}
 	}
 	return evidence.Known(t.ageAt(len(t.positions) - 1))

@@ -14,6 +14,9 @@ type recordLines struct {
 	each    []*evidence.Activity // of the shape that is logged once a record, in time order
 	timed   []*evidence.Activity // of the shape that best states the time taken
 	threads map[[2]string]*Consumer
+	// sole marks the logs of a single consumer on a single thread, whose lines need no thread name.
+	sole    map[string]bool
+	longest time.Duration // of any activity
 }
 
 // Work sums up record lines.
@@ -30,60 +33,90 @@ func ActivityQuote(a *evidence.Activity) Quote { return quote(a.Origin, evidence
 // retryWords mark lines that a handler logs while it gets nowhere.
 var retryWords = regexp.MustCompile(`(?i)retr(y|ies|ied)|attempt|again|waiting|still |fail|error|exception|重试|失败`)
 
+// shape is all the lines of one wording.
+type shape struct {
+	lines      int
+	stated     evidence.Histogram
+	activities []*evidence.Activity
+}
+
+// weight ranks timing lines: one that times the whole record outdoes one that
+// times a step, and one that times a whole batch must be clearly greater to win.
+func (s shape) weight() time.Duration {
+	if len(s.activities) > 0 && s.activities[0].Records > 0 {
+		return s.stated.Sum / 2
+	}
+	return s.stated.Sum
+}
+
 func (g *Group) readRecordLines() {
-	g.records.threads = map[[2]string]*Consumer{}
+	g.records.threads, g.records.sole = map[[2]string]*Consumer{}, map[string]bool{}
 	for _, consumer := range g.Consumers {
 		for _, thread := range consumer.Threads {
 			g.records.threads[[2]string{consumer.Stream, thread}] = consumer
 		}
 	}
-	type shape struct {
-		lines      int
-		stated     evidence.Histogram
-		activities []*evidence.Activity
-	}
-	shapes := map[string]*shape{}
-	for i := range g.seen.Activities {
-		a := &g.seen.Activities[i]
-		if !g.onConsumerThread(a) || retryWords.MatchString(a.Shape) || !g.scope().Overlaps(Span{a.From, a.To}) {
-			continue
-		}
-		if shapes[a.Shape] == nil {
-			shapes[a.Shape] = &shape{}
-		}
-		s := shapes[a.Shape]
-		s.lines, s.activities = s.lines+a.Lines, append(s.activities, a)
-		s.stated.Merge(a.Stated)
-	}
 	var busiest, slowest shape
-	for _, name := range sortedKeys(shapes) {
-		s := shapes[name]
-		slices.SortStableFunc(s.activities, func(a, b *evidence.Activity) int {
-			return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-		})
+	for _, s := range g.shapes() {
 		if s.lines > busiest.lines {
-			busiest = *s
+			busiest = s
 		}
-		// A line that times a step is outdone by the one that times the whole record.
-		if s.stated.Sum > slowest.stated.Sum && (s.activities[0].Records == 0 || slowest.lines == 0) || s.stated.Count > 0 && slowest.lines > 0 && slowest.activities[0].Records > 0 && s.activities[0].Records == 0 && 2*s.stated.Sum > slowest.stated.Sum {
-			slowest = *s
+		if s.weight() > slowest.weight() {
+			slowest = s
 		}
 	}
 	g.records.timed = slowest.activities
 	const fewestLines = 5 // start-up lines are logged on the same thread
-	if busiest.lines >= fewestLines {
+	if 2*slowest.lines >= busiest.lines {
+		g.records.each = slowest.activities
+	} else if busiest.lines >= fewestLines {
 		g.records.each = busiest.activities
 	}
-	if 2*slowest.lines >= busiest.lines && slowest.lines > 0 {
-		g.records.each = slowest.activities
+	for _, consumer := range g.Consumers {
+		_, shared := g.records.sole[consumer.Stream]
+		own := Filter(g.records.each, func(a *evidence.Activity) bool { return !shared && a.Stream == consumer.Stream })
+		g.records.sole[consumer.Stream] = !shared && len(Distinct(own, func(a *evidence.Activity) string { return a.Thread })) <= 1
 	}
 }
 
+func (g *Group) shapes() []shape {
+	byWording := map[string][]*evidence.Activity{}
+	for i := range g.seen.Activities {
+		if a := &g.seen.Activities[i]; g.scope().Overlaps(Span{a.From, a.To}) && g.onConsumerThread(a) {
+			byWording[a.Shape] = append(byWording[a.Shape], a)
+		}
+	}
+	var shapes []shape
+	for _, wording := range Filter(sortedKeys(byWording), func(w string) bool { return !retryWords.MatchString(w) }) {
+		s := shape{activities: byWording[wording]}
+		slices.SortStableFunc(s.activities, func(a, b *evidence.Activity) int {
+			return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+		})
+		for _, a := range s.activities {
+			s.lines, g.records.longest = s.lines+a.Lines, max(g.records.longest, a.To.Sub(a.From))
+			s.stated.Merge(a.Stated)
+		}
+		shapes = append(shapes, s)
+	}
+	return shapes
+}
+
+// onConsumerThread leaves out the timing lines of web and other threads. Where
+// no log line names a consumer's thread, a line that names an offset is taken for one of its own.
 func (g *Group) onConsumerThread(a *evidence.Activity) bool {
 	if a.Thread == "" || g.records.threads[[2]string{a.Stream, a.Thread}] != nil || springThreadName.MatchString(a.Thread) {
 		return true
 	}
-	return slices.ContainsFunc(g.Threads, func(t *Thread) bool { return sameThread(t.Name, a.Thread) })
+	return len(g.records.threads) == 0 && a.FirstOffset.Known ||
+		slices.ContainsFunc(g.Threads, func(t *Thread) bool { return sameThread(t.Name, a.Thread) })
+}
+
+// Traceable reports whether record lines can be told to be this consumer's, so that their absence means something.
+func (g *Group) Traceable(c *Consumer) bool {
+	if c == nil || !g.LogsRecords() {
+		return false
+	}
+	return g.records.sole[c.Stream] || len(c.Threads) > 0 && g.records.each[0].Thread != ""
 }
 
 // LogsRecords reports whether the application logs the records that it handles.
@@ -114,17 +147,17 @@ func (g *Group) WorkOf(c *Consumer, span Span) Work {
 // linesOf keeps the activities whose middle lies in the span.
 func (g *Group) linesOf(activities []*evidence.Activity, c *Consumer, span Span) []*evidence.Activity {
 	if span.Known() {
-		const longestBucket = 24 * time.Hour
 		at := func(a *evidence.Activity, t time.Time) int { return a.From.Compare(t) }
-		from, _ := slices.BinarySearchFunc(activities, span.From.Add(-longestBucket), at)
+		from, _ := slices.BinarySearchFunc(activities, span.From.Add(-g.records.longest), at)
 		to, _ := slices.BinarySearchFunc(activities, span.To.Add(time.Nanosecond), at)
 		activities = activities[from:to]
 	}
+	alone := c != nil && g.records.sole[c.Stream]
 	return Filter(activities, func(a *evidence.Activity) bool {
 		if !span.Holds(a.From.Add(a.To.Sub(a.From) / 2)) {
 			return false
 		}
-		return c == nil || a.Stream == c.Stream && (a.Thread == "" || len(c.Threads) == 0 || slices.Contains(c.Threads, a.Thread))
+		return c == nil || a.Stream == c.Stream && (alone && (a.Thread == "" || len(c.Threads) == 0) || slices.Contains(c.Threads, a.Thread))
 	})
 }
 

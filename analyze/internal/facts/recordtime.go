@@ -43,7 +43,7 @@ func (g *Group) measureRecordTime() RecordTime {
 	}
 	stated, paced := g.timeFromTimingLines(), g.timeFromRecordLines()
 	// Timing lines may cover only one step of the handler; the pace of the lines covers all of it.
-	if stated.Known() && paced.Mean > stated.Mean*5/4 {
+	if stated.Known() && min(paced.Mean, paced.Samples.Quantile(0.5)) > stated.Mean*5/4 {
 		stated = RecordTime{}
 	}
 	for _, logged := range []RecordTime{stated, paced} {
@@ -124,8 +124,14 @@ func (g *Group) timeFromRecordLines() RecordTime {
 		if work.Records < 3 || work.First.Records > 0 {
 			continue
 		}
-		busy, steps = busy+work.Duration(), steps+work.Records-1
-		r.Samples.Merge(work.Gaps)
+		// An excerpt, or a line for every hundredth record, leaves most records out.
+		offsets := work.Last.LastOffset.Value - work.First.FirstOffset.Value
+		if busy += work.Duration(); len(e.Partitions) <= 1 && work.First.FirstOffset.Known && offsets > 2*int64(work.Records) && offsets < g.Settings.PollRecords.Value {
+			steps += int(offsets)
+		} else {
+			steps += work.Records - 1
+			r.Samples.Merge(work.Gaps)
+		}
 		r.Quotes = []Quote{ActivityQuote(work.First), ActivityQuote(work.Last)}
 	}
 	if steps == 0 {
@@ -160,7 +166,7 @@ func (g *Group) timeFromBatchLength() RecordTime {
 	last := g.Evictions[len(g.Evictions)-1]
 	best := RecordTime{Mean: last.Limit / records, Source: FromEviction, Bound: true, Quotes: []Quote{last.Quote()}}
 	for _, e := range g.overrunBatches() {
-		if e.Return == nil || e.Count > 1 {
+		if e.Return == nil || e.Return.Rough || e.Count > 1 {
 			continue
 		}
 		r := RecordTime{Mean: e.Batch().Duration() / records, Source: FromBatchLength, Bound: !g.BatchWasFull(e), Quotes: []Quote{e.Quote(), e.Return.Quote()}}
@@ -195,7 +201,7 @@ func (g *Group) timeFromCommitRate() RecordTime {
 		_, found := t.Spell(g.Window(), Growing, Standing, Draining)
 		return found && t.Owner.Member != ""
 	})
-	if len(behind) == 0 || WaitsInPoll(g.ThreadsOf(behind)) {
+	if len(behind) == 0 || g.Now() == Frozen || g.Rejoins() > 1 || WaitsInPoll(g.ThreadsOf(behind)) {
 		return RecordTime{}
 	}
 	owned, spans := map[string][]*Track{}, map[string]Span{}

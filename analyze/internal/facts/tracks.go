@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -21,6 +22,9 @@ type Track struct {
 	Spells []Spell
 	Jumps  []Jump
 	Now    Course // at the end of the evidence
+	// Uncommitted means that a member owns it and has never committed. Its lag is
+	// unknown, and its spells count only the records that came while it was watched.
+	Uncommitted bool
 
 	positions []Point // the points that give both offsets
 	owners    []Point // the points that name an owner, in order
@@ -42,23 +46,24 @@ func (p Point) Detail() evidence.OffsetsDetail {
 	return *p.Row.Detail
 }
 
-// Quote points to the row, and words it where the source has no rows.
+// Quote points to the row and spells its numbers out, as a row comes without its header.
 func (p Point) Quote() Quote {
-	q := Quote{File: p.Snapshot.File, Line: cmp.Or(p.Row.Line, p.Snapshot.Line), Text: p.Row.Text, Kind: evidence.KindGroupTable}
-	if q.Text != "" {
-		return q
-	}
-	q.Text = p.Row.String()
-	if !p.At.IsZero() {
-		q.Text += " at " + human.Clock(p.At)
-	}
+	var numbers []string
 	labels := []string{"committed", "high watermark", "lag", "log start", "last stable offset"}
-	for i, value := range []evidence.Maybe[int64]{p.Committed, p.HighWatermark, p.Lag, p.Detail().LogStart, p.Detail().LastStable} {
+	for i, value := range []evidence.Maybe[int64]{p.Row.Committed, p.Row.HighWatermark, p.Row.Lag, p.Detail().LogStart, p.Detail().LastStable} {
 		if value.Known {
-			q.Text += fmt.Sprintf(", %s %d", labels[i], value.Value)
+			numbers = append(numbers, fmt.Sprintf("%s %d", labels[i], value.Value))
 		}
 	}
-	return q
+	text := p.Row.String()
+	if p.Snapshot.Exact() {
+		text += " at " + human.Clock(p.At)
+	}
+	text += ": " + strings.Join(numbers, ", ")
+	if p.Row.Text != "" {
+		text = p.Row.Text + "\n(" + text + ")"
+	}
+	return Quote{File: p.Snapshot.File, Line: cmp.Or(p.Row.Line, p.Snapshot.Line), Text: text, Kind: evidence.KindGroupTable}
 }
 
 // TracksWhere returns the partitions that pass a test.
@@ -181,6 +186,9 @@ func (t *Track) finish(topics []evidence.Topic) {
 	if t.positions = t.Points; !all {
 		t.positions = Filter(t.Points, placed)
 	}
+	if len(t.owners) > 0 && !slices.ContainsFunc(t.Points, func(p Point) bool { return p.Lag.Known || p.Committed.Known }) {
+		t.standInForCommits()
+	}
 	for _, point := range t.Points {
 		if point.Lag.Known || !t.Last.Lag.Known {
 			t.Last = point
@@ -194,56 +202,17 @@ func (t *Track) finish(topics []evidence.Topic) {
 	}
 }
 
-// staleStore picks between offsets in ZooKeeper and in Kafka where a group has
-// both, and returns a test for the snapshots of the store that lost.
-func (g *Group) staleStore(snapshots []*evidence.Snapshot) func(*evidence.Snapshot) bool {
-	inZooKeeper := func(s *evidence.Snapshot) bool { return s.Protocol == evidence.ProtocolZooKeeper }
-	zooKeeper := Filter(snapshots, inZooKeeper)
-	if len(zooKeeper) == 0 {
-		return func(*evidence.Snapshot) bool { return false }
+func (t *Track) standInForCommits() {
+	// A live sample whose commits could not be read has no rows, so these are truly absent.
+	points := Filter(t.Points, func(p Point) bool { return p.HighWatermark.Known && !p.Snapshot.Sampled })
+	if len(points) < 2 || points[len(points)-1].HighWatermark.Value-points[0].HighWatermark.Value <= smallLag {
+		return
 	}
-	// The old tool's table does not say which store it read; its owners do.
-	old, modern := commitsOf(zooKeeper), commitsOf(Filter(snapshots, func(s *evidence.Snapshot) bool { return !inZooKeeper(s) }))
-	if old.count == 0 || modern.count == 0 {
-		if old.count > 0 {
-			g.note("Committed offsets are those in ZooKeeper.")
-		}
-		return func(*evidence.Snapshot) bool { return false }
+	for i := range points {
+		points[i].Committed = points[0].HighWatermark
+		points[i].complete()
 	}
-	useZooKeeper, why := old.moved, "they move"
-	if old.moved == modern.moved {
-		useZooKeeper, why = old.sum > modern.sum, "they are not behind the others"
-	}
-	store := "Kafka"
-	if useZooKeeper {
-		store = "ZooKeeper"
-	}
-	g.note(fmt.Sprintf("The group has offsets both in Kafka and in ZooKeeper. Those in %s are used, as %s.", store, why))
-	return func(s *evidence.Snapshot) bool { return inZooKeeper(s) != useZooKeeper }
-}
-
-type commits struct {
-	count int
-	sum   int64 // of the latest ones
-	moved bool
-}
-
-func commitsOf(snapshots []*evidence.Snapshot) commits {
-	var c commits
-	latest := map[evidence.Partition]int64{}
-	for _, snapshot := range snapshots {
-		for _, row := range snapshot.Offsets {
-			if !row.Committed.Known {
-				continue
-			}
-			before, seen := latest[row.Partition]
-			c.moved = c.moved || seen && before != row.Committed.Value
-			c.sum += row.Committed.Value - before
-			latest[row.Partition] = row.Committed.Value
-		}
-	}
-	c.count = len(latest)
-	return c
+	t.positions, t.Uncommitted = points, true
 }
 
 // setAbandonedAside drops topics that nobody owns, commits to or mentions
@@ -271,4 +240,9 @@ func (g *Group) setAbandonedAside() {
 		g.Tracks = g.TracksWhere(func(t *Track) bool { return live[t.Topic] })
 	}
 	g.Lag = g.sumLag()
+}
+
+// UntimedViews counts the views of offsets that could not be placed in time.
+func (g *Group) UntimedViews() int {
+	return len(Filter(g.seen.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && !s.Exact() }))
 }

@@ -25,13 +25,19 @@ var brokerUnavailable = Rule{
 func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	errors := g.EventsOf(evidence.BrokerUnreachable)
 	leaderless := g.TracksWhere(func(t *facts.Track) bool { return g.Leaderless(t) })
+	// A frozen or evicted client loses its coordinator too.
+	lost := g.EventsOf(evidence.CoordinatorLost)
+	onlyCoordinator := len(errors) == 0 && facts.Occurrences(lost) >= 2 && len(g.Evictions)+len(g.EventsOf(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)) == 0
+	if onlyCoordinator {
+		errors = lost
+	}
 	if len(errors) == 0 && len(leaderless) == 0 {
 		return silentLog(g, "failed connection to a broker")
 	}
 	if g.Episode == nil && len(leaderless) == 0 {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: likelyIf(facts.Occurrences(errors) >= retries || len(leaderless) > 0), Step: "A broker can't be reached"}
+	f := Finding{Confidence: likelyIf(facts.Occurrences(errors) >= retries && !onlyCoordinator || len(leaderless) > 0), Step: "A broker can't be reached"}
 	broker, same := commonDetail(errors)
 	if len(errors) > 0 {
 		f.claim("The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)

@@ -28,7 +28,9 @@ func (f *Finding) claimStill(g *facts.Group, tracks []*facts.Track) bool {
 	track := worst(g, still)
 	spell, _ := track.Spell(g.Window(), facts.Frozen, facts.Paused)
 	text := fmt.Sprintf("The committed offset of %s stayed at %d for %s", track, spell.First.Committed.Value, human.Duration(spell.Span().Duration()))
-	if from, to := spell.First.Lag.Value, spell.Last.Lag.Value; to > from {
+	if from, to := spell.First.Lag.Value, spell.Last.Lag.Value; track.Uncommitted {
+		text = fmt.Sprintf("Nothing was ever committed on %s, although %s arrived in %s", track, human.Count(to, "record"), human.Duration(spell.Last.At.Sub(spell.Since)))
+	} else if to > from {
 		text += fmt.Sprintf(", while its lag rose from %s to %s", human.Number(from), human.Number(to))
 	} else {
 		text += fmt.Sprintf(", with %s waiting", human.Count(to, "record"))
@@ -111,7 +113,7 @@ func logCovers(g *facts.Group) bool {
 // silentLog rules a cause out where it would have had to show in the log.
 func silentLog(g *facts.Group, what string) Outcome {
 	if logCovers(g) {
-		return ruledOut("The consumers' log covers the episode and has no " + what + ".")
+		return Outcome{Against: "The log covers the episode and has no " + what + ".", FromSilence: true}
 	}
 	return cannotTell(needLog)
 }
@@ -120,7 +122,7 @@ func silentLog(g *facts.Group, what string) Outcome {
 func waitingInPoll(threads []*facts.Thread) (string, facts.Quote) {
 	all := facts.Sightings(threads)
 	idle := facts.Filter(all, func(s facts.Sighting) bool { return s.Doing == facts.InPoll })
-	return fmt.Sprintf("The consumer threads were waiting for fetched data in %d of %d looks at them.", len(idle), len(all)), idle[0].Quote()
+	return fmt.Sprintf("The consumer threads were waiting for fetched data in %d of %d stacks.", len(idle), len(all)), idle[0].Quote()
 }
 
 // starved returns the lagging partitions' threads, if they are short of records.

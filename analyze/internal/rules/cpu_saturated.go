@@ -87,7 +87,7 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	f.addPartitions(facts.Partitions(laggingOn(g, cpu.Host))...)
 	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
 	if len(computing) > 0 {
-		text := fmt.Sprintf("The consumer threads were computing in %d of %d looks at them", len(computing), len(sightings))
+		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sightings))
 		if share.Known {
 			text += ", yet got only " + human.Percent(share.Value) + " of a core each"
 		}

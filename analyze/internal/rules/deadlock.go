@@ -50,8 +50,8 @@ func judgeDeadlock(g *facts.Group) Outcome {
 	case len(lock.Caught) > 0:
 		f.addThreads(lock.Caught)
 		gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return e.Return == nil })
-		f.addEvictions(gone)
-		f.addPartitions(facts.Partitions(standingStill(g))...)
+		f.addEvents(evictionEvents(gone))
+		f.addPartitions(suspectPartitions(g, gone, lock.Caught)...)
 		f.claim(subjectOfThreads(lock.Caught) + " in the cycle or behind it, and can never poll again.")
 		if len(gone) > 0 {
 			f.claim("A member left the group "+timesBetween(evictionEvents(gone))+" for not polling.", gone[0].Quote())

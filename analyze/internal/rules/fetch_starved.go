@@ -32,7 +32,7 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 	threads := g.ThreadsOf(behind)
 	if !facts.WaitsInPoll(threads) {
 		if sightings := facts.Sightings(threads); len(sightings) >= 2 {
-			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d looks at them.", len(facts.Busy(sightings)), len(sightings)))
+			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d stacks.", len(facts.Busy(sightings)), len(sightings)))
 		}
 		return cannotTell(needDumps)
 	}
@@ -45,11 +45,12 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 	allBehind := !slices.ContainsFunc(g.Shares(), func(s facts.Share) bool { return len(s.Lagging) == 0 })
 	f := Finding{Confidence: likelyIf((tied || allBehind) && len(facts.Sightings(threads)) >= 3), Step: "Records reach the consumers too slowly"}
 	f.addTracks(behind)
+	f.addThreads(threads)
 	f.claim(waitingInPoll(threads))
 	f.claimSharedHost(g, behind)
 	f.claimGrowth(g, behind)
-	f.Summary = fmt.Sprintf("The consumers%s wait for data while %s fall%s behind. The handler and the poll settings are not the problem.",
-		prefixed(" on ", human.List(f.Hosts)), trackNames(behind), map[bool]string{true: "s"}[len(behind) == 1])
+	f.Summary = fmt.Sprintf("The consumers%s wait for data while lag builds up on %s. The handler and the poll settings are not the problem.",
+		prefixed(" on ", human.List(f.Hosts)), trackNames(behind))
 	f.Unknown = "What holds the fetches back is not shown."
 	for _, key := range []string{"max.partition.fetch.bytes", "fetch.max.bytes"} {
 		const smallFetch = 256 << 10

@@ -65,7 +65,7 @@ func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
 	// A session runs from the last heartbeat, which may be an interval before the pause.
 	enough := min(g.Settings.SessionTimeout.Duration()-g.Settings.Heartbeat.Duration(), g.Settings.PollInterval.Duration()/2)
 	if g.Settings.SessionTimeout.Assumed() || g.Settings.Protocol == evidence.ProtocolConsumer {
-		enough = min(enough, 5*time.Second) // the shortest session that brokers allow is 6 s
+		enough = min(enough, 3*time.Second) // a session of 6 s, the least that brokers allow by default, less a heartbeat
 	}
 	drops := g.EventsOf(evidence.SessionExpired, evidence.MemberRejected, evidence.PollTimeout, evidence.CommitFailed)
 	for _, pause := range slices.Backward(gc.Pauses) {

@@ -75,7 +75,7 @@ func (f *Finding) claimPace(g *facts.Group) string {
 		}
 		f.claim(text+".", quotes...)
 	}
-	produced, cadence := facts.ProduceRate(g.Tracks, facts.Span{}), g.CommitCadence()
+	produced, cadence := facts.ProduceRate(g.Tracks, facts.Span{}), g.CommitCadence
 	switch {
 	case g.Now() == facts.Draining:
 		reason := "A backlog of " + human.Count(lag, "record") + " is draining, with no fault in sight."

@@ -32,7 +32,15 @@ func Doubt(g *facts.Group) *Finding {
 		track := worst(g, lagging)
 		f.claim(fmt.Sprintf("%d of %s are behind; the worst is %s, by %s.", len(lagging), human.Count(len(g.Tracks), "partition"), track, human.Count(track.PeakLag(g.Window()), "record")), track.Last.Quote())
 	}
+	f.claimHotFrame(g.Threads)
+	skipped := g.EventsOf(evidence.RecordSkipped)
 	switch {
+	case len(skipped) > 0 && len(failed) == 0:
+		f.claim("A record was given up on "+timesBetween(skipped)+".", ends(skipped)...)
+		f.Summary = "Records that fail are skipped after their retries. That loses them, but nothing shows that they hold the group up."
+	case len(g.EventsOf(evidence.Restoring)) > 0:
+		f.claim("Streams was restoring its state stores.", ends(g.EventsOf(evidence.Restoring))...)
+		f.Summary = "Kafka Streams is restoring state, and processes nothing on those tasks until it is done. Nothing here shows whether that is all of the lag."
 	case len(failed) > 0:
 		f.claim("A commit failed "+timesBetween(failed)+".", ends(failed)...)
 		f.Summary = "A commit failed because the member had lost its place in the group. The exception's text blames the poll interval whatever happened, and nothing else here shows why."
@@ -40,7 +48,9 @@ func Doubt(g *facts.Group) *Finding {
 		f.claim("The application logged an error "+timesBetween(errors)+".", ends(errors)...)
 		f.Summary = "The application logs errors, but nothing shows that they hold the group up."
 	case len(standingStill(g)) > 0:
-		f.Summary = "No commit was seen, but the capture is too short to call that a stall: some clients commit only once a minute."
+		f.Summary = "No commit was seen, but the capture is too short to call that a stall: a batch may be long, and some clients commit only once a minute."
+	case lag.Known && len(g.Lag) < 2 && g.UntimedViews() > 1:
+		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind. The tables have no times, so they show no rate and no stall: put a `date` line above each."
 	case lag.Known && len(g.Lag) < 2:
 		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind. One view can't show whether that grows, shrinks or stands still."
 	case lag.Known && !g.HasOffsetSeries():

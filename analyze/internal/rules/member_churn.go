@@ -50,7 +50,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 		f.Confidence = diagnosis.Possible
 		f.Summary = "The group's members are replaced again and again, and it consumes little while it rebalances."
 		f.Unknown = "Whether they restart or are evicted is not shown."
-		if len(g.TracksThat(facts.Frozen)) > 0 && !slices.ContainsFunc(g.TracksThat(facts.Frozen), movesBetweenStalls) {
+		if mostlyStalled(g) {
 			f.Role = diagnosis.Symptom // members that only restart get some work done in between
 		}
 	case logCovers(g) && len(g.Evictions) == 0:
@@ -59,7 +59,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 		return cannotTell(needLog)
 	}
 	if g.ReplacedOften() {
-		f.claim(fmt.Sprintf("The tables show %s beyond the group's size.", human.Count(g.Rejoins(), "new member id")), g.Censuses[len(g.Censuses)-1].Quote)
+		f.claim(fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.", human.Times(g.Rejoins())), g.Censuses[len(g.Censuses)-1].Quote)
 	}
 	f.claimLag(g, g.Lagging())
 	if len(f.Actions) == 0 {
@@ -70,9 +70,12 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 	return f.corroborated()
 }
 
-func movesBetweenStalls(t *facts.Track) bool {
-	frozen := facts.Filter(t.Spells, func(s facts.Spell) bool { return s.Course == facts.Frozen })
-	return len(frozen) > 2
+func mostlyStalled(g *facts.Group) bool {
+	return slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool {
+		return slices.ContainsFunc(t.Spells, func(s facts.Spell) bool {
+			return s.Course == facts.Frozen && 2*s.Span().Duration() > g.Worsening().Duration()
+		})
+	})
 }
 
 func generationWords(e *facts.Event) string {

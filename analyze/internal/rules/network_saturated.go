@@ -101,10 +101,11 @@ func judgeLink(g *facts.Group, link facts.Link, lagging []*facts.Track) Outcome 
 	}
 	f.claim("Interface "+text+".", link.First, link.Last)
 	if waiting {
+		f.addThreads(threads)
 		f.claim(waitingInPoll(threads))
 	}
 	f.claimLag(g, there)
-	f.Summary = fmt.Sprintf("The network link of %s is full at %s, so its consumers%s wait for data while %s pile up. The poll settings are not the problem.",
+	f.Summary = fmt.Sprintf("The network link of %s is full at %s, so its consumers%s wait for data while lag builds up on %s. The poll settings are not the problem.",
 		host, human.ByteRate(link.Receiving), processCount(f.Processes), trackNames(there))
 	if len(f.Processes) > 1 {
 		f.advise(diagnosis.Mitigate, fmt.Sprintf("Move one of the %d processes on %s to a host with bandwidth to spare: %s.", len(f.Processes), host, strings.Join(f.Processes[:min(len(f.Processes), 3)], " or ")))

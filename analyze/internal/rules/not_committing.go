@@ -35,7 +35,9 @@ func judgeNotCommitting(g *facts.Group) Outcome {
 	if len(g.Evictions) > 0 {
 		return cannotTell()
 	}
-	for _, track := range g.TracksWhere(func(t *facts.Track) bool { return uncommitted(g, t).Known() }) {
+	const enough = 20 // partitions of one application behave alike
+	still := standingStill(g)
+	for _, track := range still[:min(len(still), enough)] {
 		span := uncommitted(g, track)
 		work := g.WorkOf(track.Owner.Consumer, span)
 		if why := pastOneBatch(g, track, work); why != "" && span.To.Sub(work.To) < span.Duration()/2 {
@@ -62,7 +64,7 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 	}
 	// The lines may all be about the member's other partitions.
 	if slices.ContainsFunc(siblings, func(t *facts.Track) bool {
-		return t.CommitRate(work.Span).Value > 0 && !took(g, t, facts.Frozen, facts.Paused)
+		return t.CommitRate(work.Span).Value > 0
 	}) {
 		return ""
 	}
@@ -70,8 +72,8 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 	switch {
 	case work.Last.LastOffset.Known && work.Last.LastOffset == work.First.FirstOffset:
 		return ""
-	case int64(work.Records) > g.Settings.PollRecords.Value+g.Settings.PollRecords.Value/10:
-		return "more than one batch holds"
+	case int64(work.Records) > g.LargestBatch(track, uncommitted(g, track).From):
+		return "more than one batch can have held"
 	case slices.ContainsFunc(facts.Sightings(g.ThreadsOf(siblings)), func(s facts.Sighting) bool { return s.Doing == facts.InPoll && work.Holds(s.Dump.At) }) &&
 		math.Abs(float64(work.Records)-arrived) < arrived/5:
 		return "as many as arrived, with polls in between"
@@ -80,8 +82,9 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 }
 
 func notCommittingOn(g *facts.Group, track *facts.Track, work facts.Work, why string) Outcome {
-	still := g.TracksWhere(func(t *facts.Track) bool {
-		return uncommitted(g, t).Known() && g.WorkOf(t.Owner.Consumer, uncommitted(g, t)).Records > 0
+	working := facts.Filter(g.Consumers, func(c *facts.Consumer) bool { return g.WorkOf(c, work.Span).Records > 0 })
+	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+		return t.Owner.Consumer == nil || slices.Contains(working, t.Owner.Consumer)
 	})
 	// A client that commits once a minute looks the same for a minute.
 	if !took(g, track, facts.Frozen) && uncommitted(g, track).Duration() <= facts.LongestCommitInterval && g.Settings.Values["enable.auto.commit"].Text != "false" {

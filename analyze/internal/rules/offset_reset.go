@@ -64,7 +64,7 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
 		}
 	}
-	gone := g.EventsOf(evidence.OutOfRange)
+	gone, beyond := g.EventsOf(evidence.OutOfRange), g.TracksWhere((*facts.Track).Overshoots)
 	switch {
 	case f.Lost.Known:
 		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.", partitionNames(f.Partitions), human.Count(f.Lost.Value, "record"))
@@ -74,6 +74,11 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 		f.addPartitions(gone[0].Partitions...)
 		f.claim("The consumer's offset was out of range "+timesBetween(gone)+".", ends(gone)...)
 		f.Summary = "The consumer's offset" + prefixed(" on ", partitionNames(f.Partitions)) + " is no longer in the log, so its position is reset. Records are skipped or read again."
+	case len(beyond) > 0:
+		f.addTracks(beyond)
+		f.Confidence = likelyIf(g.HasOffsetSeries())
+		f.claim(fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.", beyond[0], beyond[0].Last.Committed.Value, beyond[0].Last.HighWatermark.Value), beyond[0].Last.Quote())
+		f.Summary = "The committed offset on " + trackNames(beyond) + " lies past the end of the log, as after a topic is created anew or truncated. The lag shown is not real, and records may be skipped."
 	case g.HasOffsetSeries():
 		return ruledOut("No committed offset jumped.")
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -42,7 +43,9 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 		gap := point.Detail().LastStable.Value - point.Committed.Value
 		return !t.Moved() && t.Now == facts.Unsure && gap == 0 || took(g, t, facts.Frozen, facts.Paused) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value
 	})
-	switch {
+	switch unstable := g.EventsOf(evidence.UnstableOffsets); {
+	case len(blocked) == 0 && len(unstable) > 0 && g.Episode != nil && !commitsMove(g):
+		return unstableOffsets(unstable)
 	case len(blocked) == 0 && len(known) > 0:
 		return ruledOut("No lagging partition is waiting at its last stable offset.")
 	case len(blocked) == 0 && commitsMove(g):
@@ -67,4 +70,14 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
 	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
 	return f.corroborated()
+}
+
+// unstableOffsets is the other way to wait: the group's own commit is part of the open transaction.
+func unstableOffsets(events []*facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Possible, Step: "A producer leaves a transaction open"}
+	f.addPartitions(events[0].Partitions...)
+	f.claim("The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)
+	f.Summary = "The consumer can't start" + prefixed(" on ", partitionNames(f.Partitions)) + ", as its last commit is part of a transaction that is still open."
+	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.", "kafka-transactions.sh --bootstrap-server BROKER:9092 list")
+	return found(f)
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
@@ -28,13 +27,12 @@ func (p *Place) addTracks(tracks []*facts.Track) {
 
 // addEvents adds the consumers that the events are about.
 func (p *Place) addEvents(events []*facts.Event) {
-	p.Members = merged(p.Members, facts.Distinct(events, subject)...)
-	p.Hosts = merged(p.Hosts, facts.Distinct(events, func(e *facts.Event) string {
-		if e.Client == evidence.Broker {
-			return ""
-		}
-		return e.Host
-	})...)
+	own := facts.Filter(events, func(e *facts.Event) bool { return e.Client != evidence.Broker })
+	p.Hosts = merged(p.Hosts, facts.Distinct(own, func(e *facts.Event) string { return e.Host })...)
+	if len(own) == 0 { // the broker knows the same members under other names
+		own = events
+	}
+	p.Members = merged(p.Members, facts.Distinct(own, (*facts.Event).Subject)...)
 }
 
 func (p *Place) addEvictions(evictions []*facts.Eviction) {
@@ -54,14 +52,6 @@ func (p *Place) addThreads(threads []*facts.Thread) {
 	if named := facts.Filter(p.Hosts, func(host string) bool { return !facts.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}
-}
-
-// subject names the consumer that an event is about; empty if it has no name.
-func subject(e *facts.Event) string {
-	if e.Consumer != nil && e.Consumer.ClientID != "" {
-		return e.Consumer.Name
-	}
-	return cmp.Or(e.ClientID, e.Member)
 }
 
 // laggingOn returns the lagging partitions whose owner may run on a host.

@@ -108,7 +108,7 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
 	track := g.Track(partition)
 	held := track != nil && f.claimStill(g, []*facts.Track{track})
-	f.Confidence = likelyIf(facts.Occurrences(repeated) >= retries || held)
+	f.Confidence = likelyIf(facts.Occurrences(repeated) >= retries || held || len(g.EventsOf(evidence.ConsumerDied)) > 0)
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.", offset, partition, failure, inBrackets(detail))
 
 	f.adviseCommand(diagnosis.Investigate, "Look at the record. This only reads.", readCommand(partition, offset, 1))

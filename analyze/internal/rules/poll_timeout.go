@@ -7,7 +7,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 var pollTimeout = Rule{
@@ -25,14 +24,13 @@ var pollTimeout = Rule{
 }
 
 func judgePollTimeout(g *facts.Group) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "The member leaves its group"}
+	f := Finding{Confidence: diagnosis.Likely, Step: "The member is evicted, and its partitions move"}
 	missed := g.EventsOf(evidence.MissedRebalance, evidence.PollResumed)
 	switch {
 	case len(g.Evictions) > 0:
 		f.addEvictions(g.Evictions)
 		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
-		f.claim(fmt.Sprintf("%s left the group %s for not polling within max.poll.interval.ms (%s).", sentence(whose(f.Members)), timesBetween(events), limitWords(g, limit)), ends(events)...)
-		f.Step = "A member leaves the group " + human.Times(facts.Occurrences(events)) + ", and its partitions move"
+		f.claim(fmt.Sprintf("%s for not polling within max.poll.interval.ms (%s), %s.", evictedWords(f.Members), limitWords(g, limit), timesBetween(events)), ends(events)...)
 		if !slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool { return !e.Frozen }) {
 			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
 		}

@@ -50,6 +50,10 @@ func judgeProducerSurge(g *facts.Group) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Trigger}
 	f.Step = fmt.Sprintf("The produce rate rises from %s to %s", human.Decimal(before), human.Rate(after))
 	f.Summary = fmt.Sprintf("The produce rate rose from %s to %s at about %s.", human.Decimal(before), human.Rate(after), human.Clock(since))
+	if records, over := burst(windows, since, before); over {
+		f.Step = "A burst of about " + human.Count(records, "record") + " arrives"
+		f.Summary = fmt.Sprintf("A burst of about %s arrived at about %s, on top of the usual %s.", human.Count(records, "record"), human.Clock(since), human.Rate(before))
+	}
 	var quotes []facts.Quote
 	if len(g.Tracks) > 0 {
 		if points := worst(g, g.Tracks).During(facts.Span{From: since, To: g.Span.To}); len(points) > 0 {
@@ -67,4 +71,15 @@ func meanRate(windows []facts.Rate) float64 {
 		records, seconds = records+window.PerSecond*window.Duration().Seconds(), seconds+window.Duration().Seconds()
 	}
 	return records / seconds
+}
+
+// burst counts the extra records of a surge that was over within a few windows.
+func burst(windows []facts.Rate, since time.Time, usual float64) (records int64, over bool) {
+	const shortest = 4
+	after := facts.Filter(windows, func(w facts.Rate) bool { return !w.From.Before(since) })
+	if len(after) <= shortest || meanRate(after[shortest:]) >= surge*usual {
+		return 0, false
+	}
+	span := after[shortest].From.Sub(since)
+	return int64((meanRate(after[:shortest]) - usual) * span.Seconds()), true
 }

@@ -17,6 +17,8 @@ type Rule struct {
 	// Explains lists the causes that this one can bring about.
 	Explains []diagnosis.Cause
 	Judge    func(*facts.Group) Outcome
+	// JudgeSome is set for a general cause, to judge the partitions that no exact one accounts for.
+	JudgeSome func(*facts.Group, []*facts.Track) Outcome
 }
 
 // Outcome is a rule's answer. With neither a Finding nor Against, it cannot tell.
@@ -24,6 +26,8 @@ type Outcome struct {
 	Finding *Finding
 	Against string // the evidence that rules the cause out
 	Needs   []Need // what would settle it
+	// FromSilence means that it is only a log without the cause's lines that rules it out.
+	FromSilence bool
 }
 
 // Finding is a cause that a rule found.

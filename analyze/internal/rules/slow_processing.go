@@ -71,7 +71,7 @@ func stoodStill(g *facts.Group, e *facts.Eviction) bool {
 	if e.Frozen {
 		return true
 	}
-	if e.Return == nil || e.At.IsZero() {
+	if e.Return == nil || e.Return.Rough || e.At.IsZero() {
 		return false
 	}
 	late := e.Return.At.Sub(e.At)
@@ -99,7 +99,8 @@ func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
-	f.claim(fmt.Sprintf("%s left the group %s for not polling in time.", sentence(whose(f.Members)), timesBetween(evictionEvents(slow))), ends(evictionEvents(slow))...)
+	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return slices.Contains(f.Members, e.Name) || len(f.Members) == 0 }))
+	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
 	f.claimHotFrame(evictedThreads(g, slow))
 	f.claimReplay(g, slow)
@@ -134,7 +135,7 @@ func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
 			continue
 		}
 		when, outcome := "afterwards", "rejoined"
-		if !e.At.IsZero() && e.Count <= 1 {
+		if !e.At.IsZero() && !e.Return.Rough && e.Count <= 1 {
 			when = human.Duration(e.Return.At.Sub(e.At)) + " after the eviction"
 		}
 		if e.Return.Is(evidence.CommitFailed) {
@@ -189,13 +190,20 @@ func sameOffsetAgain(events []*facts.Event) []*facts.Event {
 }
 
 func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
-	where := prefixed(" of ", partitionNames(f.Partitions))
+	where := ""
+	if len(f.Partitions) == 1 {
+		where = " of " + f.Partitions[0].String()
+	}
 	f.Summary = fmt.Sprintf("A batch%s takes longer than max.poll.interval.ms (%s)", where, limitWords(g, limit))
 	if fullBatchOverruns(g) && g.RecordTime.Samples.Max <= limit {
 		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than max.poll.interval.ms (%s)", where, human.Duration(fullBatch(g)),
 			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitWords(g, limit))
 	}
-	f.Summary += ", so the consumer is put out of its group and the work is done again."
+	f.Summary += ", so the consumer is put out of its group"
+	if f.Repeats.Known {
+		f.Summary += " and the same records are processed again and again"
+	}
+	f.Summary += "."
 	step := "the handler's slowest step"
 	if f.Frame != "" {
 		step = shortFrame(f.Frame)

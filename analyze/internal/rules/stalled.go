@@ -17,11 +17,12 @@ var stalled = Rule{
 			"as some clients commit only once a minute.",
 		Do: "Take several thread dumps and get the consumers' logs before a restart wipes out the reason.",
 	},
-	Judge: judgeStalled,
+	Judge:     func(g *facts.Group) Outcome { return judgeStalled(g, g.Tracks) },
+	JudgeSome: judgeStalled,
 }
 
-func judgeStalled(g *facts.Group) Outcome {
-	frozen := g.TracksThat(facts.Frozen)
+func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
+	frozen := facts.Filter(tracks, func(t *facts.Track) bool { return took(g, t, facts.Frozen) })
 	if len(frozen) == 0 {
 		if commitsMove(g) {
 			return ruledOut("Every partition's committed offset moves.")

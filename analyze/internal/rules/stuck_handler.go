@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -32,6 +31,10 @@ var stuckHandler = Rule{
 func judgeStuckHandler(g *facts.Group) Outcome {
 	gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return neverReturned(g, e) })
 	held := heldThreads(g)
+	// One look at a thread that is in its handler says little, unless its member or its partition is in trouble.
+	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(g, t, gone) }); len(suspects) > 0 {
+		held = suspects
+	}
 	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, ownerFallsSilent, smallBatchNeverEnds} {
 		if f := prove(g, gone, held); f != nil {
 			f.finishStuck(g, gone, held)
@@ -66,7 +69,7 @@ func neverReturned(g *facts.Group, e *facts.Eviction) bool {
 func heldThreads(g *facts.Group) []*facts.Thread {
 	return facts.Filter(g.Threads, func(t *facts.Thread) bool {
 		stay := t.LastStay()
-		if len(stay) < 2 {
+		if len(stay) < min(len(t.Sightings), 2) {
 			return false
 		}
 		first, last := stay[0], stay[len(stay)-1]
@@ -74,8 +77,17 @@ func heldThreads(g *facts.Group) []*facts.Thread {
 			return e.Return != nil && (t.Consumer == nil || e.Consumer == t.Consumer) && !e.Return.At.Before(first.Dump.At)
 		})
 		working := t.Consumer != nil && last.Dump.Exact() && workedSince(g, t.Consumer, first.Dump.At.Add(last.Dump.At.Sub(first.Dump.At)/2))
-		return !returned && !working && last.Dump == t.Sightings[len(t.Sightings)-1].Dump
+		// A consumer that seeks or is refused is calling its client, and only pauses between tries.
+		polling := t.Consumer != nil && slices.ContainsFunc(t.Consumer.Events, func(e *facts.Event) bool {
+			return e.Is(evidence.Sought, evidence.BadRecord, evidence.AccessDenied) && e.OnPollThread() && e.End().After(first.Dump.At.Add(-facts.ClockSkew))
+		})
+		return !returned && !working && !polling && last.Dump == t.Sightings[len(t.Sightings)-1].Dump
 	})
+}
+
+func inTroubledConsumer(g *facts.Group, t *facts.Thread, gone []*facts.Eviction) bool {
+	return t.Consumer != nil && (slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return e.Consumer == t.Consumer }) ||
+		slices.ContainsFunc(standingStill(g), func(track *facts.Track) bool { return track.Owner.Consumer == t.Consumer }))
 }
 
 // workedSince looks only up to the consumer's next start, as a restart may have cured it.
@@ -91,7 +103,7 @@ func (f *Finding) finishStuck(g *facts.Group, gone []*facts.Eviction, held []*fa
 	f.Step = "The handler never returns from a record"
 	f.addEvents(evictionEvents(gone))
 	f.claimFalls(gone)
-	how := f.claimHeld(g, gone, held)
+	how := f.claimHeld(held)
 	f.Partitions = suspectPartitions(g, gone, held)
 	if len(f.Members) == 0 {
 		f.addTracks(g.TracksWhere(func(t *facts.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
@@ -129,10 +141,7 @@ func (f *Finding) claimFalls(gone []*facts.Eviction) {
 }
 
 // claimHeld names the frame that the threads never leave, and returns how they are stuck.
-func (f *Finding) claimHeld(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) string {
-	if len(held) == 0 { // one dump still shows where an evicted thread is
-		held = facts.Filter(evictedThreads(g, gone), func(t *facts.Thread) bool { return len(gone) > 0 && len(t.LastStay()) > 0 })
-	}
+func (f *Finding) claimHeld(held []*facts.Thread) string {
 	var stays []facts.Sighting
 	for _, thread := range held {
 		stays = append(stays, lateHalf(thread.LastStay())...)
@@ -166,92 +175,4 @@ func subjectOfThreads(threads []*facts.Thread) string {
 		return "Thread " + threads[0].Name + " is"
 	}
 	return human.Count(len(threads), "consumer thread") + " are"
-}
-
-// suspectPartitions are those that every fallen member owned, or else those that stand still under a held thread.
-func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) []evidence.Partition {
-	var all Place
-	all.addEvictions(gone)
-	common := facts.Filter(all.Partitions, func(p evidence.Partition) bool {
-		return !slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return len(e.Partitions) > 0 && !slices.Contains(e.Partitions, p) })
-	})
-	if len(common) == 0 {
-		common = all.Partitions
-	}
-	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
-		owner := t.Owner.Consumer
-		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.Consumer == nil || h.Consumer == owner })
-	})
-	if len(common) > 0 {
-		still = facts.Filter(still, func(t *facts.Track) bool { return slices.Contains(common, t.Partition) })
-	}
-	if len(still) == 0 {
-		return common
-	}
-	return facts.Partitions(firstToStop(g, still))
-}
-
-// firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.
-func firstToStop(g *facts.Group, still []*facts.Track) []*facts.Track {
-	stopped := func(t *facts.Track) time.Time {
-		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
-		return spell.Since
-	}
-	first := stopped(slices.MinFunc(still, func(a, b *facts.Track) int { return stopped(a).Compare(stopped(b)) }))
-	return facts.Filter(still, func(t *facts.Track) bool { return stopped(t).Sub(first) <= 2*g.CommitCadence()+facts.ClockSkew })
-}
-
-// claimSuspects says which offsets hold the record, and returns that for the summary.
-// A committed offset is only its batch's start, so no command that skips is given.
-func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
-	if len(f.Partitions) == 0 {
-		return ""
-	}
-	var ranges []string
-	var quotes []facts.Quote
-	for _, partition := range f.Partitions[:min(len(f.Partitions), 3)] {
-		from, quote, known := batchStart(g, partition)
-		if !known {
-			continue
-		}
-		count := g.Settings.PollRecords.Value
-		if track := g.Track(partition); track != nil && track.Last.Lag.Value > 0 && track.Last.Committed.Value == from {
-			count = min(count, track.Last.Lag.Value)
-		}
-		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
-		if count == 1 {
-			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
-		}
-		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
-	}
-	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
-	switch {
-	case len(f.Partitions) == 1 && len(gone) > 1:
-		text = fmt.Sprintf("Only %s was owned by every member that fell", f.Partitions[0])
-	case len(f.Partitions) == 1:
-		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
-	}
-	f.claim(text+prefixed("; the batch that never ends lies within ", strings.Join(ranges, ", or "))+".", quotes...)
-	if len(f.Partitions) == 1 && len(ranges) == 1 {
-		return " on a record in " + ranges[0]
-	}
-	return " on a record in " + strings.Replace(partitionNames(f.Partitions), " and ", " or ", 1)
-}
-
-func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {
-	if track := g.Track(partition); track != nil {
-		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
-			return spell.Last.Committed.Value, spell.Last.Quote(), true
-		}
-		if track.Last.Committed.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
-			return track.Last.Committed.Value, track.Last.Quote(), true
-		}
-	}
-	// Where a later owner began; the first owner's start may be long before the record.
-	for _, e := range slices.Backward(g.EventsOf(evidence.Resumed)) {
-		if e.Offset.Known && slices.Contains(e.Partitions, partition) && len(g.Evictions) > 0 && e.At.After(g.Evictions[0].At) {
-			return e.Offset.Value, e.Quote(), true
-		}
-	}
-	return 0, facts.Quote{}, false
 }

@@ -27,7 +27,7 @@ func recordLinesStop(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 		return nil
 	}
 	for _, e := range gone {
-		if e.Consumer == nil || e.At.IsZero() || workedSince(g, e.Consumer, e.At.Add(-e.Limit/4)) {
+		if !g.Traceable(e.Consumer) || e.At.IsZero() || workedSince(g, e.Consumer, e.At.Add(-e.Limit/4)) {
 			continue
 		}
 		absence := g.Absence(e)
@@ -99,11 +99,12 @@ func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 	}
 	for _, e := range gone {
 		absence := g.Absence(e)
-		supported := len(gone) > 1 || len(held) > 0
+		watched := slices.ContainsFunc(held, func(t *facts.Thread) bool { return len(t.LastStay()) > 1 })
+		supported := len(gone) > 1 || watched
 		if absence < missedIntervals*e.Limit || !supported && absence < 2*missedIntervals*e.Limit || workedSince(g, e.Consumer, e.At) {
 			continue
 		}
-		f := &Finding{Confidence: likelyIf(len(gone) > 1 && len(held) > 0 || supported && absence >= 2*missedIntervals*e.Limit)}
+		f := &Finding{Confidence: likelyIf(len(gone) > 1 && watched || supported && absence >= 2*missedIntervals*e.Limit)}
 		f.claim(fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
 			e.Name, human.Duration(absence), human.Duration(e.Limit)), e.Quote())
 		return f
@@ -159,25 +160,26 @@ func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.
 func ownerFallsSilent(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
 	usual := g.UsualRecordTime()
-	if !g.LogsRecords() || usual == 0 {
-		return nil
-	}
 	for _, thread := range held {
 		stay := lateHalf(thread.LastStay())
 		first, last := stay[0], stay[len(stay)-1]
 		consumer := silentConsumer(g, thread, first.Dump.At)
-		if consumer == nil || !last.Dump.Exact() || len(g.Tracks) > 0 && len(standingStill(g)) == 0 {
+		if usual == 0 || consumer == nil || !last.Dump.Exact() || len(g.Tracks) > 0 && len(standingStill(g)) == 0 {
 			continue
 		}
 		silence, quotes := facts.Between(first, last), []facts.Quote{last.Quote()}
 		if work := g.WorkOf(consumer, facts.Span{From: g.Span.From, To: last.Dump.At}); work.Last != nil {
 			quotes = []facts.Quote{facts.ActivityQuote(work.Last), last.Quote()}
+			// The log may just have been saved before the dumps, unless the commits stopped with its lines.
+			if stoppedWith(g, consumer, work.To) {
+				silence = last.Dump.At.Sub(work.To)
+			}
 		}
 		if silence < max(silentRecords*usual, 3*time.Second) {
 			continue
 		}
 		f := &Finding{Confidence: likelyIf(len(standingStill(g)) > 0)}
-		f.claim(fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s stayed in it for %s and logged none.",
+		f.claim(fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s and was still in it.",
 			human.Duration(usual), consumer.Name, human.Duration(silence)), quotes...)
 		return f
 	}
@@ -193,11 +195,18 @@ func silentConsumer(g *facts.Group, thread *facts.Thread, since time.Time) *fact
 		}
 	}
 	for _, consumer := range candidates {
-		if consumer != nil && !workedSince(g, consumer, since) {
+		if g.Traceable(consumer) && !workedSince(g, consumer, since) {
 			return consumer
 		}
 	}
 	return nil
+}
+
+func stoppedWith(g *facts.Group, c *facts.Consumer, lastLine time.Time) bool {
+	return slices.ContainsFunc(standingStill(g), func(t *facts.Track) bool {
+		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+		return t.Owner.Consumer == c && spell.Since.Sub(lastLine).Abs() <= 2*g.CommitCadence+facts.ClockSkew
+	})
 }
 
 // smallBatchNeverEnds needs no record lines: the batch size is known, and the

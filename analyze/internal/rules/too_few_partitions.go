@@ -45,6 +45,8 @@ func judgeTooFewPartitions(g *facts.Group) Outcome {
 	_, waiting := starved(g)
 	if !f.claimGrowth(g, g.Tracks) || len(g.Evictions) > 0 || waiting {
 		f.Role = diagnosis.Contributing
+	} else {
+		f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0)
 	}
 	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
 		idle, members.Value, isAre(idle), isAre(partitions), human.Count(partitions, "partition"))

@@ -13,17 +13,18 @@ import (
 var underProvisioned = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.UnderProvisioned,
-		Title: "The producers are faster than the group",
+		Title: "The group does not keep up",
 		What:  "The members work and commit, and records arrive faster than they can handle them.",
 		How: "Lag grows from one commit to the next, or stays minutes deep. The sawtooth of periodic commits falls back each time, " +
 			"and a backlog that shrinks is only draining.",
 		Do: "Add consumers, up to the number of partitions, or make each record cheaper. The poll settings add no throughput.",
 	},
-	Judge: judgeUnderProvisioned,
+	Judge:     func(g *facts.Group) Outcome { return judgeUnderProvisioned(g, g.Tracks) },
+	JudgeSome: judgeUnderProvisioned,
 }
 
-func judgeUnderProvisioned(g *facts.Group) Outcome {
-	behind := losingGround(g)
+func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
+	behind := facts.Filter(tracks, func(t *facts.Track) bool { return took(g, t, facts.Growing, facts.Standing) })
 	if len(behind) == 0 {
 		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
 			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
@@ -37,7 +38,7 @@ func judgeUnderProvisioned(g *facts.Group) Outcome {
 		return cannotTell(needOffsets)
 	}
 	produced, consumed := rates(g, behind)
-	f := Finding{Confidence: likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3), Step: "Lag builds up on " + trackNames(behind)}
+	f := Finding{Confidence: likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2), Step: "Lag builds up on " + trackNames(behind)}
 	f.addTracks(behind)
 	f.claimGrowth(g, behind)
 	f.claimSharedHost(g, behind)

@@ -50,14 +50,14 @@ func judgeUnevenAssignment(g *facts.Group) Outcome {
 	if len(heavy) == 0 || len(light) == 0 || slices.Min(heavy) < slices.Min(light)+2 || 2*slices.Min(heavy) < 3*facts.Median(light) {
 		return cannotTell(needOffsets)
 	}
+	// Too much work slows a member and does not stop it, and a group that is losing members is uneven only in passing.
+	if g.HasOffsetSeries() && len(losingGround(g)) == 0 || g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptyCensuses(g)) > 0 {
+		return cannotTell()
+	}
 	f := Finding{Step: "The assignor overloads some members"}
 	f.addTracks(behind)
 	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.", countRange(heavy, "partition"), countRange(light, "partition")), worst(g, behind).Last.Quote())
-	grows := f.claimGrowth(g, behind)
-	f.Confidence = likelyIf(grows)
-	if !grows && g.HasOffsetSeries() {
-		f.Role = diagnosis.Contributing // too much work slows a member; it does not stop it
-	}
+	f.Confidence = likelyIf(f.claimGrowth(g, behind))
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
 		whose(f.Members), ownsOwn(len(heavy)), countRange(heavy, "partition"), countRange(light, "partition"))
 	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, which balances across topics, on every member.")

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -15,7 +16,7 @@ func partitionNames(partitions []evidence.Partition) string {
 	for i, partition := range partitions {
 		names[i] = partition.String()
 	}
-	if len(names) > 4 {
+	if len(names) > 2 {
 		return human.Count(len(names), "partition")
 	}
 	return human.List(names)
@@ -58,13 +59,14 @@ func shortFrame(method string) string {
 	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }
 
+// noise matches a client's log prefix, and the package of an exception's class.
+var noise = regexp.MustCompile(`^\[Consumer [^\]]*\] |\b(?:[a-z]\w*\.)+([A-Z]\w*(?:Exception|Error))`)
+
 // excerpt cuts an error's text to what fits in a sentence.
 func excerpt(text string) string {
 	const longest = 140
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	if class, message, _ := strings.Cut(text, ":"); !strings.Contains(class, " ") && strings.Count(class, ".") > 1 {
-		text = class[strings.LastIndexByte(class, '.')+1:] + prefixed(":", message)
-	}
+	text = noise.ReplaceAllString(text, "$1")
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}
@@ -141,4 +143,11 @@ func limitWords(g *facts.Group, limit time.Duration) string {
 		return human.Duration(limit) + ", the default"
 	}
 	return human.Duration(limit)
+}
+
+func evictedWords(members []string) string {
+	if len(members) > 1 {
+		return "Members were evicted"
+	}
+	return sentence(whose(members)) + " was evicted"
 }

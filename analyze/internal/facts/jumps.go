@@ -1,0 +1,56 @@
+package facts
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Jump is a committed offset that was moved rather than consumed up to.
+type Jump struct{ Before, After Point }
+
+// findJumps notes commits that went back, and backlogs that vanished while the
+// group had no members to consume them.
+func (g *Group) findJumps() {
+	// Users of assign() commit from an empty group all the time.
+	joins := g.HadMembers()
+	for _, track := range g.Tracks {
+		moves := commitIndexes(track.positions)
+		unowned := Filter(moves, func(i int) bool {
+			return isEmpty(track.positions[i-1].Snapshot) && isEmpty(track.positions[i].Snapshot)
+		})
+		for _, i := range moves {
+			before, after := track.positions[i-1], track.positions[i]
+			step := after.Committed.Value - before.Committed.Value
+			if step < -smallLag || step > smallLag && joins && len(unowned) == 1 && unowned[0] == i && !g.joinedWithin(Span{before.At, after.At}) {
+				track.Jumps = append(track.Jumps, Jump{before, after})
+			}
+		}
+	}
+}
+
+func (g *Group) joinedWithin(span Span) bool {
+	return slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Joined) && span.Holds(e.At) })
+}
+
+// Loss returns the last view in which records had been deleted before they were committed.
+func (t *Track) Loss() (Point, bool) {
+	lost := func(p Point) bool {
+		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value > p.Committed.Value
+	}
+	for _, point := range slices.Backward(t.Points) {
+		if lost(point) {
+			return point, true
+		}
+	}
+	return t.Last, lost(t.Last)
+}
+
+// Overshoots reports whether the committed offset lies far past the end of the
+// log. A little is only the two being read at different moments.
+func (t *Track) Overshoots() bool {
+	const beyondDoubt = 1000
+	over := t.Last.Committed.Value - t.Last.HighWatermark.Value
+	lasting := len(t.positions) < 2 || t.positions[0].Committed.Value > t.Last.HighWatermark.Value || t.positions[len(t.positions)-2].Committed == t.Last.Committed
+	return t.Last.Lag.Known && lasting && over > min(beyondDoubt, max(t.Last.HighWatermark.Value, smallLag)) && !t.Last.Snapshot.Sampled
+}

@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// suspectPartitions are those that every fallen member owned, or else those that stand still under a held thread.
+func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) []evidence.Partition {
+	var all Place
+	all.addEvictions(gone)
+	common := facts.Filter(all.Partitions, func(p evidence.Partition) bool {
+		return !slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return len(e.Partitions) > 0 && !slices.Contains(e.Partitions, p) })
+	})
+	if len(common) == 0 {
+		common = all.Partitions
+	}
+	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+		owner := t.Owner.Consumer
+		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.Consumer == nil || h.Consumer == owner })
+	})
+	if len(common) > 0 {
+		still = facts.Filter(still, func(t *facts.Track) bool { return slices.Contains(common, t.Partition) })
+	}
+	if len(still) == 0 {
+		return common
+	}
+	return facts.Partitions(firstToStop(g, still))
+}
+
+// firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.
+func firstToStop(g *facts.Group, still []*facts.Track) []*facts.Track {
+	stopped := func(t *facts.Track) time.Time {
+		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+		return spell.Since
+	}
+	first := stopped(slices.MinFunc(still, func(a, b *facts.Track) int { return stopped(a).Compare(stopped(b)) }))
+	return facts.Filter(still, func(t *facts.Track) bool { return stopped(t).Sub(first) <= 2*g.CommitCadence+facts.ClockSkew })
+}
+
+// claimSuspects says which offsets hold the record, and returns that for the summary.
+// A committed offset is only its batch's start, so no command that skips is given.
+func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
+	if len(f.Partitions) == 0 {
+		return ""
+	}
+	var ranges []string
+	var quotes []facts.Quote
+	for _, partition := range f.Partitions[:min(len(f.Partitions), 3)] {
+		from, quote, known := batchStart(g, partition)
+		if !known {
+			continue
+		}
+		count := batchSize(g, partition)
+		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
+		if count == 1 {
+			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
+		}
+		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
+	}
+	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
+	switch {
+	case len(f.Partitions) == 1 && len(gone) > 1:
+		text = fmt.Sprintf("Only %s was owned by every member that fell", f.Partitions[0])
+	case len(f.Partitions) == 1:
+		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
+	}
+	f.claim(text+prefixed("; the batch that never ends lies within ", strings.Join(ranges, ", or "))+".", quotes...)
+	if len(f.Partitions) > 2 {
+		return " on a record in one of " + partitionNames(f.Partitions)
+	}
+	if len(f.Partitions) == 1 && len(ranges) == 1 {
+		return " on a record in " + ranges[0]
+	}
+	return " on a record in " + strings.Replace(partitionNames(f.Partitions), " and ", " or ", 1)
+}
+
+// batchSize is max.poll.records, or the records that there were soon after the commits stopped if those are fewer.
+func batchSize(g *facts.Group, partition evidence.Partition) int64 {
+	size := g.Settings.PollRecords.Value
+	if track := g.Track(partition); track != nil && track.Last.Lag.Value > 0 {
+		waiting := track.Last.Lag.Value
+		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+			interval, _ := g.Settings.CommitInterval()
+			waiting = spell.Last.Lag.Value
+			if later := track.During(spell.Span().Widen(-max(interval, g.CommitCadence), 0)); len(later) > 0 {
+				waiting = later[0].Lag.Value
+			}
+		}
+		size = min(size, waiting)
+	}
+	return size
+}
+
+func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {
+	if track := g.Track(partition); track != nil && !track.Uncommitted {
+		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+			return spell.Last.Committed.Value, spell.Last.Quote(), true
+		}
+		if track.Last.Committed.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
+			return track.Last.Committed.Value, track.Last.Quote(), true
+		}
+	}
+	// Where a later owner began; the first owner's start may be long before the record.
+	for _, e := range slices.Backward(g.EventsOf(evidence.Resumed)) {
+		if e.Offset.Known && slices.Contains(e.Partitions, partition) && len(g.Evictions) > 0 && e.At.After(g.Evictions[0].At) {
+			return e.Offset.Value, e.Quote(), true
+		}
+	}
+	return 0, facts.Quote{}, false
+}
