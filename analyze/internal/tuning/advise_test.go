@@ -74,7 +74,7 @@ func TestAdvise(t *testing.T) {
 		{"records go first", slow(Client{}, each(700*ms), nil), poll(200, 300_000), "500 records × 700 ms = 350 s, over the 300 s limit"},
 		{"defaults are called assumed", slow(Client{}, each(700*ms), nil), poll(200, 300_000), "max.poll.records is 500 (assumed"},
 		{"the stale advice is named", slow(Client{}, each(700*ms), nil), poll(200, 300_000), "Raising session.timeout.ms or request.timeout.ms"},
-		{"jitter is no tail", slow(Client{}, sampled(map[time.Duration]int{690 * ms: 300, 720 * ms: 200, 1100 * ms: 1}), nil), poll(200, 300_000), "Second choice"},
+		{"jitter is no tail", slow(Client{}, sampled(map[time.Duration]int{690 * ms: 300, 720 * ms: 190, 850 * ms: 10, 1100 * ms: 1}), nil), poll(200, 300_000), "Second choice"},
 		{"a tail sets the size", slow(Client{}, sampled(map[time.Duration]int{100 * ms: 900, 7 * time.Second: 100}), nil), poll(20, 300_000), "99% take up to 7 s"},
 		{"one outlier is budgeted once", slow(Client{}, sampled(map[time.Duration]int{500 * ms: 9999, 100 * time.Second: 1}), nil), poll(90, 300_000), "for the slowest"},
 		{"one record does not fit", slow(Client{}, each(400*time.Second), nil), poll(1, 900_000), "no batch is small enough"},

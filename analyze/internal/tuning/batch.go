@@ -34,8 +34,8 @@ func (r RecordTime) typical() pace {
 // slow is the pace of a batch of slow records that also holds the slowest one seen.
 func (r RecordTime) slow() pace {
 	p := r.typical()
-	// Jitter of a tenth is no tail, and the headroom covers it.
-	if tail := r.Samples.Quantile(slowQuantile); tail > p.each+p.each/10 {
+	// Less is jitter: it averages out, and the headroom covers even a whole batch of it.
+	if tail := r.Samples.Quantile(slowQuantile); tail > p.each+p.each/2 {
 		p.each = tail
 	}
 	if r.Samples.Max > 2*p.each {

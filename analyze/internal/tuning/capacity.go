@@ -3,8 +3,8 @@ package tuning
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -25,6 +25,24 @@ func Capacity(in Input) *diagnosis.Capacity {
 	s := &sizing{Load: in.Load, cause: in.Cause}
 	s.ProduceRate = s.expectedProduceRate()
 	s.stateLoad()
+	if !slices.Contains(standstills, in.Cause) {
+		s.size(in)
+	}
+	s.retention()
+	if len(s.sentences) == 0 {
+		return nil
+	}
+	s.result.Summary = strings.Join(s.sentences, " ")
+	return &s.result
+}
+
+// standstills are the causes that have nothing to do with speed, where only retention is of interest.
+var standstills = []diagnosis.Cause{
+	diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.PoisonRecord, diagnosis.DownstreamFailure, diagnosis.ConsumerDied,
+	diagnosis.OpenTransaction, diagnosis.NotCommitting, diagnosis.AccessDenied, diagnosis.BrokerUnavailable, diagnosis.Stalled,
+}
+
+func (s *sizing) size(in Input) {
 	rate, source, isCeiling := in.consumerRate()
 	switch {
 	case rate > 0 && !isCeiling:
@@ -36,12 +54,6 @@ func Capacity(in Input) *diagnosis.Capacity {
 	}
 	s.enoughRecordTime()
 	s.drain()
-	s.retention()
-	if len(s.sentences) == 0 {
-		return nil
-	}
-	s.result.Summary = strings.Join(s.sentences, " ")
-	return &s.result
 }
 
 // consumerRate is what one consumer can do, or at most can do, in records a second.
@@ -166,7 +178,7 @@ func (s *sizing) need(rate float64) {
 	case s.Partitions > 0 && partitions > s.Partitions:
 		s.say("The peak needs at least %s and as many partitions; there %s only %s.",
 			human.Count(consumers, "consumer"), isAre(s.Partitions), human.Count(s.Partitions, "partition"))
-	case consumers < s.Consumers:
+	case consumers < s.working() && s.Consumers > 0:
 		s.say("Spread evenly, the peak needs only %d of the %s.", consumers, human.Count(s.Consumers, "consumer"))
 	case consumers > s.Consumers:
 		s.say("The peak needs at least %s.", human.Count(consumers, "consumer"))
@@ -209,68 +221,6 @@ func (s *sizing) enoughRecordTime() {
 	if keepsUp := s.result.KeepsUp; keepsUp != nil && !*keepsUp {
 		s.say("A record time under %s would also do.", human.Duration(enough))
 	}
-}
-
-func (s *sizing) drain() {
-	lag := float64(s.Lag.Or(0))
-	if lag <= 0 || !s.ProduceRate.Known {
-		return
-	}
-	gain := s.ConsumeRate.Or(0) - s.ProduceRate.Value
-	var left float64
-	var note string
-	switch keepsUp := s.result.KeepsUp; {
-	case gain > 0 && !s.evicted(): // Offsets that move between evictions say nothing of the pace without them.
-		left, note = lag/gain, "at the present pace"
-	case keepsUp != nil && *keepsUp:
-		left, note = s.drainAt(*s.result.ConsumerRate), "of uninterrupted work"
-	default:
-		return
-	}
-	s.result.DrainSeconds = &left
-	s.figure("Time to drain", human.Duration(seconds(left)), note)
-	s.say("The backlog drains in about %s %s.", human.Duration(seconds(left)), note)
-}
-
-// drainAt is the time until the last consumer is done, as none can take over another's backlog.
-func (s *sizing) drainAt(rate float64) float64 {
-	left := float64(s.Lag.Value) / (rate*float64(s.working()) - s.ProduceRate.Value)
-	for _, share := range s.Shares {
-		left = max(left, float64(share.Lag)/(rate-share.ProduceRate))
-	}
-	return left
-}
-
-// retention is the time until the oldest unread record is as old as the topic allows.
-func (s *sizing) retention() {
-	if s.Retention <= 0 || s.Lag.Or(0) <= 0 {
-		return
-	}
-	age, produced, consumed := s.LagAge, s.ProduceRate.Or(0), s.ConsumeRate.Or(0)
-	if age == 0 && produced > 0 {
-		age = seconds(float64(s.Lag.Value) / produced)
-	}
-	if age == 0 || consumed > 0 && consumed >= produced {
-		return
-	}
-	ageing := 1.0 // seconds a second
-	if consumed > 0 {
-		ageing -= consumed / produced
-	}
-	left := max(s.Retention-age, 0).Seconds() / ageing
-	s.result.RetentionSeconds = &left
-	s.sayRetention(seconds(left))
-}
-
-func (s *sizing) sayRetention(left time.Duration) {
-	note := "retention is " + human.Duration(s.Retention)
-	if left == 0 {
-		s.figure("Unread records are deleted", "any time now", note)
-		s.say("The oldest unread records are already past retention.")
-		return
-	}
-	s.figure("Unread records are deleted", "in "+human.Duration(left), note)
-	s.say("If nothing changes, retention starts to delete unread records in about %s.", human.Duration(left))
 }
 
 func positive(n int) *int { return evidence.Maybe[int]{Value: n, Known: n > 0}.Pointer() }

@@ -55,6 +55,8 @@ func TestCapacity(t *testing.T) {
 			capacity{DrainSeconds: new(200.0)}},
 		{"retention of a stopped group", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.Retention = time.Hour })},
 			capacity{RetentionSeconds: new(3000.0)}},
+		{"a stuck group has no pace", Input{Cause: diagnosis.StuckHandler, RecordTime: each(5 * ms), Load: load(6000, 10, 3, 3, func(l *Load) { l.Retention = time.Hour })},
+			capacity{RetentionSeconds: new(3000.0)}},
 		{"retention at half speed", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.ConsumeRate, l.Retention = evidence.Known(5.0), time.Hour })},
 			capacity{RetentionSeconds: new(6000.0)}},
 	}

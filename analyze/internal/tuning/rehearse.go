@@ -101,7 +101,7 @@ func (r *rehearsal) evicted() bool { return r.then.Cause != diagnosis.Healthy }
 func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound bool) {
 	records := r.tried.records()
 	model := times.typical()
-	if times.slow() != model {
+	if times.Samples.Count > 0 {
 		// If chance alone does not explain the evictions, the slow records came in runs.
 		if !r.evicted() || times.longestDrawn(r.then.records()) >= r.then.limit() {
 			batch = times.longestDrawn(records)
