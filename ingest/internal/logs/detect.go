@@ -9,6 +9,7 @@ import (
 
 // census counts the lines of a text by how much they look like a log's.
 type census struct {
+	classifier     message.Classifier
 	lines, damaged int
 	likely         int // with a header, a frame, or in Kafka's words
 	records        int // with a time and a level
@@ -35,7 +36,7 @@ func (c *census) add(line *layout.Line) {
 		return
 	}
 	text, stamped := line.Message, !line.Stamp.IsZero()
-	match := message.Classify(line)
+	match := c.classifier.Classify(line)
 	switch {
 	case stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
 		c.kafkaRecords++

@@ -54,8 +54,9 @@ func mix(hash uint64, text string) uint64 {
 
 // examiner fills entries. Their strings are valid until it is reset.
 type examiner struct {
-	parser layout.Parser
-	shape  []byte
+	parser     layout.Parser
+	classifier message.Classifier
+	shape      []byte
 }
 
 func (x *examiner) reset(order layout.DayOrder) {
@@ -69,7 +70,7 @@ func (x *examiner) examine(raw string, e *entry) {
 	if e.role = roleOf(line); e.role == blank || e.role == frame || line.Partial {
 		return
 	}
-	e.match = message.Classify(line)
+	e.match = x.classifier.Classify(line)
 	e.kind = e.match.Kind()
 	e.kafkas = e.match.ByKafka() || message.IsKafkas(line)
 	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine ||
@@ -116,7 +117,7 @@ func seriesThread(e *entry) string {
 	if e.line.Level == layout.Error && !strings.Contains(e.line.Thread, "exec-") {
 		return e.line.Thread
 	}
-	return strings.TrimRight(e.line.Thread, "0123456789")
+	return layout.TrimNumber(e.line.Thread)
 }
 
 func (x *examiner) mixShape(hash uint64, text string) uint64 {

@@ -44,14 +44,14 @@ type parsed struct {
 }
 
 func parseRecords(records []Record) []parsed {
-	var parser layout.Parser
+	var x examiner
 	all := make([]parsed, len(records))
 	polling := map[string]bool{}
 	for i := range records {
 		var line layout.Line
 		first, rest, _ := strings.Cut(records[i].Text, "\n")
-		parser.Parse(first, &line)
-		all[i] = parsed{Record: message.Parse(line, rest), kept: &records[i]}
+		x.parser.Parse(first, &line)
+		all[i] = parsed{Record: x.classifier.Parse(line, rest), kept: &records[i]}
 		if message.ProvesConsumerThread(&line, all[i].Match) {
 			polling[all[i].Who.Thread] = true
 		}

@@ -342,3 +342,17 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkReduce(b *testing.B) {
+	for name, log := range map[string]string{
+		"ordinary": strings.Repeat("2024-05-01 10:00:00.000  INFO 1 --- [exec-1] com.shop.Orders : Saved order 126614242 to shard 7311d8a3c2ce6f44\n", 400_000),
+		"storm":    cycles(40_000),
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(log)))
+			for b.Loop() {
+				reduce(b, log)
+			}
+		})
+	}
+}

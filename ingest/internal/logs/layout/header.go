@@ -41,22 +41,25 @@ func (p *Parser) parseHeader(text string, line *Line) {
 	if line.Logger == "" {
 		cutTrailingLogger(line)
 	}
-	if at := strings.Index(line.Message[:min(len(line.Message), 200)], `{"timestamp":`); at >= 0 && line.Stamp.IsZero() {
-		line.Stamp, _ = p.scanStamp(strings.TrimLeft(line.Message[at+len(`{"timestamp":`):], `" `))
+	if line.Stamp.IsZero() { // KafkaJS's fields, after a prefix of the application's
+		if _, after, found := strings.Cut(line.Message, `{"timestamp":`); found {
+			line.Stamp, _ = p.scanStamp(strings.TrimLeft(after, `" `))
+		}
 	}
 }
+
+const space, mark = 1, 2
+
+var separators = [256]uint8{' ': space, '\t': space, '-': mark, ':': mark, '|': mark, ',': mark, ';': mark, '>': mark}
 
 // skipSeparators moves to the next token, and reports whether the header may go on.
 func (h *header) skipSeparators() bool {
 	start, marks := h.at, 0
-	for ; h.at < len(h.text); h.at++ {
-		if b := h.text[h.at]; b == '-' || b == ':' || b == '|' || b == ',' || b == ';' || b == '>' {
-			marks++
-		} else if !isBlank(b) {
-			break
-		}
+	text, at := h.text, h.at
+	for ; at < len(text) && separators[text[at]] != 0; at++ {
+		marks += int(separators[text[at]] / mark)
 	}
-	if marks == 3 && strings.Contains(h.text[start:h.at], "---") {
+	if h.at = at; marks == 3 && strings.Contains(text[start:at], "---") {
 		h.spring, h.threadScore, h.line.Thread, h.line.Logger = true, 0, "", ""
 		return h.at < len(h.text)
 	}
@@ -73,7 +76,7 @@ func (p *Parser) headerToken(h *header) bool {
 		h.at++
 		return true
 	}
-	if h.line.Level == NoLevel || h.line.Stamp.IsZero() && h.strangers == 0 {
+	if h.line.Stamp.IsZero() && (h.line.Level == NoLevel || h.strangers == 0) || h.line.Level == NoLevel && isDigit(rest[0]) {
 		if stamp, n := p.scanStamp(rest); n > 0 && (h.end == 0 || stamp.Clock != Zoned || n > 19) {
 			h.line.Stamp = combine(h.line.Stamp, stamp)
 			h.strangers = 0
@@ -156,7 +159,7 @@ func (h *header) wordToken(rest string) bool {
 		return h.accept(length)
 	}
 	switch {
-	case isDigit(word[0]) && strings.Trim(word, "0123456789") == "":
+	case TrimNumber(word) == "":
 		h.at += length // a process id or line number, unless the message starts with a number
 		return true
 	case h.line.Logger == "" && h.strangers == 0 && h.isLoggerWord(word, after):
@@ -244,7 +247,10 @@ func cutTrailingLogger(line *Line) {
 // bracketLength is the length of the bracketed token that text starts with, or 0.
 func bracketLength(text string) int {
 	opening := text[0]
-	closing := "])>"[strings.IndexByte("[(<", opening)]
+	closing := opening + 2 // as with [] and <>
+	if opening == '(' {
+		closing = ')'
+	}
 	text = text[:min(len(text), maxBracket)]
 	for end := 0; ; {
 		next := strings.IndexByte(text[end:], closing)

@@ -52,6 +52,11 @@ type Parser struct {
 	provenOrder DayOrder
 	ambiguous   bool
 	scratch     []byte
+
+	// Most lines have the date of the one before.
+	lastISO              [len("2024-05-01")]byte
+	lastISODate, lastDay date
+	lastMidnight         int64
 }
 
 // Reset reuses the memory behind the lines parsed so far.

@@ -64,8 +64,16 @@ func threadScore(name string) int {
 }
 
 func isNumbered(name string) bool {
-	stem := strings.TrimRight(name, "0123456789")
+	stem := TrimNumber(name)
 	return len(stem) < len(name) && len(name)-len(stem) < 6 && (strings.HasSuffix(stem, "-") || strings.HasSuffix(stem, "#"))
+}
+
+// TrimNumber cuts the digits off the end of text.
+func TrimNumber(text string) string {
+	for text != "" && isDigit(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
 }
 
 // isBareThread recognises the thread names that need no brackets to be told from a message.

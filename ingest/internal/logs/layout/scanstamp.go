@@ -44,20 +44,24 @@ func (c *cursor) skipBlanks() {
 
 // number reads up to 19 digits, and says how many.
 func (c *cursor) number() (value int64, digits int) {
-	for digits < 19 && isDigit(c.peek()) {
-		value = value*10 + int64(c.text[c.at]-'0')
-		c.at++
-		digits++
+	rest := c.text[c.at:]
+	for ; digits < min(len(rest), 19) && isDigit(rest[digits]); digits++ {
+		value = value*10 + int64(rest[digits]-'0')
 	}
+	c.at += digits
 	return value, digits
 }
 
 // fraction reads the digits after a decimal mark as microseconds.
 func (c *cursor) fraction() (micros int64) {
-	for scale := Second / 10; isDigit(c.peek()); scale /= 10 {
+	for _, scale := range [...]int64{1e5, 1e4, 1e3, 100, 10, 1} {
+		if !isDigit(c.peek()) {
+			break
+		}
 		micros += int64(c.text[c.at]-'0') * scale
 		c.at++
 	}
+	c.number()
 	return micros
 }
 
@@ -69,8 +73,8 @@ func (c *cursor) name(names []string) int64 {
 		end++
 	}
 	word := c.text[c.at:end]
-	for i, name := range names {
-		if len(word) >= 3 && word[0]|0x20 == name[0] && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+	for i := 0; i < len(names) && len(word) >= 3; i++ {
+		if name := names[i]; word[0]|0x20 == name[0] && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
 			c.at = end
 			return int64(i + 1)
 		}
@@ -101,13 +105,20 @@ const (
 
 // scanStamp reads the stamp that text starts with, and returns its length or 0.
 func (p *Parser) scanStamp(text string) (Stamp, int) {
-	if micros, n := timeOfDay(text); n > 0 {
-		return Stamp{Micros: micros, Clock: NoDate}, n
+	if len(text) < len("1:00:00") {
+		return Stamp{}, 0
+	}
+	if text[1] == ':' || text[2] == ':' {
+		if micros, n := timeOfDay(text); n > 0 {
+			return Stamp{Micros: micros, Clock: NoDate}, n
+		}
 	}
 	c := cursor{text: text}
-	day, ok := p.scanDate(&c)
+	day, ok := p.isoDate(&c)
 	if !ok {
-		return scanEpoch(text)
+		if day, ok = p.scanDate(&c); !ok {
+			return scanEpoch(text)
+		}
 	}
 	if !c.skip('T') && !c.skip('_') && !c.skip(':') && !c.skip('-') && !c.skip('t') {
 		c.skip(',')
@@ -126,7 +137,7 @@ func (p *Parser) scanStamp(text string) (Stamp, int) {
 		}
 	}
 	p.ambiguous = p.ambiguous || day.ambiguous
-	stamp := Stamp{Micros: daysSince1970(day)*Day + micros, Clock: NoZone}
+	stamp := Stamp{Micros: p.midnight(day) + micros, Clock: NoZone}
 	switch {
 	case day.year == 0:
 		stamp.Clock = NoYear
@@ -134,6 +145,31 @@ func (p *Parser) scanStamp(text string) (Stamp, int) {
 		stamp = Stamp{Micros: stamp.Micros - int64(offset)*Second, Offset: offset, Clock: Zoned}
 	}
 	return stamp, c.at
+}
+
+// isoDate is a short cut for the date of the line before, if that was as in 2024-05-01.
+func (p *Parser) isoDate(c *cursor) (date, bool) {
+	const length = len(p.lastISO)
+	if len(c.text) <= length || isDigit(c.text[length]) || c.text[4] != '-' || c.text[7] != '-' {
+		return date{}, false
+	}
+	if c.text[:length] != string(p.lastISO[:]) {
+		whole := cursor{text: c.text[:length]}
+		day, ok := p.scanDate(&whole)
+		if !ok || whole.at != length || day.year == 0 || day.ambiguous {
+			return date{}, false
+		}
+		p.lastISO, p.lastISODate = [length]byte([]byte(whole.text)), day
+	}
+	c.at = length
+	return p.lastISODate, true
+}
+
+func (p *Parser) midnight(day date) int64 {
+	if day != p.lastDay {
+		p.lastDay, p.lastMidnight = day, daysSince1970(day)*Day
+	}
+	return p.lastMidnight
 }
 
 // scanDate reads two or three parts, of which one may be a month's name.

@@ -37,6 +37,9 @@ func (p *Parser) parseJSON(text string, line *Line) {
 
 // parseLogfmt reads `time="…" level=info msg="…"`.
 func (p *Parser) parseLogfmt(text string, line *Line) bool {
+	if !isLetter(text[0]) {
+		return false
+	}
 	key, _, found := strings.Cut(text[:min(len(text), 16)], "=")
 	if !found || strings.ContainsAny(key, " [") || !strings.Contains(text, "msg=") && !strings.Contains(text, "message=") {
 		return false

@@ -27,7 +27,7 @@ var librdkafkaRows = []row{
 	says("Application maximum poll interval", ev.PollTimeout).with("adjust max.poll", "MAXPOLL").take("interval (<limit>"),
 	// The application is handed this error when it polls again.
 	says("Application maximum poll interval", ev.PollTimeout, ev.PollResumed).take("interval (<limit>"),
-	routine("Broker does not support KIP-62"),
+	routine("Broker does not support KIP-"),
 	says("Consumer group session timed out", ev.SessionExpired).take("after <ms>"),
 	says("Offset commit (", ev.CommitFailed).with("failed for").with(notAMember...),
 	says("Offset commit (", ev.CommitDelayed).with("failed for"),

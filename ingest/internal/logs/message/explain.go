@@ -26,11 +26,11 @@ type Record struct {
 }
 
 // Parse reads a record from its first line and the text that follows it.
-func Parse(line layout.Line, rest string) *Record {
+func (c *Classifier) Parse(line layout.Line, rest string) *Record {
 	r := &Record{Line: line, fields: fields{}}
 	var more string
 	r.first, more, _ = strings.Cut(line.Message, "\n")
-	if r.Match = Classify(&line); IsConfigDump(r.first) {
+	if r.Match = c.Classify(&line); IsConfigDump(r.first) {
 		r.Who.Thread = ThreadName(line.Thread)
 		return r
 	}
@@ -165,6 +165,9 @@ func (r *Record) expand(e evidence.Event) []evidence.Event {
 	var events []evidence.Event
 	if _, listed := r.fields["partitions"]; listed && !r.Match.ByKafka() && r.Match.Statement() && len(e.Partitions) == 0 && !IsFailure(e.Kind) {
 		return nil // an application's words, and no list that can be read
+	}
+	if r.fields["commits"] == "0" {
+		return nil
 	}
 	if r.Match.row(statement).multiline && !IsFailure(e.Kind) {
 		return r.reconciliation(e)

@@ -57,7 +57,7 @@ var streamsRows = []row{
 	says("State transition from", ev.ConsumerDied).with("to ERROR", "to PENDING_ERROR"),
 	says("State transition from"),
 	says("Replacing thread in the streams uncaught", ev.ConsumerRestarted),
-	says("total tasks since the last update", ev.Committed).without("committed 0 total"),
+	says("total tasks since the last update", ev.Committed).take("and committed <commits> total"),
 	throws("Consumer committing offsets failed", ev.CommitFailed),
 }
 

@@ -108,7 +108,7 @@ func frameworkOf(who evidence.Event, logger string) evidence.Framework {
 }
 
 func isSpringThread(thread string) bool {
-	stem := strings.TrimRight(thread, "0123456789")
+	stem := layout.TrimNumber(thread)
 	return len(stem) < len(thread) && strings.HasSuffix(stem, "-C-")
 }
 

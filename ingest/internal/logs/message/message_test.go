@@ -13,17 +13,35 @@ func TestNoRowIsShadowedByAnEarlierOne(t *testing.T) {
 		for _, oneOf := range r.needs {
 			words = append(words, oneOf[0])
 		}
+		if all := fmt.Sprint(r.anchor, r.needs, r.excludes); strings.ContainsAny(all, "0123456789") {
+			t.Errorf("%s holds a digit, which a Classifier does not see", all)
+		}
 		found := Find(strings.Join(words, " ")).row(r.slot)
 		if found != &table[i+1] && (fmt.Sprint(found.kinds) != fmt.Sprint(r.kinds) || r.slot != cause) {
 			t.Errorf("%q %v is taken by %q %v", words, r.kinds, found.anchor, found.kinds)
 		}
 		for _, template := range r.templates {
-			for _, key := range compile(template).SubexpNames()[1:] {
+			for _, key := range compile(template).pattern().SubexpNames()[1:] {
 				if placeholders[key] == "" {
 					t.Errorf("%q has the unknown placeholder %q", template, key)
 				}
 			}
 		}
+	}
+}
+
+func TestMaskDigitsChangesNothingElse(t *testing.T) {
+	var text, want []byte
+	for i := range 1024 {
+		b := byte(i * 37 >> 2)
+		if text = append(text, b); b >= '0' && b <= '9' {
+			b = '0'
+		}
+		want = append(want, b)
+	}
+	var c Classifier
+	if got := c.maskDigits(string(text))[:len(text)]; string(got) != string(want) {
+		t.Errorf("%q", got)
 	}
 }
 

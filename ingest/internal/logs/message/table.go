@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -24,7 +23,7 @@ const (
 )
 
 // row is one message. Matching ignores case, and holds for every version, as
-// patch releases backport wording.
+// patch releases backport wording. No anchor, need or exclusion holds a digit.
 type row struct {
 	slot      slot
 	anchor    string
@@ -140,21 +139,6 @@ var anchorSet = sync.OnceValue(func() *literal.Set { return literal.NewSet(Ancho
 
 // Match holds the row that a text fits in each slot.
 type Match [slots]uint16
-
-// Classify matches a record's first line. The search takes in the header, so that
-// a message whose first words pass for part of it still matches.
-func Classify(line *layout.Line) Match {
-	text := line.Text
-	if line.Structured {
-		text = line.Message
-	}
-	m := Find(text)
-	// The rows in an application's words are too loose for Kafka's own chatter.
-	if stated := m.row(statement); stated.client == "" && len(stated.kinds) > 0 && IsKafkas(line) {
-		m[statement] = 0
-	}
-	return m
-}
 
 // Find matches a record's text, or its first line, against the table.
 func Find(text string) Match {

@@ -17,25 +17,33 @@ const name = `[^\s,;'"()\[\]{}]+`
 var placeholders = map[string]string{
 	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
 	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`, "members": `.+`, "thread": `.+?`,
-	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "ms": `\d+`, "limit": `\d+`, "duration": `[\d.a-zµ]+`,
+	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "commits": `\d+`, "ms": `\d+`, "limit": `\d+`, "duration": `[\d.a-zµ]+`,
 }
 
 var (
 	placeholder = regexp.MustCompile(`<([a-z]+)>`)
-	compiled    sync.Map // of template to *regexp.Regexp
+	compiled    sync.Map // of text to *template
 )
 
-// compile turns "Stabilized group <group>" into a pattern.
-func compile(template string) *regexp.Regexp {
-	if pattern, ok := compiled.Load(template); ok {
-		return pattern.(*regexp.Regexp)
+// template takes values from a message, as "Stabilized group <group>" does.
+type template struct {
+	// word is its longest. Most templates miss, and this shows it faster than the pattern.
+	word    string
+	pattern func() *regexp.Regexp
+}
+
+func compile(text string) *template {
+	if found, ok := compiled.Load(text); ok {
+		return found.(*template)
 	}
-	source := strings.ReplaceAll(regexp.QuoteMeta(template), " ", `[ \t]+`)
-	pattern := regexp.MustCompile(placeholder.ReplaceAllStringFunc(source, func(match string) string {
-		return "(?P" + match + placeholders[strings.Trim(match, "<>")] + ")"
-	}))
-	compiled.Store(template, pattern)
-	return pattern
+	t := &template{word: longestWord(text), pattern: sync.OnceValue(func() *regexp.Regexp {
+		source := strings.ReplaceAll(regexp.QuoteMeta(text), " ", `[ \t]+`)
+		return regexp.MustCompile(placeholder.ReplaceAllStringFunc(source, func(match string) string {
+			return "(?P" + match + placeholders[strings.Trim(match, "<>")] + ")"
+		}))
+	})}
+	compiled.Store(text, t)
+	return t
 }
 
 // fields are the values that templates took from a record, by placeholder.
@@ -46,12 +54,12 @@ var notNames = strings.Fields("a at because coordinator due error id in instance
 
 // take fills the fields that are still empty.
 func (f fields) take(text string, templates ...string) {
-	for _, template := range templates {
-		// Most templates miss, and one of their words shows that faster than the pattern.
-		if !strings.Contains(text, longestWord(template)) {
+	for _, source := range templates {
+		t := compile(source)
+		if !strings.Contains(text, t.word) {
 			continue
 		}
-		pattern := compile(template)
+		pattern := t.pattern()
 		for i, value := range pattern.FindStringSubmatch(text) {
 			key := pattern.SubexpNames()[i]
 			value = strings.TrimRight(value, ".:")
@@ -62,8 +70,8 @@ func (f fields) take(text string, templates ...string) {
 	}
 }
 
-func longestWord(template string) (longest string) {
-	for part := range strings.SplitSeq(template, "<") {
+func longestWord(text string) (longest string) {
+	for part := range strings.SplitSeq(text, "<") {
 		if _, after, found := strings.Cut(part, ">"); found {
 			part = after
 		}
