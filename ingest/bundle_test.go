@@ -177,6 +177,25 @@ func TestThinningKeepsEveryChangeOfOwner(t *testing.T) {
 	equal(t, "true counts", sources(set), "lag.txt group-table 1000, threads.txt thread-dump 100")
 	contains(t, warnings(set), "To meet a size limit", "of 1,000 samples were dropped")
 
+	anonymized := collected.zipped(t, WriteOptions{MaxSize: limit, KeyFile: filepath.Join(t.TempDir(), "key")})
+	equal(t, "fits when anonymized", len(anonymized) <= limit, true)
+	contains(t, warnings(reopen(t, anonymized).set), "stored once in file-")
+
 	// What can't fit is written all the same.
 	equal(t, "frames", reopen(t, collected.zipped(t, WriteOptions{MaxSize: 1})).set.Dumps[3].Threads[0].Frames[0].Method, "com.example.shop.Store.find")
+}
+
+func TestAnonymizeRecordsTheOrderOfZooKeeperIDs(t *testing.T) {
+	var ids []string
+	for i := range 9 {
+		ids = append(ids, fmt.Sprintf("stats_app-%d-160000001234%d-3fa85f64", 9-i, i))
+	}
+	collected := collect(t, Options{}, folder(t, "zk.txt", "[zk: zk-1:2181(CONNECTED) 0] ls /consumers/stats/ids\n["+strings.Join(ids, ", ")+"]\n"))
+	members := reopen(t, collected.zipped(t, WriteOptions{KeyFile: filepath.Join(t.TempDir(), "key")})).set.Snapshots[0].Members
+	equal(t, "members", len(members), len(ids))
+	for _, member := range members {
+		equal(t, member.ID, member.Rank, 9-int(member.Started.UnixMilli()%10))
+		contains(t, member.ID, "_"+member.Address+"-")
+		equal(t, "a real host", strings.Contains(member.ID, "app-"), false)
+	}
 }

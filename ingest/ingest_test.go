@@ -89,6 +89,9 @@ func TestLargeFiles(t *testing.T) {
 	equal(t, "sources", sources(set), "app.log log 6002, lag.txt group-table 1500, shell.txt thread-dump 1, shell.txt log 6001, prose.txt unknown 0")
 	equal(t, "line", set.Events[1].Line, 6002)
 
+	banner := strings.Repeat("/opt/app/lib/library.jar\n", 4000)
+	equal(t, "events under a banner", len(read(t, "small.log", banner+joins(20, 20), "large.log", banner+log).Events), 3)
+
 	packed := gzipped(log)
 	set = read(t, "app.log.gz", packed[:len(packed)-60])
 	equal(t, "events before the cut", len(set.Events), 1)

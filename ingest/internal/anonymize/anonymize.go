@@ -39,7 +39,7 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
 	r.learnCutThreads(sets, slices.Sorted(maps.Keys(found)))
 	rankMembers(sets)
 
-	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: []string{statement}}
+	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: leftOut(b, r)}
 	for i, entry := range b.Entries {
 		renamed := bundle.Entry{Origin: r.fileName(entry.Origin), Host: r.field(entry.Host), FirstLine: entry.FirstLine}
 		if entry.Command != "" {
@@ -58,6 +58,21 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
 		})
 	}
 	return result, nil
+}
+
+// leftOut keeps what is said of thinning. Other sentences name files that are not in the bundle.
+func leftOut(b *bundle.Bundle, r *replacer) []string {
+	files := newReplacer(r.key, nil)
+	for _, entry := range b.Entries {
+		files.add(entry.Origin, r.fileName(entry.Origin))
+	}
+	sentences := []string{statement}
+	for _, sentence := range b.LeftOut {
+		if strings.HasPrefix(sentence, bundle.ThinnedSentence) {
+			sentences = append(sentences, files.text(sentence))
+		}
+	}
+	return sentences
 }
 
 func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {

@@ -13,7 +13,7 @@ import (
 type names map[string]kind
 
 func (n names) add(of kind, name string) {
-	if earlier, ok := n[name]; strings.Trim(name, "-?") != "" && (!ok || of < earlier) {
+	if earlier, ok := n[name]; strings.Trim(name, "-?") != "" && name != "__consumer_offsets" && (!ok || of < earlier) {
 		n[name] = of
 	}
 }
@@ -104,7 +104,7 @@ var (
 	idSuffix = regexp.MustCompile(`(?:-` + uuid + `)?(?:-StreamThread-\d+(?:-restore)?(?:-consumer)?|-\d+)?(?:-?` + uuid + `)?$`)
 	// group_host-1600000012345-3fa85f64-0
 	zooKeeperID = regexp.MustCompile(`([\w.-]+)_([A-Za-z0-9.-]+)-\d{13}-[0-9a-f]{8}`)
-	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka|sarama|kgo|kafkajs|kafka-python-[\d.]+|[\w-]{22})$`)
+	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka(?:#consumer)?|sarama|kgo|kafkajs|kafka-python-[\d.]+|[\w-]{22})$`)
 	randomID    = regexp.MustCompile(`[A-Z].*[A-Z].*[A-Z].*[A-Z]`)
 )
 
@@ -144,7 +144,11 @@ var clues = []clue{
 	{regexp.MustCompile(`\b[Tt]opic(?:=| = | ?['"])([\w.-]*\w)|[Pp]artition ([\w.-]*[A-Za-z][\w.-]*)-\d+\b|([\w.-]+)-\d+=(?:Offset|Fetch)`), adding(topicKind)},
 }
 
+// threadPrefix is what the old consumer puts before an id or a server in a thread's name.
+var threadPrefix = regexp.MustCompile(`ConsumerFetcherThread-|ZkClient-EventThread-\d+-|ConsumerFetcherManager-`)
+
 func (n names) findInText(text string) {
+	text = threadPrefix.ReplaceAllString(text, " ")
 	for _, clue := range clues {
 		for _, match := range clue.pattern.FindAllStringSubmatch(text, -1) {
 			clue.add(n, strings.Join(match[1:], ""))
@@ -153,13 +157,13 @@ func (n names) findInText(text string) {
 }
 
 func (n names) addAddress(text string) {
-	if _, err := netip.ParseAddr(text); err == nil {
+	if _, err := netip.ParseAddr(text); err == nil && !strings.HasPrefix(text, "255.") {
 		n.addHost(text)
 	}
 }
 
 // notHost matches what else stands before a colon and a number, or ends like a domain.
-var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:java|javax|sun|jdk)\.|(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)`)
+var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:java|javax|sun|jdk)\.|(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)|` + uuid)
 
 func (n names) addPossibleHost(text string) {
 	if !notHost.MatchString(text) {

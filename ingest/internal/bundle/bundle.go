@@ -24,6 +24,9 @@ type Bundle struct {
 	AnonymizedWith string `json:"anonymized_with,omitempty"`
 }
 
+// ThinnedSentence starts the sentence of LeftOut that lists the thinned entries.
+const ThinnedSentence = "To meet a size limit, repeats were thinned or stored once in "
+
 // Hints are what the user said because the files don't.
 type Hints struct {
 	Since        time.Time `json:"since,omitzero"`

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/input"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/sections"
@@ -115,7 +116,9 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 			return g.addText(s, head)
 		}
 	}
-	if s.startsAsLog(start.Pieces) {
+	known := slices.ContainsFunc(start.Pieces, func(piece transcript.Piece) bool { return sections.Detect(piece.Text) != nil })
+	// A log may start with pages of class path or settings.
+	if s.startsAsLog(start.Pieces) || !known && logs.HasRecords(head[len(head)-format.HeadSize:]) {
 		s.Host = cmp.Or(s.Host, last.Host)
 		g.hosts = append(g.hosts, start.Hosts...)
 		reduced, err := logs.Reduce(io.MultiReader(strings.NewReader(head), s.Content), logs.Options{})
@@ -124,8 +127,7 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 		}
 		return g.addLog(s, reduced, s.entry(bundle.Log))
 	}
-	known := func(piece transcript.Piece) bool { return sections.Detect(piece.Text) != nil }
-	if !hasPrompt && !slices.ContainsFunc(start.Pieces, known) {
+	if !hasPrompt && !known {
 		return errUnknown
 	}
 	return g.addWhole(s, head)

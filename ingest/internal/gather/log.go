@@ -29,7 +29,7 @@ func logIn(out output) (foundLog, bool) {
 	switch {
 	case len(out.sections) == 0:
 		// What uptime and many other commands print passes for a bare log.
-		isLog = logs.Detect(head) && (out.Command == "" || logs.HasRecords(head) || saysSomething(head))
+		isLog = logs.Detect(head) && (out.Command == "" || logs.HasRecords(head) || saysSomething(head)) || hasTellingRecords(tail)
 	case !slices.ContainsFunc(out.sections, isZooKeeper):
 		isLog = hasTellingRecords(head) || tail != head && hasTellingRecords(tail)
 	}

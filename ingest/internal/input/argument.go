@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,6 +45,8 @@ func resolve(paths []string) ([]argument, error) {
 			arguments = append(arguments, next)
 		}
 	}
+	// A file that two arguments lead to is read under the first, so one with a host comes first.
+	slices.SortFunc(arguments, func(a, b argument) int { return cmp.Or(cmp.Compare(b.Host, a.Host), cmp.Compare(a.Path, b.Path)) })
 	nameArguments(arguments)
 	return arguments, nil
 }

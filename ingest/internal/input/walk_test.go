@@ -94,15 +94,16 @@ func TestWalk(t *testing.T) {
 	for paths, want := range map[string]string{
 		"in":                   "a.log: a | sub/b.gz: bc",
 		"in/a.log":             "a.log: a",
-		"in in/a.log ./in/":    "a.log: a | sub/b.gz: bc",
+		"in in/a.log in/":      "a.log: a | sub/b.gz: bc",
 		"in/sub other/sub":     "in/sub/b.gz: bc | other/sub/a.log: d",
-		"in/a.log a=b.log":     "in/a.log: a | a=b.log: odd",
+		"in/a.log a=b.log":     "a=b.log: odd | in/a.log: a",
 		"app-1=in/sub":         "app-1=b.gz: bc",
 		"misnamed.txt":         "misnamed.txt: z",
+		"in app-1=in/a.log":    "app-1=a.log: a | sub/b.gz: bc",
 		"all.tgz":              "x/t.log: t | up.log: u | in.zip/dir/n.log.gz: n",
-		"- app-2=misnamed.txt": "stdin/piped.log: p | app-2=misnamed.txt: z",
-		"app.jar cut.zip cut.gz a=b.log": "app.jar! a program or an office document, not evidence | " +
-			"cut.zip! the zip file is cut off or damaged | cut.gz! it is cut off | a=b.log: odd",
+		"- app-2=misnamed.txt": "app-2=misnamed.txt: z | stdin/piped.log: p",
+		"app.jar cut.zip cut.gz a=b.log": "a=b.log: odd | app.jar! a program or an office document, not evidence | " +
+			"cut.gz! it is cut off | cut.zip! the zip file is cut off or damaged",
 	} {
 		if got, err := walk(DefaultLimits, zipOf("piped.log", "p"), strings.Fields(paths)...); got != want || err != nil {
 			t.Errorf("%s:\n got %s, %v\nwant %s", paths, got, err, want)

@@ -47,6 +47,9 @@ func trimOverlappingLogs(sets []*evidence.Set) {
 	}
 }
 
+// clearlyOther is how many events with no match settle it. A fleet's logs are compared pair by pair.
+const clearlyOther = 20
+
 // repeats reports whether the other log has this one's events, to the letter,
 // for the time that both cover. Two processes log some lines alike, never most.
 func (l *logCopy) repeats(other *logCopy) bool {
@@ -60,6 +63,9 @@ func (l *logCopy) repeats(other *logCopy) bool {
 			if other.lines[lineOf(event)] {
 				shared++
 			}
+		}
+		if shared == 0 && all > clearlyOther {
+			return false
 		}
 	}
 	// Repeats fold differently where a copy starts or ends, so a few may not match.

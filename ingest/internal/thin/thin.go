@@ -70,7 +70,7 @@ func statement(before, after *bundle.Bundle) []string {
 	if thinned == nil {
 		return before.LeftOut
 	}
-	return append(slices.Clone(before.LeftOut), "To meet a size limit, repeats were thinned or stored once in "+human.List(thinned)+".")
+	return append(slices.Clone(before.LeftOut), bundle.ThinnedSentence+human.List(thinned)+".")
 }
 
 // candidate is an entry that may be made smaller, step by step.
