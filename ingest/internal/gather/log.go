@@ -112,7 +112,7 @@ func (g *Gatherer) addFoundLogs(s *source, found []foundLog, zoneKnown bool) err
 func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) error {
 	reference := cmp.Or(entry.Modified, s.modified())
 	entry.Modified = time.Time{}
-	if datedByReference(reduced, reference) {
+	if logs.NeedsReference(reduced) {
 		entry.Modified = reference
 	}
 	if err := g.storeLog(reduced, &entry); err != nil {
@@ -131,12 +131,4 @@ func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) error {
 	err := reduced.Encode(&data)
 	entry.Data = data.String()
 	return err
-}
-
-// datedByReference reports whether a log's stamps lack a year or a date, or it has none.
-func datedByReference(reduced *logs.Reduced, reference time.Time) bool {
-	end := func(reference time.Time) time.Time {
-		return logs.Read(reduced, logs.ReadOptions{Zone: time.UTC, Reference: reference}, &evidence.Set{}).To
-	}
-	return !end(reference).Equal(end(reference.AddDate(2, 0, 0)))
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // hints is a set of words. A line that holds none of a rule's is spared its regular expression.
 type hints uint64
@@ -8,6 +11,7 @@ type hints uint64
 type hintWord struct {
 	text string
 	bit  hints
+	last bool // counts only at the end of a name
 }
 
 // wordsByStart finds all words in one pass. Its index is a hash of a word's first three letters.
@@ -21,12 +25,17 @@ func startHash(a, b, c byte) uint {
 }
 
 // anyOf registers a set of words, each in lower case and of three letters or more.
-func anyOf(words ...string) hints {
+func anyOf(words ...string) hints { return register(words, false) }
+
+// anyEnding is anyOf for words that count only at the end of a name: "sig", but not in "assigned".
+func anyEnding(words ...string) hints { return register(words, true) }
+
+func register(words []string, last bool) hints {
 	hintSets++
 	bit := atSign << hintSets
 	for _, word := range words {
 		start := startHash(word[0], word[1], word[2])
-		wordsByStart[start] = append(wordsByStart[start], hintWord{word, bit})
+		wordsByStart[start] = append(wordsByStart[start], hintWord{word, bit, last})
 	}
 	return bit
 }
@@ -39,10 +48,19 @@ func hintsIn(line string) (found hints) {
 	}
 	for i := 0; i+2 < len(line); i++ {
 		for _, word := range wordsByStart[startHash(line[i], line[i+1], line[i+2])] {
-			if end := i + len(word.text); end <= len(line) && strings.EqualFold(line[i:end], word.text) {
+			end := i + len(word.text)
+			if end <= len(line) && strings.EqualFold(line[i:end], word.text) && (!word.last || endsName(line[end:])) {
 				found |= word.bit
 			}
 		}
 	}
 	return found
 }
+
+func endsName(rest string) bool {
+	rest = strings.TrimPrefix(rest, "s")
+	return rest == "" || rest[0] < 'a' || rest[0] > 'z' ||
+		slices.ContainsFunc(keySuffixes, func(suffix string) bool { return strings.HasPrefix(rest, suffix) })
+}
+
+var keySuffixes = strings.Split(keySuffix, "|")

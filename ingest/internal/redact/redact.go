@@ -54,7 +54,9 @@ func isFrame(line string) bool {
 
 // redactLine cleans lines[0], and those of the following lines that continue a secret in it.
 func (r *Redactor) redactLine(lines []string) {
-	found := hintsIn(lines[0])
+	// The key of a request's header is in most DEBUG lines.
+	before, after, _ := strings.Cut(lines[0], "RequestHeader(apiKey=")
+	found := hintsIn(before) | hintsIn(after)
 	if found&keyWords != 0 {
 		r.removeKeyBlock(lines)
 	}
@@ -75,7 +77,7 @@ func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string
 	var kept strings.Builder
 	from := 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
-		if namesGroup(line, match[0]) {
+		if isKafkasOwn(line, match[0]) {
 			continue
 		}
 		for group := 2; group < len(match); group += 2 {
@@ -92,8 +94,11 @@ func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string
 	return kept.String() + line[from:]
 }
 
-// namesGroup spares "group refresh-token: rebalancing", where what looks like a key is a name.
-func namesGroup(line string, at int) bool {
+// isKafkasOwn spares what only looks like a secret's key: "group refresh-token: rebalancing", "RequestHeader(apiKey=FETCH".
+func isKafkasOwn(line string, at int) bool {
+	if strings.HasSuffix(line[:at], "RequestHeader(") {
+		return true
+	}
 	const lookBack = len("partition ")
 	return kafkaNoun.MatchString(line[max(0, at-lookBack):at]) && nameAndColon.MatchString(line[at:])
 }

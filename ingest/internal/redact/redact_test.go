@@ -67,7 +67,7 @@ func TestEvidenceIsLeftAlone(t *testing.T) {
 		"Basic authentication failed", "Authentication failed: Invalid username or password", "jdbc:postgresql://db:5432/shop user ops@example.com",
 		"org.apache.kafka.common.errors.GroupAuthorizationException: Not authorized to access group: orders",
 		"billing  auth-token  0  1200  1500  300  app-1-5f0c2a1e-7b3d-4c9a-8e21-0d6f4b7a9c13 /192.0.2.11  app-1",
-		"Notifying group user-auth: rebalance is due", "bypass=1 compass: north",
+		"Notifying group user-auth: rebalance is due", "bypass=1 compass: north", "Sending RequestHeader(apiKey=HEARTBEAT, apiVersion=4) with auth",
 	} {
 		if got := New(nil).Text(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -17,7 +17,10 @@ const (
 const secretKey = `[\w.-]*?(?:passw(?:or)?ds?|passphrase|pwd|(?:\b|_|store|key)pass|secrets?|token|credentials?|` +
 	`(?:api|access|account|secret|private|shared|signing|encryption|license|master|app|auth|keystore|ssl|client)[._-]?key|(?-i:[A-Z]_KEY)|` +
 	`authorization|(?:\b|_)auth|user[._-]?info|cookie|signature|\bsig|connection[._-]?string)` +
-	`(?:[._-]?(?:id|value|pem|base64|b64|hash|prod|old|new|data)|_?\d)?`
+	`(?:[._-]?(?:` + keySuffix + `)|_?\d)?`
+
+// keySuffix may follow the word for a secret.
+const keySuffix = `id|value|pem|base64|b64|hash|prod|old|new|data`
 
 // value is quoted, quoted inside a JSON string, or runs to the next space or quote.
 const value = `(?:"((?:[^"\\]|\\.)*)"?|'([^']*)'?|\\"(.*?)(?:\\"|$)|((?:[^\s"'\\]|\\[^"\s])+))`
@@ -29,8 +32,9 @@ type rule struct {
 	pattern *regexp.Regexp
 }
 
-var secretWords = anyOf("pass", "pwd", "secret", "token", "credential", "key", "auth", "info=", "info:", `info"`, "info =", "userinfo",
-	"user.info", "cookie", "sig", "connection")
+var secretWords = anyEnding("pass", "password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "key", "auth", "authorization",
+	"userinfo", "user.info", "user_info", "user-info", "cookie", "sig", "signature",
+	"connectionstring", "connection.string", "connection_string", "connection-string")
 
 var (
 	keyWords   = anyOf("private key")
