@@ -51,6 +51,8 @@ type Snapshot struct {
 	Protocol Protocol // ProtocolZooKeeper also means that the offsets are ZooKeeper's
 	Assignor string
 	Offsets  []Offsets
+	// OwnersHidden marks a table with no column for owners, where a row without one proves nothing.
+	OwnersHidden bool
 
 	// MemberCount is known only where the source counts every member, idle ones too.
 	MemberCount Maybe[int]

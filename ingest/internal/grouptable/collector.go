@@ -116,6 +116,7 @@ func (c *collector) openTable(header *layout, group string, firstRow evidence.Or
 		opened = c.newTable(evidence.Snapshot{Origin: firstRow, Group: group}, header.view)
 	}
 	opened.complete = header.view == membersView && !filtered.MatchString(c.part.Command)
+	opened.OwnersHidden = header.view == offsetsView && !slices.ContainsFunc([]column{colMember, colOwner, colHost, colClient}, header.has)
 	c.open[group] = opened
 	return opened
 }
@@ -213,6 +214,7 @@ func (c *collector) finish(result *format.Result) []evidence.Snapshot {
 	for _, t := range c.tables {
 		if t.ownersBelow {
 			showOwners(&t.Snapshot)
+			t.OwnersHidden = false
 		}
 		t.countMembers()
 		if t.State == evidence.StateEmpty {

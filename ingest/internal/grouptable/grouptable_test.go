@@ -111,6 +111,11 @@ func TestOffsetsOfEveryRelease(t *testing.T) {
 	}
 }
 
+func TestTableWithoutOwnerColumns(t *testing.T) {
+	ft.Equal(t, snapshots(t, "", "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\noutbox 0 1 2 1\n")[0].OwnersHidden, true)
+	ft.Equal(t, snapshots(t, "", kafkactlText)[0].OwnersHidden, false)
+}
+
 func TestIdleRowsCountTheMembers(t *testing.T) {
 	got := snapshots(t, "", "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\n"+
 		"outbox 0 1 2 1 a-1 /10.1.0.7 a\n- - - - - b-1 /10.1.0.8 b\n")[0]

@@ -114,6 +114,7 @@ func TestInterfaces(t *testing.T) {
 	for _, text := range interfaceTexts {
 		set, result := ft.Read(t, Interfaces, ft.Part("", text))
 		ft.Equal(t, set.Network, []evidence.NetworkSample{{Stamp: atNoon, Interface: "eth0", Received: count(9000), Sent: count(400), Dropped: count(3)}})
+		ft.Equal(t, strings.Contains(set.Network[0].Text, "9000"), true)
 		ft.Equal(t, result.Summary, "eth0 9,000 bytes in, 400 out")
 		if strings.Contains(text, "inet") {
 			ft.Equal(t, set.Hosts, []evidence.Host{{Addresses: []string{"10.1.0.7"}}})

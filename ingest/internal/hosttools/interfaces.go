@@ -84,13 +84,13 @@ func (r *interfaceReader) read(index int, line string) {
 	} else if match := procNetDevRow.FindStringSubmatch(line); match != nil {
 		const received, receiveDrops, sent, sendDrops = 0, 3, 8, 11
 		sample, values := r.start(index, line, match[1]), strings.Fields(match[2])
-		r.setBytes(index, "RX", values[received])
-		r.setBytes(index, "TX", values[sent])
+		r.setBytes(index, line, "RX", values[received])
+		r.setBytes(index, line, "TX", values[sent])
 		addDrops(sample, values[receiveDrops])
 		addDrops(sample, values[sendDrops])
 	} else if matches := labelledBytes.FindAllStringSubmatch(line, -1); matches != nil {
 		for _, match := range matches {
-			r.setBytes(index, match[1], match[2])
+			r.setBytes(index, line, match[1], match[2])
 		}
 	} else if len(r.samples) > 0 {
 		r.readDetail(index, line, &r.samples[len(r.samples)-1])
@@ -109,7 +109,7 @@ func (r *interfaceReader) readDetail(index int, line string, sample *evidence.Ne
 	} else if match := inetAddress.FindStringSubmatch(line); match != nil && !localInterface.MatchString(sample.Interface) {
 		addAddress(&r.host, match[1], r.part.Origin(index, line))
 	} else if values := strings.Fields(line); labels != nil && len(values) >= len(labels) {
-		r.setBytes(index, r.direction, values[0])
+		r.setBytes(index, line, r.direction, values[0])
 		if column := slices.Index(labels, "dropped"); column >= 0 {
 			addDrops(sample, values[column])
 		}
@@ -120,10 +120,10 @@ func (r *interfaceReader) readDetail(index int, line string, sample *evidence.Ne
 
 // setBytes fills in the current interface. After grep there is no line that
 // names it, and a second value starts a second reading.
-func (r *interfaceReader) setBytes(index int, direction, text string) {
+func (r *interfaceReader) setBytes(index int, line, direction, text string) {
 	value, ok := cells.Int(text)
 	if !ok {
-		r.result.Skip(r.part, index, text, "its byte count is rounded or damaged")
+		r.result.Skip(r.part, index, line, "its byte count is rounded or damaged")
 		return
 	}
 	counter := func(sample *evidence.NetworkSample) *evidence.Maybe[int64] {
@@ -135,12 +135,16 @@ func (r *interfaceReader) setBytes(index int, direction, text string) {
 	if len(r.samples) == 0 || counter(&r.samples[len(r.samples)-1]).Known {
 		name := commandInterface.FindStringSubmatch(r.part.Command)
 		if name == nil {
-			r.result.Skip(r.part, index, direction+" bytes "+text, "nothing names its interface")
+			r.result.Skip(r.part, index, line, "nothing names its interface")
 			return
 		}
-		r.start(index, direction+" bytes "+text, name[1])
+		r.start(index, line, name[1])
 	}
-	*counter(&r.samples[len(r.samples)-1]) = evidence.Known(value)
+	sample := &r.samples[len(r.samples)-1]
+	if !sample.Received.Known && !sample.Sent.Known {
+		sample.Origin = r.part.Origin(index, line) // the line that a report quotes
+	}
+	*counter(sample) = evidence.Known(value)
 }
 
 func addDrops(sample *evidence.NetworkSample, text string) {
@@ -151,8 +155,9 @@ func addDrops(sample *evidence.NetworkSample, text string) {
 
 // addAddress keeps an address that a broker could have seen.
 func addAddress(host *evidence.Host, text string, origin evidence.Origin) {
+	const most = 1000 // a load balancer may hold far more, and its own come first
 	address, err := netip.ParseAddr(text)
-	if err != nil || !address.IsGlobalUnicast() || slices.Contains(host.Addresses, address.String()) {
+	if err != nil || len(host.Addresses) >= most || !address.IsGlobalUnicast() || slices.Contains(host.Addresses, address.String()) {
 		return
 	}
 	if host.Addresses == nil {

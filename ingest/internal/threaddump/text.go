@@ -2,6 +2,7 @@ package threaddump
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +34,7 @@ func detectText(text string) bool {
 }
 
 func parseText(part format.Part, into *evidence.Set) (format.Result, error) {
-	r := &textReader{builder: newBuilder(), part: part, lines: cleanLines(part.Text), seen: map[identity]bool{}}
+	r := &textReader{builder: newBuilder(), part: part, lines: cleanLines(part.Text), seen: map[identity]bool{}, named: map[string][]*entry{}}
 	r.clock.Zone = part.Zone
 	for index, line := range r.lines {
 		r.read(index, line)
@@ -58,6 +59,7 @@ type textReader struct {
 	inDump  bool
 	inTable bool // Arthas's
 	seen    map[identity]bool
+	named   map[string][]*entry
 	thread  *entry // nil between threads
 	// interrupted is set once an exception's trace has been logged into the thread's.
 	interrupted bool
@@ -142,6 +144,7 @@ func (r *textReader) addThread(index int, thread *entry) {
 	}
 	thread.Line = r.part.FirstLine + index
 	r.seen[key], r.thread, r.interrupted = true, r.add(thread), false
+	r.named[thread.Name] = append(r.named[thread.Name], thread)
 }
 
 func (r *textReader) startDump(index int, partial bool) {
@@ -150,6 +153,7 @@ func (r *textReader) startDump(index int, partial bool) {
 	r.start(dump)
 	r.inDump, r.inTable, r.thread, r.pid = true, false, nil, 0
 	clear(r.seen)
+	clear(r.named)
 }
 
 // timeAbove reads the JVM's local time from the line above a banner.
@@ -201,13 +205,8 @@ func (r *textReader) linesAbove(index, count int) []string {
 // noteReportedWait keeps an edge from the JVM's own deadlock section, as without
 // -l nothing else names the holder of a ReentrantLock.
 func (r *textReader) noteReportedWait(holder string) {
-	var waiters []*entry
-	for _, thread := range r.entries {
-		if thread.Name == r.waiter && thread.wants != "" {
-			waiters = append(waiters, thread)
-		}
-	}
-	if len(waiters) == 1 {
+	waiters := slices.DeleteFunc(r.named[r.waiter], func(thread *entry) bool { return thread.wants == "" })
+	if r.named[r.waiter] = waiters; len(waiters) == 1 {
 		waiters[0].ownerName = holder
 	}
 }
