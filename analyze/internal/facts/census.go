@@ -89,7 +89,7 @@ func censusOf(s *evidence.Snapshot) (census Census, informative bool) {
 		census.Count = evidence.Maybe[int]{}
 	}
 	hasRows := len(s.Offsets) > 0 && s.Offsets[0].Text != ""
-	census.Ownerless = hasRows && !s.Sampled && s.State == "" && !census.Count.Known && len(census.Members) == 0 &&
+	census.Ownerless = hasRows && !s.Sampled && !s.OwnersHidden && s.State == "" && !census.Count.Known && len(census.Members) == 0 &&
 		s.Protocol != evidence.ProtocolZooKeeper
 	if census.Quote.Text == "" {
 		census.Quote.Text = fmt.Sprintf("state %s, %d members", cmp.Or(s.State, "unknown"), census.Count.Or(len(census.Members)))

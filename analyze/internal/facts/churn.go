@@ -67,7 +67,8 @@ func (g *Group) churnTroubles() []trouble {
 		for _, census := range g.Censuses {
 			span = span.With(census.At)
 		}
-		if span.Duration() <= time.Duration(g.Rejoins())*restartGap {
+		costly := g.worseningIn(span).Known() || g.Rejoins() > 2*g.usualSize()
+		if costly && span.Duration() <= time.Duration(g.Rejoins())*restartGap {
 			troubles = append(troubles, trouble{Span: span, weight: major, signs: g.Rejoins()})
 		}
 	}

@@ -80,7 +80,10 @@ func (g *Group) findEpisode() {
 		significant = Filter(timed, func(t trouble) bool { return t.weight == tentative || t.inLog && !g.calmDuring(t.Span) })
 	}
 	if len(significant) == 0 {
-		significant = Filter(timed, func(t trouble) bool { return t.weight == tentative })
+		// Offsets can't vouch for what came after them.
+		significant = Filter(timed, func(t trouble) bool {
+			return t.weight == tentative || t.signs >= missedCommits && len(g.Lag) > 0 && t.From.After(g.Lag[len(g.Lag)-1].At)
+		})
 	}
 	switch {
 	case len(significant) > 0:
@@ -105,7 +108,11 @@ func (g *Group) logTroubles() []trouble {
 	for _, e := range g.History {
 		if w := weightOf(e.Kind); w != harmless {
 			open := e.Is(evidence.ConsumerDied, evidence.OutOfMemory) && !g.joinedAfter(e)
-			troubles = append(troubles, trouble{Span: Span{e.At, e.End()}, weight: w, signs: max(e.Count, 1), inLog: true, open: open})
+			signs := max(e.Count, 1)
+			if e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker {
+				signs *= missedCommits // the group tool gives up only after many tries of its own
+			}
+			troubles = append(troubles, trouble{Span: Span{e.At, e.End()}, weight: w, signs: signs, inLog: true, open: open})
 		}
 	}
 	for _, e := range g.evictions {
@@ -208,8 +215,10 @@ func (g *Group) isSignificant(t trouble) bool {
 	case t.signs > 0 || g.statusOf(t) == diagnosis.Ongoing:
 		return true
 	}
-	worsening := g.worseningIn(t.Span).Duration()
-	return worsening >= briefest && (worsening > deployTime || !g.Redeployed())
+	worsening := g.worseningIn(t.Span)
+	// A capture that begins before the consumers do shows a start, not an outage.
+	starting := len(g.Censuses) > 0 && g.Censuses[0].Empty() && worsening.From.Sub(g.Censuses[0].At) <= shortestStall
+	return worsening.Duration() >= briefest && (worsening.Duration() > deployTime || !g.Redeployed() && !starting)
 }
 
 // Worsening is the part of the episode in which partitions stood still or lost ground.

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -38,8 +39,8 @@ func (t *Track) followLagAlone() {
 		}
 		from = to
 	}
-	if t.Now == Unsure && rosePersistently(floor) {
-		t.Spells, t.Now = append(t.Spells, Spell{Course: Rising, First: points[0], Last: points[last]}), Rising
+	if course := steadyTrend(floor); t.Now == Unsure && course != Unsure {
+		t.Spells, t.Now = append(t.Spells, Spell{Course: course, First: points[0], Last: points[last]}), course
 	}
 }
 
@@ -91,8 +92,16 @@ func sawtoothHeight(points []Point) int64 {
 	return Median(falls)
 }
 
-func rosePersistently(floor []int64) bool {
-	return slices.IsSorted(floor) && floor[len(floor)-1]-floor[0] > max(noticeableLag, floor[0]/10)
+// steadyTrend is for a history that never comes near a calm level to compare with.
+func steadyTrend(floor []int64) Course {
+	change, enough := floor[len(floor)-1]-floor[0], max(noticeableLag, floor[0]/10)
+	switch {
+	case change > enough && slices.IsSorted(floor):
+		return Rising
+	case -change > enough && slices.IsSortedFunc(floor, func(a, b int64) int { return cmp.Compare(b, a) }):
+		return Draining
+	}
+	return Unsure
 }
 
 // Now is the worst course of any partition at the end of the evidence. A

@@ -90,7 +90,8 @@ func (g *Group) Rejoins() int {
 	return max(len(ids)-max(most, g.usualSize()), 0) + comebacks
 }
 
-// usualSize is the group's median size in the tables that list somebody.
+// usualSize is the group's size apart from a deploy: the median of the tables
+// that list somebody, or its size before and after if that is more.
 func (g *Group) usualSize() int {
 	var counted, owning []int
 	for _, census := range g.Censuses {
@@ -100,5 +101,11 @@ func (g *Group) usualSize() int {
 			owning = append(owning, len(census.Members))
 		}
 	}
-	return max(Median(counted), Median(owning))
+	size := 0
+	for _, sizes := range [][]int{counted, owning} {
+		if len(sizes) > 0 {
+			size = max(size, Median(sizes), min(sizes[0], sizes[len(sizes)-1]))
+		}
+	}
+	return size
 }

@@ -223,17 +223,12 @@ func (g *Group) timeFromCommitRate() RecordTime {
 	if len(rates) == 0 {
 		return RecordTime{}
 	}
+	// Where a member that keeps up does more, those that lag are held back by something other than the handler.
+	for member, tracks := range owned {
+		if _, lags := spans[member]; !lags && CommitRate(tracks, g.Window()).Value > 1.5*slices.Max(rates) {
+			return RecordTime{}
+		}
+	}
 	spell, _ := behind[0].Spell(g.Window(), Growing, Standing, Draining)
 	return RecordTime{Mean: Seconds(1 / Median(rates)), Source: FromCommitRate, Quotes: []Quote{spell.First.Quote(), spell.Last.Quote()}}
-}
-
-// WaitsInPoll reports whether dumps show the threads to be short of records:
-// nearly always in poll, and none of them mostly at work.
-func WaitsInPoll(threads []*Thread) bool {
-	all := Sightings(threads)
-	idle := Filter(all, func(s Sighting) bool { return s.Doing == InPoll })
-	atWork := slices.ContainsFunc(threads, func(t *Thread) bool {
-		return len(t.Sightings) > 1 && 3*len(Busy(t.Sightings)) > 2*len(t.Sightings)
-	})
-	return len(all) >= 2 && 4*len(idle) >= 3*len(all) && !atWork
 }

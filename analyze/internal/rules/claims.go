@@ -77,7 +77,7 @@ func rates(g *facts.Group, tracks []*facts.Track) (produced, consumed float64) {
 
 func took(g *facts.Group, track *facts.Track, courses ...facts.Course) bool {
 	_, found := track.Spell(g.Window(), courses...)
-	return found
+	return found && g.Episode != nil
 }
 
 // losingGround returns the partitions whose members work and don't keep up.
@@ -128,7 +128,18 @@ func waitingInPoll(threads []*facts.Thread) (string, facts.Quote) {
 // starved returns the lagging partitions' threads, if they are short of records.
 func starved(g *facts.Group) ([]*facts.Thread, bool) {
 	threads := g.ThreadsOf(g.Lagging())
-	return threads, len(g.Lagging()) > 0 && facts.WaitsInPoll(threads)
+	return threads, g.Starved(g.Lagging())
+}
+
+// keptBusy reports whether the handler, and not the supply of records, sets the lagging members' pace.
+func keptBusy(g *facts.Group) bool {
+	threads := g.ThreadsOf(g.Lagging())
+	if used := g.Utilization(g.Lagging()); used.Known && used.Value < facts.IdleShare && len(facts.Busy(facts.Sightings(threads))) < len(facts.Sightings(threads)) {
+		return false
+	}
+	return slices.ContainsFunc(threads, func(t *facts.Thread) bool {
+		return len(t.Sightings) > 1 && 4*len(facts.Busy(t.Sightings)) >= 3*len(t.Sightings)
+	})
 }
 
 // claimHotFrame names the frame where the threads' time goes.

@@ -30,8 +30,8 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 		return cannotTell(needOffsets)
 	}
 	threads := g.ThreadsOf(behind)
-	if !facts.WaitsInPoll(threads) {
-		if sightings := facts.Sightings(threads); len(sightings) >= 2 {
+	if !g.Starved(behind) {
+		if sightings := facts.Sightings(threads); len(sightings) >= 2 && 3*len(facts.Busy(sightings)) > 2*len(sightings) {
 			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d stacks.", len(facts.Busy(sightings)), len(sightings)))
 		}
 		return cannotTell(needDumps)

@@ -73,7 +73,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 func mostlyStalled(g *facts.Group) bool {
 	return slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool {
 		return slices.ContainsFunc(t.Spells, func(s facts.Spell) bool {
-			return s.Course == facts.Frozen && 2*s.Span().Duration() > g.Worsening().Duration()
+			return (s.Course == facts.Frozen || s.Course == facts.Paused) && 2*s.Span().Duration() > g.Worsening().Duration()
 		})
 	})
 }

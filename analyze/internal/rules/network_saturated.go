@@ -42,7 +42,7 @@ func judgeNetworkSaturated(g *facts.Group) Outcome {
 	if len(lagging) == 0 && g.Now() == facts.Unsure {
 		lagging = g.Lagging()
 	}
-	if threads := g.ThreadsOf(g.Lagging()); len(facts.Sightings(threads)) >= 2 && !facts.WaitsInPoll(threads) && len(facts.Busy(facts.Sightings(threads))) > 0 {
+	if keptBusy(g) {
 		return ruledOut("The consumer threads are busy in the handler, not waiting for data.")
 	}
 	links := troubledLinks(g)
@@ -77,7 +77,7 @@ func judgeLink(g *facts.Group, link facts.Link, lagging []*facts.Track) Outcome 
 		return cannotTell()
 	}
 	threads := g.ThreadsOf(there)
-	waiting := facts.WaitsInPoll(threads)
+	waiting := g.Starved(there)
 	full := load >= atCapacity || link.Flat && load >= nearCapacity || link.AdvertisedSpeed.Value > 0 && 8*link.Receiving >= atCapacity*link.AdvertisedSpeed.Value
 	others := facts.Filter(g.Links, func(other facts.Link) bool { return other.Host != link.Host })
 	// Others that are flat too follow a steady producer. This link is then at a limit only if none of them carries more.

@@ -30,7 +30,7 @@ func judgeThrottled(g *facts.Group) Outcome {
 	}
 	longest := slices.MaxFunc(events, func(a, b *facts.Event) int { return cmp.Compare(a.Duration, b.Duration) })
 	f := Finding{Confidence: likelyIf(facts.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
-	if _, waiting := starved(g); !waiting && len(facts.Busy(facts.Sightings(g.ThreadsOf(g.Lagging())))) > 1 {
+	if keptBusy(g) {
 		f.Role = diagnosis.Contributing // the handler would be behind without the quota too
 	}
 	f.addEvents(events)

@@ -50,8 +50,12 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 		f.Summary += " That is too little to clear the backlog."
 	}
 	if confinedToOneHost(g, behind) {
-		f.Summary += " All of those belong to " + behind[0].Owner.Host + ", and the other hosts keep up."
+		f.Summary += " Only " + behind[0].Owner.Host + " is behind; the other hosts keep up."
 		f.advise(diagnosis.Investigate, "Look at "+behind[0].Owner.Host+" first: its network link, CPU and GC.")
+	}
+	if used := g.Utilization(behind); used.Known && used.Value < facts.IdleShare && !keptBusy(g) {
+		f.Confidence = diagnosis.Possible
+		f.Unknown = "The log's timing lines account for only " + human.Percent(used.Value) + " of the consumers' time, so they may be waiting for data."
 	}
 	f.advise(diagnosis.Fix, "Add consumers, up to one for each partition, or make "+cmp.Or(shortFrame(f.Frame), "the handler")+" faster.")
 	return f.corroborated()
