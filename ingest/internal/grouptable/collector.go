@@ -12,20 +12,10 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// table is one group's rows under one header.
-type table struct {
-	evidence.Snapshot
-	view        view
-	time        string // the cell that dates it, if there is such a column
-	rows        map[evidence.Partition]int
-	members     map[string]int
-	complete    bool // every member has a row
-	ownersBelow bool
-}
-
 // collector sorts rows and notices into one snapshot for each group and table.
 type collector struct {
 	part      format.Part
+	lines     []string
 	group     string // from the command or a summary, for tables that name none
 	zooKeeper bool
 	times     []string // before each line, if they all have one
@@ -38,9 +28,9 @@ type collector struct {
 	texts   map[int]string // of the notices, by line
 }
 
-func newCollector(part format.Part, times []string) *collector {
+func newCollector(part format.Part, lines, times []string) *collector {
 	return &collector{
-		part: part, times: times, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
+		part: part, lines: lines, times: times, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
 		open: map[string]*table{}, texts: map[int]string{},
 	}
 }
@@ -75,7 +65,11 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 	origin := c.part.Origin(index, strings.TrimSpace(line))
 	target := c.open[group]
 	if target == nil || target.startsAgain(values) {
-		target = c.openTable(header, group, origin, target == nil)
+		first := target == nil
+		target = c.openTable(header, group, origin, first)
+		if first && header.view == offsetsView && header.separator == cells.Blanks {
+			target.reserve(linesLike(c.lines[index:]))
+		}
 		target.time = values[colTime]
 	}
 	switch {
@@ -119,63 +113,6 @@ func (c *collector) openTable(header *layout, group string, firstRow evidence.Or
 	opened.OwnersHidden = header.view == offsetsView && !slices.ContainsFunc([]column{colMember, colOwner, colHost, colClient}, header.has)
 	c.open[group] = opened
 	return opened
-}
-
-// startsAgain reports whether a row belongs to a later run of the tool, whose
-// header was filtered out.
-func (t *table) startsAgain(values *row) bool {
-	if t.view == stateView || t.time != values[colTime] {
-		return true
-	}
-	number := values.number(colPartition)
-	_, seen := t.rows[evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)}]
-	return seen && number.Known
-}
-
-func (t *table) addOffsets(offsets evidence.Offsets) {
-	t.rows[offsets.Partition] = len(t.Offsets)
-	t.Offsets = append(t.Offsets, offsets)
-}
-
-func (t *table) addMember(values *row, origin evidence.Origin) {
-	member := values.member(t.Group)
-	member.Line, member.Text = origin.Line, origin.Text
-	assigned := values.text(colAssignment)
-	if topic := values.text(colTopic); topic != "" {
-		assigned = topic + ":" + assigned // kafkactl has a row for each of a member's topics
-	}
-	kept := t.member(member)
-	kept.Partitions = append(kept.Partitions, assignment(assigned)...)
-	kept.PartitionCount = evidence.Known(int(values.number(colPartitionCount).Or(int64(len(kept.Partitions)))))
-}
-
-// member returns the table's entry for a member, which it adds if need be.
-func (t *table) member(member evidence.Member) *evidence.Member {
-	index, seen := t.members[member.ID]
-	if !seen {
-		index = len(t.Members)
-		t.members[member.ID] = index
-		t.Members = append(t.Members, member)
-	}
-	return &t.Members[index]
-}
-
-// countMembers lists the owners beside the idle members, where that makes all of them.
-func (t *table) countMembers() {
-	if !t.complete {
-		return
-	}
-	for _, offsets := range t.Offsets {
-		if offsets.Member == "" {
-			continue
-		}
-		owner := t.member(evidence.Member{
-			ID: offsets.Member, ClientID: offsets.ClientID, Address: offsets.Address, Line: offsets.Line, Text: offsets.Text,
-		})
-		owner.Partitions = append(owner.Partitions, offsets.Partition)
-		owner.PartitionCount = evidence.Known(len(owner.Partitions))
-	}
-	t.MemberCount = evidence.Known(len(t.Members))
 }
 
 // placeNotices gives each notice to its table. Notices go to standard error, so

@@ -36,7 +36,7 @@ func detectTables(text string) bool {
 
 func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
 	lines, times := cells.TimedLines(part.Text)
-	r := &reader{lines: lines, bare: bareLayouts(), tables: newCollector(part, times)}
+	r := &reader{lines: lines, bare: bareLayouts(), tables: newCollector(part, lines, times)}
 	for index := 0; index < len(r.lines); {
 		index += r.read(index)
 	}
