@@ -255,3 +255,16 @@ func TestReportsNameTheirGenerator(t *testing.T) {
 	wantInOrder(t, render(t, report.HTML, slowHandler()), `<meta name="generator" content="lagmortem">`)
 	wantInOrder(t, render(t, report.Markdown, slowHandler()), "\n_Written by lagmortem.")
 }
+
+func TestHealthIsNoRootCause(t *testing.T) {
+	d := &diagnosis.Diagnosis{Groups: []diagnosis.Group{{Findings: []diagnosis.Finding{{Cause: diagnosis.Healthy, Role: diagnosis.Root}}}}}
+	wantInOrder(t, render(t, report.Markdown, d), "### Verdict: Healthy")
+}
+
+func TestLineCitedTwiceIsQuotedOnce(t *testing.T) {
+	for _, form := range []string{"html", "markdown"} {
+		if count := strings.Count(render(t, forms[form], slowHandler()), "poll timeout has expired"); count != 1 {
+			t.Errorf("%s quotes it %d times", form, count)
+		}
+	}
+}

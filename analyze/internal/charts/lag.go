@@ -135,7 +135,7 @@ func markers(g *facts.Group, span facts.Span) []diagnosis.Marker {
 		var times []time.Time
 		for _, e := range g.EventsOf(m.kind) {
 			// What is ordinary, such as the first join, matters only during the episode.
-			if m.tone != diagnosis.Muted || g.Window().Widen(facts.ClockSkew, 0).Holds(e.At) {
+			if m.tone != diagnosis.Muted || g.Window().Widen(facts.ClockSkew, 0).Holds(e.At) && e.At.After(g.Lag[0].At) {
 				times = append(times, e.At, e.End())
 			}
 		}

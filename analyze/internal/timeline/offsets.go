@@ -137,7 +137,7 @@ func surge(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
 	for top > 0 && rates[top-1].PerSecond > halfway {
 		top--
 	}
-	return []diagnosis.Moment{moment(rates[top].From, "Producers start to write faster.", false, facts.Quote{})}
+	return []diagnosis.Moment{moment(rates[top].From, "The produce rate rises.", false, facts.Quote{})}
 }
 
 func pauses(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {

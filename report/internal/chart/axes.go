@@ -34,10 +34,10 @@ func setValueAxis(axis *plot.Axis, c diagnosis.Chart, highest float64) {
 	if highest < 1e-6 {
 		highest = 1
 	}
-	step := roundStep(highest / 6)
-	if c.Unit == diagnosis.Records {
-		step = max(step, 1)
+	if c.Unit == diagnosis.Records { // a handful of records must not look like a mountain
+		highest = max(highest, 10)
 	}
+	step := roundStep(highest / 6)
 	var ticks []plot.Tick
 	for i := range int(math.Ceil(highest/step-1e-9)) + 1 {
 		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: short(float64(i) * step)})

@@ -52,7 +52,10 @@ func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 		Symptom:    f.Role == diagnosis.Symptom,
 		Place:      b.place(f),
 	}
-	if finding.Separate && f.Role == diagnosis.Root {
+	switch {
+	case f.Cause == diagnosis.Healthy || f.Cause == diagnosis.Inconclusive:
+		finding.Role = "Verdict"
+	case finding.Separate && f.Role == diagnosis.Root:
 		finding.Role = "Separate fault"
 	}
 	if len(f.Claims) > 0 && (finding.Symptom || f.Summary == f.Claims[0].Text) {

@@ -5,6 +5,7 @@ package page
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -143,7 +144,11 @@ func (b builder) storyStep(step diagnosis.Step) Fact {
 
 // ruledOut makes a question of the title, which a skimming reader would take for a finding.
 func (b builder) ruledOut(r diagnosis.RuledOut) Fact {
-	return Fact{b.title(r.Title, r.Cause) + "?", "No. " + b.text(r.Because)}
+	answer := b.text(r.Because)
+	if !strings.HasPrefix(answer, "No ") {
+		answer = "No. " + answer
+	}
+	return Fact{b.title(r.Title, r.Cause) + "?", answer}
 }
 
 func (b builder) figures(figures []diagnosis.Figure) []diagnosis.Figure {

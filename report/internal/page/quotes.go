@@ -23,7 +23,7 @@ var padding = regexp.MustCompile(`(\S) {3,}`)
 func (b builder) quote(e diagnosis.Evidence) Quote {
 	all := strings.Split(strings.Trim(plaintext.Block(e.Text), "\n"), "\n")
 	lines := cut(all, b.Lines, "line", func(line string) string {
-		if len(all) == 1 {
+		if len(all) <= 2 { // a row, and perhaps a note on it
 			line = padding.ReplaceAllString(line, "$1  ")
 		}
 		return plaintext.Clip(line, b.Text)
