@@ -75,7 +75,7 @@ func (p *pool) whyNoAnswer(conn *connection, err error) string {
 	case strings.HasPrefix(opening, "HTTP/"), strings.HasPrefix(opening, "SSH-"):
 		return "this is not a Kafka broker: it speaks " + strings.TrimRight(opening[:4], "-")
 	case opening == "" && errors.Is(err, context.DeadlineExceeded):
-		return "it accepted the connection and gave " + p.symptom(err) + "; the broker may be frozen, the listener may need TLS, or this is not Kafka's port"
+		return "it accepted the connection and gave " + p.symptom(err) + "; the broker may be frozen or older than 0.10 (--kafka-version), the listener may need TLS, or this is not Kafka's port"
 	case opening == "" && p.config.Net.TLS.Enable:
 		return "the connection was closed after the TLS handshake; the listener may want a client certificate (ssl.keystore.location)"
 	case opening == "":
