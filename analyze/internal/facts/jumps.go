@@ -7,7 +7,11 @@ import (
 )
 
 // Jump is a committed offset that was moved rather than consumed up to.
-type Jump struct{ Before, After Point }
+type Jump struct {
+	Before, After Point
+	// Inferred means that only its size tells it from consumption.
+	Inferred bool
+}
 
 // findJumps notes commits that went back, and backlogs that vanished while the
 // group had no members to consume them.
@@ -19,14 +23,35 @@ func (g *Group) findJumps() {
 		unowned := Filter(moves, func(i int) bool {
 			return isEmpty(track.positions[i-1].Snapshot) && isEmpty(track.positions[i].Snapshot)
 		})
-		for _, i := range moves {
+		for k, i := range moves {
 			before, after := track.positions[i-1], track.positions[i]
 			step := after.Committed.Value - before.Committed.Value
 			if step < -smallLag || step > smallLag && joins && len(unowned) == 1 && unowned[0] == i && !g.joinedWithin(Span{before.At, after.At}) {
-				track.Jumps = append(track.Jumps, Jump{before, after})
+				track.Jumps = append(track.Jumps, Jump{Before: before, After: after})
+			} else if track.leaps(moves, k) {
+				track.Jumps = append(track.Jumps, Jump{Before: before, After: after, Inferred: true})
 			}
 		}
 	}
+}
+
+// leaps reports whether move k is far faster than those on both sides of it,
+// all made with a backlog by one member. A cure would keep the new pace.
+func (t *Track) leaps(moves []int, k int) bool {
+	const neighbours, factor = 3, 20
+	if k <= neighbours || k+neighbours >= len(moves) {
+		return false
+	}
+	pace := func(k int) float64 {
+		a, b := t.positions[moves[k-1]], t.positions[moves[k]]
+		return float64(b.Committed.Value-a.Committed.Value) / b.At.Sub(a.At).Seconds()
+	}
+	for other := k - neighbours; other <= k+neighbours; other++ {
+		if other != k && (factor*pace(other) > pace(k) || !t.behindAt(moves[other]) || t.positions[moves[other]].Row.Member != t.positions[moves[k]].Row.Member) {
+			return false
+		}
+	}
+	return true
 }
 
 func (g *Group) joinedWithin(span Span) bool {

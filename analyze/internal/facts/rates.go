@@ -215,74 +215,20 @@ func (g *Group) ProduceRates() []Rate {
 	return rates
 }
 
-// Age is how long ago the oldest uncommitted record was produced.
-type Age struct {
-	time.Duration
-	// Estimated means that the record is older than the first sample, so the
-	// produce rate was taken to have been steady before it.
-	Estimated bool
-	// AtLeast means that nothing was produced meanwhile to estimate from.
-	AtLeast bool
-}
-
-// ageAt finds when the high watermark passed the offset committed at position i.
-func (t *Track) ageAt(i int) Age {
-	points, now := t.positions, t.positions[i]
-	if now.Lag.Value == 0 {
-		return Age{}
-	}
-	after := sort.Search(i, func(j int) bool { return points[j].HighWatermark.Value > now.Committed.Value })
-	if after > 0 {
-		a, b := points[after-1], points[after]
-		share := float64(now.Committed.Value-a.HighWatermark.Value) / float64(max(b.HighWatermark.Value-a.HighWatermark.Value, 1))
-		return Age{Duration: now.At.Sub(a.At) - Seconds(share*b.At.Sub(a.At).Seconds())}
-	}
-	first, last := points[0], points[len(points)-1]
-	watched := now.At.Sub(first.At)
-	if measured := first.Detail().Age; measured.Known && first.Committed == now.Committed {
-		return Age{Duration: watched + measured.Value}
-	}
-	produced := last.HighWatermark.Value - first.HighWatermark.Value
-	if produced <= 0 {
-		return Age{Duration: watched, AtLeast: true}
-	}
-	before := float64(first.HighWatermark.Value-now.Committed.Value) / float64(produced) * last.At.Sub(first.At).Seconds()
-	return Age{Duration: watched + Seconds(before), Estimated: true}
-}
-
-// Age is the partition's lag in time, as last seen.
-func (t *Track) Age() evidence.Maybe[Age] {
-	if measured := t.Last.Detail().Age; measured.Known {
-		return evidence.Known(Age{Duration: measured.Value})
-	}
-	if len(t.positions) < 2 || t.Uncommitted {
-		return evidence.Maybe[Age]{}
-	}
-	return evidence.Known(t.ageAt(len(t.positions) - 1))
-}
-
-// Age is the greatest lag in time of any partition with a backlog.
-func (g *Group) Age() evidence.Maybe[Age] {
-	var oldest evidence.Maybe[Age]
-	for _, track := range g.Tracks {
-		if age := track.Age(); age.Known && track.Last.Lag.Value > MarkerLag && age.Value.Duration >= oldest.Value.Duration {
-			oldest = age
-		}
-	}
-	return oldest
-}
-
-// DrainTime is how long the backlog will take to clear at the pace of its fall since the peak.
+// DrainTime is how long the backlog will take to clear at the pace of the later half of its fall.
 func (g *Group) DrainTime() evidence.Maybe[time.Duration] {
 	if len(g.Lag) < 2 {
 		return evidence.Maybe[time.Duration]{}
 	}
 	last := g.Lag[len(g.Lag)-1]
-	peak := slices.MaxFunc(g.Lag, func(a, b Total) int { return cmp.Compare(a.Lag, b.Lag) })
-	if peak.Lag <= last.Lag {
-		return evidence.Maybe[time.Duration]{}
+	peak := slices.Index(g.Lag, slices.MaxFunc(g.Lag, func(a, b Total) int { return cmp.Compare(a.Lag, b.Lag) }))
+	const fewestSamples = 10 // fewer are ruled by the steps that commits come in
+	for _, from := range []int{min((peak+len(g.Lag))/2, len(g.Lag)-fewestSamples), peak} {
+		if start := g.Lag[max(from, peak)]; start.Lag > last.Lag {
+			return evidence.Known(Seconds(float64(last.Lag) / float64(start.Lag-last.Lag) * last.At.Sub(start.At).Seconds()))
+		}
 	}
-	return evidence.Known(Seconds(float64(last.Lag) / float64(peak.Lag-last.Lag) * last.At.Sub(peak.At).Seconds()))
+	return evidence.Maybe[time.Duration]{}
 }
 
 // FastestCommitRate is the best pace that the partition's owner was seen to keep from one commit to the next.

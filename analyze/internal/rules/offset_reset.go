@@ -50,6 +50,7 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 		for _, jump := range facts.Filter(track.Jumps, func(j facts.Jump) bool { return g.Window().Holds(j.After.At) }) {
 			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
 			if f.addJump(track.Partition, to-from); len(f.Claims) == 0 {
+				f.Confidence = likelyIf(!jump.Inferred) // compaction leaves holes that look the same
 				f.claim(fmt.Sprintf("The committed offset of %s went from %d to %d%s.", track, from, to, at(jump.After.At)), jump.Before.Quote(), jump.After.Quote())
 				f.adviseCommand(diagnosis.Mitigate, "If the jump was not meant, stop the group and put each offset back. This is a dry run; --execute does it.", moveCommand(g, track.Partition, from))
 			}
@@ -61,6 +62,7 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 			f.addJump(reset.partition, reset.to.Offset.Value-reset.from.Offset.Value)
 		}
 		if i == 0 {
+			f.Confidence = diagnosis.Likely
 			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
 		}
 	}

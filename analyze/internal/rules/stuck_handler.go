@@ -132,12 +132,15 @@ func (f *Finding) claimFalls(gone []*facts.Eviction) {
 	if len(gone) < 2 {
 		return
 	}
-	var falls []string
 	var quotes []facts.Quote
 	for _, e := range gone[:min(len(gone), 6)] {
-		falls, quotes = append(falls, e.Name+at(e.At)), append(quotes, e.Quote())
+		quotes = append(quotes, e.Quote())
 	}
-	f.claim("Members fell one after another, and none came back: "+human.List(falls)+".", quotes...)
+	text := human.Count(len(gone), "member") + " fell one after another"
+	if first, last := gone[0].At, gone[len(gone)-1].At; !first.IsZero() {
+		text += fmt.Sprintf(", about %s apart from %s on", human.Duration(last.Sub(first)/time.Duration(len(gone)-1)), human.Clock(first))
+	}
+	f.claim(text+", and none came back.", quotes...)
 }
 
 // claimHeld names the frame that the threads never leave, and returns how they are stuck.

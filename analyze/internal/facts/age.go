@@ -1,0 +1,65 @@
+package facts
+
+import (
+	"sort"
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Age is how long ago the oldest uncommitted record was produced.
+type Age struct {
+	time.Duration
+	// Estimated means that the record is older than the first sample, so the
+	// produce rate was taken to have been steady before it.
+	Estimated bool
+	// AtLeast means that nothing was produced meanwhile to estimate from.
+	AtLeast bool
+}
+
+// ageAt finds when the high watermark passed the offset committed at position i.
+func (t *Track) ageAt(i int) Age {
+	points, now := t.positions, t.positions[i]
+	if now.Lag.Value == 0 {
+		return Age{}
+	}
+	after := sort.Search(i, func(j int) bool { return points[j].HighWatermark.Value > now.Committed.Value })
+	if after > 0 {
+		a, b := points[after-1], points[after]
+		share := float64(now.Committed.Value-a.HighWatermark.Value) / float64(max(b.HighWatermark.Value-a.HighWatermark.Value, 1))
+		return Age{Duration: now.At.Sub(a.At) - Seconds(share*b.At.Sub(a.At).Seconds())}
+	}
+	first, last := points[0], points[len(points)-1]
+	watched := now.At.Sub(first.At)
+	if measured := first.Detail().Age; measured.Known && first.Committed == now.Committed {
+		return Age{Duration: watched + measured.Value}
+	}
+	produced := last.HighWatermark.Value - first.HighWatermark.Value
+	if produced <= 0 {
+		return Age{Duration: watched, AtLeast: true}
+	}
+	before := float64(first.HighWatermark.Value-now.Committed.Value) / float64(produced) * last.At.Sub(first.At).Seconds()
+	return Age{Duration: watched + Seconds(before), Estimated: true}
+}
+
+// Age is the partition's lag in time, as last seen.
+func (t *Track) Age() evidence.Maybe[Age] {
+	if measured := t.Last.Detail().Age; measured.Known {
+		return evidence.Known(Age{Duration: measured.Value})
+	}
+	if len(t.positions) < 2 || t.Uncommitted {
+		return evidence.Maybe[Age]{}
+	}
+	return evidence.Known(t.ageAt(len(t.positions) - 1))
+}
+
+// Age is the greatest lag in time of any partition with a backlog.
+func (g *Group) Age() evidence.Maybe[Age] {
+	var oldest evidence.Maybe[Age]
+	for _, track := range g.Tracks {
+		if age := track.Age(); age.Known && track.Last.Lag.Value > MarkerLag && age.Value.Duration >= oldest.Value.Duration {
+			oldest = age
+		}
+	}
+	return oldest
+}
