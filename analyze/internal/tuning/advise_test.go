@@ -92,6 +92,8 @@ func TestAdvise(t *testing.T) {
 		{"0.10.0 is held to the session", slow(Client{Version: "0.10.0.1"}, each(700*ms), nil), numbers{MaxPollRecords: 20, SessionTimeout: 30_000}, "from no limit to 20"},
 		{"0.9 has only the session", slow(Client{Version: "0.9.0.1"}, each(40*time.Second), nil), numbers{SessionTimeout: 120_000, RequestTimeout: 125_000}, "group.max.session.timeout.ms"},
 		{"librdkafka has no records", slow(librdkafka, each(400*time.Second), nil), numbers{MaxPollInterval: 900_000}, ""},
+		{"librdkafka ran, so its session was no longer than its interval", slow(librdkafka, each(9*time.Second), numbers{MaxPollInterval: 7000}),
+			numbers{MaxPollInterval: 20_000}, "from 7,000 to 20,000"},
 		{"librdkafka batches in code", slow(librdkafka, each(700*ms), nil), numbers{MaxPollInterval: 300_000}, "at most 200 records between two polls"},
 		{"librdkafka stops at a day", slow(librdkafka, each(20*time.Hour), nil), numbers{}, "another thread"},
 		{"sarama has no limit", slow(Client{Family: evidence.Sarama}, each(time.Second), nil), numbers{}, "no poll limit"},

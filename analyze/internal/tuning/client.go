@@ -128,6 +128,10 @@ func (in Input) setting(key string) Value {
 	if value := in.Settings[key]; value.Number > 0 {
 		return value
 	}
+	// librdkafka does not start with a session longer than its interval, so one that ran had none.
+	if key == SessionTimeout && in.Client.Family == evidence.Librdkafka {
+		fallback = min(fallback, in.setting(MaxPollInterval).Number)
+	}
 	return Value{Number: fallback, Provenance: diagnosis.Assumed}
 }
 

@@ -47,6 +47,9 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 	settings := map[string]Value{}
 	if p.File == nil {
 		maps.Copy(settings, in.Settings)
+		settings[SessionTimeout] = in.setting(SessionTimeout)
+	} else if session, ok := in.Client.Default(SessionTimeout); ok {
+		settings[SessionTimeout] = Value{Number: session, Provenance: diagnosis.Assumed}
 	}
 	for _, key := range settingOrder {
 		if text, ok := values[key]; ok && in.Client.has(key) {

@@ -56,6 +56,8 @@ func TestRehearse(t *testing.T) {
 		{"nothing to try", Input{Cause: diagnosis.Healthy}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
 		{"a batch made in code", batching, set("max.poll.interval.ms=350000"), diagnosis.EvictedAgain, ""},
 		{"and room for it", batching, set("max.poll.interval.ms=900000"), diagnosis.Survives, ""},
+		{"librdkafka's session was below its default", slow(librdkafka, each(9*time.Second), numbers{MaxPollInterval: 7000}),
+			set("max.poll.interval.ms=20000"), diagnosis.Survives, ""},
 		{"a session still too short", pause, set("session.timeout.ms=61000"), diagnosis.EvictedAgain, ""},
 		{"a session long enough", pause, set("session.timeout.ms=120000"), diagnosis.Survives, ""},
 	}
