@@ -124,7 +124,7 @@ func zipOf(files ...string) string {
 	archive := zip.NewWriter(&out)
 	for pair := range slices.Chunk(files, 2) {
 		w, _ := archive.Create(pair[0])
-		io.WriteString(w, pair[1])
+		_, _ = io.WriteString(w, pair[1])
 	}
 	archive.Close()
 	return out.String()

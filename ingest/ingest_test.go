@@ -76,7 +76,7 @@ func TestWaysOfSavingGiveTheSameEvidence(t *testing.T) {
 func gzipped(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	w.Write([]byte(text))
+	_, _ = w.Write([]byte(text))
 	w.Close()
 	return out.String()
 }
@@ -140,6 +140,7 @@ func TestZones(t *testing.T) {
 		equal(t, "times", set.Events[0].At.Format(time.TimeOnly)+" "+set.Snapshots[0].At.Format(time.TimeOnly), "09:20:00 09:30:00")
 		equal(t, "warnings", warnings(set), "")
 	}
+	contains(t, warnings(collect(t, Options{Timezone: "Asia/Tokyo"}, root).set), "app.log looks 1 h behind lag.txt", "read as Asia/Tokyo")
 	set := read(t, "app.log", joins(20, 29), "lag.txt", dated("09:30:00", table(200)))
 	equal(t, "warnings", warnings(set), "Times in app.log name no zone and were read as UTC; --timezone changes that.")
 }

@@ -14,7 +14,7 @@ func TestAFailureLeavesEverythingAsItWas(t *testing.T) {
 		t.Fatal(err)
 	}
 	fullDisk := Output{Path: "report.md", Content: func(w io.Writer) error {
-		io.WriteString(w, strings.Repeat("half", 10_000))
+		_, _ = io.WriteString(w, strings.Repeat("half", 10_000))
 		if during, _ := os.ReadFile("report.md"); string(during) != "old" {
 			t.Error("a kill at this point would leave half a file")
 		}

@@ -162,7 +162,7 @@ func (s *source) entry(form bundle.Form) bundle.Entry {
 	return bundle.Entry{Form: form, Origin: s.Name, Host: s.Host, HostGiven: s.Host != "", Zone: s.zone}
 }
 
-func (g *Gatherer) add(s *source, entry bundle.Entry) {
+func (g *Gatherer) add(s *source, entry bundle.Entry) *pending {
 	if s.cut.err != nil {
 		s.warnings = append(s.warnings, fmt.Sprintf("the file is cut off or damaged (%v); what came before was read", s.cut.err))
 		s.cut.err = nil
@@ -170,6 +170,7 @@ func (g *Gatherer) add(s *source, entry bundle.Entry) {
 	entry.Warnings, s.warnings = s.warnings, nil
 	g.keys[""] = true
 	g.entries = append(g.entries, pending{Entry: entry, place: s.Place})
+	return &g.entries[len(g.entries)-1]
 }
 
 // cutReader ends quietly where a file is damaged, so that what came before can be used.

@@ -56,7 +56,7 @@ func (g *Gatherer) hostsFromFolders() {
 	}
 }
 
-// shareZones passes the zone that a log gives away on to its rotated files and to its host's other files.
+// shareZones passes the zone that a log gives away on to its rotated files and to its host's other logs and dumps.
 func (g *Gatherer) shareZones() {
 	byStream, byHost := map[string]string{}, map[string]string{}
 	for _, held := range g.entries {
@@ -66,7 +66,7 @@ func (g *Gatherer) shareZones() {
 	}
 	delete(byHost, "")
 	for i, held := range g.entries {
-		if !held.inBundle {
+		if held.fromJVM {
 			g.entries[i].Zone = cmp.Or(held.Zone, byStream[parse.Stream(held.Entry)], byHost[held.Host])
 		}
 	}

@@ -44,6 +44,7 @@ type pending struct {
 	bundle.Entry
 	place    input.Place
 	inBundle bool
+	fromJVM  bool   // its times are in the zone of a process, which may not be its shell's
 	ownZone  string // that a log gives away without naming it
 }
 

@@ -118,9 +118,10 @@ func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) 
 	if err := g.storeLog(reduced, &entry); err != nil {
 		return err
 	}
-	g.add(s, entry)
+	added := g.add(s, entry)
+	added.fromJVM = true
 	if own := logs.OwnZone(reduced, nil); own != nil {
-		g.entries[len(g.entries)-1].ownZone = time.Unix(0, 0).In(own).Format(offsetLayout)
+		added.ownZone = time.Unix(0, 0).In(own).Format(offsetLayout)
 	}
 	return nil
 }

@@ -80,9 +80,11 @@ func (g *Gatherer) addText(s *source, raw string) error {
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}
-		g.add(s, entry)
+		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, func(section sections.Section) bool {
+			return section.Format.Kind != evidence.KindThreadDump && section.Format.Kind != evidence.KindGC
+		})
 	}
-	return g.addFoundLogs(s, found, split.ZoneKnown)
+	return g.addFoundLogs(s, found, split.Zone != nil)
 }
 
 func checkLines(kept []sections.Section) error {

@@ -36,7 +36,7 @@ func (l *listing) Failed(place Place, err error) { *l = append(*l, place.Name+"!
 func packed(open func(io.Writer) io.WriteCloser, content string) string {
 	var out bytes.Buffer
 	w := open(&out)
-	io.WriteString(w, content)
+	_, _ = io.WriteString(w, content)
 	w.Close()
 	return out.String()
 }
@@ -54,7 +54,7 @@ func zipOf(namesAndContents ...string) string {
 	archive := zip.NewWriter(&out)
 	for pair := range slices.Chunk(namesAndContents, 2) {
 		w, _ := archive.Create(pair[0])
-		io.WriteString(w, pair[1])
+		_, _ = io.WriteString(w, pair[1])
 	}
 	archive.Close()
 	return out.String()
@@ -64,8 +64,8 @@ func tarOf(namesAndContents ...string) string {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
 	for pair := range slices.Chunk(namesAndContents, 2) {
-		archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
-		io.WriteString(archive, pair[1])
+		_ = archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
+		_, _ = io.WriteString(archive, pair[1])
 	}
 	archive.Close()
 	return out.String()

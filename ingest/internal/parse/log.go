@@ -23,10 +23,10 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 		File: entry.Origin, Host: entry.Host, Stream: Stream(entry), FirstLine: entry.FirstLine,
 		Zone: cmp.Or(zone, time.UTC), Reference: entry.Modified,
 	}
-	if day, ok := dayInName(entry.Origin, options.Zone); ok && !entry.Modified.IsZero() {
+	if day, ok := transcript.DayInName(entry.Origin, options.Zone); ok && !entry.Modified.IsZero() {
 		options.Reference = day.Add(24*time.Hour - time.Second)
 	}
-	sources := tally{file: entry.Origin, zoneKnown: zone != nil}
+	sources := tally{file: entry.Origin, zone: entry.Zone}
 	sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
 	for _, part := range logs.DumpParts(reduced, options) {
 		if known := sections.Detect(part.Text); known != nil {
@@ -39,24 +39,13 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 }
 
 var (
-	namedDay = regexp.MustCompile(`(?:^|\D)(20\d\d)-?(\d\d)-?(\d\d)(?:\D|$)`)
-	packed   = regexp.MustCompile(`(?:\.(?:gz|zst|bz2|zip))+$`)
+	packed = regexp.MustCompile(`(?:\.(?:gz|zst|bz2|zip))+$`)
 	// app.log.1, app.log.2026-12-25-08, app-2026-12-25.0.log, app.log-20261225, 0.log.20261225-082226.
 	// A bare number before the extension is left, as app-1.log and app-2.log are two processes.
 	rotation = regexp.MustCompile(`[-_.]20\d\d-?\d\d-?\d\d(?:[-_.T]\d+)*|(\.(?:log|out|txt|json))\.(?:\d+|old|bak)$`)
 	// Logback numbers its files before the extension, with a dot.
 	numbered = regexp.MustCompile(`([^\d])\.\d{1,2}(\.log)$`)
 )
-
-// dayInName is the date in a rotated log's name.
-func dayInName(name string, zone *time.Location) (time.Time, bool) {
-	match := namedDay.FindStringSubmatch(path.Base(name))
-	if match == nil {
-		return time.Time{}, false
-	}
-	day, err := time.ParseInLocation("20060102", match[1]+match[2]+match[3], zone)
-	return day, err == nil
-}
 
 // Stream names the log that an entry is a part of: it is the same for all of a log's rotated files.
 func Stream(entry bundle.Entry) string {

@@ -18,6 +18,8 @@ const (
 	fromCapture = "the capture"
 	// assumedUTC ends the TimeFrom of a source whose zone nobody gave.
 	assumedUTC = ", assumed to be UTC"
+	// readAs comes before the zone, where somebody did.
+	readAs = ", read as "
 )
 
 // mostWarnings is how many of a source's warnings are worth reading.
@@ -25,9 +27,9 @@ const mostWarnings = 8
 
 // tally sums up the parts of one file into a source for each kind.
 type tally struct {
-	file      string
-	zoneKnown bool
-	kinds     []*kindTally
+	file  string
+	zone  string // of times that name none; empty if nobody gave one
+	kinds []*kindTally
 }
 
 type kindTally struct {
@@ -37,7 +39,7 @@ type kindTally struct {
 	counts    map[string]int
 	summaries []string
 	timesFrom []string
-	assumed   bool
+	zoneless  bool
 	failures  []string
 }
 
@@ -68,11 +70,11 @@ func (t *tally) add(kind evidence.SourceKind, host string, result format.Result,
 	case !result.From.IsZero() && (timing.From != fromCapture || result.From.Sub(timing.Stamp.At).Abs() > clockSlack):
 		k.span = k.span.including(result.From).including(result.To)
 		k.timesFrom = appendNew(k.timesFrom, fromItself)
-		k.assumed = k.assumed || result.AssumedZone && !t.zoneKnown
+		k.zoneless = k.zoneless || result.AssumedZone
 	case kind != evidence.KindSettings:
 		k.span = k.span.including(timing.Stamp.At)
 		k.timesFrom = appendNew(k.timesFrom, timing.From)
-		k.assumed = k.assumed || timing.AssumedZone
+		k.zoneless = k.zoneless || timing.AssumedZone
 	}
 	return k
 }
@@ -91,8 +93,10 @@ func (t *tally) finish() []evidence.Source {
 	for _, k := range t.kinds {
 		k.From, k.To = k.span.from, k.span.to
 		k.Summary, k.TimeFrom = k.summary(), human.List(k.timesFrom)
-		if k.assumed {
+		if k.zoneless && t.zone == "" {
 			k.TimeFrom += assumedUTC
+		} else if k.zoneless {
+			k.TimeFrom += readAs + t.zone
 		}
 		k.Failed = k.Records == 0 && len(k.failures) > 0
 		k.Warnings = append(k.failures, k.Warnings...)

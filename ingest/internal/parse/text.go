@@ -18,7 +18,10 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 		file.Host = entry.Host
 	}
 	split := transcript.Split(entry.Data, file)
-	sources := tally{file: entry.Origin, zoneKnown: split.ZoneKnown}
+	sources := tally{file: entry.Origin}
+	if split.Zone != nil {
+		sources.zone = split.Zone.String()
+	}
 	var finder sections.Finder
 	for _, piece := range split.Pieces {
 		piece.Host = cmp.Or(piece.Host, entry.Host)

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const (
 type clockGroup struct {
 	evidence.Source // the first of them
 	span
-	assumed bool
+	zoneless bool
 }
 
 // zoneWarnings states an assumed zone, or says that it looks wrong.
@@ -51,9 +52,9 @@ func clockGroups(sources []evidence.Source) []clockGroup {
 		if source.From.IsZero() || strings.Contains(source.TimeFrom, transcript.FromModified) {
 			continue
 		}
-		next := clockGroup{Source: source, assumed: strings.HasSuffix(source.TimeFrom, assumedUTC)}
+		next := clockGroup{Source: source, zoneless: strings.HasSuffix(source.TimeFrom, assumedUTC) || strings.Contains(source.TimeFrom, readAs)}
 		at := slices.IndexFunc(groups, func(g clockGroup) bool {
-			return g.Kind == next.Kind && g.Host == next.Host && g.assumed == next.assumed
+			return g.Kind == next.Kind && g.Host == next.Host && g.zoneless == next.zoneless
 		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, next)
@@ -63,13 +64,13 @@ func clockGroups(sources []evidence.Source) []clockGroup {
 	return groups
 }
 
-// hoursApart warns if a group's zone was assumed and it meets none of the
+// hoursApart warns if a group's times name no zone and it meets none of the
 // others, but would if it were moved by a zone's offset.
 func hoursApart(group clockGroup, all []clockGroup) string {
-	if !group.assumed {
+	if !group.zoneless {
 		return ""
 	}
-	others := slices.DeleteFunc(slices.Clone(all), func(g clockGroup) bool { return g.assumed })
+	others := slices.DeleteFunc(slices.Clone(all), func(g clockGroup) bool { return g.zoneless })
 	if len(others) == 0 {
 		others = slices.DeleteFunc(slices.Clone(all), func(g clockGroup) bool { return g.Kind == group.Kind && g.Host == group.Host })
 	}
@@ -106,9 +107,13 @@ func describeOffset(group, other clockGroup, offset time.Duration) string {
 	}
 	zone := sign + time.Time{}.Add(offset.Abs()).Format("15:04")
 	apart := strings.TrimSuffix(fmt.Sprintf("%.1f", offset.Abs().Hours()), ".0")
-	start := fmt.Sprintf("%s looks %s h %s %s. Its times name no zone and were read as UTC", group.File, apart, direction, other.File)
-	if other.assumed {
-		return start + ", as were the other's. If their zones differ, ingest each with its own --timezone and give both bundles."
+	start := fmt.Sprintf("%s looks %s h %s %s. Its times name no zone and were read as ", group.File, apart, direction, other.File)
+	_, given, wasGiven := strings.Cut(group.TimeFrom, readAs)
+	switch {
+	case other.zoneless:
+		return start + cmp.Or(given, "UTC") + ". If the two are in different zones, ingest each with its own --timezone and give both bundles."
+	case wasGiven:
+		return start + given + "; if that is wrong, give another --timezone."
 	}
-	return start + "; if they are local, give --timezone " + zone + " or the zone's name."
+	return start + "UTC; if they are local, give --timezone " + zone + " or the zone's name."
 }

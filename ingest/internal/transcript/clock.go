@@ -40,6 +40,8 @@ type clock struct {
 	warnings []string
 }
 
+const noon = 12 * time.Hour
+
 type dateOrder int
 
 const (
@@ -82,6 +84,9 @@ func (c *clock) start() Timing {
 		c.last = c.resolve(read, FromName, 1)
 		// A folder's time is that of a whole session.
 		c.last.Stamp.Rough = inFolder
+	} else if day, ok := DayInName(c.file.Name, c.localZone()); ok && c.file.Modified.Sub(day.Add(noon)).Abs() > noon {
+		// The file was copied on another day than the one that its name gives.
+		c.last = Timing{Stamp: evidence.Stamp{At: day.Add(noon - time.Second).UTC(), Rough: true}, From: FromName}
 	}
 	return c.last
 }
@@ -119,7 +124,7 @@ func wallTime(year int, month time.Month, day int, clock time.Duration, zone *ti
 
 // nearLast dates a time of day: not after the file was last written, or else close to the time before it.
 func (c *clock) nearLast(clock time.Duration, zone *time.Location) time.Time {
-	latest := c.last.Stamp.At.Add(12 * time.Hour)
+	latest := c.last.Stamp.At.Add(noon)
 	if c.last.From == FromModified {
 		latest = c.last.Stamp.At.Add(time.Minute)
 	}
@@ -138,13 +143,4 @@ func (c *clock) zoneOf(read reading, line int) (location *time.Location, assumed
 		c.warn("the zone %s does not tell the offset, so UTC was assumed; give --timezone", line, read.zone)
 	}
 	return c.localZone(), c.file.Zone == nil && c.zone == nil
-}
-
-// TimeInName is the time that a file's name holds, read as UTC, or zero.
-func TimeInName(name string) time.Time {
-	c := clock{file: File{Name: name, Modified: time.Unix(0, 0)}}
-	if timing := c.start(); timing.From == FromName {
-		return timing.Stamp.At
-	}
-	return time.Time{}
 }

@@ -123,7 +123,6 @@ func (r *reading) setClock(hour, minute, second string) bool {
 }
 
 func (r *reading) setHalfOfDay(half string) {
-	const noon = 12 * time.Hour
 	switch {
 	case half == "p" && r.clock < noon:
 		r.clock += noon
@@ -180,45 +179,4 @@ func (r *reading) takeWords(text string) (others int) {
 		}
 	}
 	return others
-}
-
-// 2026-12-25T08-22-26Z, 20261225_082226 and 2026-12-25/08h22
-var compactPattern = regexp.MustCompile(`(?:^|\D)((20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[Tt_ ./-]| at )?` +
-	`(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?(?:([Zz]|\+\d\d:?\d\d)|[-_ ]?(UTC|utc))?)(?:\D|$)`)
-
-// findCompact finds a time written the way that file names hold one, and says how long it is.
-func findCompact(text string) (read reading, length int) {
-	matches := compactPattern.FindAllStringSubmatch(text, -1)
-	if matches == nil {
-		return read, 0
-	}
-	match := matches[len(matches)-1]
-	read = reading{year: number(match[2]), month: number(match[3]), day: number(match[4]), zone: strings.ToUpper(match[8] + match[9])}
-	if !read.setClock(match[5], match[6], match[7]) || !read.valid() {
-		return read, 0
-	}
-	return read, len(match[1])
-}
-
-var (
-	epochInName = regexp.MustCompile(`(?:^|[-_.])(\d{10}|\d{13})(?:[-_.]|$)`)
-	clockInName = regexp.MustCompile(`(?:^|\D)(\d\d):(\d\d):(\d\d)(?:\D|$)`)
-)
-
-// parseFileName finds the time in a file's name, or else in its folder's.
-func parseFileName(name string) (read reading, inFolder, ok bool) {
-	base := name[strings.LastIndexByte(name, '/')+1:]
-	if read, length := findCompact(base); length > 0 {
-		return read, false, true
-	}
-	if match := epochInName.FindStringSubmatch(base); match != nil {
-		if read, ok := parseEpoch(match[1]); ok {
-			return read, false, true
-		}
-	}
-	if match := clockInName.FindStringSubmatch(base); match != nil && read.setClock(match[1], match[2], match[3]) {
-		return read, false, true
-	}
-	read, length := findCompact(name)
-	return read, true, length > 0
 }

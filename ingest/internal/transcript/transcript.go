@@ -23,9 +23,9 @@ type File struct {
 type Transcript struct {
 	Pieces []Piece
 	Hosts  []string // named by prompts
-	// ZoneKnown means that the user or a date line gave the zone of the pieces.
-	ZoneKnown bool
-	Warnings  []string
+	// Zone is nil unless the user or a date line gave one.
+	Zone     *time.Location
+	Warnings []string
 }
 
 // Piece is the text between two prompts or date lines.
@@ -60,7 +60,7 @@ func Split(text string, file File) Transcript {
 	}
 	s.addPiece(offset, len(text), line)
 	s.result.Warnings = s.clock.warnings
-	s.result.ZoneKnown = file.Zone != nil || s.clock.zone != nil
+	s.result.Zone = cmp.Or(file.Zone, s.clock.zone)
 	return s.result
 }
 

@@ -115,6 +115,7 @@ func TestTimesInNames(t *testing.T) {
 		"javacore.20260314.093005.4242.0001.txt": "09:30:05 the file's name",
 		"20260314-093005/lag.txt":                "09:30:05~ the file's name",
 		"lag-2026-03-14.txt":                     "10:30:05~ the file's modification time",
+		"lag-2026-03-10.txt":                     "11:59:59~ the file's name",
 		"jstack-123456.txt":                      "10:30:05~ the file's modification time",
 	} {
 		if got := timings(Split("output\n", File{Name: name, Modified: modified}))[0]; got != want {
@@ -185,7 +186,7 @@ func TestDateGivesTheZoneOfItsTranscript(t *testing.T) {
 	if _, offset := morning.In(piece.Zone).Zone(); offset != 9*3600 {
 		t.Errorf("offset %d", offset)
 	}
-	if Split("$ date -u\nSat Mar 14 09:30:05 UTC 2026\n$ jstack 1\noutput\n", File{}).ZoneKnown {
+	if Split("$ date -u\nSat Mar 14 09:30:05 UTC 2026\n$ jstack 1\noutput\n", File{}).Zone != nil {
 		t.Error("date -u says nothing about the host's zone")
 	}
 }
