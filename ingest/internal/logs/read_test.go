@@ -140,6 +140,7 @@ func TestMessagesAsPeopleSaveThem(t *testing.T) {
 		"colours":         func(log string) string { return strings.ReplaceAll(log, "INFO ", "\x1b[32mINFO\x1b[0m ") },
 		"indented":        prefixed("    "),
 		"quoted":          prefixed("> "),
+		"grep":            prefixed("app.log:17:"),
 		"compose":         prefixed("pay-1  | "),
 		"kubectl":         prefixed("[pod/pay-7d9/app] "),
 		"CRI":             prefixed("2024-05-01T10:00:00.000000001Z stdout F "),

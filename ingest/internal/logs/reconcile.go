@@ -67,7 +67,7 @@ func correctClients(records []parsed) {
 // reconcile corrects events by the ones next to them.
 func reconcile(events []evidence.Event) []evidence.Event {
 	const nearby, moment = 8, time.Second
-	events = withoutLateTimeouts(events)
+	events = withoutOthersSessions(withoutLateTimeouts(events))
 	for i := range events {
 		e := &events[i]
 		for j := max(i-nearby, 0); j < i; j++ {
@@ -104,6 +104,17 @@ func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
 		kept = append(kept, e)
 	}
 	return kept
+}
+
+// withoutOthersSessions drops ZooKeeper's expiries where the consumer does not use
+// ZooKeeper: any of its clients in the process, or a broker, logs the same.
+func withoutOthersSessions(events []evidence.Event) []evidence.Event {
+	modern := slices.ContainsFunc(events, func(e evidence.Event) bool {
+		return e.Client == evidence.Broker || e.Client == evidence.Java && e.Group != ""
+	})
+	return slices.DeleteFunc(events, func(e evidence.Event) bool {
+		return modern && e.Client == evidence.Scala && e.Kind == evidence.SessionExpired && e.Member == ""
+	})
 }
 
 func isRemoval(kind evidence.EventKind) bool {

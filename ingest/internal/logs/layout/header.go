@@ -41,9 +41,16 @@ func (p *Parser) parseHeader(text string, line *Line) {
 	if line.Logger == "" {
 		cutTrailingLogger(line)
 	}
-	if line.Stamp.IsZero() { // KafkaJS's fields, after a prefix of the application's
-		if _, after, found := strings.Cut(line.Message, `{"timestamp":`); found {
-			line.Stamp, _ = p.scanStamp(strings.TrimLeft(after, `" `))
+	if line.Stamp.Clock < Zoned && strings.HasSuffix(line.Message, "}") {
+		p.takeKafkaJSStamp(line)
+	}
+}
+
+// takeKafkaJSStamp prefers the exact time in KafkaJS's fields to that of a prefix, such as Nest's.
+func (p *Parser) takeKafkaJSStamp(line *Line) {
+	if _, after, found := strings.Cut(line.Message, `{"timestamp":"`); found && strings.Contains(after, `"kafkajs"`) {
+		if stamp, _ := p.scanStamp(after); stamp.Clock == Zoned {
+			line.Stamp, p.ambiguous = stamp, false
 		}
 	}
 }

@@ -78,35 +78,6 @@ func (j *jsonFields) array() string {
 	return j.text[start:j.at]
 }
 
-// until reads up to the next of the bytes in stops, or to the end.
-func (c *cursor) until(stops string) string {
-	start := c.at
-	for c.at < len(c.text) && strings.IndexByte(stops, c.text[c.at]) < 0 {
-		c.at++
-	}
-	return c.text[start:c.at]
-}
-
-// quoted reads a string from its opening quote.
-func (c *cursor) quoted() (text string, escaped bool) {
-	c.at++
-	start := c.at
-	for {
-		next := strings.IndexByte(c.text[c.at:], '"')
-		if next < 0 {
-			c.at = len(c.text)
-			text = c.text[start:]
-			break
-		}
-		text = c.text[start : c.at+next]
-		c.at += next + 1
-		if (len(text)-len(strings.TrimRight(text, `\`)))%2 == 0 {
-			break
-		}
-	}
-	return text, strings.IndexByte(text, '\\') >= 0
-}
-
 func (p *Parser) valueOf(f field) string {
 	if f.key == "MESSAGE" && len(f.value) > 2 && f.value[0] == '[' && strings.Trim(f.value, "[], 0123456789") == "" {
 		return p.fromByteArray(f.value)

@@ -160,7 +160,7 @@ func levelOf(word string) Level {
 		return Info
 	case "WARN", "WARNING", "WRN":
 		return Warn
-	case "ERROR", "ERR", "ERRO", "FATAL", "FTL", "FAIL", "SEVERE", "CRITICAL", "CRIT", "PANIC":
+	case "ERROR", "ERR", "ERRO", "ERRR", "EROR", "FATAL", "FTL", "FAIL", "SEVERE", "CRITICAL", "CRIT", "PANIC":
 		return Error
 	}
 	return NoLevel

@@ -55,9 +55,9 @@ func threadScore(name string) int {
 	switch {
 	case name == "" || strings.ContainsAny(name, ",=") && !strings.HasPrefix(name, "Thread[") || isTraceID(name):
 		return 0
-	case name == "main" || isNumbered(name) || literal.Contains(name, "thread"):
+	case name == "main" || isNumbered(name) || strings.Contains(name, "| ") || literal.Contains(name, "thread"):
 		return surelyThread
-	case isUpper(name[0]) && !strings.ContainsAny(name, "-_ ") || strings.Contains(name, ":"):
+	case isUpper(name[0]) && !strings.ContainsAny(name, "-_ ") || strings.ContainsAny(name, ": "):
 		return 0 // a class or a component
 	}
 	return maybeThread

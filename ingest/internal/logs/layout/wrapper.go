@@ -5,9 +5,7 @@ import "strings"
 // unwrap removes what collectors put before or around the application's line,
 // and notes the stream and time that they give.
 func (p *Parser) unwrap(line *Line) {
-	if strings.HasPrefix(line.Text, ">") { // quoted in a ticket or a mail
-		line.Text = strings.TrimPrefix(strings.TrimLeft(line.Text, ">"), " ")
-	}
+	line.Stream, line.Text = p.cutGrepPrefix(unquote(line.Text))
 	if isJSON(line.Text) {
 		p.unwrapJSON(line)
 		return
@@ -20,6 +18,47 @@ func (p *Parser) unwrap(line *Line) {
 			unwrapStamped(line, stamp, text[:n], text[min(n+1, len(text)):])
 		}
 	}
+}
+
+// unquote removes the marks of a quotation in a ticket or a mail.
+func unquote(text string) string {
+	if strings.HasPrefix(text, ">") {
+		text = strings.TrimPrefix(strings.TrimLeft(text, ">"), " ")
+	}
+	if len(text) > 2 && text[0] == '`' && text[len(text)-1] == '`' {
+		text = strings.Trim(text, "`")
+	}
+	return text
+}
+
+// cutGrepPrefix cuts off the file and line number that grep prints: "app.log.1:17:"
+// before a match, and "app.log.1-18-" before its context. Rotated files are one stream.
+func (p *Parser) cutGrepPrefix(text string) (file, rest string) {
+	if len(text) < 8 || text[4] == '-' && text[7] == '-' || text[0] == '[' || text[0] == '{' || isBlank(text[0]) {
+		return "", text
+	}
+	c := cursor{text: text}
+	word, _, _ := strings.Cut(text, " ")
+	if at := strings.Index(word, ".log"); at > 0 {
+		c.at = at + len(".log")
+		if rotated := c; rotated.skip('.') && isDigit(rotated.peek()) {
+			if _, digits := rotated.number(); digits >= 4 || rotated.peek() == '.' { // a date, or .gz
+				rotated.until(": ")
+			}
+			c = rotated
+		}
+		if !c.skip(':') && !c.skip('-') {
+			return "", text
+		}
+		file = text[:at]
+	}
+	if _, n := p.scanStamp(text[c.at:]); n == 0 {
+		numbered := c
+		if _, digits := numbered.number(); digits > 0 && (numbered.skip(':') || numbered.skip('-')) {
+			c = numbered
+		}
+	}
+	return file, text[c.at:]
 }
 
 // cutStream cuts off the prefix of kubectl, "[pod/web-1/app] ", or of compose, "web-1  | ".

@@ -12,6 +12,12 @@ func applicationRows() []row {
 		commit("commit").with("offset", "kafka").with("succe", "complete", "done", " ok"),
 		commit("提交").with("成功", "完成").with("offset", "位移", "偏移", "kafka"),
 
+		// The broker's answers, as clients with no rows of their own name them.
+		throws("UnknownMemberId", ev.MemberRejected),
+		throws("member id is not in the current generation", ev.MemberRejected),
+		throws("coordinator has begun rebalancing the group", ev.RebalanceNotice),
+		throws("OffsetOutOfRange", ev.OutOfRange),
+
 		caused("java.lang.OutOfMemoryError", ev.OutOfMemory),
 		caused("OutOfMemoryError:", ev.OutOfMemory),
 		caused("OutOfMemoryException", ev.OutOfMemory),
@@ -61,6 +67,7 @@ var downstreamFailures = []string{
 	"Too many connections", "too many clients already", "the database system is s", "could not establish the connection",
 	"MongoTimeoutException", "MongoSocket", "MongoNetworkError", "ServerSelectionTimeoutError", "MongoServerSelectionError",
 	"NoHostAvailableException", "AllNodesFailedException", "NoNodeAvailableException", "es_rejected_execution_exception",
+	"Elasticsearch Unreachable", "appears to be unreachable or down", "NoLivingConnectionsError",
 	"RedisConnectionException", "RedisConnectionFailureException", "RedisCommandTimeoutException", "JedisConnectionException",
 	"Could not get a resource from the pool", "Unable to connect to Redis",
 	// HTTP and RPC.

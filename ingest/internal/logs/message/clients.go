@@ -9,6 +9,8 @@ var scalaRows = []row{
 	says("Releasing partition ownership", ev.Revoked),
 	says("No broker partitions consumed by", ev.IdleThread).take("consumer thread <detail>", "for topic <topics>"),
 	says("ZK expired; release old broker", ev.SessionExpired),
+	says("zookeeper state changed (Expired)", ev.SessionExpired),
+	says("stored data:", ev.RebalanceNotice).with("conflict in /").with("/consumers/"),
 	says("Rebalancing attempt failed", ev.RebalanceNotice),
 	says("waiting for the partition ownership", ev.RebalanceNotice),
 	says("out of range; reset offset to", ev.OutOfRange, ev.PositionReset).without("ReplicaFetcher").
@@ -36,6 +38,8 @@ var librdkafkaRows = []row{
 	says("JoinGroup response: GenerationId", ev.Joined).with("(no error)").take("GenerationId <generation>", "my MemberId <member>"),
 	says("Joining group \"", ev.Joining),
 	says("SASL authentication error", ev.AccessDenied),
+	says("SSL handshake failed", ev.AccessDenied).with("in state SSL_HANDSHAKE", "in state CONNECT"),
+	says("Disconnected while requesting ApiVersion", ev.BrokerUnreachable),
 	says("Connect to ipv", ev.BrokerUnreachable).with("failed").take("ipv4#<detail>", "ipv6#<detail>"),
 	says("Failed to resolve '", ev.BrokerUnreachable).with("in state", "thrd:", "bootstrap").take("resolve '<detail>'"),
 	says("Connection setup timed out in state", ev.BrokerUnreachable),
@@ -97,6 +101,9 @@ var kafkaJSRows = []row{
 	says("Offset out of range, resetting to default", ev.OutOfRange),
 	says("[Connection] Connection", ev.BrokerUnreachable).take("broker=<detail>", `"broker":"<detail>`),
 	says("Failed to connect to seed broker", ev.BrokerUnreachable),
+	throws("KafkaJSConnectionError", ev.BrokerUnreachable),
+	throws("NumberOfRetriesExceeded: Connection", ev.BrokerUnreachable).with("Connection error", "Connection timeout"),
+	throws("KafkaJSSASLAuthenticationError", ev.AccessDenied),
 }
 
 var saramaRows = []row{

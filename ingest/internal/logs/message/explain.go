@@ -34,6 +34,7 @@ func (c *Classifier) Parse(line layout.Line, rest string) *Record {
 		r.Who.Thread = ThreadName(line.Thread)
 		return r
 	}
+	r.unwrap(rest)
 	r.trace = parseTrace(r.first, more+"\n"+rest)
 	r.body = strings.Join(r.trace.prose, "\n")
 	if len(r.trace.prose) > 1 {
@@ -51,6 +52,33 @@ func (c *Classifier) Parse(line layout.Line, rest string) *Record {
 	}
 	r.Who = identify(&line, r.first, r.Match, r.fields)
 	return r
+}
+
+// unwrap mends a line that a terminal or a mail broke, if the whole of it matches
+// a more specific row than its start did.
+func (r *Record) unwrap(rest string) {
+	const narrowest, mostLines = 60, 8
+	var pieces []string
+	for piece := range strings.Lines(rest) {
+		if piece = strings.TrimSpace(piece); len(pieces) == mostLines || ContinuesTrace(piece) || OpensTrace(piece) {
+			break
+		}
+		if piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	if len(pieces) == 0 || len(r.Line.Text) < narrowest || r.Line.Structured || r.Match.row(statement).multiline {
+		return
+	}
+	start := r.first
+	for _, glue := range []string{"", " "} {
+		whole := start + glue + strings.Join(pieces, glue)
+		m := Find(whole)
+		if m.ByKafka() && (r.Match[statement] == 0 || m[statement] < r.Match[statement]) {
+			r.first, r.Match[statement] = whole, m[statement]
+		}
+		r.Match[thrown] = cmp.Or(r.Match[thrown], m[thrown])
+	}
 }
 
 // IsConfigDump reports whether a message heads a client's or broker's settings.

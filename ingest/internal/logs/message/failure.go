@@ -26,7 +26,7 @@ func (r *Record) addFailures(kinds []evidence.EventKind, onConsumerThread bool) 
 			kinds = append(kinds, evidence.ConsumerDied)
 		}
 	case known || !failed || underlying == evidence.BrokerUnreachable:
-	case onConsumerThread && !r.byClient() && (r.trace.thrown || Locate(r.first).Offset.Known):
+	case r.byHandler(onConsumerThread):
 		kinds = append(kinds, evidence.HandlerFailed)
 	case underlying == "":
 		kinds = append(kinds, evidence.OtherError)
@@ -61,6 +61,16 @@ func (r *Record) underlying(kinds []evidence.EventKind) evidence.EventKind {
 		return ""
 	}
 	return kind
+}
+
+// byHandler recognises the application's failure on a record. Where threads are
+// not logged, a partition and an offset show that it is one.
+func (r *Record) byHandler(onConsumerThread bool) bool {
+	at := Locate(r.first)
+	if onConsumerThread {
+		return !r.byClient() && (r.trace.thrown || at.Offset.Known)
+	}
+	return !r.byClient() && at.Offset.Known && at.Partition.Known && !literal.ContainsAny(r.first, "commit", "produc", "send", "fetch")
 }
 
 // byClient reports whether the client library itself wrote the record, rather

@@ -51,6 +51,7 @@ var streamsRows = []row{
 	says("Finished restoring changelog", ev.Restoring),
 	says("Restoration took", ev.Restoring).take("took <ms>"),
 	says("Skipping record due to deserialization error", ev.RecordSkipped),
+	says("Exception caught during Deserialization", ev.RecordSkipped).with("WARN"),
 	says("Exception caught during Deserialization", ev.BadRecord),
 	says("Encountered the following", ev.ConsumerDied).with("during processing"),
 	says("All stream threads have died", ev.ConsumerDied),

@@ -135,6 +135,7 @@ var javaRows = []row{
 	throws("There are some messages at [Partition=Offset]", ev.BadRecord).take("Offset]: {<partitions>=<offset>"),
 	throws("out of range with no configured reset policy", ev.OutOfRange).take("partitions: {<partitions>=<offset>"),
 	throws("Undefined offset with no reset policy", ev.NoCommittedOffset).take("policy for partition<partitions>"),
+	throws("expired while fetching topic metadata", ev.BrokerUnreachable),
 	throws("No resolvable bootstrap urls", ev.BrokerUnreachable),
 
 	// The broker's answers, which other clients repeat.

@@ -50,7 +50,7 @@ func compile(text string) *template {
 type fields map[string]string
 
 // notNames are words that follow "group" or "member" in a sentence, or stand for no value.
-var notNames = strings.Fields("a at because coordinator due error id in instance is null None <nil> Optional.empty since through to will with MemberMetadata epoch group")
+var notNames = strings.Fields("a at because coordinator due error id in instance is null None <nil> Optional.empty since through to was will with MemberMetadata epoch group")
 
 // take fills the fields that are still empty.
 func (f fields) take(text string, templates ...string) {
@@ -107,7 +107,7 @@ var (
 	// TopicPartition(topic='orders', partition=0)
 	pythonPartition = regexp.MustCompile(`topic=u?'?([\w.-]+)'?, ?partition=(\d+)`)
 	// orders[0 1], "orders":[0,1], orders [0]
-	listedPartitions = regexp.MustCompile(`([\w.-]+)"?[:= ]?\[(\d[\d, ]*)\]`)
+	listedPartitions = regexp.MustCompile(`([\w.-]+)"?[:= ]?\[+(\d[\d, ]*)\]`)
 )
 
 // partitionsIn reads a list of partitions in any client's notation.
