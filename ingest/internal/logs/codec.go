@@ -15,6 +15,7 @@ type item struct {
 	Activity *Activity `json:"activity,omitempty"`
 	Context  *Excerpt  `json:"context,omitempty"`
 	Dump     *Excerpt  `json:"thread_dump,omitempty"`
+	GC       *Excerpt  `json:"gc,omitempty"`
 }
 
 // Encode writes JSON Lines: the totals, then a line for each thing kept.
@@ -31,6 +32,9 @@ func (r *Reduced) Encode(w io.Writer) error {
 	}
 	for i := range r.Dumps {
 		items = append(items, item{Dump: &r.Dumps[i]})
+	}
+	for i := range r.GC {
+		items = append(items, item{GC: &r.GC[i]})
 	}
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
@@ -67,6 +71,8 @@ func Decode(source io.Reader) (*Reduced, error) {
 			r.Context = append(r.Context, *it.Context)
 		case it.Dump != nil:
 			r.Dumps = append(r.Dumps, *it.Dump)
+		case it.GC != nil:
+			r.GC = append(r.GC, *it.GC)
 		}
 	}
 }

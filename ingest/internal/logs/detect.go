@@ -19,7 +19,7 @@ type census struct {
 func takeCensus(head string) census {
 	var c census
 	var parser layout.Parser
-	for _, raw := range strings.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for _, raw := range strings.FieldsFunc(plainSpaces(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		var line layout.Line
 		parser.Reset()
 		if parser.Parse(raw, &line); line.Message != "" {

@@ -83,7 +83,7 @@ func (r *reducer) startDump(line *layout.Line) *openDump {
 
 func (d *openDump) holds(e *entry) bool {
 	if e.role != ordinary && e.role != traceStart {
-		return true
+		return e.role != gcLine
 	}
 	if e.line.Headed && !d.prefixed {
 		return false

@@ -19,6 +19,7 @@ const (
 	traceLine  // "Caused by: …"
 	traceStart // an exception with no header
 	dumpStart
+	gcLine
 )
 
 // entry is all that can be said of a line without seeing another, so workers
@@ -132,6 +133,8 @@ func roleOf(line *layout.Line) role {
 		return blank
 	case startsDump(text):
 		return dumpStart
+	case isGCLine(line.Text):
+		return gcLine
 	case line.Structured && strings.Contains(text, "\n"):
 		return ordinary
 	case layout.IsFrame(text):

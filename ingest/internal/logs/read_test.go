@@ -135,6 +135,7 @@ func TestMessagesAsPeopleSaveThem(t *testing.T) {
 		"CR":              func(log string) string { return strings.ReplaceAll(log, "\n", "\r") },
 		"byte-order mark": func(log string) string { return "\ufeff" + log },
 		"spaces for tabs": func(log string) string { return strings.ReplaceAll(log, "\t", "    ") },
+		"no-break spaces": func(log string) string { return strings.ReplaceAll(log, " ", "\u00a0") },
 		"no indentation":  func(log string) string { return strings.ReplaceAll(log, "\t", "") },
 		"blank lines":     func(log string) string { return strings.ReplaceAll(log, "\n", "\n\n") },
 		"colours":         func(log string) string { return strings.ReplaceAll(log, "INFO ", "\x1b[32mINFO\x1b[0m ") },

@@ -137,7 +137,7 @@ func (o *openRecord) continuedBy(e *entry) bool {
 	switch {
 	case e.role == frame || e.role == traceLine || e.role == blank:
 		return true
-	case e.line.Headed:
+	case e.line.Headed || e.role == gcLine:
 		return false
 	case o.config:
 		return strings.Contains(text, "=") && !e.match.ByKafka() || strings.HasPrefix(text, "(")

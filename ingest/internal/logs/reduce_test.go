@@ -23,7 +23,7 @@ func reduceLineByLine(head, text string) *Reduced {
 	for _, mark := range fixedMarks {
 		marks = append(marks, lowerASCII(mark))
 	}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(plainSpaces(text)) {
 		raw := strings.TrimSuffix(line, "\n")
 		lower := lowerASCII(raw)
 		holds := func(mark string) bool { return strings.Contains(lower, mark) }
@@ -292,6 +292,16 @@ func TestDumpsAreLiftedOut(t *testing.T) {
 	}
 }
 
+func TestGCLinesAreLiftedOut(t *testing.T) {
+	const young = "[2024-05-01T10:00:01.000+0000][info][gc] GC(3) Pause Young (Normal) 20M->4M(64M) 3.000ms\n"
+	const full = "2024-05-01T10:00:02.000+0000: 9.1: [Full GC (Ergonomics)  900K->800K(999K), 5.0000000 secs]\n"
+	reduced := reduce(t, "10:00:00 WARN a\n"+young+"[2024-05-01T10:00:01.000+0000][info][gc] GC(4) Concurrent Mark Cycle 9.000ms\n"+full)
+	readStored(t, reduced, ReadOptions{})
+	if parts := GCParts(reduced, ReadOptions{}); len(parts) != 1 || parts[0].FirstLine != 2 || parts[0].Text != young+"\n"+full {
+		t.Errorf("%+v", parts)
+	}
+}
+
 func TestLimitsAndFailures(t *testing.T) {
 	_, err := Reduce(strings.NewReader("a\nb\n"+strings.Repeat("x", MaxLine+1)+"\n"), Options{})
 	if err == nil || !strings.Contains(err.Error(), "line 3 is longer than 8 MiB") {
@@ -338,6 +348,7 @@ func FuzzDecode(f *testing.F) {
 		if reduced, err := Decode(strings.NewReader(text)); err == nil {
 			Read(reduced, ReadOptions{}, &evidence.Set{})
 			DumpParts(reduced, ReadOptions{})
+			GCParts(reduced, ReadOptions{})
 			reduced.Thin()
 		}
 	})

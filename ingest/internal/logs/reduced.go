@@ -16,6 +16,7 @@ type Reduced struct {
 	Activities []Activity
 	Context    []Excerpt
 	Dumps      []Excerpt
+	GC         []Excerpt
 }
 
 // Totals describe the whole log, kept or not.
@@ -76,7 +77,7 @@ type Activity struct {
 	digest uint64 // of the last line's message, while the log is being reduced
 }
 
-// Excerpt is a run of lines: a thread dump, or what surrounds an eviction.
+// Excerpt is a run of lines: a thread dump, a GC pause, or what surrounds an eviction.
 type Excerpt struct {
 	Line   int          `json:"line"`
 	Time   layout.Stamp `json:"time,omitzero"`
@@ -101,7 +102,7 @@ func (r *Reduced) MapText(change func(string) string) {
 		a := &r.Activities[i]
 		apply(&a.Sample, &a.Stream, &a.Thread, &a.Shape, &a.LastPartition.Value.Topic)
 	}
-	for _, excerpts := range [][]Excerpt{r.Context, r.Dumps} {
+	for _, excerpts := range [][]Excerpt{r.Context, r.Dumps, r.GC} {
 		for i := range excerpts {
 			apply(&excerpts[i].Stream, &excerpts[i].Text)
 		}

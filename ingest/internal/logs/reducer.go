@@ -36,6 +36,7 @@ type reducer struct {
 	activities    activityKeeper
 	context       contextKeeper
 	dumps         dumpKeeper
+	gcLines       []Excerpt
 }
 
 // newReducer looks through the log's head first, as a rotated log starts with a
@@ -120,6 +121,10 @@ func (r *reducer) take(raw string, e *entry) {
 		return
 	}
 	if !e.marked {
+		return
+	}
+	if e.role == gcLine {
+		r.keepGCLine(e)
 		return
 	}
 	if e.provesThread {
@@ -217,6 +222,7 @@ func (r *reducer) finish() *Reduced {
 	r.totals.BadLines += len(r.fragments)
 	r.dumps.close()
 	reduced := &Reduced{Totals: r.totals, Context: r.context.finish(), Dumps: r.dumps.kept}
+	reduced.GC = r.gcLines[max(len(r.gcLines)-maxGCLines, 0):]
 	reduced.Totals.DroppedDumps = r.dumps.dropped
 	reduced.Records, reduced.Totals.DroppedRecords = r.records.finish()
 	reduced.Activities, reduced.Totals.DroppedLines = r.activities.finish()

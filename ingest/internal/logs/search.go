@@ -13,7 +13,7 @@ import (
 // fixedMarks are the literals of which every line that may matter holds one,
 // unless it is on a consumer's thread or continues such a line.
 var fixedMarks = slices.Concat(
-	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks,
+	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks, gcMarks,
 	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: ", " wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
 	[]string{"exception", "traceback", "panic: "},
 	[]string{"kafka.", "kafkajs", "rdkafka", "o.a.k.", "o.s.k.", "[consumer ", "[groupcoordinator", "stream-thread [", "workersinktask"},
@@ -45,6 +45,7 @@ type block struct {
 func (b *block) search(marks *literal.Set, order layout.DayOrder) {
 	b.marks, b.lines, b.entries = marks, 0, b.entries[:0]
 	b.examiner.reset(order)
+	b.text = plainSpaces(b.text)
 	text, hit := b.text, -1
 	for start := 0; start < len(text); b.lines++ {
 		if hit < start {
@@ -61,6 +62,9 @@ func (b *block) search(marks *literal.Set, order layout.DayOrder) {
 		start += len(raw) + 1
 	}
 }
+
+// plainSpaces undoes the no-break spaces of text that was copied from a web page.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
 func lineAt(text string, start int) string {
 	text = text[start:]

@@ -121,7 +121,7 @@ var javaRows = []row{
 	throws("failed with retriable exception", ev.CommitDelayed),
 	throws("RebalanceInProgressException", ev.CommitDelayed).with("commit"),
 	throws("Offset commit cannot be completed since", ev.CommitDelayed).without("not part of an active group"),
-	throws("expired before successfully committing", ev.CommitDelayed),
+	throws("expired before successfully committing", ev.CommitDelayed, ev.CoordinatorLost),
 	throws("Failed to commit offsets: Coordinator unknown", ev.CommitDelayed),
 	throws("OffsetCommit failed with stale member epoch", ev.CommitDelayed),
 	throws("FencedInstanceIdException", ev.InstanceFenced),
