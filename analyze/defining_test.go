@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -147,6 +149,19 @@ func TestABaselineShowsWhetherTheFixWorked(t *testing.T) {
 		got := analyze.Compare(evidence.Seal(recorded(t, c.before).set), evidence.Seal(recorded(t, c.after).set)).Groups[0].Comparison
 		if got.Fixed == nil || *got.Fixed != c.fixed || !slices.ContainsFunc(got.Changes, func(change diagnosis.Change) bool { return change.Label == c.changed }) {
 			t.Errorf("%s: %s %+v", c.after, got.Summary, got.Changes)
+		}
+	}
+}
+
+func TestOneTableTakenAfterTheDumpsStillNamesTheHost(t *testing.T) {
+	set := *recorded(t, "saturated-link").set
+	tables := facts.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && s.Offsets[0].Lag.Known })
+	last := tables[len(tables)-1]
+	last.At = last.At.Add(5 * time.Minute)
+	set.Snapshots = append(facts.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return s.File != last.File }), last)
+	for want, set := range map[diagnosis.Cause]*evidence.Set{diagnosis.NetworkSaturated: &set, diagnosis.FetchStarved: without(&set, evidence.KindNetwork)} {
+		if got := diagnosed(set); got.Verdict.Cause != want || !slices.Equal(got.Findings[0].Hosts, []string{"app-2"}) {
+			t.Errorf("got %s on %v, want %s on app-2: %s", got.Verdict.Cause, got.Findings[0].Hosts, want, got.Verdict.Summary)
 		}
 	}
 }

@@ -54,8 +54,13 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 			}
 			return keepsUp(second + 20)
 		}), "GROUP", "Consumer group 'orders' has no active members.\nGROUP", 1)}, diagnosis.Healthy},
-		"a table cut off before its owners": {files{"lag.txt": "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\norders 0 1000 9000 8000\n"}, diagnosis.Inconclusive},
-		"a log with nothing but a join":     {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
+		"a table cut off before its owners":                {files{"lag.txt": "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\norders 0 1000 9000 8000\n"}, diagnosis.Inconclusive},
+		"an excerpt of one rebalance after another":        {files{"app.log": joins(0, 41) + joins(60, 42) + joins(120, 43)}, diagnosis.MemberChurn},
+		"a group's first three rebalances":                 {files{"app.log": joins(0, 1) + joins(5, 2) + joins(10, 3)}, diagnosis.Inconclusive},
+		"notices of one rebalance, and no rejoin":          {files{"app.log": every3s(heartbeatThread, "Attempt to heartbeat failed since group is rebalancing")}, diagnosis.PollTimeout},
+		"seeks back to one offset":                         {files{"app.log": every3s(pollThread, "Seeking to offset 12 for partition orders-0")}, diagnosis.PoisonRecord},
+		"one table with a long partition that nobody owns": {files{"lag.txt": table(row{500, 500, 0}, row{20, 9000, -1})}, diagnosis.Inconclusive},
+		"a log with nothing but a join":                    {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := diagnosed(c.files.load(t)); got.Verdict.Cause != c.want {
@@ -63,6 +68,14 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 			}
 		})
 	}
+}
+
+func every3s(thread, message string) string {
+	var log strings.Builder
+	for i := range 8 {
+		log.WriteString(clientLine(3*float64(i), thread, "INFO", message))
+	}
+	return log.String()
 }
 
 func retrying(from, to int) string {

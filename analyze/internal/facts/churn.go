@@ -48,11 +48,34 @@ func (g *Group) Redeployed() bool {
 }
 
 // RebalancesOften reports whether events hold more rebalances than starting and
-// once replacing every member takes, or several in a group that has had hundreds.
+// once replacing every member takes. An excerpt with no start or close in it
+// needs only a few, and one of a group that has had hundreds only two.
 func (g *Group) RebalancesOften(events []*Event) bool {
 	count := countRebalances(events)
+	young := slices.ContainsFunc(events, func(e *Event) bool { return e.Generation.Known && e.Generation.Value <= count })
 	worn := slices.ContainsFunc(events, func(e *Event) bool { return e.Generation.Value >= wornGeneration })
-	return count >= max(5, 3*g.MemberCount().Value+2) || worn && count >= 2
+	deploys := slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Subscribed, evidence.Closed) })
+	excerpt := len(g.Tracks) == 0 && !deploys && !young
+	return count >= max(5, 3*g.MemberCount().Value+2) || excerpt && count >= 3 || worn && count >= 2
+}
+
+// HoldingUp returns a consumer's longest run of notices of one rebalance that it
+// did not answer by joining: its heartbeats go on, and it does not poll.
+func (g *Group) HoldingUp(events []*Event) []*Event {
+	const unanswered = 4 // heartbeats, which is some ten seconds
+	runs := map[*Consumer][]*Event{}
+	var longest []*Event
+	for _, e := range events {
+		switch {
+		case e.Is(evidence.Joining, evidence.Joined, evidence.Revoked):
+			runs[e.Consumer] = nil
+		case e.Is(evidence.RebalanceNotice) && e.Client == evidence.Java && e.Consumer != nil:
+			if runs[e.Consumer] = append(runs[e.Consumer], e); Occurrences(runs[e.Consumer][max(len(runs[e.Consumer])-unanswered, 0):]) >= unanswered && len(runs[e.Consumer]) > len(longest) {
+				longest = runs[e.Consumer]
+			}
+		}
+	}
+	return longest
 }
 
 func (g *Group) churnTroubles() []trouble {

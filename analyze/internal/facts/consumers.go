@@ -224,3 +224,21 @@ func sameThread(inDump, logged string) bool {
 	const shortestCut = 10
 	return inDump == logged || len(logged) >= shortestCut && strings.HasSuffix(inDump, logged)
 }
+
+// SameOffsetAgain returns the largest set of events that name one offset of one partition.
+func SameOffsetAgain(events []*Event) []*Event {
+	type position struct {
+		partition evidence.Partition
+		offset    int64
+	}
+	byPosition, counts := map[position][]*Event{}, map[position]int{}
+	var most position
+	for _, e := range Filter(events, func(e *Event) bool { return e.Offset.Known && len(e.Partitions) > 0 }) {
+		p := position{e.Partitions[0], e.Offset.Value}
+		byPosition[p] = append(byPosition[p], e)
+		if counts[p] += max(e.Count, 1); counts[p] > counts[most] {
+			most = p
+		}
+	}
+	return byPosition[most]
+}

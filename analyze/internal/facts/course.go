@@ -243,11 +243,26 @@ func (g *Group) TracksThat(courses ...Course) []*Track {
 	})
 }
 
+// StandOut is how many times the others' lag marks a backlog in a single view.
+const StandOut = 4
+
 // Lagging returns the partitions that were behind during the episode. With one
-// view only, those are the ones with more than a handful of records waiting.
+// view only, those are the ones that stand out, or else all with more than a handful of records waiting.
 func (g *Group) Lagging() []*Track {
 	if lagging := g.TracksThat(Frozen, Growing, Rising, Standing, Paused); len(lagging) > 0 {
 		return lagging
 	}
-	return g.TracksWhere(func(t *Track) bool { return t.Now != CaughtUp && t.Last.Lag.Value > smallLag })
+	waiting := g.TracksWhere(func(t *Track) bool { return t.Now != CaughtUp && t.Last.Lag.Value > smallLag })
+	lags := make([]float64, len(waiting))
+	for i, track := range waiting {
+		lags[i] = float64(track.Last.Lag.Value)
+	}
+	slices.Sort(lags)
+	ordinary, widest := 0.0, float64(StandOut)
+	for i := 1; i < len(lags); i++ {
+		if gap := lags[i] / lags[i-1]; gap >= widest {
+			ordinary, widest = lags[i-1], gap
+		}
+	}
+	return Filter(waiting, func(t *Track) bool { return float64(t.Last.Lag.Value) > ordinary })
 }

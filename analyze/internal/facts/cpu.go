@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -23,7 +22,8 @@ type CPU struct {
 
 func (g *Group) readCPU() []CPU {
 	var all []CPU
-	samples := Filter(g.seen.CPU, func(s evidence.CPUSample) bool { return g.bearsOnEpisode(s.Stamp) })
+	bears := g.duringTrouble()
+	samples := Filter(g.seen.CPU, func(s evidence.CPUSample) bool { return bears(s.Stamp) })
 	for _, own := range series(samples, func(s evidence.CPUSample) string { return s.Host },
 		func(a, b evidence.CPUSample) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Line, b.Line)) }) {
 		if settled := Filter(own, func(s evidence.CPUSample) bool { return !s.FirstFrame }); len(settled) > 0 {
@@ -37,7 +37,7 @@ func (g *Group) readCPU() []CPU {
 			all = append(all, cpu)
 		}
 	}
-	throttles := Filter(g.seen.Throttles, func(s evidence.ThrottleSample) bool { return g.bearsOnEpisode(s.Stamp) })
+	throttles := Filter(g.seen.Throttles, func(s evidence.ThrottleSample) bool { return bears(s.Stamp) })
 	for _, own := range series(throttles, func(s evidence.ThrottleSample) string { return s.Host },
 		func(a, b evidence.ThrottleSample) int {
 			return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Periods, b.Periods))
@@ -55,16 +55,10 @@ func (g *Group) readCPU() []CPU {
 	return all
 }
 
-// bearsOnEpisode keeps readings from the episode's start on, and those that can't be placed.
-func (g *Group) bearsOnEpisode(stamp evidence.Stamp) bool {
-	if !stamp.Exact() || !g.Window().Known() {
-		return true
-	}
-	worsening := g.Worsening()
-	if g.Episode.Status == diagnosis.Ongoing {
-		worsening = g.Window().With(g.scope().To)
-	}
-	return worsening.Widen(ClockSkew, ClockSkew).Holds(stamp.At)
+// duringTrouble returns a test for readings that show the trouble, or can't be placed.
+func (g *Group) duringTrouble() func(evidence.Stamp) bool {
+	span := g.underWay()
+	return func(stamp evidence.Stamp) bool { return !stamp.Exact() || span.Holds(stamp.At) }
 }
 
 func (g *Group) starvedShare(sample evidence.CPUSample) evidence.Maybe[float64] {

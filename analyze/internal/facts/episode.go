@@ -117,7 +117,7 @@ func (g *Group) statusOf(t trouble) diagnosis.Status {
 	cycle := max(2*min(g.Settings.PollInterval.Duration(), 10*time.Minute), 20*time.Second)
 	// Offsets that were calm before the trouble say nothing about its end.
 	if len(g.Tracks)+len(g.Lag) > 0 && (len(g.Lag) == 0 || g.Now() > Draining || !g.Lag[len(g.Lag)-1].At.Before(t.To.Add(-ClockSkew))) {
-		troubleIsPast := g.Span.To.Sub(g.lastSign()) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
+		troubleIsPast := g.Span.To.Sub(g.lastSignWithin(Span{})) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
 		switch now := g.Now(); {
 		case now == CaughtUp && troubleIsPast:
 			return diagnosis.Resolved
@@ -133,37 +133,12 @@ func (g *Group) statusOf(t trouble) diagnosis.Status {
 	return diagnosis.Ongoing
 }
 
-// lastSign is when a log last told of serious trouble.
-func (g *Group) lastSign() time.Time {
+// lastSignWithin is when a log last told of serious trouble.
+func (g *Group) lastSignWithin(span Span) time.Time {
 	for _, e := range slices.Backward(g.History) {
-		if weightOf(e.Kind) == major {
+		if weightOf(e.Kind) == major && span.Holds(e.At) {
 			return e.End()
 		}
 	}
 	return time.Time{}
-}
-
-// lead is how long before its first sign an episode's cause may be logged, or after its last one its end.
-func (g *Group) lead() time.Duration {
-	return min(max(g.Settings.PollInterval.Duration(), 30*time.Second), 10*time.Minute)
-}
-
-// scope is the span in which evidence bears on the episode.
-func (g *Group) scope() Span {
-	if g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
-		// Dumps and host figures are often taken a while after the last table.
-		return g.Window().Widen(g.quietTime(), time.Hour)
-	}
-	return g.Window().Widen(g.quietTime(), g.lead())
-}
-
-func (g *Group) narrowToEpisode() {
-	scope := g.scope()
-	g.Events = Filter(g.History, func(e *Event) bool { return scope.Overlaps(Span{e.At, e.End()}) })
-	g.Evictions = Filter(g.evictions, func(e *Eviction) bool { return g.Window().Overlaps(Span{e.At, e.End()}) })
-	if len(g.Evictions) > 0 {
-		g.Settings = g.settingsAt(g.Evictions[len(g.Evictions)-1].At)
-	} else if g.Episode != nil {
-		g.Settings = g.settingsAt(g.Worsening().To)
-	}
 }

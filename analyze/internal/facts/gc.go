@@ -65,10 +65,7 @@ func processKey(origin evidence.Origin) string {
 }
 
 func (g *Group) readGC() []GC {
-	scope := g.Window().Widen(g.lead(), 0).With(g.scope().To)
-	if !g.Window().Known() {
-		scope = Span{}
-	}
+	scope := g.underWay().Widen(g.lead(), ClockSkew)
 	var all []GC
 	pauses := Filter(g.seen.GCPauses, func(p evidence.GCPause) bool { return scope.Holds(p.Start) })
 	for _, own := range series(pauses, func(p evidence.GCPause) string { return processKey(p.Origin) },

@@ -23,8 +23,9 @@ type Link struct {
 }
 
 func (g *Group) readLinks() []Link {
+	bears := g.duringTrouble()
 	samples := Filter(g.seen.Network, func(s evidence.NetworkSample) bool {
-		return s.Interface != "lo" && s.Interface != "lo0" && (s.Exact() || s.ReceiveRate.Known) && g.bearsOnEpisode(s.Stamp)
+		return s.Interface != "lo" && s.Interface != "lo0" && (s.Exact() || s.ReceiveRate.Known) && bears(s.Stamp)
 	})
 	var links []Link
 	for _, own := range series(samples, func(s evidence.NetworkSample) string { return s.Host + "/" + s.Interface },

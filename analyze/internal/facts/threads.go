@@ -40,9 +40,9 @@ func keyOf(process string, thread *evidence.Thread) threadKey {
 }
 
 func (g *Group) readThreads() {
-	scope := g.Window().Widen(ClockSkew, 0).With(g.scope().To)
+	bears := g.duringTrouble()
 	for i := range g.seen.Dumps {
-		if dump := &g.seen.Dumps[i]; !dump.Exact() || scope.Holds(dump.At) || g.Episode == nil || !g.Window().Known() {
+		if dump := &g.seen.Dumps[i]; bears(dump.Stamp) {
 			g.Dumps = append(g.Dumps, dump)
 		}
 	}

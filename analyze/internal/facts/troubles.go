@@ -54,6 +54,12 @@ func (g *Group) logTroubles() []trouble {
 		open := e.Return == nil && e.Restart.IsZero() && !g.replaced(e)
 		troubles = append(troubles, trouble{Span: e.Batch().With(e.Restart), weight: major, signs: 1, inLog: true, open: open})
 	}
+	if seeks := SameOffsetAgain(Filter(g.History, func(e *Event) bool { return e.Is(evidence.Sought) })); Occurrences(seeks) >= missedCommits {
+		troubles = append(troubles, trouble{Span: Span{seeks[0].At, seeks[len(seeks)-1].End()}, weight: minor, signs: 1, inLog: true})
+	}
+	if notices := g.HoldingUp(g.History); notices != nil && len(g.Tracks) == 0 {
+		troubles = append(troubles, trouble{Span: Span{notices[0].At, notices[len(notices)-1].End()}, weight: minor, signs: 1, inLog: true})
+	}
 	return append(troubles, g.churnTroubles()...)
 }
 

@@ -83,6 +83,9 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	if f.Confidence == diagnosis.Possible && len(losingGround(g)) == 0 && len(g.EventsOf(evidence.SessionExpired)) == 0 {
 		f.Role = diagnosis.Contributing // a busy host does not stop a consumer dead
 	}
+	if share.Known && !ownLimit && overrunsOnAWholeCore(g, share.Value) {
+		f.Role = diagnosis.Contributing
+	}
 	f.Hosts = merged(nil, cpu.Host)
 	f.addPartitions(facts.Partitions(laggingOn(g, cpu.Host))...)
 	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
@@ -104,6 +107,13 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	}
 	f.advise(diagnosis.Prevent, "Reserve CPU for the consumers, and alert on throttling and on a full host.")
 	return f.corroborated()
+}
+
+// overrunsOnAWholeCore reports whether the batch that was too long would still be with all the CPU that it can use.
+func overrunsOnAWholeCore(g *facts.Group, share float64) bool {
+	return slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+		return e.Return != nil && share*e.Batch().Duration().Seconds() > e.Limit.Seconds()
+	})
 }
 
 // threadShare is the usual part of a core that the threads got while they stayed in their handlers.

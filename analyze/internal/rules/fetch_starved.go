@@ -26,6 +26,11 @@ var fetchStarved = Rule{
 
 func judgeFetchStarved(g *facts.Group) Outcome {
 	behind := losingGround(g)
+	// Too short a look to see the lag grow is made up for by a backlog on one host alone.
+	brief := len(behind) == 0 && len(g.TracksThat(facts.Frozen)) == 0 && g.Now() == facts.Unsure && confinedToOneHost(g, g.Lagging())
+	if brief {
+		behind = g.Lagging()
+	}
 	if len(behind) == 0 {
 		return cannotTell(needOffsets)
 	}
@@ -43,7 +48,7 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 		})
 	})
 	allBehind := !slices.ContainsFunc(g.Shares(), func(s facts.Share) bool { return len(s.Lagging) == 0 })
-	f := Finding{Confidence: likelyIf((tied || allBehind) && len(facts.Sightings(threads)) >= 3), Step: "Records reach the consumers too slowly"}
+	f := Finding{Confidence: likelyIf(!brief && (tied || allBehind) && len(facts.Sightings(threads)) >= 3), Step: "Records reach the consumers too slowly"}
 	f.addTracks(behind)
 	f.addThreads(threads)
 	f.claim(waitingInPoll(threads))

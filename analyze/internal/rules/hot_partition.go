@@ -43,7 +43,9 @@ func judgeHotPartition(g *facts.Group) Outcome {
 		usual[topic] = -facts.Median(negated) // the lower middle, so that one of two can be hot
 	}
 	hot := facts.Filter(lagging, func(t *facts.Track) bool {
-		return traffic(t) > 0 && traffic(t) >= skew*usual[t.Topic] && len(byTopic[t.Topic]) > 1
+		// In one view, only an owner that has done as much as the others is known to work.
+		works := timed || t.Owner.Member != "" && float64(t.Last.Committed.Value) >= usual[t.Topic]/2
+		return works && traffic(t) > 0 && traffic(t) >= skew*usual[t.Topic] && len(byTopic[t.Topic]) > 1
 	})
 	if len(hot) == 0 {
 		if timed && slices.ContainsFunc(lagging, func(t *facts.Track) bool { return len(byTopic[t.Topic]) > 1 && traffic(t) > 0 }) {

@@ -49,6 +49,9 @@ func Doubt(g *facts.Group) *Finding {
 		f.Summary = "The application logs errors, but nothing shows that they hold the group up."
 	case len(standingStill(g)) > 0:
 		f.Summary = "No commit was seen, but the capture is too short to call that a stall: a batch may be long, and some clients commit only once a minute."
+	case len(g.Lag) < 2 && len(g.Censuses) > 0 && g.Censuses[len(g.Censuses)-1].State == evidence.StateRebalancing:
+		f.claim("The group was rebalancing.", g.Censuses[len(g.Censuses)-1].Quote)
+		f.Summary = "The group was rebalancing when it was looked at. One view can't show whether that passes or keeps happening."
 	case lag.Known && len(g.Lag) < 2 && g.UntimedViews() > 1:
 		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind. The tables have no times, so they show no rate and no stall: put a `date` line above each."
 	case lag.Known && len(g.Lag) < 2:
@@ -59,7 +62,7 @@ func Doubt(g *facts.Group) *Finding {
 	case lag.Known:
 		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind, and was not watched for long enough to see which way that goes."
 	case len(g.Tracks) > 0:
-		f.Summary = "The group has committed no offset, so its lag is not known."
+		f.Summary = "The group has committed no offset, so its lag is not known. Either it does not commit, or it has not yet finished a batch."
 	default:
 		f.Summary = "Nothing here shows a fault, and without the group's offsets nothing shows that it keeps up."
 	}

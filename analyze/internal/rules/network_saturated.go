@@ -130,7 +130,7 @@ func processCount(processes []string) string {
 func confinedToOneHost(g *facts.Group, tracks []*facts.Track) bool {
 	hosts := facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Host })
 	return len(hosts) == 1 && slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool {
-		return t.Owner.Host != "" && t.Owner.Host != hosts[0] && (t.Now == facts.CaughtUp || t.Now == facts.Unsure && 10*t.Last.Lag.Value < tracks[0].Last.Lag.Value)
+		return t.Owner.Host != "" && t.Owner.Host != hosts[0] && (t.Now == facts.CaughtUp || t.Now == facts.Unsure && facts.StandOut*t.Last.Lag.Value < tracks[0].Last.Lag.Value)
 	})
 }
 

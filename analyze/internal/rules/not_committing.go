@@ -64,7 +64,7 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 	}
 	// The lines may all be about the member's other partitions.
 	if slices.ContainsFunc(siblings, func(t *facts.Track) bool {
-		return t.CommitRate(work.Span).Value > 0
+		return t.CommitRate(uncommitted(g, track)).Value > 0
 	}) {
 		return ""
 	}

@@ -77,12 +77,12 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 		}
 		return !slices.ContainsFunc(skips, func(skip *facts.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
 	}
-	same := sameOffsetAgain(facts.Filter(failures, blocks))
+	same := facts.SameOffsetAgain(facts.Filter(failures, blocks))
 	if facts.Occurrences(same) >= retries || len(same) > 0 && same[0].Is(evidence.BadRecord) {
 		return same
 	}
 	// Spring names no record as it retries, but seeks back to it each time.
-	if seeks := sameOffsetAgain(facts.Filter(g.EventsOf(evidence.Sought), blocks)); facts.Occurrences(seeks) >= retries && len(failures) > 0 {
+	if seeks := facts.SameOffsetAgain(facts.Filter(g.EventsOf(evidence.Sought), blocks)); facts.Occurrences(seeks) >= retries {
 		return seeks
 	}
 	if facts.Occurrences(same) == 2 {
@@ -94,7 +94,7 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
 	errors := repeated
-	if repeated[0].Is(evidence.Sought) {
+	if repeated[0].Is(evidence.Sought) && len(failures) > 0 {
 		errors = failures
 	}
 	detail, same := commonDetail(errors)
@@ -104,11 +104,13 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	failure := "makes the handler throw"
 	if same[0].Is(evidence.BadRecord) {
 		failure = "can't be read"
+	} else if len(failures) == 0 {
+		failure = "is gone back to again and again"
 	}
 	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
 	track := g.Track(partition)
 	held := track != nil && f.claimStill(g, []*facts.Track{track})
-	f.Confidence = likelyIf(facts.Occurrences(repeated) >= retries || held || len(g.EventsOf(evidence.ConsumerDied)) > 0)
+	f.Confidence = likelyIf(len(failures) > 0 && (facts.Occurrences(repeated) >= retries || held || len(g.EventsOf(evidence.ConsumerDied)) > 0))
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.", offset, partition, failure, inBrackets(detail))
 
 	f.adviseCommand(diagnosis.Investigate, "Look at the record. This only reads.", readCommand(partition, offset, 1))

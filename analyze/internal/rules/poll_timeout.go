@@ -38,6 +38,8 @@ func judgePollTimeout(g *facts.Group) Outcome {
 		f.Confidence = likelyIf(missed[0].Is(evidence.PollResumed))
 		f.addEvents(missed)
 		f.claim("A member was away from poll for too long, "+timesBetween(missed)+".", ends(missed)...)
+	case g.Episode != nil && len(g.Tracks) == 0 && g.HoldingUp(g.Events) != nil:
+		return holdsUpRebalance(g.HoldingUp(g.Events))
 	case !f.claimHeartbeatOff(g):
 		if version := g.Settings.Version; version.Before(facts.Version{2, 4}) || len(g.EventsOf(evidence.CommitFailed)) > 0 {
 			return cannotTell(needDumps, needLog) // old clients leave without a word
@@ -64,4 +66,13 @@ func (f *Finding) claimHeartbeatOff(g *facts.Group) bool {
 		}
 	}
 	return false
+}
+
+func holdsUpRebalance(notices []*facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Possible, Step: "A member stays away from poll, and the group waits for it"}
+	f.addEvents(notices)
+	f.claim("Its heartbeat was told of the rebalance "+timesBetween(notices)+", and it did not rejoin in between.", ends(notices)...)
+	f.Summary = sentence(whose(f.Members)) + " is alive and does not call poll, so it holds up its group's rebalance until max.poll.interval.ms runs out."
+	f.Unknown = "Whether the handler is slow or stuck is not shown."
+	return found(f)
 }

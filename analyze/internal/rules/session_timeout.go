@@ -35,7 +35,9 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 		}
 		return silentLog(g, "lost session")
 	}
-	f := Finding{Confidence: likelyIf(len(expired) > 0 || len(events) > 1), Step: "Heartbeats stop, and the broker drops the member"}
+	// Clients before 3.0 can leave for not polling without a warning, and are then rejected in the same words.
+	wouldHaveSaid := g.Settings.Protocol == evidence.ProtocolConsumer || g.Settings.Version.Known() && !g.Settings.Version.Before(facts.Version{3})
+	f := Finding{Confidence: likelyIf(len(expired) > 0 || wouldHaveSaid), Step: "Heartbeats stop, and the broker drops the member"}
 	f.addEvents(events)
 	if len(expired) > 0 {
 		f.claim("A session ran out without a heartbeat "+timesBetween(expired)+".", ends(expired)...)
@@ -49,6 +51,10 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 	f.claimLag(g, g.Lagging())
 	f.Summary = "The broker got no heartbeat from " + whose(f.Members) + " for a whole session timeout, and dropped it from the group."
 	f.Unknown = "Whether the process was frozen, killed or cut off is not shown."
+	if f.Confidence == diagnosis.Possible && g.Settings.HasPollLimit() {
+		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
+		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
+	}
 	if g.Settings.Client == evidence.KafkaJS {
 		f.Unknown = "KafkaJS sends no heartbeat while a handler runs, so a slow one is the usual reason."
 		f.advise(diagnosis.Fix, "Call heartbeat() during long handlers, or raise sessionTimeout above the slowest one.")

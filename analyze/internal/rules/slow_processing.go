@@ -28,7 +28,7 @@ var slowProcessing = Rule{
 }
 
 func judgeSlowProcessing(g *facts.Group) Outcome {
-	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !stoodStill(g, e) && (e.Return != nil || workedOn(g, e)) })
+	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !stoodStill(g, e) && (cameBack(e) || workedOn(g, e)) })
 	failed := g.EventsOf(evidence.CommitFailed)
 	switch {
 	case len(slow) > 0:
@@ -48,6 +48,11 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), limitWords(g, g.Settings.PollInterval.Duration())))
 	}
 	return cannotTell(needLog, needDumps)
+}
+
+// cameBack needs a line of its own: an error that poll returned shows only that the application polled again at some time.
+func cameBack(e *facts.Eviction) bool {
+	return e.Return != nil && (e.Return.File != e.File || e.Return.Line != e.Line)
 }
 
 // workedOn reports whether record lines went on until the eviction or past it.
@@ -99,7 +104,7 @@ func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
-	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return slices.Contains(f.Members, e.Name) || len(f.Members) == 0 }))
+	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return slices.Contains(slow, e) || slices.Contains(f.Members, e.Name) }))
 	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
 	f.claimHotFrame(evictedThreads(g, slow))
@@ -152,7 +157,7 @@ func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
 
 // claimReplay shows that work is thrown away, and counts the records of the batches whose commit was lost.
 func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
-	again := sameOffsetAgain(facts.Filter(g.EventsOf(evidence.Resumed), func(e *facts.Event) bool {
+	again := facts.SameOffsetAgain(facts.Filter(g.EventsOf(evidence.Resumed), func(e *facts.Event) bool {
 		return len(f.Partitions) == 0 || len(e.Partitions) > 0 && slices.Contains(f.Partitions, e.Partitions[0])
 	}))
 	if len(again) < 2 || !again[len(again)-1].End().After(slow[0].At) && !slow[0].At.IsZero() {
@@ -169,24 +174,6 @@ func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
 			f.Repeats = evidence.Known(f.Repeats.Value + min(batch, g.Settings.PollRecords.Value)*int64(max(e.Count, 1)))
 		}
 	}
-}
-
-// sameOffsetAgain returns the largest set of events that name one offset of one partition.
-func sameOffsetAgain(events []*facts.Event) []*facts.Event {
-	type position struct {
-		partition evidence.Partition
-		offset    int64
-	}
-	byPosition, counts := map[position][]*facts.Event{}, map[position]int{}
-	var most position
-	for _, e := range facts.Filter(events, func(e *facts.Event) bool { return e.Offset.Known && len(e.Partitions) > 0 }) {
-		p := position{e.Partitions[0], e.Offset.Value}
-		byPosition[p] = append(byPosition[p], e)
-		if counts[p] += max(e.Count, 1); counts[p] > counts[most] {
-			most = p
-		}
-	}
-	return byPosition[most]
 }
 
 func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
@@ -211,55 +198,4 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
 	f.advise(diagnosis.Prevent, "Alert when the time between polls (time-between-poll-max) passes half of max.poll.interval.ms, and make the handler safe to run twice on a record.")
-}
-
-// lateCommit finds a commit that failed more than an interval after its
-// partitions were assigned, and from whose offset the group then started again.
-func lateCommit(g *facts.Group, failed []*facts.Event) *facts.Event {
-	again := sameOffsetAgain(g.EventsOf(evidence.Resumed))
-	for _, e := range failed {
-		before := facts.Filter(again, func(r *facts.Event) bool { return r.Consumer == e.Consumer && r.At.Before(e.At) })
-		if len(before) > 0 && again[len(again)-1].At.After(e.At) && e.At.Sub(before[len(before)-1].At) > g.Settings.PollInterval.Duration() {
-			return e
-		}
-	}
-	return nil
-}
-
-// slowFromFailedCommits is for clients before 2.1, which leave without a word.
-func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
-	limit := g.Settings.PollInterval.Duration()
-	f.addEvents(failed)
-	f.addPartitions(facts.Partitions(standingStill(g))...)
-	f.claimBatchTime(g, limit)
-	if late := lateCommit(g, failed); late != nil {
-		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
-	}
-	f.claim("The handler does return: its commit failed "+timesBetween(failed)+", as the member was out of the group by then.", ends(failed)...)
-	f.claimHotFrame(g.Threads)
-	f.claimLag(g, g.Lagging())
-	f.finishSlow(g, limit)
-	return f.corroborated()
-}
-
-// slowFromArithmetic has a record time that can't fit, and no line about an eviction.
-func slowFromArithmetic(g *facts.Group) Outcome {
-	limit := g.Settings.PollInterval.Duration()
-	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than max.poll.interval.ms"}
-	f.claimBatchTime(g, limit)
-	full := facts.Filter(standingStill(g), func(t *facts.Track) bool {
-		return float64(t.PeakLag(g.Window()))*g.RecordTime.Mean.Seconds() > limit.Seconds()
-	})
-	if len(full) > 0 && !logCovers(g) {
-		f.addTracks(full)
-		f.claimHotFrame(g.ThreadsOf(full))
-		f.claimStill(g, full)
-		f.finishSlow(g, limit)
-		return found(f)
-	}
-	f.Role = diagnosis.Risk
-	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.", batchArithmetic(g), limitWords(g, limit))
-	f.advise(diagnosis.Prevent, "Lower max.poll.records until a full batch takes at most half of max.poll.interval.ms.")
-	return found(f)
 }

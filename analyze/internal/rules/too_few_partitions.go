@@ -43,13 +43,18 @@ func judgeTooFewPartitions(g *facts.Group) Outcome {
 	f.claim(fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
 		idle, members.Value, isAre(idle), human.Count(partitions, "partition")), idleQuotes(g)...)
 	_, waiting := starved(g)
-	if !f.claimGrowth(g, g.Tracks) || len(g.Evictions) > 0 || waiting {
+	oneView := !g.HasOffsetSeries() && len(g.Lagging()) > 0 && g.Episode.Tentative
+	if !f.claimGrowth(g, g.Tracks) && !oneView || len(g.Evictions) > 0 || waiting {
 		f.Role = diagnosis.Contributing
 	} else {
 		f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0)
 	}
 	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
 		idle, members.Value, isAre(idle), isAre(partitions), human.Count(partitions, "partition"))
+	if oneView {
+		f.Unknown = "One view does not show whether that is why the group is " + human.Count(g.TotalLag().Value, "record") + " behind."
+		f.advise(diagnosis.Investigate, "Watch the offsets first: if they stand still, more partitions will not help.")
+	}
 	f.advise(diagnosis.Fix, fmt.Sprintf("Add partitions, at least %d in all, so that every consumer works. That changes which partition a key goes to, and does not spread the present backlog.", members.Value))
 	return f.corroborated()
 }

@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// lateCommit finds a commit that failed more than an interval after its
+// partitions were assigned, and from whose offset the group then started again.
+func lateCommit(g *facts.Group, failed []*facts.Event) *facts.Event {
+	again := facts.SameOffsetAgain(g.EventsOf(evidence.Resumed))
+	for _, e := range failed {
+		before := facts.Filter(again, func(r *facts.Event) bool { return r.Consumer == e.Consumer && r.At.Before(e.At) })
+		if len(before) > 0 && again[len(again)-1].At.After(e.At) && e.At.Sub(before[len(before)-1].At) > g.Settings.PollInterval.Duration() {
+			return e
+		}
+	}
+	return nil
+}
+
+// slowFromFailedCommits is for clients before 2.1, which leave without a word.
+func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
+	limit := g.Settings.PollInterval.Duration()
+	f.addEvents(failed)
+	f.addPartitions(facts.Partitions(standingStill(g))...)
+	f.claimBatchTime(g, limit)
+	if late := lateCommit(g, failed); late != nil {
+		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
+	}
+	f.claim("The handler does return: its commit failed "+timesBetween(failed)+", as the member was out of the group by then.", ends(failed)...)
+	f.claimHotFrame(g.Threads)
+	f.claimLag(g, g.Lagging())
+	f.finishSlow(g, limit)
+	return f.corroborated()
+}
+
+// slowFromArithmetic has a record time that can't fit, and no line about an eviction.
+func slowFromArithmetic(g *facts.Group) Outcome {
+	limit := g.Settings.PollInterval.Duration()
+	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than max.poll.interval.ms"}
+	f.claimBatchTime(g, limit)
+	full := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+		return float64(t.PeakLag(g.Window()))*g.RecordTime.Mean.Seconds() > limit.Seconds()
+	})
+	if len(full) > 0 && !logCovers(g) {
+		f.addTracks(full)
+		f.claimHotFrame(g.ThreadsOf(full))
+		f.claimStill(g, full)
+		f.finishSlow(g, limit)
+		return found(f)
+	}
+	f.Role = diagnosis.Risk
+	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.", batchArithmetic(g), limitWords(g, limit))
+	f.advise(diagnosis.Prevent, "Lower max.poll.records until a full batch takes at most half of max.poll.interval.ms.")
+	return found(f)
+}
