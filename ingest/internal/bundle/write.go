@@ -37,7 +37,7 @@ func (b *Bundle) write(w io.Writer) error {
 		return err
 	}
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, newPacker)
+	archive.RegisterCompressor(zip.Deflate, newPacker())
 	// The manifest is first, so that even a cut-off bundle is known for one.
 	if err := add(archive, manifestName, text); err != nil {
 		return err
@@ -56,14 +56,19 @@ func (b *Bundle) write(w io.Writer) error {
 // PackedSize is how many bytes data takes up in a bundle.
 func PackedSize(data string) int64 {
 	var size counter
-	packer, _ := newPacker(&size)
+	packer, _ := newPacker()(&size)
 	_ = copyString(packer, data) // a counter does not fail
 	packer.Close()
 	return int64(size)
 }
 
-func newPacker(w io.Writer) (io.WriteCloser, error) {
-	return flate.NewWriter(w, flate.DefaultCompression)
+// newPacker returns a compressor that serves one entry after another, as making one costs a megabyte.
+func newPacker() zip.Compressor {
+	packer, err := flate.NewWriter(nil, flate.DefaultCompression)
+	return func(w io.Writer) (io.WriteCloser, error) {
+		packer.Reset(w)
+		return packer, err
+	}
 }
 
 type counter int64
