@@ -173,3 +173,35 @@ func TestNoEvidenceIsInconclusive(t *testing.T) {
 		t.Errorf("got %s with %d next steps", got.Verdict.Cause, len(got.Missing))
 	}
 }
+
+func TestAnOldClientsSilentEvictionsAreInferred(t *testing.T) {
+	takesOver := func(second float64, member int) string {
+		lines := clientLine(second, pollThread, "INFO", "Revoking previously assigned partitions []") +
+			clientLine(second, pollThread, "INFO", "Setting newly assigned partitions [orders-0]")
+		return strings.NewReplacer("orders-1", fmt.Sprint("orders-", member), pollThread, fmt.Sprint("worker-", member)).Replace(lines)
+	}
+	falls := takesOver(0, 1) + takesOver(305, 2) + takesOver(610, 3)
+	stuck := diagnosed(files{"app.log": falls + appLine(3000, "http-1", "INFO", "GET /health")}.load(t))
+	if stuck.Verdict.Cause != diagnosis.StuckHandler || !slices.Equal(stuck.Findings[0].Partitions, []string{"orders-0"}) {
+		t.Errorf("members that never come back: %s: %s", outline(stuck), stuck.Verdict.Summary)
+	}
+	mustSay(t, stuck, "2 evictions had to be inferred")
+	if slow := diagnosed(files{"app.log": takesOver(0, 1) + takesOver(305, 2) + commitFails(350)}.load(t)); slow.Verdict.Cause != diagnosis.SlowProcessing {
+		t.Errorf("a member that comes back: %s: %s", outline(slow), slow.Verdict.Summary)
+	}
+	orderly := takesOver(0, 1) + clientLine(300, pollThread, "INFO", "Revoking previously assigned partitions [orders-0]") + takesOver(305, 2)
+	if got := diagnosed(files{"app.log": orderly}.load(t)); got.Verdict.Cause != diagnosis.Inconclusive {
+		t.Errorf("an orderly handover: %s: %s", outline(got), got.Verdict.Summary)
+	}
+}
+
+func TestAGroupThatStaysEmptyIsStuckOnlyAfterThreeIntervals(t *testing.T) {
+	loop := dumps([]float64{50, 9000, 18000}, "RUNNABLE", "com.shop.Orders.price", "org.springframework.kafka.listener.KafkaMessageListenerContainer$ListenerConsumer.invokeListener")
+	for seconds, want := range map[int]diagnosis.Cause{200: diagnosis.NoConsumers, 1000: diagnosis.StuckHandler} {
+		tables := watch(seconds, func(second int) []row { return []row{{1000, 1100 + 5*second, -1}} })
+		tables = strings.ReplaceAll(tables, "GROUP", "Consumer group 'orders' has no active members.\nGROUP")
+		if got := diagnosed(files{"lag.txt": tables, "threads.txt": loop}.load(t)); got.Verdict.Cause != want {
+			t.Errorf("after %d s: got %s, want %s: %s", seconds, outline(got), want, got.Verdict.Summary)
+		}
+	}
+}

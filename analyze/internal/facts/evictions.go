@@ -192,7 +192,9 @@ func (g *Group) Absence(e *Eviction) time.Duration {
 		watched = watched.With(census.At)
 	}
 	byLog := e.Consumer.LogEnd.Sub(e.At)
-	if watched.Known() && watched.From.Sub(e.Consumer.LogEnd) < e.Limit {
+	// A log that shows several members fall and none return is silent, not cut short.
+	silent := len(g.Evictions) > 1 && !slices.ContainsFunc(g.Evictions, func(other *Eviction) bool { return other.Return != nil })
+	if watched.Known() && (silent || watched.From.Sub(e.Consumer.LogEnd) < e.Limit) {
 		return max(byLog, earlier(watched.To, later(away.To, watched.From)).Sub(e.At))
 	}
 	return max(byLog, watched.Duration())

@@ -63,6 +63,7 @@ func build(name string, set *evidence.Set) *Group {
 	g := &Group{Name: name, Hints: set.Hints, Topics: set.Topics, seen: set, hosts: newHostNames(set)}
 	g.readLog()
 	g.Settings = g.settingsAt(time.Time{})
+	g.inferSilentEvictions()
 	g.readTracks()
 	g.readCensuses()
 	g.setAbandonedAside()

@@ -35,7 +35,7 @@ func judgeStuckHandler(g *facts.Group) Outcome {
 	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(g, t, gone) }); len(suspects) > 0 {
 		held = suspects
 	}
-	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, ownerFallsSilent, smallBatchNeverEnds} {
+	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent, smallBatchNeverEnds} {
 		if f := prove(g, gone, held); f != nil {
 			f.finishStuck(g, gone, held)
 			return f.corroborated()

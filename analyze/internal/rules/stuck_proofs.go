@@ -157,6 +157,24 @@ func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 	return f
 }
 
+// groupStaysEmpty is for a capture that began after the last member fell.
+func groupStaysEmpty(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+	counts := memberCounts(g)
+	if len(counts) < missedIntervals || len(held) == 0 || len(held[0].LastStay()) < 2 || slices.ContainsFunc(held, wakesOnSocket) ||
+		slices.ContainsFunc(counts, func(c facts.Census) bool { return !c.Empty() }) || g.AssignsManually() {
+		return nil
+	}
+	first, last := counts[0], counts[len(counts)-1]
+	limit := g.Settings.PollInterval.Duration()
+	if last.At.Sub(first.At) < missedIntervals*limit || last.At.Sub(first.At) > time.Duration(len(counts))*limit {
+		return nil // too short a watch, or one with gaps in which a slow member could have come and gone
+	}
+	f := &Finding{Confidence: likelyIf(len(held) > 1 && !held[0].Guessed)}
+	f.claim(fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
+		human.Duration(last.At.Sub(first.At)), limitWords(g, limit)), first.Quote, last.Quote)
+	return f
+}
+
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.
 func ownerFallsSilent(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
 	usual := g.UsualRecordTime()
