@@ -98,6 +98,15 @@ func TestLargeFiles(t *testing.T) {
 	contains(t, warnings(set), "cut off")
 }
 
+func TestGCLinesInALog(t *testing.T) {
+	const pause = "[2026-03-14T09:01:30.000+0000][info][gc] GC(1) Pause Full (System.gc()) 24M->4M(256M) 310.100ms\n"
+	for _, pages := range []int{1, 6000} {
+		set := read(t, "app.log", joins(1, 1)+pause+strings.Repeat("2026-03-14 09:01:40.000 INFO [http-1] com.example.Web - served a page\n", pages)+joins(2, 2))
+		equal(t, "sources", sources(set), fmt.Sprintf("app.log log %d, app.log gc 1", set.Sources[0].Records))
+		equal(t, "events and pauses", fmt.Sprint(len(set.Events), len(set.GCPauses)), "2 1")
+	}
+}
+
 func TestHosts(t *testing.T) {
 	root := folder(t, "app-1/top.txt", "ops@app-1:~$ ifconfig\n"+counters, "app-1/logs/app.log", joins(1, 1), "logs/app.log", joins(2, 2),
 		"app-1/lag.txt", "ops@bastion:~$ describe\n"+table(200), "other/threads.txt", "ops@wrong:~$ jstack 1\n"+dump)

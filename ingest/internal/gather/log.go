@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/transcript"
@@ -56,17 +57,16 @@ func saysSomething(text string) bool {
 	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, func(a evidence.Activity) bool { return a.Thread != "" })
 }
 
-// covers takes from an output the thread dumps that the log holds already, and returns them.
+// covers takes from an output the thread dumps and GC lines that the log holds already, and returns them.
 func (l foundLog) covers(out *output) (covered []transcript.Piece) {
-	if len(logs.DumpParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) == 0 {
-		return nil
-	}
+	hasDumps := len(logs.DumpParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) > 0
+	hasPauses := len(logs.GCParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) > 0
 	out.sections = slices.DeleteFunc(out.sections, func(section sections.Section) bool {
-		isDump := section.Format.Kind == evidence.KindThreadDump
-		if isDump {
+		held := hasDumps && section.Format.Kind == evidence.KindThreadDump || hasPauses && section.Format.Name == gc.Log.Name
+		if held {
 			covered = append(covered, section.Piece)
 		}
-		return isDump
+		return held
 	})
 	return covered
 }
@@ -88,7 +88,9 @@ func (s *source) startsAsLog(pieces []transcript.Piece) bool {
 	if !hasTellingRecords(last) {
 		return false
 	}
-	s.warnings = append(s.warnings, "read as a log; to have its "+other+" read too, save that in a file of its own")
+	if other != gc.Log.Name {
+		s.warnings = append(s.warnings, "read as a log; to have its "+other+" read too, save that in a file of its own")
+	}
 	return true
 }
 

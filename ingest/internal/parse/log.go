@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 	}
 	sources := tally{file: entry.Origin, zone: entry.Zone}
 	sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
-	for _, part := range logs.DumpParts(reduced, options) {
+	for _, part := range slices.Concat(logs.DumpParts(reduced, options), logs.GCParts(reduced, options)) {
 		if known := sections.Detect(part.Text); known != nil {
 			timing := transcript.Timing{Stamp: part.Stamp, From: "the log around them"}
 			sources.parse(sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}, set)
