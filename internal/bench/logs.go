@@ -60,18 +60,18 @@ func (b *bench) log(ctx context.Context, c logCase) (row, error) {
 	if err := create(path, func(w io.Writer) error { return c.write(w, b.size) }); err != nil {
 		return row{}, err
 	}
-	peer, runs := "grep", b.runs
+	peer := "grep"
 	commands := []command{
 		{args: []string{b.lagmortem, "analyze", path}, expect: c.expect},
 		{args: []string{"grep", "-cE", pattern, path}, expect: someMatches},
 	}
 	if c.gzipped {
-		peer, runs = "zcat piped to grep", min(runs, 3)
+		peer = "zcat piped to grep"
 		commands[1].args = []string{"sh", "-c", `zcat < "$0" | grep -cE "$1"`, path, pattern}
 	} else if _, err := exec.LookPath("rg"); err == nil {
 		commands = append(commands, command{args: []string{"rg", "-c", pattern, path}, expect: someMatches})
 	}
-	results, err := b.sideBySide(ctx, runs, commands...)
+	results, err := b.sideBySide(ctx, commands...)
 	if err != nil {
 		return row{}, err
 	}

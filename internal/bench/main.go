@@ -49,7 +49,7 @@ func main() {
 
 func run() error {
 	megabytes := pflag.Int64("megabytes", 1000, "size of each log")
-	runs := pflag.Int("runs", 5, "timed runs of each command; the median counts")
+	runs := pflag.Int("runs", 3, "timed runs of each command; the median counts")
 	only := pflag.StringSlice("only", nil, "sections to run, of logs, pipe, report and snapshot")
 	write := pflag.Bool("write", false, "replace the table in "+document)
 	keep := pflag.String("keep", "", "make the inputs in this folder, and leave them there")
@@ -69,8 +69,9 @@ func run() error {
 		}
 		defer os.RemoveAll(b.dir)
 	}
+	load := loadAverage()
 	rows, err := b.measure(ctx, chosen)
-	table := markdown(rows, b.runs)
+	table := markdown(rows, b.runs, load)
 	fmt.Print(table)
 	if err != nil || !*write {
 		return err

@@ -71,9 +71,9 @@ func peakMemory(state *os.ProcessState) int64 {
 }
 
 // sideBySide runs the commands in turns, and returns each one's median time and highest memory.
-func (b *bench) sideBySide(ctx context.Context, runs int, commands ...command) ([]result, error) {
+func (b *bench) sideBySide(ctx context.Context, commands ...command) ([]result, error) {
 	all := make([][]result, len(commands))
-	for range runs {
+	for range b.runs {
 		for i, c := range commands {
 			r, err := b.once(ctx, c)
 			if err != nil {
@@ -85,7 +85,7 @@ func (b *bench) sideBySide(ctx context.Context, runs int, commands ...command) (
 	medians := make([]result, len(commands))
 	for i, results := range all {
 		slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.wall, b.wall) })
-		medians[i] = results[runs/2]
+		medians[i] = results[b.runs/2]
 		for _, r := range results {
 			medians[i].memory = max(medians[i].memory, r.memory)
 		}

@@ -29,7 +29,7 @@ func (b *bench) report(ctx context.Context) ([]row, error) {
 		}
 		commands = append(commands, command{args: []string{b.lagmortem, "report", folder, "-o", folder + ".html"}})
 	}
-	results, err := b.sideBySide(ctx, min(b.runs, 3), commands...)
+	results, err := b.sideBySide(ctx, commands...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,9 @@ func writeIncident(folder string, partitions, dumps int) error {
 	}
 	return errors.Join(
 		repeat("offsets.txt", samples, func(w io.Writer, sample int) { writeTable(w, sample, partitions) }),
-		repeat("threads.txt", dumps, func(w io.Writer, dump int) { writeDump(w, time.Duration(dump)*samples*sampleEvery/time.Duration(dumps)) }),
+		repeat("threads.txt", dumps, func(w io.Writer, dump int) {
+			writeDump(w, time.Duration(dump)*samples*sampleEvery/time.Duration(dumps))
+		}),
 	)
 }
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -22,7 +23,7 @@ type row struct {
 	met                                       bool
 }
 
-func markdown(rows []row, runs int) string {
+func markdown(rows []row, runs int, load string) string {
 	var table strings.Builder
 	table.WriteString("| Work | lagmortem | Beside | Ratio | Peak memory | Target | Met |\n|---|--:|---|--:|--:|---|---|\n")
 	for _, r := range rows {
@@ -32,7 +33,8 @@ func markdown(rows []row, runs int) string {
 		}
 		fmt.Fprintf(&table, "| %s |\n", strings.Join([]string{r.work, r.ours, r.beside, r.ratio, r.memory, r.target, met}, " | "))
 	}
-	fmt.Fprintf(&table, "\nMeasured on %d cores of %s, %s/%s, %s, with `--runs %d`.\n", runtime.NumCPU(), processor(), runtime.GOOS, runtime.GOARCH, runtime.Version(), runs)
+	fmt.Fprintf(&table, "\nMeasured on %d cores of %s, %s/%s, %s, with `--runs %d`. The load average at the start was %s.\n",
+		runtime.NumCPU(), processor(), runtime.GOOS, runtime.GOARCH, runtime.Version(), runs, load)
 	return table.String()
 }
 
@@ -42,6 +44,13 @@ func processor() string {
 		return string(match[1])
 	}
 	return "an unnamed processor"
+}
+
+// loadAverage shows whether other work shared the cores, which spoils the ratios.
+func loadAverage() string {
+	text, _ := os.ReadFile("/proc/loadavg")
+	load, _, _ := strings.Cut(string(text), " ")
+	return cmp.Or(load, "not known")
 }
 
 // rewrite replaces what stands between the markers in a document.

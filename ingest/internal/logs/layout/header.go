@@ -63,6 +63,9 @@ var separators = [256]uint8{' ': space, '\t': space, '-': mark, ':': mark, '|': 
 func (h *header) skipSeparators() bool {
 	start, marks := h.at, 0
 	text, at := h.text, h.at
+	for strings.HasPrefix(text[at:], "    ") { // padding
+		at += 4
+	}
 	for ; at < len(text) && separators[text[at]] != 0; at++ {
 		marks += int(separators[text[at]] / mark)
 	}
@@ -161,9 +164,11 @@ func (h *header) wordToken(rest string) bool {
 	if length == 0 {
 		return false
 	}
-	if level := levelOf(word); level != NoLevel && h.line.Level == NoLevel && h.isLevel(word, after) {
-		h.line.Level, h.strangers = level, 0
-		return h.accept(length)
+	if h.line.Level == NoLevel {
+		if level := levelOf(word); level != NoLevel && h.isLevel(word, after) {
+			h.line.Level, h.strangers = level, 0
+			return h.accept(length)
+		}
 	}
 	switch {
 	case TrimNumber(word) == "":

@@ -8,7 +8,6 @@ package literal
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // MinLength is the length of the shortest literal that a Set takes.
@@ -18,14 +17,14 @@ const (
 	gramSize   = 4
 	stride     = 3
 	window     = gramSize + stride - 1
-	foldCase   = 0x20202020
-	filterBits = 19 // 64 KB: few false hits, and still close to the core
+	foldCase   = 0x5f5f5f5f // drops the bit of ASCII case, and the top one
+	filterBits = 18         // few false hits, and a log touches little of it
 	bucketBits = 13
 )
 
 // Set is an immutable set of literals.
 type Set struct {
-	filter   [1 << filterBits / 64]uint64
+	filter   [1 << filterBits]uint8
 	places   []place                  // by the top bits of their gram's hash
 	buckets  [1<<bucketBits + 1]int32 // where each run of places starts
 	literals []string
@@ -49,8 +48,7 @@ func NewSet(literals []string) *Set {
 		first := rarestWindow(text)
 		for offset := first; offset < first+stride; offset++ {
 			for _, gram := range gramsAt(text, offset) {
-				h := hash(gram)
-				s.filter[h>>6] |= 1 << (h & 63)
+				s.filter[hash(gram)] = 1
 				s.places = append(s.places, place{gram, int32(i), int32(offset)})
 				s.buckets[bucket(gram)+1]++
 			}
@@ -71,36 +69,12 @@ func gramsAt(text string, offset int) []uint32 {
 	}
 	var grams []uint32
 	for b := range 256 {
-		if b&0x20 != 0 {
+		if b&foldCase == b {
 			outside := string([]byte{byte(b)})
 			grams = append(grams, gramOf((outside + text + outside)[offset+1:]))
 		}
 	}
 	return grams
-}
-
-// rarestWindow picks the part of a literal that ordinary text is least likely to hold.
-func rarestWindow(text string) int {
-	const commonFirst = " etoirnsacdlpumgfhbvywkxjqz"
-	if len(text) == MinLength {
-		return -1
-	}
-	best, bestScore := 0, -1
-	for start := 0; start+window <= len(text); start++ {
-		score := 0
-		// The middle bytes are in all three grams, so they count most.
-		for i, weight := range [window]int{1, 2, 3, 3, 2, 1} {
-			rank := strings.IndexByte(commonFirst, text[start+i])
-			if rank < 0 {
-				rank = len(commonFirst) / 2
-			}
-			score += weight * rank
-		}
-		if score > bestScore {
-			best, bestScore = start, score
-		}
-	}
-	return best
 }
 
 // Find returns the position of some literal in the first line of text that
@@ -131,20 +105,17 @@ func (s *Set) All(text string) iter.Seq2[int, int] {
 func (s *Set) skip(text string, at int) int {
 	for ; at+3*stride+gramSize <= len(text); at += 4 * stride {
 		t := text[at : at+3*stride+gramSize]
-		if (s.probe(load(t))|s.probe(load(t[stride:]))|s.probe(load(t[2*stride:]))|s.probe(load(t[3*stride:])))&1 != 0 {
+		if s.probe(load(t))|s.probe(load(t[stride:]))|s.probe(load(t[2*stride:]))|s.probe(load(t[3*stride:])) != 0 {
 			break
 		}
 	}
-	for at < len(text) && s.probe(gramOf(text[at:]))&1 == 0 {
+	for at < len(text) && s.probe(gramOf(text[at:])) == 0 {
 		at += stride
 	}
 	return at
 }
 
-func (s *Set) probe(gram uint32) uint64 {
-	h := hash(gram)
-	return s.filter[h>>6] >> (h & 63)
-}
+func (s *Set) probe(gram uint32) uint8 { return s.filter[hash(gram)] }
 
 func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - filterBits) }
 
@@ -152,7 +123,7 @@ func bucket(gram uint32) uint32 { return hash(gram) >> (filterBits - bucketBits)
 
 func load(t string) uint32 {
 	_ = t[3]
-	return uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24 | foldCase
+	return (uint32(t[0]) | uint32(t[1])<<8 | uint32(t[2])<<16 | uint32(t[3])<<24) & foldCase
 }
 
 // gramOf is load for text that may end within the gram.
@@ -160,11 +131,11 @@ func gramOf(t string) uint32 {
 	if len(t) >= gramSize {
 		return load(t)
 	}
-	gram := uint32(foldCase)
+	var gram uint32
 	for i := range len(t) {
 		gram |= uint32(t[i]) << (8 * i)
 	}
-	return gram
+	return gram & foldCase
 }
 
 // HasPrefix reports whether text, ignoring ASCII case, starts with lower.

@@ -13,7 +13,7 @@ func TestAllFindsWhatAPlainSearchFinds(t *testing.T) {
 		word := func(length int) string {
 			var text strings.Builder
 			for range length {
-				text.WriteString([]string{"a", "A", "b", "B", "@", "`"}[random.IntN(6)]) // @ and ` differ as the cases do
+				text.WriteString([]string{"a", "A", "b", "B", "@", "`", "á"}[random.IntN(7)]) // @ and ` differ as the cases do
 			}
 			return text.String()
 		}
@@ -28,7 +28,7 @@ func TestAllFindsWhatAPlainSearchFinds(t *testing.T) {
 			got = append(got, [2]int{i, position})
 		}
 		for i, literal := range literals {
-			for position := range text {
+			for position := range len(text) {
 				if strings.HasPrefix(strings.ToLower(text[position:]), strings.ToLower(literal)) {
 					want = append(want, [2]int{i, position})
 				}

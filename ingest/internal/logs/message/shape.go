@@ -6,7 +6,7 @@ import "strings"
 const Mask = '#'
 
 const (
-	shapeBytes = 160
+	shapeBytes = 80
 	shapeWords = 12
 )
 
@@ -35,7 +35,7 @@ func AppendShape(shape []byte, text string) []byte {
 // carry the record's data: values, quoted text and payloads are masked too.
 func AppendWorkShape(shape []byte, text string, timed bool) []byte {
 	words, isValue := 0, false
-	for at := 0; at < len(text) && at < 2*shapeBytes && words < shapeWords; {
+	for at := 0; at < len(text) && at < 4*shapeBytes && words < shapeWords; {
 		word, numbered := wordAt(text[at:])
 		if word != "" {
 			if at += len(word); numbered || isValue {
