@@ -17,7 +17,7 @@ var (
 // snapshot runs the lab's benchmark, which starts a real broker and so needs Java and Maven.
 func (b *bench) snapshot(ctx context.Context) ([]row, error) {
 	const speedup = 10
-	r, err := b.once(ctx, command{expect: regexp.MustCompile(ourSeconds.String() + ".* " + toolSeconds.String()), args: []string{
+	r, err := b.once(ctx, command{expect: regexp.MustCompile(ourSeconds.String() + `.*\s` + toolSeconds.String()), args: []string{
 		"go", "test", "-tags", "lab", "-run", "^$", "-bench", "^BenchmarkSnapshot$", "-benchtime", fmt.Sprint(b.runs, "x"), "./fixtures/lab/capture",
 	}})
 	if err != nil {
