@@ -108,12 +108,12 @@ func watch(seconds int, rows func(second int) []row) string {
 func frozen(second int) []row { return []row{{1000, 1100 + 5*second, 0}} }
 
 // dumps takes a dump of the consumer's thread every ten seconds, from second 20.
-func dumps(cpuMS []float64, state string, frames ...string) string {
+func dumps(cpuMS []float64, frames ...string) string {
 	var text strings.Builder
 	for i, cpu := range cpuMS {
 		second := 20 + 10*i
 		fmt.Fprintf(&text, "%s\nFull thread dump OpenJDK 64-Bit Server VM (17.0.9+9 mixed mode):\n\n", dawn.Add(time.Duration(second)*time.Second).Format(time.DateTime))
-		fmt.Fprintf(&text, "\"%s\" #20 prio=5 os_prio=0 cpu=%.2fms elapsed=%d.00s tid=0x01 nid=0x51 runnable  [0x02]\n   java.lang.Thread.State: %s\n", pollThread, cpu, 100+second, state)
+		fmt.Fprintf(&text, "\"%s\" #20 prio=5 os_prio=0 cpu=%.2fms elapsed=%d.00s tid=0x01 nid=0x51 runnable  [0x02]\n   java.lang.Thread.State: RUNNABLE\n", pollThread, cpu, 100+second)
 		for _, frame := range frames {
 			text.WriteString("\tat " + frame + "(Source.java:10)\n")
 		}

@@ -47,7 +47,7 @@ func outrun(second int) []row { return []row{{1000 + 5*second, 1000 + 10*second,
 var nearMisses = map[diagnosis.Cause]nearMiss{
 	diagnosis.SlowProcessing: {"an eviction with no sign of a return", files{"app.log": joins(0, 1) + evicted(300)}.load, diagnosis.PollTimeout},
 	diagnosis.StuckHandler: {"equal stacks, but the socket keeps answering", files{
-		"lag.txt": watch(200, frozen), "app.log": joins(0, 1), "threads.txt": dumps([]float64{50, 53, 56, 59}, "RUNNABLE", inSocketRead...),
+		"lag.txt": watch(200, frozen), "app.log": joins(0, 1), "threads.txt": dumps([]float64{50, 53, 56, 59}, inSocketRead...),
 	}.load, diagnosis.Stalled},
 	diagnosis.Deadlock: {"a thread waits for a lock, and there is no cycle", changed("deadlock", func(set *evidence.Set) {
 		for i := range set.Dumps {
@@ -102,7 +102,7 @@ var nearMisses = map[diagnosis.Cause]nearMiss{
 	diagnosis.PollTimeout:    {"only CommitFailedException's own text", files{"app.log": commitFails(10)}.load, diagnosis.Inconclusive},
 	diagnosis.SessionTimeout: {"the broker forgot a member that had left by itself", files{"app.log": joins(0, 1) + evicted(300) + clientLine(350, pollThread, "ERROR", "Offset commit failed on partition orders-0 at offset 5: The coordinator is not aware of this member.")}.load, diagnosis.SlowProcessing},
 	diagnosis.FetchStarved: {"threads wait in poll while nothing at all is committed", files{
-		"lag.txt": watch(200, frozen), "threads.txt": dumps([]float64{50, 53, 56}, "RUNNABLE", inPoll...),
+		"lag.txt": watch(200, frozen), "threads.txt": dumps([]float64{50, 53, 56}, inPoll...),
 	}.load, diagnosis.Stalled},
 	diagnosis.MemberChurn:      {"each member is replaced once", asRecorded("rolling-deploy"), diagnosis.Healthy},
 	diagnosis.OffsetReset:      {"a backlog that is consumed fast", asRecorded("draining-backlog"), diagnosis.Healthy},

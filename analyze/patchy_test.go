@@ -18,11 +18,12 @@ func patchy(set *evidence.Set, random *rand.Rand) *evidence.Set {
 	keep, blank := math.Pow(random.Float64(), 3), math.Pow(random.Float64(), 3)
 	lost := func() bool { return random.Float64() > keep }
 	gone := func() bool { return random.Float64() < blank }
+	rarelyGone := func() bool { return random.Float64() < blank*blank }
 	untimed := random.IntN(6) == 0
-	set = rewritten(set, func(at time.Time) time.Time { return map[bool]time.Time{false: at}[untimed || gone() && gone()] },
-		func(text string) string { return map[bool]string{false: text}[gone() && gone()] })
+	set = rewritten(set, func(at time.Time) time.Time { return map[bool]time.Time{false: at}[untimed || rarelyGone()] },
+		func(text string) string { return map[bool]string{false: text}[rarelyGone()] })
 	set.Snapshots = slices.DeleteFunc(set.Snapshots, func(evidence.Snapshot) bool { return lost() })
-	set.Events = slices.DeleteFunc(set.Events, func(evidence.Event) bool { return lost() && lost() })
+	set.Events = slices.DeleteFunc(set.Events, func(evidence.Event) bool { return random.Float64() > math.Sqrt(keep) })
 	set.Activities = slices.DeleteFunc(set.Activities, func(evidence.Activity) bool { return lost() })
 	set.Settings = slices.DeleteFunc(set.Settings, func(evidence.Settings) bool { return lost() })
 	set.Dumps = slices.DeleteFunc(set.Dumps, func(evidence.ThreadDump) bool { return lost() })
@@ -36,7 +37,7 @@ func patchy(set *evidence.Set, random *rand.Rand) *evidence.Set {
 		for i := range snapshot.Offsets {
 			row := &snapshot.Offsets[i]
 			for _, number := range []*evidence.Maybe[int64]{&row.Committed, &row.HighWatermark, &row.Lag} {
-				if gone() && gone() {
+				if rarelyGone() {
 					*number = evidence.Maybe[int64]{}
 				}
 			}

@@ -27,7 +27,7 @@ func tuningInput(g *facts.Group, j judgement) tuning.Input {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
 		}
 	}
-	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && !(r.Source == facts.FromCommitRate && starvedOfData(j.cause())) {
+	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && (r.Source != facts.FromCommitRate || !starvedOfData(j.cause())) {
 		in.RecordTime = tuning.RecordTime{Mean: r.Mean, Samples: r.Samples, IsBound: r.Bound, Source: string(r.Source)}
 	}
 	for _, eviction := range g.Evictions {

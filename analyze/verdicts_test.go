@@ -2,6 +2,7 @@ package analyze_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 		"a retry loop that logs is not progress": {
 			files{"app.log": joins(0, 1) + retrying(1, 299) + evicted(300) + retrying(301, 400)}, diagnosis.PollTimeout},
 		"one call takes no CPU across dumps": {
-			files{"lag.txt": watch(200, frozen), "app.log": joins(0, 1), "threads.txt": dumps([]float64{50, 50, 50}, "RUNNABLE", inSocketRead...)}, diagnosis.StuckHandler},
+			files{"lag.txt": watch(200, frozen), "app.log": joins(0, 1), "threads.txt": dumps([]float64{50, 50, 50}, inSocketRead...)}, diagnosis.StuckHandler},
 		"a frozen process misses its poll and its heartbeats together": {
 			files{"app.log": joins(0, 1) + sessionLost(400) + evicted(400.001) + commitFails(400.02)}, diagnosis.SessionTimeout},
 		"a group that has never committed, with no log":   {files{"lag.txt": neverCommitted}, diagnosis.Stalled},
@@ -54,13 +55,18 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 			}
 			return keepsUp(second + 20)
 		}), "GROUP", "Consumer group 'orders' has no active members.\nGROUP", 1)}, diagnosis.Healthy},
-		"a table cut off before its owners":                {files{"lag.txt": "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\norders 0 1000 9000 8000\n"}, diagnosis.Inconclusive},
-		"an excerpt of one rebalance after another":        {files{"app.log": joins(0, 41) + joins(60, 42) + joins(120, 43)}, diagnosis.MemberChurn},
-		"a group's first three rebalances":                 {files{"app.log": joins(0, 1) + joins(5, 2) + joins(10, 3)}, diagnosis.Inconclusive},
-		"notices of one rebalance, and no rejoin":          {files{"app.log": every3s(heartbeatThread, "Attempt to heartbeat failed since group is rebalancing")}, diagnosis.PollTimeout},
-		"seeks back to one offset":                         {files{"app.log": every3s(pollThread, "Seeking to offset 12 for partition orders-0")}, diagnosis.PoisonRecord},
-		"one table with a long partition that nobody owns": {files{"lag.txt": table(row{500, 500, 0}, row{20, 9000, -1})}, diagnosis.Inconclusive},
-		"a log with nothing but a join":                    {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
+		"a table cut off before its owners":                    {files{"lag.txt": "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\norders 0 1000 9000 8000\n"}, diagnosis.Inconclusive},
+		"an excerpt of one rebalance after another":            {files{"app.log": joins(0, 41) + joins(60, 42) + joins(120, 43)}, diagnosis.MemberChurn},
+		"a group's first three rebalances":                     {files{"app.log": joins(0, 1) + joins(5, 2) + joins(10, 3)}, diagnosis.Inconclusive},
+		"notices of one rebalance, and no rejoin":              {files{"app.log": every3s(heartbeatThread, "Attempt to heartbeat failed since group is rebalancing")}, diagnosis.PollTimeout},
+		"seeks back to one offset":                             {files{"app.log": every3s(pollThread, "Seeking to offset 12 for partition orders-0")}, diagnosis.PoisonRecord},
+		"one table with a long partition that nobody owns":     {files{"lag.txt": table(row{500, 500, 0}, row{20, 9000, -1})}, diagnosis.Inconclusive},
+		"a silent client's commit fails late, time after time": {files{"app.log": joins(0, 1) + commitFails(450) + joins(451, 2) + commitFails(902)}, diagnosis.SlowProcessing},
+		"the late commit names no consumer, and there are two": {files{
+			"app.log": strings.NewReplacer("orders-1", "orders-2", pollThread, "worker-2").Replace(joins(0, 1)) + evicted(300) + commitFails(350)}, diagnosis.SlowProcessing},
+		"one consumer is evicted again and again, and only that is logged": {files{
+			"app.log": evicted(300) + evicted(900) + evicted(1500) + evicted(2100) + evicted(2700)}, diagnosis.PollTimeout},
+		"a log with nothing but a join":                        {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := diagnosed(c.files.load(t)); got.Verdict.Cause != c.want {
@@ -196,7 +202,7 @@ func TestAnOldClientsSilentEvictionsAreInferred(t *testing.T) {
 }
 
 func TestAGroupThatStaysEmptyIsStuckOnlyAfterThreeIntervals(t *testing.T) {
-	loop := dumps([]float64{50, 9000, 18000}, "RUNNABLE", "com.shop.Orders.price", "org.springframework.kafka.listener.KafkaMessageListenerContainer$ListenerConsumer.invokeListener")
+	loop := dumps([]float64{50, 9000, 18000}, "com.shop.Orders.price", "org.springframework.kafka.listener.KafkaMessageListenerContainer$ListenerConsumer.invokeListener")
 	for seconds, want := range map[int]diagnosis.Cause{200: diagnosis.NoConsumers, 1000: diagnosis.StuckHandler} {
 		tables := watch(seconds, func(second int) []row { return []row{{1000, 1100 + 5*second, -1}} })
 		tables = strings.ReplaceAll(tables, "GROUP", "Consumer group 'orders' has no active members.\nGROUP")
@@ -204,4 +210,42 @@ func TestAGroupThatStaysEmptyIsStuckOnlyAfterThreeIntervals(t *testing.T) {
 			t.Errorf("after %d s: got %s, want %s: %s", seconds, outline(got), want, got.Verdict.Summary)
 		}
 	}
+}
+
+func TestReplicasWithEqualThreadsAreToldApartByTheirFilesNames(t *testing.T) {
+	second := strings.NewReplacer("member-0", "member-1", "orders-0", "orders-1")
+	got := diagnosed(files{
+		"lag.txt":          watch(200, func(s int) []row { return append(frozen(s), row{1000 + 5*s, 1002 + 5*s, 1}) }),
+		"pod-0.log":        joins(0, 1),
+		"pod-1.log":        second.Replace(joins(0, 1)),
+		"pod-0-jstack.txt": dumps([]float64{50, 50, 50}, inSocketRead...),
+		"pod-1-jstack.txt": dumps([]float64{70, 90, 110}, inPoll...),
+	}.load(t))
+	if got.Verdict.Cause != diagnosis.StuckHandler || got.Findings[0].Frame != "com.shop.Orders.save" {
+		t.Errorf("got %s: %s", outline(got), got.Verdict.Summary)
+	}
+}
+
+func TestAWebThreadsSteadyTimeoutsExplainNothing(t *testing.T) {
+	log := joins(0, 1)
+	for second := 0.0; second < 2000; second += 100 {
+		log += appLine(second, "http-nio-8080-exec-3", "ERROR", "Avatar lookup failed") + "java.net.SocketTimeoutException: Read timed out\n"
+	}
+	for want, rows := range map[diagnosis.Cause]func(int) []row{diagnosis.Stalled: frozen, diagnosis.Healthy: keepsUp} {
+		if got := diagnosed(files{"lag.txt": watch(2000, rows), "app.log": log}.load(t)); got.Verdict.Cause != want || len(got.Findings) != 1 {
+			t.Errorf("got %s, want only %s", outline(got), want)
+		}
+	}
+}
+
+func TestPartitionsThatDwarfTheRestInALagHistoryAreTheOnesNamed(t *testing.T) {
+	set, random := &evidence.Set{}, rand.New(rand.NewPCG(3, 4))
+	for minute := range 60 {
+		snapshot := evidence.Snapshot{Origin: evidence.Origin{File: "lag.json"}, Stamp: evidence.Stamp{At: dawn.Add(time.Duration(minute) * time.Minute)}, Group: "orders", Sampled: true}
+		for p, level := range []int64{0, 0, 100_000_000, 0} {
+			snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{Partition: evidence.Partition{Topic: "orders", Number: int32(p)}, Lag: evidence.Known(level + random.Int64N(90_000))})
+		}
+		set.Snapshots = append(set.Snapshots, snapshot)
+	}
+	mustSay(t, diagnosed(set), "1 of 4 partitions are behind; the worst is orders-2")
 }

@@ -86,10 +86,7 @@ func (g *Group) churnTroubles() []trouble {
 		}
 	}
 	if g.ReplacedOften() {
-		var span Span
-		for _, census := range g.Censuses {
-			span = span.With(census.At)
-		}
+		span := g.membershipChanges()
 		costly := g.worseningIn(span).Known() || g.Rejoins() > 2*g.usualSize()
 		if costly && span.Duration() <= time.Duration(g.Rejoins())*restartGap {
 			troubles = append(troubles, trouble{Span: span, weight: major, signs: g.Rejoins()})
@@ -106,4 +103,21 @@ func (g *Group) churnTroubles() []trouble {
 		}
 	}
 	return troubles
+}
+
+// membershipChanges spans from the first table that differs in its owners from the one before to the last.
+func (g *Group) membershipChanges() Span {
+	var span Span
+	var before []string
+	for i, census := range g.Censuses {
+		owners := Distinct(Filter(census.Members, func(m evidence.Member) bool { return m.PartitionCount.Value > 0 }), func(m evidence.Member) string { return m.ID })
+		if len(owners) == 0 {
+			continue
+		}
+		if before != nil && !slices.Equal(owners, before) {
+			span = span.With(g.Censuses[i-1].At).With(census.At)
+		}
+		before = owners
+	}
+	return span
 }

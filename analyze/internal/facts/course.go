@@ -15,7 +15,7 @@ const (
 	Draining
 	Paused   // no commit for a while, though not yet longer than some clients wait
 	Standing // far behind, and neither gaining nor losing
-	Rising   // lag grows in a history that does not show commits
+	Rising   // lag is deep or grows, in a history that does not show commits
 	Growing  // commits move, and slower than the producers
 	Frozen   // no commit for several intervals while records wait
 )
@@ -66,6 +66,7 @@ func (g *Group) followCourses() {
 		g.totals.followLagAlone()
 	}
 	g.poolByOwner(patience)
+	g.singleOutDeepBacklogs()
 	g.findJumps()
 	for _, track := range g.TracksWhere((*Track).Overshoots) {
 		track.Now = Unsure
@@ -253,16 +254,22 @@ func (g *Group) Lagging() []*Track {
 		return lagging
 	}
 	waiting := g.TracksWhere(func(t *Track) bool { return t.Now != CaughtUp && t.Last.Lag.Value > smallLag })
-	lags := make([]float64, len(waiting))
-	for i, track := range waiting {
-		lags[i] = float64(track.Last.Lag.Value)
+	ordinary := ordinaryLag(waiting, StandOut)
+	return Filter(waiting, func(t *Track) bool { return t.Last.Lag.Value > ordinary })
+}
+
+// ordinaryLag is the greatest lag below the widest gap among the tracks' lags; 0 if no gap reaches the factor.
+func ordinaryLag(tracks []*Track, factor float64) int64 {
+	lags := make([]int64, len(tracks))
+	for i, track := range tracks {
+		lags[i] = max(track.Last.Lag.Value, smallLag)
 	}
 	slices.Sort(lags)
-	ordinary, widest := 0.0, float64(StandOut)
+	var ordinary int64
 	for i := 1; i < len(lags); i++ {
-		if gap := lags[i] / lags[i-1]; gap >= widest {
-			ordinary, widest = lags[i-1], gap
+		if gap := float64(lags[i]) / float64(lags[i-1]); gap >= factor {
+			ordinary, factor = lags[i-1], gap
 		}
 	}
-	return Filter(waiting, func(t *Track) bool { return float64(t.Last.Lag.Value) > ordinary })
+	return ordinary
 }

@@ -51,6 +51,7 @@ func (g *Group) findEvictions() {
 	for _, consumer := range g.Consumers {
 		g.evictions = append(g.evictions, g.evictionsOf(consumer)...)
 	}
+	g.matchStrayReturns()
 	logged := len(g.evictions)
 	for _, e := range g.History {
 		if e.Consumer != nil || !isEviction(e) {
@@ -62,6 +63,19 @@ func (g *Group) findEvictions() {
 		}
 	}
 	slices.SortStableFunc(g.evictions, func(a, b *Eviction) int { return a.At.Compare(b.At) })
+}
+
+// matchStrayReturns gives a failed commit that names no consumer, as an exception
+// does, to the only member of its process that is away at the time.
+func (g *Group) matchStrayReturns() {
+	for _, e := range Filter(g.History, func(e *Event) bool { return e.Consumer == nil && e.Is(evidence.CommitFailed) }) {
+		away := Filter(g.evictions, func(ev *Eviction) bool {
+			return ev.Stream == e.Stream && ev.Return == nil && !ev.At.After(e.At) && (ev.Restart.IsZero() || ev.Restart.After(e.At))
+		})
+		if len(Distinct(away, func(ev *Eviction) string { return ev.Name })) == 1 {
+			away[len(away)-1].Return, away[len(away)-1].Restart = e, time.Time{}
+		}
+	}
 }
 
 // isEviction also knows clients before 2.1, which give no reason: only a poll

@@ -47,6 +47,7 @@ type Group struct {
 	hosts     hostNames
 	evictions []*Eviction // of all episodes
 	records   recordLines
+	jvms      map[*evidence.ThreadDump]jvm
 	totals    *Track // the lag history, if it is not split by partition
 }
 
@@ -63,8 +64,8 @@ func build(name string, set *evidence.Set) *Group {
 	g := &Group{Name: name, Hints: set.Hints, Topics: set.Topics, seen: set, hosts: newHostNames(set)}
 	g.readLog()
 	g.Settings = g.settingsAt(time.Time{})
-	g.inferSilentEvictions()
 	g.readTracks()
+	g.inferSilentEvictions()
 	g.readCensuses()
 	g.setAbandonedAside()
 	g.Span = g.evidenceSpan()

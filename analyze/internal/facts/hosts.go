@@ -88,7 +88,7 @@ func MayBeAmong(host string, hosts []string) bool {
 func (g *Group) TroubledHosts() []string {
 	hosts := Distinct(g.Lagging(), func(t *Track) string { return t.Owner.Host })
 	for _, e := range g.Events {
-		if weightOf(e.Kind) == major && e.Consumer != nil && e.Consumer.Host != "" {
+		if e.weight() == major && e.Consumer != nil && e.Consumer.Host != "" {
 			hosts = withName(hosts, e.Consumer.Host)
 		}
 	}

@@ -104,6 +104,24 @@ func steadyTrend(floor []int64) Course {
 	return Unsure
 }
 
+// singleOutDeepBacklogs is for histories of lag alone in which some partitions
+// dwarf the rest throughout: they are the trouble, and the others' ups and downs are not.
+func (g *Group) singleOutDeepBacklogs() {
+	const dwarfs = 100
+	tracks := g.TracksWhere(func(t *Track) bool { return len(t.positions) < 2 && len(t.Points) >= 3 && t.Last.Lag.Known })
+	ordinary := ordinaryLag(tracks, dwarfs)
+	if ordinary == 0 {
+		return
+	}
+	for _, track := range tracks {
+		if track.Last.Lag.Value <= ordinary {
+			track.Spells, track.Now = nil, CaughtUp
+		} else if track.Now == Unsure {
+			track.Spells, track.Now = []Spell{{Course: Rising, First: track.Points[0], Last: track.Last}}, Rising
+		}
+	}
+}
+
 // Now is the worst course of any partition at the end of the evidence. A
 // partition too briefly seen to judge makes a calm group Unsure.
 func (g *Group) Now() Course {

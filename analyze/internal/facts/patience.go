@@ -30,7 +30,7 @@ func (g *Group) newPatience() patience {
 	if interval, known := g.Settings.CommitInterval(); known {
 		p.floor = max(p.floor, 2*interval+shortestStall/2)
 		p.fallback = stallLimit{wait: p.floor, measured: interval > 0}
-	} else if slices.ContainsFunc(g.History, func(e *Event) bool { return weightOf(e.Kind) != harmless }) {
+	} else if slices.ContainsFunc(g.History, func(e *Event) bool { return e.weight() != harmless }) {
 		p.fallback.wait = shortestStall // the log tells of trouble, so a pause is no habit
 	}
 	var waits []time.Duration

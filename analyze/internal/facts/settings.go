@@ -116,7 +116,7 @@ func (s Settings) CommitInterval() (interval time.Duration, known bool) {
 	case automatic:
 		return s.number("auto.commit.interval.ms", 5_000).Duration(), true
 	}
-	return 0, s.Framework == evidence.Spring
+	return 0, s.Framework == evidence.Spring && s.Values["enable.auto.commit"].Text == "false"
 }
 
 func (s Settings) number(key string, fallback int64) Number {

@@ -43,7 +43,7 @@ func (g *Group) SteadyMemberCount() evidence.Maybe[int] {
 		}
 	}
 	if len(g.Evictions) > 0 || len(counts) == 0 {
-		most := max(g.MemberCount().Value, g.plannedMembers())
+		most := max(g.MemberCount().Value, g.plannedMembers(), g.joinedTogether())
 		return evidence.Maybe[int]{Value: most, Known: most > 0}
 	}
 	return evidence.Known(Median(counts))
@@ -56,6 +56,25 @@ func (g *Group) plannedMembers() int {
 		plan := [2]int{e.Line, e.Generation.Value}
 		sizes[plan]++
 		most = max(most, sizes[plan])
+	}
+	return most
+}
+
+// joinedTogether is the most consumers whose logs show them in one generation, from the last one before the episode on.
+func (g *Group) joinedTogether() int {
+	joins := Filter(g.History, func(e *Event) bool {
+		return e.Is(evidence.Joined) && e.Consumer != nil && e.Generation.Known && (!g.Window().Known() || !e.At.After(g.Window().To))
+	})
+	members, most := map[*Consumer]bool{}, 0
+	for i, e := range joins {
+		if i > 0 && e.Generation != joins[i-1].Generation {
+			clear(members)
+			if e.At.Before(g.Window().From) {
+				most = 0
+			}
+		}
+		members[e.Consumer] = true
+		most = max(most, len(members))
 	}
 	return most
 }

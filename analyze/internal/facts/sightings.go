@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -141,4 +142,15 @@ func UsualWait(sightings []Sighting) Wait {
 		}
 	}
 	return usual
+}
+
+var poolLike = regexp.MustCompile(`(?i)pool|executor|worker`)
+
+// PoolWorks reports whether, from one sighting's dump to another's, a pool's thread ran the application's code.
+func PoolWorks(first, last Sighting) bool {
+	return slices.ContainsFunc(last.Dump.Threads, func(now evidence.Thread) bool {
+		doing, _ := doingOf(now.Frames)
+		return poolLike.MatchString(now.Name) && doing == "" && now.Name != last.Name && slices.ContainsFunc(now.Frames, isApplication) &&
+			slices.ContainsFunc(first.Dump.Threads, func(then evidence.Thread) bool { return then.Name == now.Name && then.CPU.Value < now.CPU.Value })
+	})
 }

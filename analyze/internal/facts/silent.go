@@ -2,52 +2,98 @@ package facts
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-// inferSilentEvictions is for clients that leave without a line at INFO. Where a
-// partition goes to another consumer of the same process, and its owner never
-// gave it up, that owner was not polling: its process was alive and connected.
+// inferSilentEvictions is for clients that leave without a line at INFO.
 func (g *Group) inferSilentEvictions() {
 	version := g.Settings.Version
 	told := slices.ContainsFunc(g.History, func(e *Event) bool { return isEviction(e) || e.Is(evidence.SessionExpired, evidence.ConsumerDied) })
-	logsRevokes := slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Revoked) })
-	if told || !logsRevokes || g.Settings.Client != evidence.Java || version.Known() && !version.Before(Version{3}) {
+	if told || g.Settings.Client != evidence.Java || version.Known() && !version.Before(Version{3}) {
 		return
 	}
+	inferred, how := g.handovers(), "a partition went to another consumer of the same process while its owner stayed silent"
+	if len(inferred) == 0 {
+		inferred, how = g.lateCommits(), "a commit failed over an interval after its partitions were assigned, with no sign of one in between"
+	}
+	if len(inferred) == 0 {
+		return
+	}
+	g.History = slices.Concat(inferred, g.History)
+	slices.SortStableFunc(g.History, func(a, b *Event) int { return a.At.Compare(b.At) })
+	for _, consumer := range g.Consumers {
+		consumer.Events = Filter(g.History, func(e *Event) bool { return e.Consumer == consumer })
+	}
+	g.note("This client leaves its group without a log line, so " + human.Count(len(inferred), "eviction") + " had to be inferred: " + how + ".")
+}
+
+// handovers finds owners that never gave up a partition which then went to a
+// sibling. Their process was alive and connected, so they were not polling.
+func (g *Group) handovers() []*Event {
+	if !slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Revoked) }) {
+		return nil // the lines that would show an orderly handover were filtered out
+	}
 	owned := map[*Consumer][]evidence.Partition{}
-	var history []*Event
-	inferred := 0
-	for _, e := range g.History {
+	var evictions []*Event
+	for _, e := range Filter(g.History, func(e *Event) bool { return e.Consumer != nil && e.ClientID != "" && !e.At.IsZero() }) {
 		for _, owner := range g.Consumers {
-			if e.Is(evidence.Assigned) && e.Consumer != nil && owner != e.Consumer && owner.Stream == e.Stream && owner.ClientID != "" && e.ClientID != "" &&
-				slices.ContainsFunc(e.Partitions, func(p evidence.Partition) bool { return slices.Contains(owned[owner], p) }) && !owner.startedSinceLastLine(e) {
-				history, owned[owner] = append(history, evictionShownBy(e, owner)), nil
-				inferred++
+			taken := func(p evidence.Partition) bool { return slices.Contains(owned[owner], p) }
+			sibling := owner != e.Consumer && owner.Stream == e.Stream
+			if e.Is(evidence.Assigned) && sibling && slices.ContainsFunc(e.Partitions, taken) && !owner.startedSinceLastLine(e) {
+				evictions, owned[owner] = append(evictions, evictionShownBy(e, owner, e.At)), nil
 			}
 		}
-		history = append(history, e)
 		if owned[e.Consumer] = ownedAfter(owned[e.Consumer], e); e.Count > 1 {
 			clear(owned) // folded lines have lost their order
 		}
 	}
-	if inferred == 0 {
-		return
-	}
-	g.History = history
-	for _, consumer := range g.Consumers {
-		consumer.Events = Filter(history, func(e *Event) bool { return e.Consumer == consumer })
-	}
-	g.note("This client leaves its group without a log line, so " + human.Count(inferred, "eviction") +
-		" had to be inferred: a partition went to another consumer of the same process while its owner stayed silent.")
+	return evictions
 }
 
-func evictionShownBy(assigned *Event, owner *Consumer) *Event {
-	return &Event{Consumer: owner, Event: evidence.Event{
-		Origin: assigned.Origin, Kind: evidence.PollTimeout, At: assigned.At, Last: assigned.At, Count: 1,
-		Stream: owner.Stream, Client: evidence.Java, Group: assigned.Group, ClientID: owner.ClientID,
+// lateCommits finds first batches that outlasted the interval. That it was the
+// first shows in offsets that stood still, or in the same delay time after time.
+func (g *Group) lateCommits() []*Event {
+	limit := g.Settings.PollInterval.Duration()
+	var evictions []*Event
+	for _, consumer := range g.Consumers {
+		var assigned *Event
+		var previous time.Duration
+		for _, e := range consumer.Events {
+			switch {
+			case e.Is(evidence.Assigned) && len(e.Partitions) > 0 && e.Count <= 1:
+				assigned = e
+			case e.Is(evidence.Revoked, evidence.Lost, evidence.Committed, evidence.CoordinatorLost):
+				assigned = nil
+			case e.Is(evidence.CommitFailed) && assigned != nil && !assigned.At.IsZero():
+				delay := e.At.Sub(assigned.At)
+				if delay > limit && ((delay-previous).Abs() < delay/10 || g.stoodStill(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})) {
+					evictions = append(evictions, evictionShownBy(e, consumer, assigned.At.Add(limit)))
+				}
+				assigned, previous = nil, delay
+			}
+		}
+	}
+	return evictions
+}
+
+// stoodStill reports whether the partitions were watched for most of a span, and not committed.
+func (g *Group) stoodStill(partitions []evidence.Partition, span Span) bool {
+	return !slices.ContainsFunc(partitions, func(p evidence.Partition) bool {
+		if g.Track(p) == nil {
+			return true
+		}
+		points := g.Track(p).During(span)
+		return len(points) < 2 || len(commitIndexes(points)) > 0 || points[len(points)-1].At.Sub(points[0].At) < span.Duration()*2/3
+	})
+}
+
+func evictionShownBy(line *Event, evicted *Consumer, at time.Time) *Event {
+	return &Event{Consumer: evicted, Event: evidence.Event{
+		Origin: line.Origin, Kind: evidence.PollTimeout, At: at, Last: at, Count: 1,
+		Stream: evicted.Stream, Client: evidence.Java, Group: line.Group, ClientID: evicted.ClientID,
 	}}
 }
 

@@ -49,5 +49,7 @@ func (g *Group) Starved(tracks []*Track) bool {
 	all := Sightings(threads)
 	idle := Filter(all, func(s Sighting) bool { return s.Doing == InPoll })
 	used := g.Utilization(tracks)
-	return len(tracks) > 0 && (WaitsInPoll(threads) || used.Known && used.Value < IdleShare && len(idle) >= 2 && 3*len(idle) >= len(all))
+	// A member with a backlog and enough data is hardly ever caught in poll, so less will do where the threads are known to be its own.
+	own := !slices.ContainsFunc(threads, func(t *Thread) bool { return t.Consumer == nil })
+	return len(tracks) > 0 && (WaitsInPoll(threads) || own && len(idle) >= 2 && 5*len(idle) >= 3*len(all) || used.Known && used.Value < IdleShare && len(idle) >= 2 && 3*len(idle) >= len(all))
 }

@@ -40,6 +40,7 @@ func keyOf(process string, thread *evidence.Thread) threadKey {
 }
 
 func (g *Group) readThreads() {
+	g.identifyJVMs()
 	bears := g.duringTrouble()
 	for i := range g.seen.Dumps {
 		if dump := &g.seen.Dumps[i]; bears(dump.Stamp) {
@@ -54,7 +55,7 @@ func (g *Group) readThreads() {
 	})
 	threads := g.identifyThreads()
 	for _, dump := range g.Dumps {
-		process := processOf(dump)
+		process := g.jvms[dump].name
 		for i := range dump.Threads {
 			if thread := threads[keyOf(process, &dump.Threads[i])]; thread != nil && len(dump.Threads[i].Frames) > 0 {
 				if len(thread.Sightings) == 0 {
@@ -66,17 +67,6 @@ func (g *Group) readThreads() {
 		g.noteDeadlocks(dump, func(i int) *Thread { return threads[keyOf(process, &dump.Threads[i])] })
 	}
 	slices.SortStableFunc(g.Threads, func(a, b *Thread) int { return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Name, b.Name)) })
-}
-
-// processOf tells JVMs apart by the native id of a thread that lives as long as
-// they do, as few dumps come with a process id.
-func processOf(dump *evidence.ThreadDump) string {
-	for i := range dump.Threads {
-		if thread := &dump.Threads[i]; thread.Name == "Reference Handler" && thread.NativeID != 0 {
-			return fmt.Sprintf("%s/%d", dump.Host, thread.NativeID)
-		}
-	}
-	return fmt.Sprintf("%s/%d", dump.Host, dump.PID)
 }
 
 var (
@@ -102,7 +92,7 @@ func (g *Group) identifyThreads() map[threadKey]*Thread {
 	visit := func(test func(*evidence.ThreadDump, *evidence.Thread) bool, guessed bool) {
 		for i := range g.seen.Dumps {
 			dump := &g.seen.Dumps[i]
-			process := processOf(dump)
+			process := g.jvms[dump].name
 			for j := range dump.Threads {
 				thread := &dump.Threads[j]
 				key := keyOf(process, thread)
@@ -138,7 +128,8 @@ func (g *Group) identifyThreads() map[threadKey]*Thread {
 
 func (g *Group) consumersOn(dump *evidence.ThreadDump, thread string) []*Consumer {
 	return Filter(g.Consumers, func(c *Consumer) bool {
-		return (c.Host == "" || MayBeAmong(dump.Host, []string{c.Host})) &&
+		stream := g.jvms[dump].stream
+		return (stream == "" || stream == c.Stream) && (c.Host == "" || MayBeAmong(dump.Host, []string{c.Host})) &&
 			slices.ContainsFunc(c.Threads, func(logged string) bool { return sameThread(thread, logged) })
 	})
 }

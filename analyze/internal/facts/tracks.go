@@ -127,6 +127,9 @@ func (t *Track) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnl
 	if row.Member != "" || row.ClientID != "" {
 		t.addOwner(point)
 	}
+	if t.Last.Row == nil { // a row without numbers can still be quoted
+		t.Last = Point{At: point.At, Snapshot: snapshot, Row: row}
+	}
 	if ownerOnly || !row.Committed.Known && !row.HighWatermark.Known && !row.Lag.Known {
 		return
 	}

@@ -16,6 +16,19 @@ const (
 	major
 )
 
+// Elsewhere reports whether the event is the application's own, on a thread that is not a consumer's, such as a web request's.
+func (e *Event) Elsewhere() bool {
+	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
+	return e.Thread != "" && e.Client == "" && e.Framework == "" && !own
+}
+
+func (e *Event) weight() weight {
+	if e.Is(evidence.DownstreamError) && e.Elsewhere() {
+		return harmless
+	}
+	return weightOf(e.Kind)
+}
+
 func weightOf(kind evidence.EventKind) weight {
 	switch kind {
 	case evidence.PollTimeout, evidence.PollResumed, evidence.SessionExpired, evidence.MemberRejected, evidence.MissedRebalance,
@@ -41,7 +54,7 @@ type trouble struct {
 func (g *Group) logTroubles() []trouble {
 	var troubles []trouble
 	for _, e := range g.History {
-		if w := weightOf(e.Kind); w != harmless {
+		if w := e.weight(); w != harmless {
 			open := e.Is(evidence.ConsumerDied, evidence.OutOfMemory) && !g.joinedAfter(e)
 			signs := max(e.Count, 1)
 			if e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker {

@@ -29,7 +29,7 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 		return silentLog(g, "refused connection or timeout from the application")
 	}
 	failures := g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied)
-	own := facts.Filter(errors, func(e *facts.Event) bool { return e.OnPollThread() && (e.Thread != "" || len(failures) > 0) })
+	own := facts.Filter(errors, func(e *facts.Event) bool { return !e.Elsewhere() && (e.Thread != "" || len(failures) > 0) })
 	inConsumer := len(own) > 0
 	if !inConsumer {
 		own = errors
@@ -38,7 +38,7 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *facts.Event) bool { return e.Client != "" || e.Framework != "" })
 	count := facts.Occurrences(own)
 	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(standingStill(g)) == 0 || count*3 < facts.Occurrences(failures)
-	if g.Episode == nil || !aboutKafka || !inConsumer && (count < retries || !inTrouble(g)) {
+	if g.Episode == nil || !aboutKafka || !inConsumer && !beganWithTheTrouble(g, own) {
 		return cannotTell(needOffsets)
 	}
 	detail, same := commonDetail(own)
@@ -59,4 +59,20 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	f.advise(diagnosis.Mitigate, "Restore the service that "+cmp.Or(shortFrame(f.Frame), "the handler")+" calls. Do not skip records: they are not at fault.")
 	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
 	return f.corroborated()
+}
+
+// beganWithTheTrouble tells the errors of a worker pool from the steady noise
+// of an application's other threads: they are many, and new.
+func beganWithTheTrouble(g *facts.Group, errors []*facts.Event) bool {
+	const many = 10
+	if !inTrouble(g) || !g.Window().Known() || facts.Occurrences(errors) < many {
+		return false
+	}
+	start := g.Window().From.Add(-g.Settings.PollInterval.Duration())
+	before := facts.Filter(g.History, func(e *facts.Event) bool { return e.Is(evidence.DownstreamError) && e.At.Before(start) })
+	perMinute := float64(facts.Occurrences(errors)) / max(g.Window().Duration().Minutes(), 1)
+	if len(before) == 0 {
+		return perMinute >= many
+	}
+	return perMinute >= many*max(1, float64(facts.Occurrences(before))/max(start.Sub(before[0].At).Minutes(), 1))
 }

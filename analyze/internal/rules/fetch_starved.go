@@ -27,7 +27,7 @@ var fetchStarved = Rule{
 func judgeFetchStarved(g *facts.Group) Outcome {
 	behind := losingGround(g)
 	// Too short a look to see the lag grow is made up for by a backlog on one host alone.
-	brief := len(behind) == 0 && len(g.TracksThat(facts.Frozen)) == 0 && g.Now() == facts.Unsure && confinedToOneHost(g, g.Lagging())
+	brief := len(behind) == 0 && len(g.TracksThat(facts.Frozen)) == 0 && (g.Now() == facts.Unsure || g.Now() == facts.Rising) && confinedToOneHost(g, g.Lagging())
 	if brief {
 		behind = g.Lagging()
 	}

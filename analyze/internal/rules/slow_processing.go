@@ -52,7 +52,7 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 
 // cameBack needs a line of its own: an error that poll returned shows only that the application polled again at some time.
 func cameBack(e *facts.Eviction) bool {
-	return e.Return != nil && (e.Return.File != e.File || e.Return.Line != e.Line)
+	return e.Return != nil && (e.Return.Origin != e.Origin || e.Return.At.After(e.At))
 }
 
 // workedOn reports whether record lines went on until the eviction or past it.

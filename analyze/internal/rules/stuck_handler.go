@@ -58,6 +58,12 @@ func neverReturned(g *facts.Group, e *facts.Eviction) bool {
 	if e.Return != nil || e.Frozen || workedOn(g, e) {
 		return false
 	}
+	// A consumer that is evicted again, with no restart in between, must have come back.
+	if e.Count > 1 || e.Consumer != nil && e.ClientID != "" && slices.ContainsFunc(g.Evictions, func(other *facts.Eviction) bool {
+		return other.Consumer == e.Consumer && other.At.After(e.At) && (e.Restart.IsZero() || e.Restart.After(other.At))
+	}) {
+		return false
+	}
 	// A thread that died leaves the same silence.
 	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *facts.Event) bool {
 		return death.Consumer == nil || death.Consumer == e.Consumer
@@ -112,7 +118,7 @@ func (f *Finding) finishStuck(g *facts.Group, gone []*facts.Eviction, held []*fa
 	f.claimStill(g, g.TracksWhere(func(t *facts.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
 
 	f.Summary = "The handler never returns" + prefixed(" from ", shortFrame(f.Frame)) + how + where
-	if len(gone) > 1 {
+	if inTurn(gone) {
 		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(gone), "consumer"))
 	}
 	f.Summary += ". Tuning will not fix this."
@@ -129,7 +135,7 @@ func (f *Finding) adviseSplitting(g *facts.Group) {
 }
 
 func (f *Finding) claimFalls(gone []*facts.Eviction) {
-	if len(gone) < 2 {
+	if !inTurn(gone) {
 		return
 	}
 	var quotes []facts.Quote

@@ -66,6 +66,13 @@ func callHangs(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Fi
 		if len(asleep) < 2 || span < 3*time.Second || len(asleep) < 3 && len(stay) > 2 || span < silentRecords*g.UsualRecordTime()/4 {
 			continue
 		}
+		// Waiting for a whole batch that a pool works on takes no CPU either.
+		outlasted := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+			return e.Return != nil && (thread.Consumer == nil || e.Consumer == thread.Consumer) && e.Batch().Duration() > span
+		})
+		if outlasted || last.Wait == facts.Parked && facts.PoolWorks(first, last) {
+			continue
+		}
 		f := &Finding{Confidence: likelyIf(!thread.Guessed && (len(gone) > 0 || len(g.TracksThat(facts.Frozen)) > 0 || inTrouble(g) && len(asleep) > 2))}
 		f.claim(fmt.Sprintf("The handler is stuck, not slow: thread %s used no CPU at all in %s, so one call never returned.", thread.Name, human.Duration(span)),
 			first.Quote(), last.Quote())
@@ -90,21 +97,30 @@ func unchangedTail(stay []facts.Sighting) []facts.Sighting {
 // wakesOnSocket marks a thread that gets replies, as a slow caller does, or may for all that the dump says.
 func wakesOnSocket(t *facts.Thread) bool {
 	stay := t.LastStay()
-	return facts.UsualWait(stay) == facts.OnSocket && len(unchangedTail(stay)) < 2
+	return len(stay) > 0 && facts.UsualWait(stay) == facts.OnSocket && len(unchangedTail(stay)) < 2
+}
+
+// inTurn reports whether members fell one after another, as they do when a partition passes from each to the next.
+func inTurn(gone []*facts.Eviction) bool {
+	return len(gone) > 1 && (gone[0].At.IsZero() || gone[len(gone)-1].At.Sub(gone[0].At) >= gone[0].Limit/2)
 }
 
 func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Finding {
-	if len(gone) < len(g.Evictions) || slices.ContainsFunc(held, wakesOnSocket) {
+	if len(gone) < len(g.Evictions) || slices.ContainsFunc(evictedThreads(g, gone), wakesOnSocket) {
+		return nil
+	}
+	// Members that fall together share no record: everything has become slow, or a service that they all call hangs.
+	if len(gone) > 1 && !inTurn(gone) && len(held) == 0 {
 		return nil
 	}
 	for _, e := range gone {
 		absence := g.Absence(e)
 		watched := slices.ContainsFunc(held, func(t *facts.Thread) bool { return len(t.LastStay()) > 1 })
-		supported := len(gone) > 1 || watched
+		supported := inTurn(gone) || watched
 		if absence < missedIntervals*e.Limit || !supported && absence < 2*missedIntervals*e.Limit || workedSince(g, e.Consumer, e.At) {
 			continue
 		}
-		f := &Finding{Confidence: likelyIf(len(gone) > 1 && watched || supported && absence >= 2*missedIntervals*e.Limit)}
+		f := &Finding{Confidence: likelyIf(inTurn(gone) && watched || watched && absence >= 2*missedIntervals*e.Limit)}
 		f.claim(fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
 			e.Name, human.Duration(absence), human.Duration(e.Limit)), e.Quote())
 		return f

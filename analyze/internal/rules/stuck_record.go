@@ -58,6 +58,10 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 			continue
 		}
 		count := batchSize(g, partition)
+		if line := lastLineOfAll(g, gone, partition); line != nil && line.LastOffset.Value >= from {
+			// The line may be logged before its record is handled, or after.
+			from, count, quote = line.LastOffset.Value, 2, facts.ActivityQuote(line)
+		}
 		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
 		if count == 1 {
 			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
@@ -71,7 +75,7 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 	case len(f.Partitions) == 1:
 		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
 	}
-	f.claim(text+prefixed("; the batch that never ends lies within ", strings.Join(ranges, ", or "))+".", quotes...)
+	f.claim(text+prefixed("; the record lies within ", strings.Join(ranges, ", or "))+".", quotes...)
 	if len(f.Partitions) > 2 {
 		return " on a record in one of " + partitionNames(f.Partitions)
 	}
@@ -79,6 +83,26 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 		return " on a record in " + ranges[0]
 	}
 	return " on a record in " + strings.Replace(partitionNames(f.Partitions), " and ", " or ", 1)
+}
+
+// lastLineOfAll returns the record line with which several fallen members all went silent, if they agree on its offset.
+func lastLineOfAll(g *facts.Group, gone []*facts.Eviction, partition evidence.Partition) *evidence.Activity {
+	var agreed *evidence.Activity
+	agreeing := 0
+	for _, e := range gone {
+		last := g.WorkOf(e.Consumer, e.Batch().Widen(facts.ClockSkew, 0)).Last
+		if e.Consumer == nil || last == nil {
+			continue
+		}
+		if !last.LastOffset.Known || !last.LastPartition.Known || last.LastPartition.Value.Number != partition.Number || agreed != nil && agreed.LastOffset != last.LastOffset {
+			return nil
+		}
+		agreed, agreeing = last, agreeing+1
+	}
+	if agreeing < 2 {
+		return nil
+	}
+	return agreed
 }
 
 // batchSize is max.poll.records, or the records that there were soon after the commits stopped if those are fewer.

@@ -77,7 +77,7 @@ func idleQuotes(g *facts.Group) []facts.Quote {
 		}
 	}
 	for _, e := range g.History {
-		if e.Is(evidence.IdleThread) || e.Is(evidence.AssignmentShare) && len(e.Partitions) == 0 {
+		if e.Is(evidence.IdleThread) || e.Is(evidence.AssignmentShare, evidence.Assigned) && len(e.Partitions) == 0 {
 			return append(quotes, e.Quote())
 		}
 	}

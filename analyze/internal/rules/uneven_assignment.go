@@ -56,10 +56,10 @@ func judgeUnevenAssignment(g *facts.Group) Outcome {
 	}
 	f := Finding{Step: "The assignor overloads some members"}
 	f.addTracks(behind)
-	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.", countRange(heavy, "partition"), countRange(light, "partition")), worst(g, behind).Last.Quote())
+	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.", partitionRange(heavy), partitionRange(light)), worst(g, behind).Last.Quote())
 	f.Confidence = likelyIf(f.claimGrowth(g, behind))
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
-		whose(f.Members), ownsOwn(len(heavy)), countRange(heavy, "partition"), countRange(light, "partition"))
+		whose(f.Members), ownsOwn(len(heavy)), partitionRange(heavy), partitionRange(light))
 	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, which balances across topics, on every member.")
 	return f.corroborated()
 }
@@ -71,9 +71,9 @@ func ownsOwn(count int) string {
 	return "own"
 }
 
-func countRange(counts []int, noun string) string {
+func partitionRange(counts []int) string {
 	if slices.Min(counts) == slices.Max(counts) {
-		return human.Count(counts[0], noun)
+		return human.Count(counts[0], "partition")
 	}
-	return fmt.Sprintf("%d to %s", slices.Min(counts), human.Count(slices.Max(counts), noun))
+	return fmt.Sprintf("%d to %s", slices.Min(counts), human.Count(slices.Max(counts), "partition"))
 }
