@@ -66,7 +66,7 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 			"app.log": strings.NewReplacer("orders-1", "orders-2", pollThread, "worker-2").Replace(joins(0, 1)) + evicted(300) + commitFails(350)}, diagnosis.SlowProcessing},
 		"one consumer is evicted again and again, and only that is logged": {files{
 			"app.log": evicted(300) + evicted(900) + evicted(1500) + evicted(2100) + evicted(2700)}, diagnosis.PollTimeout},
-		"a log with nothing but a join":                        {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
+		"a log with nothing but a join": {files{"app.log": joins(0, 1)}, diagnosis.Inconclusive},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := diagnosed(c.files.load(t)); got.Verdict.Cause != c.want {

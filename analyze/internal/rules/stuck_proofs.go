@@ -175,8 +175,9 @@ func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 
 // groupStaysEmpty is for a capture that began after the last member fell.
 func groupStaysEmpty(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
-	counts := memberCounts(g)
-	if len(counts) < missedIntervals || len(held) == 0 || len(held[0].LastStay()) < 2 || slices.ContainsFunc(held, wakesOnSocket) ||
+	// A view of offsets counts the members only when there are none, so the others must be looked at too.
+	counts := facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return !c.At.IsZero() })
+	if slices.ContainsFunc(g.Evictions, cameBack) || len(counts) < missedIntervals || len(held) == 0 || len(held[0].LastStay()) < 2 || slices.ContainsFunc(held, wakesOnSocket) ||
 		slices.ContainsFunc(counts, func(c facts.Census) bool { return !c.Empty() }) || g.AssignsManually() {
 		return nil
 	}
