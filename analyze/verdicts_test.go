@@ -249,3 +249,9 @@ func TestPartitionsThatDwarfTheRestInALagHistoryAreTheOnesNamed(t *testing.T) {
 	}
 	mustSay(t, diagnosed(set), "1 of 4 partitions are behind; the worst is orders-2")
 }
+
+func TestLogStartsReadApartFromTheGroupShowALoss(t *testing.T) {
+	set := files{"lag.txt": table(row{1000, 9000, 0})}.load(t)
+	set.Topics = []evidence.Topic{{Name: "orders", LogStarts: map[int32]int64{0: 1400}}}
+	mustSay(t, diagnosed(set), "400 records of orders-0 will never be read")
+}

@@ -202,6 +202,11 @@ func (t *Track) finish(topics []evidence.Topic) {
 			t.Last.HighWatermark = evidence.Known(end)
 			t.Last.complete()
 		}
+		if start, found := topic.LogStarts[t.Number]; found && topic.Name == t.Topic && t.Last.Row.Detail == nil {
+			row := *t.Last.Row
+			row.Detail = &evidence.OffsetsDetail{LogStart: evidence.Known(start)}
+			t.Last.Row = &row
+		}
 	}
 }
 

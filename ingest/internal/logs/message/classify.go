@@ -3,6 +3,7 @@ package message
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 )
@@ -27,7 +28,7 @@ func (c *Classifier) Classify(line *layout.Line) Match {
 	if line.Structured {
 		text = line.Message
 	}
-	key := maphash.Bytes(seed, c.maskDigits(text))
+	key := maphash.Bytes(seed, c.maskDigits(withoutMemberID(text)))
 	known := &c.recent[key%uint64(len(c.recent))]
 	if known.key != key {
 		known.key, known.match = key, Find(text)
@@ -51,4 +52,15 @@ func (c *Classifier) maskDigits(text string) []byte {
 		binary.LittleEndian.PutUint64(rest, word&^(digits>>7*0x0f))
 	}
 	return c.masked
+}
+
+// withoutMemberID cuts a line off at its Generation{…}, if that is how it ends.
+// The member id in there is new at each rebalance, and would defeat the cache.
+func withoutMemberID(text string) string {
+	if strings.HasSuffix(text, "'}") {
+		if at := strings.LastIndexByte(text, '{'); at >= 0 && strings.HasPrefix(text[at:], "{generationId=") {
+			return text[:at]
+		}
+	}
+	return text
 }
