@@ -48,6 +48,9 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 		Lag: g.TotalLag(), ProduceRate: facts.ProduceRate(g.Tracks, g.Window()), ConsumeRate: facts.CommitRate(g.Tracks, lastStretch(g)),
 		Consumers: g.SteadyMemberCount().Value, Partitions: g.PartitionCount(), LagAge: g.Age().Value.Duration,
 	}
+	if g.Now() == facts.CaughtUp {
+		load.Lag.Value = 0 // what waits for the next commit is no backlog to drain
+	}
 	if !load.ProduceRate.Known {
 		load.ProduceRate = facts.ProduceRate(g.Tracks, facts.Span{})
 	}

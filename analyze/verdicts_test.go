@@ -255,3 +255,13 @@ func TestLogStartsReadApartFromTheGroupShowALoss(t *testing.T) {
 	set.Topics = []evidence.Topic{{Name: "orders", LogStarts: map[int32]int64{0: 1400}}}
 	mustSay(t, diagnosed(set), "400 records of orders-0 will never be read")
 }
+
+func TestDumpsShowThatAMemberStaysAwayAfterItsLogFellSilent(t *testing.T) {
+	log := configDump("max.poll.interval.ms = 10000") + joins(0, 1) + evicted(15) + appLine(42, "http-1", "INFO", "GET /health")
+	loop := []string{"java.lang.Thread.sleep", "com.shop.Payments.await"}
+	for want, cpu := range map[diagnosis.Cause][]float64{diagnosis.PollTimeout: {50, 53, 56}, diagnosis.StuckHandler: {50, 53, 56, 59}} {
+		if got := diagnosed(files{"app.log": log, "threads.txt": dumps(cpu, loop...)}.load(t)); got.Verdict.Cause != want {
+			t.Errorf("with %d dumps: got %s, want %s", len(cpu), outline(got), want)
+		}
+	}
+}

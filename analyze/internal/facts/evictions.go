@@ -182,34 +182,3 @@ func ownedAfter(owned []evidence.Partition, e *Event) []evidence.Partition {
 	}
 	return owned
 }
-
-// Absence is how long an evicted member that never came back was watched for.
-// A silent log ends with the eviction, so tables and dumps count too, for the
-// time that they show the member to be still away.
-func (g *Group) Absence(e *Eviction) time.Duration {
-	if e.Return != nil || e.At.IsZero() || e.Consumer == nil {
-		return 0
-	}
-	away := Span{e.At, later(g.Span.To, e.At)}
-	if !e.Restart.IsZero() {
-		return e.Restart.Sub(e.At)
-	}
-	var watched Span
-	for _, census := range g.Censuses {
-		if !census.At.After(e.At.Add(ClockSkew)) || !census.Count.Known {
-			continue
-		}
-		if census.Count.Value > 0 && (len(census.Members) == 0 || census.lists(e.Consumer)) {
-			away.To = earlier(away.To, e.Consumer.LogEnd)
-			continue
-		}
-		watched = watched.With(census.At)
-	}
-	byLog := e.Consumer.LogEnd.Sub(e.At)
-	// A log that shows several members fall and none return is silent, not cut short.
-	silent := len(g.Evictions) > 1 && !slices.ContainsFunc(g.Evictions, func(other *Eviction) bool { return other.Return != nil })
-	if watched.Known() && (silent || watched.From.Sub(e.Consumer.LogEnd) < e.Limit) {
-		return max(byLog, earlier(watched.To, later(away.To, watched.From)).Sub(e.At))
-	}
-	return max(byLog, watched.Duration())
-}

@@ -46,6 +46,7 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 		f.claim("The broker no longer knew the member when it was heard from again.", ends(rejected)...)
 	}
 	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
+		f.Step = "Heartbeats stop, the broker drops the member, and its commit fails"
 		f.claim("Its commit then failed, so that work is done again. The exception's text blames the poll interval whatever the cause.", failed[0].Quote())
 	}
 	f.claimLag(g, g.Lagging())

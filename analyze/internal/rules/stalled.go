@@ -31,7 +31,7 @@ func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
 	}
 	track := worst(g, frozen)
 	spell, _ := track.Spell(g.Window(), facts.Frozen)
-	f := Finding{Confidence: diagnosis.Likely, Step: "The committed offset of " + trackNames(frozen) + " stands still, and lag builds up"}
+	f := Finding{Confidence: diagnosis.Likely, Step: "Commits stop on " + trackNames(frozen) + ", and lag builds up"}
 	f.addTracks(frozen)
 	f.claimStill(g, frozen)
 	f.claimHotFrame(g.ThreadsOf(frozen))
