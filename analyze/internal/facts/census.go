@@ -52,24 +52,17 @@ func isEmpty(s *evidence.Snapshot) bool {
 }
 
 func (g *Group) readCensuses() {
-	for _, snapshot := range g.snapshotsInOrder() {
-		if census, informative := censusOf(snapshot); informative {
-			g.Censuses = append(g.Censuses, census)
-		}
-	}
 	// A live capture reads both stores; the one that the group does not use shows nobody.
 	inUse := func(zooKeeper bool) bool {
 		return slices.ContainsFunc(g.seen.Snapshots, func(s evidence.Snapshot) bool {
 			return len(s.Members) > 0 && (s.Protocol == evidence.ProtocolZooKeeper) == zooKeeper
 		})
 	}
-	if zooKeeper, kafka := inUse(true), inUse(false); zooKeeper != kafka {
-		g.Censuses = nil
-		for _, snapshot := range g.snapshotsInOrder() {
-			unused := (snapshot.Protocol == evidence.ProtocolZooKeeper) != zooKeeper && isEmpty(snapshot)
-			if census, informative := censusOf(snapshot); informative && !unused {
-				g.Censuses = append(g.Censuses, census)
-			}
+	zooKeeper, kafka := inUse(true), inUse(false)
+	for _, snapshot := range g.snapshotsInOrder() {
+		unused := zooKeeper != kafka && (snapshot.Protocol == evidence.ProtocolZooKeeper) != zooKeeper && isEmpty(snapshot)
+		if census, informative := censusOf(snapshot); informative && !unused {
+			g.Censuses = append(g.Censuses, census)
 		}
 	}
 }

@@ -15,8 +15,8 @@ func (g *Group) identifyClient(s *Settings) {
 			s.Client = e.Client
 		}
 		s.Framework = cmp.Or(s.Framework, e.Framework)
-		if version := parseVersion(e.Detail); e.Is(evidence.ClientStarted) && e.Client != evidence.Broker && version.Known() {
-			s.Version = version
+		if e.Is(evidence.ClientStarted) && e.Client != evidence.Broker {
+			s.Version = cmp.Or(parseVersion(e.Detail), s.Version)
 		}
 	}
 	for i := range g.seen.Snapshots {
@@ -39,7 +39,6 @@ func (g *Group) identifyClient(s *Settings) {
 		s.Framework = evidence.Spring
 	}
 	s.Framework = cmp.Or(s.Framework, frameworkOfClientID(s.Values["client.id"].Text), g.frameworkOfThreads())
-	s.ClientSeen = s.Client != "" || s.Framework != ""
 	s.Client = cmp.Or(s.Client, evidence.Java)
 }
 

@@ -233,15 +233,15 @@ func (t *Track) Spell(span Span, courses ...Course) (Spell, bool) {
 	return Spell{}, false
 }
 
+// Took reports whether a partition took one of the courses during the episode.
+func (g *Group) Took(track *Track, courses ...Course) bool {
+	_, found := track.Spell(g.Window(), courses...)
+	return found && g.Episode != nil
+}
+
 // TracksThat returns the partitions that took one of the courses during the episode.
 func (g *Group) TracksThat(courses ...Course) []*Track {
-	if g.Episode == nil {
-		return nil
-	}
-	return g.TracksWhere(func(t *Track) bool {
-		_, found := t.Spell(g.Episode.Span, courses...)
-		return found
-	})
+	return g.TracksWhere(func(t *Track) bool { return g.Took(t, courses...) })
 }
 
 // StandOut is how many times the others' lag marks a backlog in a single view.

@@ -4,6 +4,7 @@
 package facts
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -90,7 +91,7 @@ func (g *Group) HasLog() bool { return len(g.History) > 0 }
 
 // HasOffsetSeries reports whether the movement of commits can be judged.
 func (g *Group) HasOffsetSeries() bool {
-	return len(g.TracksWhere(func(t *Track) bool { return len(t.positions) >= 2 })) > 0
+	return slices.ContainsFunc(g.Tracks, func(t *Track) bool { return len(t.positions) >= 2 })
 }
 
 // LogEnd is the time of a log's last record, whether or not it was kept.

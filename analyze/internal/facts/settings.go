@@ -13,11 +13,10 @@ import (
 
 // Settings are those that the consumers ran with during the episode.
 type Settings struct {
-	Client     evidence.Client // Java unless something says otherwise
-	ClientSeen bool
-	Framework  evidence.Framework
-	Version    Version
-	Protocol   evidence.Protocol
+	Client    evidence.Client // Java unless something says otherwise
+	Framework evidence.Framework
+	Version   Version
+	Protocol  evidence.Protocol
 	// Form is how the user writes settings; empty if no settings file was given.
 	Form evidence.SettingsForm
 

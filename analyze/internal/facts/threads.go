@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -71,7 +70,7 @@ func (g *Group) readThreads() {
 
 var (
 	digits       = regexp.MustCompile(`\d+`)
-	consumerLike = regexp.MustCompile(`(?i)consum|kafka|listen|poll|^main$`)
+	consumerLike = regexp.MustCompile(`(?i)consum|kafka|listen|poll`)
 )
 
 // family is what the threads of one pool share: their name but for its numbers, and the bottom of their stack.
@@ -119,8 +118,8 @@ func (g *Group) identifyThreads() map[threadKey]*Thread {
 		visit(func(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 			frame, own := TopApplicationFrame(thread.Frames)
 			idleMain := thread.Name == "main" && waitOf(thread) == Parked
-			return own && !idleMain && consumerLike.MatchString(thread.Name+frame.Method) && len(heartbeatGroups(dump)) > 0 ||
-				own && thread.Name == "main" && !idleMain && len(heartbeatGroups(dump)) > 0
+			named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
+			return own && named && !idleMain && len(heartbeatGroups(dump)) > 0
 		}, true)
 	}
 	return found
@@ -198,9 +197,4 @@ func (g *Group) ThreadsOf(tracks []*Track) []*Thread {
 		}
 		return MayBeAmong(t.Host, hosts)
 	})
-}
-
-// Watched is the time from the thread's first sighting to its last.
-func (t *Thread) Watched() time.Duration {
-	return Between(t.Sightings[0], t.Sightings[len(t.Sightings)-1])
 }

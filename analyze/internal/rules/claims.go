@@ -21,7 +21,7 @@ func worst(g *facts.Group, tracks []*facts.Track) *facts.Track {
 
 // claimStill says that offsets stood still on those of the tracks where they did.
 func (f *Finding) claimStill(g *facts.Group, tracks []*facts.Track) bool {
-	still := facts.Filter(tracks, func(t *facts.Track) bool { return took(g, t, facts.Frozen, facts.Paused) })
+	still := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Frozen, facts.Paused) })
 	if len(still) == 0 {
 		return false
 	}
@@ -44,7 +44,7 @@ func (f *Finding) claimStill(g *facts.Group, tracks []*facts.Track) bool {
 
 // claimGrowth sets the produce rate against the commit rate on the tracks that lose ground.
 func (f *Finding) claimGrowth(g *facts.Group, tracks []*facts.Track) bool {
-	behind := facts.Filter(tracks, func(t *facts.Track) bool { return took(g, t, facts.Growing, facts.Standing) })
+	behind := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Growing, facts.Standing) })
 	if len(behind) == 0 {
 		return false
 	}
@@ -73,11 +73,6 @@ func rates(g *facts.Group, tracks []*facts.Track) (produced, consumed float64) {
 		produced, consumed = produced+track.ProduceRate(span).Value, consumed+track.CommitRate(span).Value
 	}
 	return produced, consumed
-}
-
-func took(g *facts.Group, track *facts.Track, courses ...facts.Course) bool {
-	_, found := track.Spell(g.Window(), courses...)
-	return found && g.Episode != nil
 }
 
 // losingGround returns the partitions whose members work and don't keep up.
@@ -127,8 +122,8 @@ func waitingInPoll(threads []*facts.Thread) (string, facts.Quote) {
 
 // starved returns the lagging partitions' threads, if they are short of records.
 func starved(g *facts.Group) ([]*facts.Thread, bool) {
-	threads := g.ThreadsOf(g.Lagging())
-	return threads, g.Starved(g.Lagging())
+	lagging := g.Lagging()
+	return g.ThreadsOf(lagging), g.Starved(lagging)
 }
 
 // keptBusy reports whether the handler, and not the supply of records, sets the lagging members' pace.

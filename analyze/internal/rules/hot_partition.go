@@ -66,7 +66,7 @@ func judgeHotPartition(g *facts.Group) Outcome {
 	if timed && !grows {
 		return cannotTell() // skew slows a partition's owner; it does not stop it
 	}
-	if 2*facts.LagOf(hot).Value < facts.LagOf(facts.Filter(lagging, func(t *facts.Track) bool { return !took(g, t, facts.Frozen) })).Value {
+	if 2*facts.LagOf(hot).Value < facts.LagOf(facts.Filter(lagging, func(t *facts.Track) bool { return !g.Took(t, facts.Frozen) })).Value {
 		f.Role = diagnosis.Contributing
 	}
 	f.claimHotFrame(facts.Filter(g.ThreadsOf(hot), func(t *facts.Thread) bool { return t.Consumer != nil }))

@@ -87,10 +87,10 @@ func notCommittingOn(g *facts.Group, track *facts.Track, work facts.Work, why st
 		return t.Owner.Consumer == nil || slices.Contains(working, t.Owner.Consumer)
 	})
 	// A client that commits once a minute looks the same for a minute.
-	if !took(g, track, facts.Frozen) && uncommitted(g, track).Duration() <= facts.LongestCommitInterval && g.Settings.Values["enable.auto.commit"].Text != "false" {
+	if !g.Took(track, facts.Frozen) && uncommitted(g, track).Duration() <= facts.LongestCommitInterval && g.Settings.Values["enable.auto.commit"].Text != "false" {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: likelyIf(took(g, track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval), Step: "Offsets are not committed"}
+	f := Finding{Confidence: likelyIf(g.Took(track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval), Step: "Offsets are not committed"}
 	if f.Confidence == diagnosis.Possible && g.Now() == facts.CaughtUp {
 		return cannotTell(needOffsets)
 	}

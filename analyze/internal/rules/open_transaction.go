@@ -41,7 +41,7 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 	blocked := facts.Filter(known, func(t *facts.Track) bool {
 		point := view(t)
 		gap := point.Detail().LastStable.Value - point.Committed.Value
-		return !t.Moved() && t.Now == facts.Unsure && gap == 0 || took(g, t, facts.Frozen, facts.Paused) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value
+		return !t.Moved() && t.Now == facts.Unsure && gap == 0 || g.Took(t, facts.Frozen, facts.Paused) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value
 	})
 	switch unstable := g.EventsOf(evidence.UnstableOffsets); {
 	case len(blocked) == 0 && len(unstable) > 0 && g.Episode != nil && !commitsMove(g):

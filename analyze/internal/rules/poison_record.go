@@ -46,7 +46,7 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 	}
 	detail, same := commonDetail(failures)
 	unreadable := slices.ContainsFunc(same, func(e *facts.Event) bool { return e.Is(evidence.BadRecord) })
-	still := facts.Filter(laggingOf(g, same), func(t *facts.Track) bool { return took(g, t, facts.Frozen, facts.Paused) })
+	still := facts.Filter(laggingOf(g, same), func(t *facts.Track) bool { return g.Took(t, facts.Frozen, facts.Paused) })
 	if len(same) == 0 || !unreadable && (facts.Occurrences(same) < retries || len(still) == 0) {
 		return cannotTell(needOffsets)
 	}

@@ -31,8 +31,9 @@ var stuckHandler = Rule{
 func judgeStuckHandler(g *facts.Group) Outcome {
 	gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return neverReturned(g, e) })
 	held := heldThreads(g)
+	still := standingStill(g)
 	// One look at a thread that is in its handler says little, unless its member or its partition is in trouble.
-	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(g, t, gone) }); len(suspects) > 0 {
+	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(t, gone, still) }); len(suspects) > 0 {
 		held = suspects
 	}
 	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent, smallBatchNeverEnds} {
@@ -91,9 +92,9 @@ func heldThreads(g *facts.Group) []*facts.Thread {
 	})
 }
 
-func inTroubledConsumer(g *facts.Group, t *facts.Thread, gone []*facts.Eviction) bool {
+func inTroubledConsumer(t *facts.Thread, gone []*facts.Eviction, still []*facts.Track) bool {
 	return t.Consumer != nil && (slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return e.Consumer == t.Consumer }) ||
-		slices.ContainsFunc(standingStill(g), func(track *facts.Track) bool { return track.Owner.Consumer == t.Consumer }))
+		slices.ContainsFunc(still, func(track *facts.Track) bool { return track.Owner.Consumer == t.Consumer }))
 }
 
 // workedSince looks only up to the consumer's next start, as a restart may have cured it.

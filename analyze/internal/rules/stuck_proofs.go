@@ -130,9 +130,7 @@ func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 
 // memberCounts are the censuses of the episode that count members.
 func memberCounts(g *facts.Group) []facts.Census {
-	return facts.Filter(g.Censuses, func(c facts.Census) bool {
-		return c.Count.Known && !c.At.IsZero() && g.Window().Widen(facts.ClockSkew, facts.ClockSkew).Holds(c.At)
-	})
+	return facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return c.Count.Known && !c.At.IsZero() })
 }
 
 // membersReturn reports whether tables show the group to grow again after it shrank.

@@ -24,7 +24,7 @@ var underProvisioned = Rule{
 }
 
 func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
-	behind := facts.Filter(tracks, func(t *facts.Track) bool { return took(g, t, facts.Growing, facts.Standing) })
+	behind := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Growing, facts.Standing) })
 	if len(behind) == 0 {
 		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
 			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
