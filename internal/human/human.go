@@ -85,6 +85,12 @@ func Duration(d time.Duration) string {
 	return Decimal(float64(d)/float64(day)) + " days"
 }
 
+// Seconds reads a number of seconds as a duration. It stops at a century, as a tiny rate gives times that would overflow.
+func Seconds(seconds float64) time.Duration {
+	const century = 100 * 365 * 24 * 3600
+	return time.Duration(math.Round(min(seconds, century) * float64(time.Second)))
+}
+
 // Clock is a time of day: "03:12:45 UTC".
 func Clock(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
 
