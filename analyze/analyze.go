@@ -41,7 +41,8 @@ func examineAll(ev evidence.Sealed) []examined {
 		all = append(all, examine(g))
 	}
 	slices.SortStableFunc(all, func(a, b examined) int {
-		return cmp.Or(cmp.Compare(urgency(b.result.Verdict), urgency(a.result.Verdict)), cmp.Compare(b.facts.TotalLag().Value, a.facts.TotalLag().Value))
+		return cmp.Or(cmp.Compare(urgency(b.result.Verdict), urgency(a.result.Verdict)),
+			cmp.Compare(b.facts.TotalLag().Value, a.facts.TotalLag().Value))
 	})
 	return all
 }

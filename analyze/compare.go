@@ -35,7 +35,8 @@ func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 	d := diagnose(evidence.Open(later), groups)
 	if !matched {
 		names := facts.Distinct(earlier, func(e examined) string { return e.facts.Name })
-		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+", and this evidence is not.")
+		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+
+			", and this evidence is not.")
 	}
 	return d
 }
@@ -60,7 +61,8 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 	case was.Cause == diagnosis.Inconclusive:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group now shows %s.", is.Cause)
 	case fallsBehindWhileWorking(is.Cause):
-		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up (%s).", was.Cause, is.Cause)
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up (%s).",
+			was.Cause, is.Cause)
 	default:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: %s no longer shows, but %s does.", was.Cause, is.Cause)
 	}
@@ -72,7 +74,8 @@ func beganAfter(episode diagnosis.Window, t time.Time) bool {
 }
 
 func fallsBehindWhileWorking(cause diagnosis.Cause) bool {
-	return slices.Contains([]diagnosis.Cause{diagnosis.UnderProvisioned, diagnosis.TooFewPartitions, diagnosis.HotPartition, diagnosis.UnevenAssignment}, cause)
+	return slices.Contains([]diagnosis.Cause{diagnosis.UnderProvisioned, diagnosis.TooFewPartitions, diagnosis.HotPartition,
+		diagnosis.UnevenAssignment}, cause)
 }
 
 // changesOf lists the figures that both sides have, and the settings that differ.
@@ -83,7 +86,6 @@ func changesOf(before, after examined) []diagnosis.Change {
 			changes = append(changes, diagnosis.Change{Label: label, Before: was, After: is})
 		}
 	}
-	rate := func(r evidence.Maybe[float64]) string { return wordIf(r.Known, human.Rate(r.Value)) }
 	add("Verdict", func(e examined) string { return string(e.result.Verdict.Cause) })
 	add("Evictions", func(e examined) string {
 		return wordIf(e.facts.HasLog(), human.Number(facts.EvictionCount(e.facts.Evictions)))
@@ -91,11 +93,16 @@ func changesOf(before, after examined) []diagnosis.Change {
 	add("Lag at the end", func(e examined) string {
 		return wordIf(e.facts.TotalLag().Known, human.Count(e.facts.TotalLag().Value, "record"))
 	})
-	add("Commit rate", func(e examined) string { return rate(meanCommitRate(e.facts)) })
-	add("Produce rate", func(e examined) string { return rate(e.tuning.Load.ProduceRate) })
+	add("Commit rate", func(e examined) string {
+		means, known := e.facts.Means(e.facts.Window())
+		return wordIf(known, human.Rate(means.Committed))
+	})
+	add("Produce rate", func(e examined) string {
+		return wordIf(e.tuning.Load.ProduceRate.Known, human.Rate(e.tuning.Load.ProduceRate.Value))
+	})
 	add("Record time", func(e examined) string {
-		r := e.tuning.RecordTime
-		return wordIf(r.Mean > 0 && !r.IsBound && !rules.GivesWay(e.result.Verdict.Cause, diagnosis.StuckHandler) && e.result.Verdict.Cause != diagnosis.StuckHandler, human.Duration(r.Mean))
+		r, stuck := e.tuning.RecordTime, rules.IsKindOf(e.result.Verdict.Cause, diagnosis.StuckHandler)
+		return wordIf(r.Mean > 0 && !r.IsBound && !stuck, human.Duration(r.Mean))
 	})
 	add("Consumers", func(e examined) string {
 		return wordIf(e.tuning.Load.Consumers > 0, human.Number(e.tuning.Load.Consumers))
@@ -113,14 +120,4 @@ func wordIf(known bool, text string) string {
 		return ""
 	}
 	return text
-}
-
-// meanCommitRate counts the time without commits too, which a rate from commit to commit leaves out.
-func meanCommitRate(g *facts.Group) evidence.Maybe[float64] {
-	totals := facts.Filter(g.Lag, func(t facts.Total) bool { return t.Consumed.Known && g.Window().Holds(t.At) })
-	if len(totals) < 2 {
-		return evidence.Maybe[float64]{}
-	}
-	first, last := totals[0], totals[len(totals)-1]
-	return evidence.Known(float64(last.Consumed.Value-first.Consumed.Value) / last.At.Sub(first.At).Seconds())
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Helpers that construct evidence as text, so that it goes through the real readers.
@@ -43,7 +43,7 @@ const (
 )
 
 func appLine(second float64, thread, level, message string) string {
-	return fmt.Sprintf("%s [%s] %s com.shop.App - %s\n", dawn.Add(facts.Seconds(second)).Format("2006-01-02 15:04:05.000"), thread, level, message)
+	return fmt.Sprintf("%s [%s] %s com.shop.App - %s\n", dawn.Add(human.Seconds(second)).Format("2006-01-02 15:04:05.000"), thread, level, message)
 }
 
 func clientLine(second float64, thread, level, message string) string {

@@ -7,7 +7,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 func findingsOf(j judgement) []diagnosis.Finding {
@@ -29,10 +28,8 @@ func findingsOf(j judgement) []diagnosis.Finding {
 func findingOf(link chain.Link, number int) diagnosis.Finding {
 	f := diagnosis.Finding{
 		Cause: link.Rule.Cause, Title: link.Rule.Title, Role: link.Role, Chain: number, Confidence: link.Confidence, Summary: summaryOf(link),
-		Members: link.Members, Processes: link.Processes, Hosts: link.Hosts, Threads: link.Threads, Frame: link.Frame,
-	}
-	for _, partition := range link.Partitions {
-		f.Partitions = append(f.Partitions, partition.String())
+		Partitions: facts.Names(link.Partitions), Members: link.Members, Processes: link.Processes, Hosts: link.Hosts,
+		Threads: link.Threads, Frame: link.Frame,
 	}
 	var quoted []facts.Quote
 	for _, claim := range link.Claims {
@@ -40,8 +37,7 @@ func findingOf(link chain.Link, number int) diagnosis.Finding {
 		for _, quote := range claim.Quotes {
 			if !slices.Contains(quoted, quote) {
 				quoted = append(quoted, quote)
-				line := evidence.Maybe[int]{Value: quote.Line, Known: quote.Line > 0}
-				f.Evidence = append(f.Evidence, diagnosis.Evidence{File: quote.File, Line: line.Pointer(), Text: quote.Text})
+				f.Evidence = append(f.Evidence, quote.Evidence())
 			}
 			if index := slices.Index(quoted, quote); !slices.Contains(shown.Evidence, index) {
 				shown.Evidence = append(shown.Evidence, index)
@@ -58,7 +54,8 @@ func storyOf(j judgement) []diagnosis.Step {
 	for _, role := range []diagnosis.Role{diagnosis.Trigger, diagnosis.Root, diagnosis.Contributing, diagnosis.Symptom} {
 		for _, link := range j.story() {
 			// A stall already says that lag builds up.
-			if link.Role == role && (!stalls || role != diagnosis.Symptom || link.Rule.Cause != diagnosis.UnderProvisioned) {
+			said := stalls && role == diagnosis.Symptom && link.Rule.Cause == diagnosis.UnderProvisioned
+			if link.Role == role && !said {
 				steps = append(steps, diagnosis.Step{Role: role, Text: link.Step})
 			}
 		}

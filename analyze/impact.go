@@ -24,7 +24,7 @@ func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
 		show(label, human.Count(lag.Value, "record"), lagNote(g, lag.Value, *impact.PeakLag))
 	}
 	if age := g.Age(); age.Known {
-		impact.LagSeconds = new(age.Value.Seconds())
+		impact.LagSeconds = new(age.Value.Round(time.Millisecond).Seconds())
 		if value, note := ageWords(age.Value); g.Now() != facts.CaughtUp {
 			show("Lag in time", value, note)
 		}
@@ -65,10 +65,8 @@ func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
 
 func peakLag(g *facts.Group) int64 {
 	peak := g.TotalLag().Value
-	for _, total := range g.Lag {
-		if g.Window().Holds(total.At) {
-			peak = max(peak, total.Lag)
-		}
+	for _, total := range g.TotalsIn(g.Window()) {
+		peak = max(peak, total.Lag)
 	}
 	return peak
 }

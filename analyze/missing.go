@@ -9,31 +9,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 )
 
-// open returns the rules that could not tell, with what they lack.
-func (j judgement) open() (open []rules.Rule, needs [][]rules.Need) {
-	for i, outcome := range j.outcomes {
-		if outcome.Finding == nil && outcome.Against == "" {
-			open, needs = append(open, rules.All[i]), append(needs, outcome.Needs)
-		}
-	}
-	return open, needs
-}
-
-// candidates are the open causes that a general verdict may stand for.
-func (j judgement) candidates() []diagnosis.Cause {
-	if len(j.chains) == 0 {
-		return nil
-	}
-	var candidates []diagnosis.Cause
-	open, _ := j.open()
-	for _, rule := range open {
-		if rules.GivesWay(rule.Cause, j.cause()) {
-			candidates = append(candidates, rule.Cause)
-		}
-	}
-	return candidates
-}
-
 // missingOf lists the evidence that would settle open causes, starting with
 // what bears on the verdict itself.
 func missingOf(g *facts.Group, j judgement) []diagnosis.Missing {

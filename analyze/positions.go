@@ -32,7 +32,7 @@ func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
 	for _, track := range g.Tracks {
 		owned[nameOf(track.Owner)] = append(owned[nameOf(track.Owner)], track)
 	}
-	for _, track := range g.Lagging() {
+	for _, track := range g.Lagging {
 		lagging[nameOf(track.Owner)]++
 	}
 	delete(owned, "")

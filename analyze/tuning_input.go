@@ -1,9 +1,8 @@
 package analyze
 
 import (
-	"fmt"
-
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
@@ -13,34 +12,23 @@ import (
 func tuningInput(g *facts.Group, j judgement) tuning.Input {
 	s := g.Settings
 	in := tuning.Input{
-		Group: g.Name, Cause: j.cause(), LongestSilence: j.verdict.Silence, Settings: map[string]tuning.Value{}, Load: loadOf(g, j),
-		Client: tuning.Client{Family: s.Client, Framework: s.Framework, Form: s.Form, NewProtocol: s.Protocol == evidence.ProtocolConsumer},
-	}
-	if s.Version.Known() {
-		in.Client.Version = fmt.Sprintf("%d.%d.%d", s.Version[0], s.Version[1], s.Version[2])
+		Group: g.Name, Cause: j.cause(), Client: s.Profile, Settings: map[string]tuning.Value{},
+		LongestBatch: g.LongestBatch(), LongestSilence: j.verdict.Silence, Load: loadOf(g, j),
 	}
 	for key, number := range map[string]facts.Number{
-		tuning.MaxPollRecords: s.PollRecords, tuning.MaxPollInterval: s.PollInterval, tuning.SessionTimeout: s.SessionTimeout,
-		tuning.HeartbeatInterval: s.Heartbeat, tuning.RequestTimeout: s.RequestTimeout,
+		client.MaxPollRecords: s.PollRecords, client.MaxPollInterval: s.PollInterval, client.SessionTimeout: s.SessionTimeout,
+		client.HeartbeatInterval: s.Heartbeat, client.RequestTimeout: s.RequestTimeout,
 	} {
 		if !number.Assumed() {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
 		}
 	}
-	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && (r.Source != facts.FromCommitRate || !starvedOfData(j.cause())) {
+	// The pace of a member that is starved of data is not its handler's.
+	starved := g.RecordTime.Source == facts.FromCommitRate && rules.IsKindOf(j.cause(), diagnosis.FetchStarved)
+	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && !starved {
 		in.RecordTime = tuning.RecordTime{Mean: r.Mean, Samples: r.Samples, IsBound: r.Bound, Source: string(r.Source)}
 	}
-	for _, eviction := range g.Evictions {
-		if eviction.Return != nil && eviction.Count <= 1 {
-			in.LongestBatch = max(in.LongestBatch, eviction.Batch().Duration())
-		}
-	}
 	return in
-}
-
-// starvedOfData marks the causes under which a member's pace is not its handler's.
-func starvedOfData(cause diagnosis.Cause) bool {
-	return cause == diagnosis.FetchStarved || rules.GivesWay(cause, diagnosis.FetchStarved)
 }
 
 func loadOf(g *facts.Group, j judgement) tuning.Load {
@@ -69,10 +57,12 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 		}
 		// Owners change with every eviction, so a share says little about the load afterwards.
 		if len(g.Evictions) == 0 {
-			load.Shares = append(load.Shares, tuning.Share{Lag: facts.LagOf(share.Tracks).Value, ProduceRate: facts.ProduceRate(share.Tracks, g.Window()).Value})
+			load.Shares = append(load.Shares, tuning.Share{
+				Lag: facts.LagOf(share.Tracks).Value, ProduceRate: facts.ProduceRate(share.Tracks, g.Window()).Value,
+			})
 		}
 	}
-	for _, track := range g.Lagging() {
+	for _, track := range g.Lagging {
 		if retention := g.Retention(track.Topic); retention > 0 && (load.Retention == 0 || retention < load.Retention) {
 			load.Retention = retention
 		}

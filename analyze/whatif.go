@@ -20,7 +20,7 @@ type Proposal struct {
 func WhatIf(ev evidence.Sealed, proposal Proposal) ([]diagnosis.Rehearsal, error) {
 	var rehearsals []diagnosis.Rehearsal
 	for _, group := range examineAll(ev) {
-		rehearsal, err := tuning.Rehearse(group.tuning, tuning.Proposal{File: proposal.File, Set: proposal.Set})
+		rehearsal, err := tuning.Rehearse(group.tuning, tuning.Proposal(proposal))
 		if err != nil {
 			return nil, err
 		}

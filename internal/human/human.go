@@ -31,6 +31,22 @@ func Plural[N Integer](n N, noun string) string {
 	return noun + "s"
 }
 
+// Verb picks the form that agrees with a count.
+func Verb[N Integer](n N, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}
+
+// Capital upper-cases the first letter of our own words. A name from the evidence keeps its spelling.
+func Capital(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
 // Times is "once", "twice" or "3 times".
 func Times[N Integer](n N) string {
 	switch n {

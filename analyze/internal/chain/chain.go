@@ -177,5 +177,5 @@ func Unexplained(g *facts.Group, chains []Chain) []*facts.Track {
 			}
 		}
 	}
-	return facts.Filter(g.Lagging(), func(t *facts.Track) bool { return !affected[t.Owner.Member] })
+	return facts.Filter(g.Lagging, func(t *facts.Track) bool { return !affected[t.Owner.Member] })
 }

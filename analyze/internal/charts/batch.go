@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
-	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-const mostBars = 6
+const (
+	mostBars     = 6
+	limitCaption = "A member that does not poll again within the limit is evicted."
+)
 
 // batchChart sets the time between two polls against the limit.
 func batchChart(in incident) *diagnosis.Chart {
@@ -49,31 +52,32 @@ func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Durat
 		return
 	}
 	slices.SortStableFunc(chart.Bars, func(a, b diagnosis.Bar) int { return cmp.Compare(b.Value, a.Value) })
-	chart.Title = fmt.Sprintf("A batch had not ended after %s, against a limit of %s", human.Duration(facts.Seconds(chart.Bars[0].Value)), human.Duration(limit))
+	chart.Title = fmt.Sprintf("A batch had not ended after %s, against a limit of %s",
+		human.Duration(human.Seconds(chart.Bars[0].Value)), human.Duration(limit))
 	chart.Caption = "The time from an evicted member's last poll until it was restarted or the evidence ends. None of these came back."
-	chart.Bars = chart.Bars[:min(len(chart.Bars), mostBars)]
+	chart.Bars = facts.First(chart.Bars, mostBars)
 }
 
 func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
-	chart.Caption = "A member that does not poll again within the limit is evicted."
+	chart.Caption = limitCaption
 	add := func(label string, batch time.Duration, tone diagnosis.Tone) {
 		chart.Bars = append(chart.Bars, diagnosis.Bar{Label: label, Value: batch.Seconds(), Tone: tone})
 	}
-	if longest := longestBatch(in.Group); longest > 0 {
+	if longest := in.LongestBatch(); longest > 0 {
 		add("Longest batch seen", longest, diagnosis.Bad)
 		chart.Title = fmt.Sprintf("The longest batch took %s, against a limit of %s", human.Duration(longest), human.Duration(limit))
 	}
 	advice := in.result.Tuning
-	each, records := recordTime(advice), advice.Settings[tuning.MaxPollRecords]
+	each, records := recordTime(advice), advice.Settings[client.MaxPollRecords]
 	if each == 0 || records.Current == nil {
 		return
 	}
 	batch := func(count int64) (string, time.Duration) {
-		return human.Count(count, "record") + " × " + human.Duration(each), facts.Seconds(float64(count) * each.Seconds())
+		return human.Count(count, "record") + " × " + human.Duration(each), human.Seconds(float64(count) * each.Seconds())
 	}
 	// With a heavy tail the average batch fits, and would only mislead.
 	if sum, now := batch(*records.Current); now > limit {
-		if len(chart.Bars) > 0 && human.Duration(longestBatch(in.Group)) == human.Duration(now) {
+		if len(chart.Bars) > 0 && human.Duration(in.LongestBatch()) == human.Duration(now) {
 			chart.Bars = nil // it would say the same twice
 		}
 		add("Now, "+sum, now, diagnosis.Bad)
@@ -84,8 +88,9 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	}
 	sum, advised := batch(*records.Recommended)
 	add("As advised, "+sum, advised, diagnosis.Good)
-	chart.Caption += fmt.Sprintf(" As advised, an average batch of %s takes %s.", human.Count(*records.Recommended, "record"), human.Duration(advised))
-	if ms := advice.Settings[tuning.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
+	chart.Caption += fmt.Sprintf(" As advised, an average batch of %s takes %s.",
+		human.Count(*records.Recommended, "record"), human.Duration(advised))
+	if ms := advice.Settings[client.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
 		chart.Limits = append(chart.Limits, limitOf("Advised limit", time.Duration(*ms)*time.Millisecond))
 	}
 }
@@ -95,18 +100,7 @@ func recordTime(advice diagnosis.Tuning) time.Duration {
 	if advice.RecordTimeMS == nil || advice.RecordTimeIsBound {
 		return 0
 	}
-	return facts.Seconds(*advice.RecordTimeMS / 1000)
-}
-
-// longestBatch counts only batches whose end was seen.
-func longestBatch(g *facts.Group) time.Duration {
-	var longest time.Duration
-	for _, e := range g.Evictions {
-		if e.Return != nil && e.Count <= 1 {
-			longest = max(longest, e.Batch().Duration())
-		}
-	}
-	return longest
+	return human.Seconds(*advice.RecordTimeMS / 1000)
 }
 
 // absence is how long an evicted member that never came back was watched for, in logs, tables or dumps.

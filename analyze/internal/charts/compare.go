@@ -29,7 +29,8 @@ func compareLag(before, after *facts.Group) *diagnosis.Chart {
 		Name: "lag-before-after", Unit: diagnosis.Records, Elapsed: true,
 		Title:   "Before, lag " + course(before, earlier) + "; after, it " + course(after, later),
 		Caption: "The two runs on one axis, each from its first sample.",
-		Series:  []diagnosis.Series{line("After", diagnosis.Neutral, elapsed(lagPoints(later))), line("Before", diagnosis.Bad, elapsed(lagPoints(earlier)))},
+		Series: []diagnosis.Series{line("After", diagnosis.Neutral, elapsed(lagPoints(later))),
+			line("Before", diagnosis.Bad, elapsed(lagPoints(earlier)))},
 	}
 }
 
@@ -42,30 +43,30 @@ func elapsed(points []diagnosis.Point) []diagnosis.Point {
 }
 
 func compareRates(before, after *facts.Group) *diagnosis.Chart {
-	was, wasKnown := meansOf(before, before.Window())
-	is, isKnown := meansOf(after, after.Window())
+	was, wasKnown := before.Means(before.Window())
+	is, isKnown := after.Means(after.Window())
 	if !wasKnown || !isKnown {
 		return nil
 	}
 	return &diagnosis.Chart{
 		Name: "rates-before-after", Unit: diagnosis.RecordsPerSecond,
-		Title:   fmt.Sprintf("The group committed %s before, and %s after", human.Rate(was.committed), human.Decimal(is.committed)),
+		Title:   fmt.Sprintf("The group committed %s before, and %s after", human.Rate(was.Committed), human.Decimal(is.Committed)),
 		Caption: "Means over each run. A backlog shrinks only while more is committed than produced.",
 		Bars: []diagnosis.Bar{
-			{Label: "Produced before", Value: was.produced, Tone: diagnosis.Muted},
-			{Label: "Committed before", Value: was.committed, Tone: diagnosis.Bad},
-			{Label: "Produced after", Value: is.produced, Tone: diagnosis.Muted},
-			{Label: "Committed after", Value: is.committed},
+			{Label: "Produced before", Value: was.Produced, Tone: diagnosis.Muted},
+			{Label: "Committed before", Value: was.Committed, Tone: diagnosis.Bad},
+			{Label: "Produced after", Value: is.Produced, Tone: diagnosis.Muted},
+			{Label: "Committed after", Value: is.Committed},
 		},
 	}
 }
 
 // compareBatches is for a baseline whose batches were too long, and did end.
 func compareBatches(before, after *facts.Group) *diagnosis.Chart {
-	if longestBatch(before) == 0 {
+	if before.LongestBatch() == 0 {
 		return nil
 	}
-	chart := &diagnosis.Chart{Name: "batch-time-before-after", Unit: diagnosis.Seconds, Caption: "A member that does not poll again within the limit is evicted."}
+	chart := &diagnosis.Chart{Name: "batch-time-before-after", Unit: diagnosis.Seconds, Caption: limitCaption}
 	var batches []string
 	for i, g := range []*facts.Group{before, after} {
 		records, limit := g.Settings.PollRecords.Value, g.Settings.PollInterval.Duration()
@@ -73,8 +74,9 @@ func compareBatches(before, after *facts.Group) *diagnosis.Chart {
 			return nil
 		}
 		when := []string{"before", "after"}[i]
-		batch := facts.Seconds(float64(records) * g.RecordTime.Mean.Seconds())
-		bar := diagnosis.Bar{Label: []string{"Before, ", "After, "}[i] + human.Count(records, "record") + " × " + human.Duration(g.RecordTime.Mean), Value: batch.Seconds(), Tone: diagnosis.Good}
+		batch := g.FullBatch()
+		label := fmt.Sprintf("%s, %s × %s", human.Capital(when), human.Count(records, "record"), human.Duration(g.RecordTime.Mean))
+		bar := diagnosis.Bar{Label: label, Value: batch.Seconds(), Tone: diagnosis.Good}
 		if len(g.Evictions) > 0 || batch > limit {
 			bar.Tone = diagnosis.Bad
 		}

@@ -23,7 +23,7 @@ func blamedFirst[T any](in incident, readings []T, host func(T) string, level fu
 	sorted := slices.SortedStableFunc(slices.Values(readings), func(a, b T) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(level(b), level(a)))
 	})
-	return sorted[:min(len(sorted), mostSeries)]
+	return facts.First(sorted, mostSeries)
 }
 
 // seriesTone sets the first of several lines apart.
@@ -109,7 +109,7 @@ func gcChart(in incident) *diagnosis.Chart {
 		chart.Limits = []diagnosis.Limit{limitOf("Session timeout", session)}
 	}
 	longest := slices.SortedStableFunc(slices.Values(gc.Pauses), func(a, b facts.Pause) int { return cmp.Compare(b.Duration, a.Duration) })
-	for _, pause := range longest[:min(len(longest), mostBars)] {
+	for _, pause := range facts.First(longest, mostBars) {
 		bar := diagnosis.Bar{Label: fmt.Sprintf("Line %d", pause.Quote.Line), Value: pause.Duration.Seconds(), Tone: diagnosis.Warning}
 		if pause.Span.Known() {
 			bar.Label = "From " + human.Clock(pause.Span.From)

@@ -1,7 +1,6 @@
 package charts
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -12,10 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-func totalsInView(g *facts.Group) []facts.Total {
-	span := view(g)
-	return facts.Filter(g.Lag, func(t facts.Total) bool { return span.Holds(t.At) })
-}
+func totalsInView(g *facts.Group) []facts.Total { return g.TotalsIn(view(g)) }
 
 func lagPoints(totals []facts.Total) []diagnosis.Point {
 	points := make([]diagnosis.Point, len(totals))
@@ -34,8 +30,9 @@ func lagChart(in incident) *diagnosis.Chart {
 	watched := facts.Span{From: totals[0].At, To: totals[len(totals)-1].At}
 	chart := &diagnosis.Chart{
 		Name: "lag", Unit: diagnosis.Records,
-		Title:   "Lag " + course(in.Group, totals),
-		Caption: fmt.Sprintf("Records written and not yet committed, in %s over %s.", human.Count(len(totals), "sample"), human.Duration(watched.Duration())),
+		Title: "Lag " + course(in.Group, totals),
+		Caption: fmt.Sprintf("Records written and not yet committed, in %s over %s.",
+			human.Count(len(totals), "sample"), human.Duration(watched.Duration())),
 		Series:  []diagnosis.Series{line("Lag", diagnosis.Neutral, lagPoints(totals))},
 		Markers: markers(in.Group, watched.Widen(watched.Duration(), watched.Duration())),
 	}
@@ -52,10 +49,9 @@ func lagChart(in incident) *diagnosis.Chart {
 // course completes "Lag ...". Without trouble, a rise or a fall within the sawtooth of commits is not news.
 func course(g *facts.Group, totals []facts.Total) string {
 	const handful = 10
-	byLag := func(a, b facts.Total) int { return cmp.Compare(a.Lag, b.Lag) }
-	first, peak, last := totals[0], slices.MaxFunc(totals, byLag), totals[len(totals)-1]
+	first, peak, last := totals[0], facts.Peak(totals), totals[len(totals)-1]
 	nearPeak := func(t facts.Total) bool { return float64(t.Lag) >= 0.9*float64(peak.Lag) }
-	drained := slices.MaxFunc(totals[len(totals)*3/4:], byLag).Lag < peak.Lag*2/3
+	drained := facts.Peak(totals[len(totals)*3/4:]).Lag < peak.Lag*2/3
 	change := fmt.Sprintf("from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
 	switch {
 	case peak.Lag == 0:

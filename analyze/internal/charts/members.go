@@ -38,7 +38,10 @@ func memberChart(in incident) *diagnosis.Chart {
 	if title == "" {
 		return nil
 	}
-	chart := &diagnosis.Chart{Name: "members", Title: title, Caption: "What each member did, " + source + ". A blank is a time in which it was not seen.", Lanes: lanes}
+	chart := &diagnosis.Chart{
+		Name: "members", Title: title, Caption: "What each member did, " + source +
+			". A blank is a time in which it was not seen.", Lanes: lanes,
+	}
 	// Members come in the order in which they fell.
 	slices.SortStableFunc(lanes, func(a, b diagnosis.Lane) int { return firstFall(a).Compare(firstFall(b)) })
 	if len(lanes) > mostMemberLanes {
@@ -74,7 +77,7 @@ func memberTitle(in incident, lanes []diagnosis.Lane) string {
 	_, starts := count(launched)
 	unused := facts.Filter(lanes, func(l diagnosis.Lane) bool { return l.Spans[len(l.Spans)-1].Label == idle.label })
 	switch {
-	case fallen > 1 && !slices.ContainsFunc(in.Evictions, func(e *facts.Eviction) bool { return e.Return != nil }):
+	case fallen > 1 && !slices.ContainsFunc(in.Evictions, (*facts.Eviction).CameBack):
 		return human.Number(fallen) + " members were evicted one after another, and none came back"
 	case fallen > 1:
 		return "Members were evicted " + human.Times(facts.EvictionCount(in.Evictions))

@@ -14,7 +14,7 @@ import (
 // partitionChart is drawn where it matters which partitions lag: some do, and some don't.
 func partitionChart(in incident) *diagnosis.Chart {
 	tracks := in.TracksWhere(func(t *facts.Track) bool { return t.Last.Lag.Known })
-	lagging := facts.Filter(in.Lagging(), func(t *facts.Track) bool { return t.Last.Lag.Known })
+	lagging := facts.Filter(in.Lagging, func(t *facts.Track) bool { return t.Last.Lag.Known })
 	cause := in.result.Verdict.Cause
 	skewed := len(lagging) < len(tracks) || cause == diagnosis.HotPartition || cause == diagnosis.UnevenAssignment || len(in.Lag) < 2
 	if in.Episode == nil || len(tracks) < 2 || len(lagging) == 0 || !skewed {
@@ -47,7 +47,7 @@ func partitionChart(in incident) *diagnosis.Chart {
 	}
 	chart.Caption = "Each partition's lag " + when + grouping + "."
 	if len(lagging) == len(tracks) {
-		worst := slices.MaxFunc(chart.Bars, func(a, b diagnosis.Bar) int { return cmp.Compare(a.Value, b.Value) })
+		worst := facts.Most(chart.Bars, func(bar diagnosis.Bar) float64 { return bar.Value })
 		chart.Title = fmt.Sprintf("All %s are behind, %s the most", human.Count(len(tracks), "partition"), worst.Label)
 		return chart
 	}

@@ -17,41 +17,21 @@ func rateChart(in incident) *diagnosis.Chart {
 		return nil
 	}
 	// Rates explain a backlog that grows or drains, and nothing where there is none.
-	mean, known := meansOf(in.Group, in.Worsening())
+	mean, known := in.Means(in.Worsening())
 	if !known || in.Episode == nil && in.Now() != facts.Draining {
 		return nil
 	}
 	done := "nothing"
-	if mean.committed > 0 {
-		done = human.Decimal(mean.committed)
+	if mean.Committed > 0 {
+		done = human.Decimal(mean.Committed)
 	}
 	return &diagnosis.Chart{
 		Name: "rates", Unit: diagnosis.RecordsPerSecond,
-		Title: fmt.Sprintf("For %s, producers wrote %s and the group committed %s", human.Duration(mean.Duration()), human.Rate(mean.produced), done),
+		Title: fmt.Sprintf("For %s, producers wrote %s and the group committed %s", human.Duration(mean.Duration()), human.Rate(mean.Produced), done),
 		Caption: fmt.Sprintf("Those are means from %s to %s. Lag grows wherever less is committed than produced.",
 			mean.From.UTC().Format(time.TimeOnly), human.Clock(mean.To)),
 		Series: []diagnosis.Series{steps("Committed", diagnosis.Neutral, committed), steps("Produced", diagnosis.Warning, produced)},
 	}
-}
-
-// means are records a second over a whole span, the time without any commit included.
-type means struct {
-	facts.Span
-	produced, committed float64
-}
-
-func meansOf(g *facts.Group, span facts.Span) (mean means, known bool) {
-	totals := facts.Filter(g.Lag, func(t facts.Total) bool { return t.Produced.Known && t.Consumed.Known && span.Holds(t.At) })
-	if len(totals) < 2 {
-		return means{}, false
-	}
-	return between(totals[0], totals[len(totals)-1]), true
-}
-
-func between(from, to facts.Total) means {
-	span := facts.Span{From: from.At, To: to.At}
-	seconds := span.Duration().Seconds()
-	return means{span, float64(to.Produced.Value-from.Produced.Value) / seconds, float64(to.Consumed.Value-from.Consumed.Value) / seconds}
 }
 
 // rates measures from commit to commit where it can, or each commit would show as a spike.
@@ -71,9 +51,9 @@ func rates(totals []facts.Total) (produced, committed []facts.Rate) {
 			if commit := to.Consumed != run[i-1].Consumed; length < window || !commit && length < patience {
 				continue
 			}
-			mean := between(from, to)
-			produced = append(produced, facts.Rate{Span: mean.Span, PerSecond: mean.produced})
-			committed = append(committed, facts.Rate{Span: mean.Span, PerSecond: mean.committed})
+			mean := facts.MeansBetween(from, to)
+			produced = append(produced, facts.Rate{Span: mean.Span, PerSecond: mean.Produced})
+			committed = append(committed, facts.Rate{Span: mean.Span, PerSecond: mean.Committed})
 			from = to
 		}
 	}

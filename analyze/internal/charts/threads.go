@@ -39,7 +39,8 @@ func threadChart(in incident) *diagnosis.Chart {
 		return chart
 	}
 	chart.Unit, chart.Bars = diagnosis.Percent, stateShares(sightings)
-	chart.Caption = fmt.Sprintf("What %s did, as a share of the %s that a dump caught one.", human.Count(len(threads), "consumer thread"), human.Count(len(sightings), "time"))
+	chart.Caption = fmt.Sprintf("What %s did, as a share of the %s that a dump caught one.",
+		human.Count(len(threads), "consumer thread"), human.Count(len(sightings), "time"))
 	if len(chart.Bars) < 2 { // one bar says no more than the claim that it backs
 		return nil
 	}
@@ -51,8 +52,8 @@ func threadTitle(threads []*facts.Thread, sightings []facts.Sighting, frame stri
 		return slices.ContainsFunc(s.Frames, func(f evidence.Frame) bool { return f.Method == frame })
 	})
 	if len(inFrame) > 0 {
-		parts := strings.Split(frame, ".")
-		return fmt.Sprintf("%s of %s of consumer threads are in %s", human.Number(len(inFrame)), human.Count(len(sightings), "stack"), strings.Join(parts[max(len(parts)-2, 0):], "."))
+		return fmt.Sprintf("%s of %s of consumer threads are in %s",
+			human.Number(len(inFrame)), human.Count(len(sightings), "stack"), facts.ShortFrame(frame))
 	}
 	where := ""
 	if hosts := facts.Distinct(threads, func(t *facts.Thread) string { return t.Host }); len(hosts) == 1 {
@@ -69,7 +70,7 @@ func stateOf(s facts.Sighting) mark {
 	case facts.InPoll:
 		return mark{"Waiting in poll", diagnosis.Muted}
 	}
-	return mark{strings.ToUpper(string(s.Doing[:1])) + string(s.Doing[1:]), diagnosis.Warning}
+	return mark{human.Capital(string(s.Doing)), diagnosis.Warning}
 }
 
 // stateShares gives the most common state first.
@@ -79,7 +80,8 @@ func stateShares(sightings []facts.Sighting) []diagnosis.Bar {
 		counts[stateOf(s)]++
 	}
 	var bars []diagnosis.Bar
-	for _, state := range slices.SortedFunc(maps.Keys(counts), func(a, b mark) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a.label, b.label)) }) {
+	for _, state := range slices.SortedFunc(maps.Keys(counts),
+		func(a, b mark) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a.label, b.label)) }) {
 		bars = append(bars, diagnosis.Bar{Label: state.label, Tone: state.tone, Value: 100 * float64(counts[state]) / float64(len(sightings))})
 	}
 	return bars
@@ -113,7 +115,9 @@ func threadLane(thread *facts.Thread, all []*facts.Thread, step time.Duration) d
 	}
 	for _, s := range thread.Sightings {
 		state := stateOf(s)
-		lane.Spans = append(lane.Spans, diagnosis.Span{From: s.Dump.At.Add(-step / 6), To: s.Dump.At.Add(step / 6), Label: state.label, Tone: state.tone})
+		lane.Spans = append(lane.Spans, diagnosis.Span{
+			From: s.Dump.At.Add(-step / 6), To: s.Dump.At.Add(step / 6), Label: state.label, Tone: state.tone,
+		})
 	}
 	return lane
 }

@@ -16,7 +16,7 @@ func (g *Group) Absence(e *Eviction) time.Duration {
 		return e.Restart.Sub(e.At)
 	}
 	// A log that shows several members fall and none return is silent, not cut short.
-	silent := len(g.Evictions) > 1 && !slices.ContainsFunc(g.Evictions, func(other *Eviction) bool { return other.Return != nil })
+	silent := len(g.Evictions) > 1 && !slices.ContainsFunc(g.Evictions, (*Eviction).CameBack)
 	absence := e.Consumer.LogEnd.Sub(e.At)
 	inTables, back := g.awayInTables(e)
 	if back {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Age is how long ago the oldest uncommitted record was produced.
@@ -27,7 +28,7 @@ func (t *Track) ageAt(i int) Age {
 	if after > 0 {
 		a, b := points[after-1], points[after]
 		share := float64(now.Committed.Value-a.HighWatermark.Value) / float64(max(b.HighWatermark.Value-a.HighWatermark.Value, 1))
-		return Age{Duration: now.At.Sub(a.At) - Seconds(share*b.At.Sub(a.At).Seconds())}
+		return Age{Duration: now.At.Sub(a.At) - human.Seconds(share*b.At.Sub(a.At).Seconds())}
 	}
 	first, last := points[0], points[len(points)-1]
 	watched := now.At.Sub(first.At)
@@ -39,7 +40,7 @@ func (t *Track) ageAt(i int) Age {
 		return Age{Duration: watched, AtLeast: true}
 	}
 	before := float64(first.HighWatermark.Value-now.Committed.Value) / float64(produced) * last.At.Sub(first.At).Seconds()
-	return Age{Duration: watched + Seconds(before), Estimated: true}
+	return Age{Duration: watched + human.Seconds(before), Estimated: true}
 }
 
 // Age is the partition's lag in time, as last seen.

@@ -81,13 +81,13 @@ func censusOf(s *evidence.Snapshot) (census Census, informative bool) {
 	case census.Empty() && (len(census.Members) > 0 || s.State == evidence.StateRebalancing):
 		census.Count = evidence.Maybe[int]{}
 	}
-	hasRows := len(s.Offsets) > 0 && s.Offsets[0].Text != ""
-	census.Ownerless = hasRows && !s.Sampled && !s.OwnersHidden && s.State == "" && !census.Count.Known && len(census.Members) == 0 &&
-		s.Protocol != evidence.ProtocolZooKeeper
+	informative = s.State != "" || census.Count.Known || len(census.Members) > 0
+	isTable := len(s.Offsets) > 0 && s.Offsets[0].Text != "" && !s.Sampled
+	census.Ownerless = !informative && isTable && !s.OwnersHidden && s.Protocol != evidence.ProtocolZooKeeper
 	if census.Quote.Text == "" {
 		census.Quote.Text = fmt.Sprintf("state %s, %d members", cmp.Or(s.State, "unknown"), census.Count.Or(len(census.Members)))
 	}
-	return census, census.State != "" || census.Count.Known || len(census.Members) > 0 || census.Ownerless
+	return census, informative || census.Ownerless
 }
 
 func ownersIn(s *evidence.Snapshot) []evidence.Member {
@@ -111,7 +111,7 @@ func ownersIn(s *evidence.Snapshot) []evidence.Member {
 // HadMembers reports whether anyone was ever seen in the group.
 func (g *Group) HadMembers() bool {
 	return slices.ContainsFunc(g.Censuses, func(c Census) bool { return len(c.Members) > 0 || c.Count.Value > 0 }) ||
-		slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Joined) })
+		g.everLogged(evidence.Joined)
 }
 
 // AssignsManually reports whether offsets are committed again and again by
@@ -121,7 +121,7 @@ func (g *Group) AssignsManually() bool {
 		return false
 	}
 	return slices.ContainsFunc(g.Tracks, (*Track).Moved) ||
-		slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.AssignedManually) })
+		g.everLogged(evidence.AssignedManually)
 }
 
 // EpisodeCensuses returns the censuses of the episode, or all if there is none.

@@ -54,7 +54,7 @@ func (g *Group) RebalancesOften(events []*Event) bool {
 	count := countRebalances(events)
 	young := slices.ContainsFunc(events, func(e *Event) bool { return e.Generation.Known && e.Generation.Value <= count })
 	worn := slices.ContainsFunc(events, func(e *Event) bool { return e.Generation.Value >= wornGeneration })
-	deploys := slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Subscribed, evidence.Closed) })
+	deploys := g.everLogged(evidence.Subscribed, evidence.Closed)
 	excerpt := len(g.Tracks) == 0 && !deploys && !young
 	return count >= max(5, 3*g.MemberCount().Value+2) || excerpt && count >= 3 || worn && count >= 2
 }
@@ -70,8 +70,10 @@ func (g *Group) HoldingUp(events []*Event) []*Event {
 		case e.Is(evidence.Joining, evidence.Joined, evidence.Revoked):
 			runs[e.Consumer] = nil
 		case e.Is(evidence.RebalanceNotice) && e.Client == evidence.Java && e.Consumer != nil:
-			if runs[e.Consumer] = append(runs[e.Consumer], e); Occurrences(runs[e.Consumer][max(len(runs[e.Consumer])-unanswered, 0):]) >= unanswered && len(runs[e.Consumer]) > len(longest) {
-				longest = runs[e.Consumer]
+			run := append(runs[e.Consumer], e)
+			runs[e.Consumer] = run
+			if len(run) > len(longest) && Occurrences(First(run, unanswered)) >= unanswered {
+				longest = run
 			}
 		}
 	}
@@ -92,13 +94,13 @@ func (g *Group) churnTroubles() []trouble {
 			troubles = append(troubles, trouble{Span: span, weight: major, signs: g.Rejoins()})
 		}
 	}
-	joins := Filter(g.History, func(e *Event) bool { return e.Is(evidence.Joined, evidence.GroupStabilized) })
+	joins := OfKind(g.History, evidence.Joined, evidence.GroupStabilized)
 	for from, to := 0, 1; from < len(joins); from, to = to, to+1 {
 		for to < len(joins) && joins[to].At.Sub(joins[to-1].End()) <= g.quietTime() {
 			to++
 		}
 		if run := joins[from:to]; g.RebalancesOften(run) {
-			span := Span{run[0].At, run[len(run)-1].End()}
+			span := SpanOf(run)
 			troubles = append(troubles, trouble{Span: span, weight: minor, signs: countRebalances(run), inLog: true})
 		}
 	}
@@ -110,7 +112,8 @@ func (g *Group) membershipChanges() Span {
 	var span Span
 	var before []string
 	for i, census := range g.Censuses {
-		owners := Distinct(Filter(census.Members, func(m evidence.Member) bool { return m.PartitionCount.Value > 0 }), func(m evidence.Member) string { return m.ID })
+		owning := Filter(census.Members, func(m evidence.Member) bool { return m.PartitionCount.Value > 0 })
+		owners := Distinct(owning, func(m evidence.Member) string { return m.ID })
 		if len(owners) == 0 {
 			continue
 		}

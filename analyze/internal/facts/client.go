@@ -2,21 +2,21 @@ package facts
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 func (g *Group) identifyClient(s *Settings) {
 	for _, e := range g.History {
 		// Java's wording is borrowed by other clients, so any other name wins.
-		if e.Client != "" && e.Client != evidence.Broker && (s.Client == "" || s.Client == evidence.Java) {
-			s.Client = e.Client
+		if e.Client != "" && e.Client != evidence.Broker && (s.Family == "" || s.Family == evidence.Java) {
+			s.Family = e.Client
 		}
 		s.Framework = cmp.Or(s.Framework, e.Framework)
 		if e.Is(evidence.ClientStarted) && e.Client != evidence.Broker {
-			s.Version = cmp.Or(parseVersion(e.Detail), s.Version)
+			s.Version = cmp.Or(client.ParseVersion(e.Detail), s.Version)
 		}
 	}
 	for i := range g.seen.Snapshots {
@@ -25,7 +25,7 @@ func (g *Group) identifyClient(s *Settings) {
 			s.Protocol = cmp.Or(snapshot.Protocol, s.Protocol)
 		}
 		if len(snapshot.Offsets) > 0 {
-			s.Client = cmp.Or(s.Client, defaultClientIDs[snapshot.Offsets[0].ClientID])
+			s.Family = cmp.Or(s.Family, defaultClientIDs[snapshot.Offsets[0].ClientID])
 			s.Framework = cmp.Or(s.Framework, frameworkOfClientID(snapshot.Offsets[0].ClientID))
 		}
 	}
@@ -33,13 +33,13 @@ func (g *Group) identifyClient(s *Settings) {
 		s.Protocol = evidence.ProtocolConsumer
 	}
 	if s.Protocol == evidence.ProtocolZooKeeper {
-		s.Client = evidence.Scala
+		s.Family = evidence.Scala
 	}
 	if s.Form == evidence.SpringProperties || s.Form == evidence.SpringYAML {
 		s.Framework = evidence.Spring
 	}
 	s.Framework = cmp.Or(s.Framework, frameworkOfClientID(s.Values["client.id"].Text), g.frameworkOfThreads())
-	s.Client = cmp.Or(s.Client, evidence.Java)
+	s.Family = cmp.Or(s.Family, evidence.Java)
 }
 
 var defaultClientIDs = map[string]evidence.Client{
@@ -74,36 +74,28 @@ func (g *Group) frameworkOfThreads() evidence.Framework {
 	return ""
 }
 
+// applyDefaults fills in what no evidence gave. Where a client has no such setting, the
+// current Java client's stands in, as the scale on which batches and quiet times are judged.
 func (s *Settings) applyDefaults() {
-	records, interval, session, request := int64(500), int64(300_000), int64(45_000), int64(30_000)
+	standIns := map[string]int64{}
 	switch {
-	case s.Client == evidence.Librdkafka:
-		records = 1 // it hands over one message a poll
-	case s.Client == evidence.KafkaJS:
-		session = 30_000
-	case s.Client == evidence.Scala:
-		session = 6_000
-	case s.Client == evidence.Sarama, s.Client == evidence.KafkaPython:
-		session = 10_000
-	case s.Version.Before(Version{0, 10, 1}):
-		session, request = 30_000, 40_000
-	case s.Version.Before(Version{2}):
-		session, request = 10_000, 305_000
-	case s.Version.Before(Version{3}):
-		session = 10_000
+	case s.Family == evidence.Librdkafka:
+		standIns[client.MaxPollRecords] = 1 // it hands over one message a poll
+	case s.Family == evidence.Scala:
+		standIns[client.SessionTimeout] = 6_000 // its session is with ZooKeeper
 	}
-	if s.Framework == evidence.Streams {
-		records = 1000
-		if s.Version.Before(Version{2, 3}) {
-			interval = math.MaxInt32
+	number := func(key string) Number {
+		fallback, has := s.Default(key)
+		if !has || key == client.MaxPollRecords && fallback == client.Unlimited {
+			current, _ := client.Profile{}.Default(key)
+			fallback = cmp.Or(standIns[key], current)
 		}
+		return s.number(key, fallback)
 	}
-	s.PollRecords = s.number("max.poll.records", records)
-	s.PollInterval = s.number("max.poll.interval.ms", interval)
-	s.SessionTimeout = s.number("session.timeout.ms", session)
-	s.Heartbeat = s.number("heartbeat.interval.ms", 3_000)
-	s.RequestTimeout = s.number("request.timeout.ms", request)
-	if s.Client == evidence.Java && s.Version.Before(Version{0, 10, 1}) {
+	s.PollRecords, s.PollInterval = number(client.MaxPollRecords), number(client.MaxPollInterval)
+	s.SessionTimeout, s.Heartbeat = number(client.SessionTimeout), number(client.HeartbeatInterval)
+	s.RequestTimeout = number(client.RequestTimeout)
+	if s.JavaBefore(0, 10, 1) {
 		s.PollInterval = s.SessionTimeout // no heartbeat thread yet, so the session limits a batch
 	}
 }

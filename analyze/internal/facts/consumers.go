@@ -2,47 +2,11 @@ package facts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
-
-// Event is a log event with the consumer that it is about.
-type Event struct {
-	evidence.Event
-	Consumer *Consumer // nil if the log does not tell
-}
-
-// Quote points to the event's line.
-func (e *Event) Quote() Quote { return quote(e.Origin, evidence.KindLog) }
-
-// End is the time of the event's last repeat.
-func (e *Event) End() time.Time { return later(e.At, e.Last) }
-
-// Is reports whether the event is of one of the kinds.
-func (e *Event) Is(kinds ...evidence.EventKind) bool { return slices.Contains(kinds, e.Kind) }
-
-// memberSuffix is what a broker adds to a client id to make a member id.
-var memberSuffix = regexp.MustCompile(`-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-
-// Subject names the consumer that the event is about; empty if it has no name.
-func (e *Event) Subject() string {
-	if e.Consumer != nil && e.Consumer.ClientID != "" {
-		return e.Consumer.Name
-	}
-	return cmp.Or(e.ClientID, memberSuffix.ReplaceAllString(e.Member, ""))
-}
-
-// OnPollThread reports whether the event may have been logged by the thread that runs the handler.
-func (e *Event) OnPollThread() bool {
-	if e.Client == evidence.Broker || isBackgroundThread(e.Thread) {
-		return false
-	}
-	return e.Thread == "" || e.Consumer != nil && (len(e.Consumer.Threads) == 0 || slices.Contains(e.Consumer.Threads, e.Thread))
-}
 
 // Consumer is one client object as its own log shows it. It keeps its identity
 // when it rejoins under a new member id, or its process restarts.
@@ -56,44 +20,6 @@ type Consumer struct {
 	Events   []*Event
 	Starts   []time.Time // when it was built
 	LogEnd   time.Time
-}
-
-// EventsOf returns the episode's events of the given kinds.
-func (g *Group) EventsOf(kinds ...evidence.EventKind) []*Event {
-	return Filter(g.Events, func(e *Event) bool { return e.Is(kinds...) })
-}
-
-// Occurrences counts events with their folded repeats.
-func Occurrences(events []*Event) int {
-	total := 0
-	for _, event := range events {
-		total += max(event.Count, 1)
-	}
-	return total
-}
-
-func (g *Group) readLog() {
-	for _, event := range g.seen.Events {
-		g.History = append(g.History, &Event{Event: event})
-	}
-	dateUntimedEvents(g.History)
-	slices.SortStableFunc(g.History, func(a, b *Event) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
-	g.findConsumers()
-	for _, consumer := range g.Consumers {
-		g.describe(consumer)
-	}
-}
-
-// dateUntimedEvents gives a bare stack trace the time of the record before it.
-func dateUntimedEvents(events []*Event) {
-	slices.SortStableFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	for i := 1; i < len(events); i++ {
-		if events[i].At.IsZero() && events[i].File == events[i-1].File {
-			events[i].At = events[i-1].At
-		}
-	}
 }
 
 // pollThreadKinds are logged by the thread that calls poll.
@@ -182,9 +108,10 @@ func (g *Group) describe(c *Consumer) {
 // subscribingThreads is for the new protocol, whose group lines all come from a
 // background thread. A framework subscribes all its consumers from one thread that never polls.
 func (g *Group) subscribingThreads(c *Consumer) []string {
-	own := Distinct(Filter(c.Events, func(e *Event) bool { return e.Is(evidence.Subscribed) }), func(e *Event) string { return e.Thread })
+	own := Distinct(OfKind(c.Events, evidence.Subscribed), func(e *Event) string { return e.Thread })
 	shared := slices.ContainsFunc(g.History, func(e *Event) bool {
-		return e.Stream == c.Stream && (e.Framework != "" || e.Is(evidence.Subscribed) && e.Consumer != c && slices.Contains(own, e.Thread))
+		subscribesAnother := e.Is(evidence.Subscribed) && e.Consumer != c && slices.Contains(own, e.Thread)
+		return e.Stream == c.Stream && (e.Framework != "" || subscribesAnother)
 	})
 	if shared {
 		return nil
@@ -212,33 +139,4 @@ func (c *Consumer) startAfter(t time.Time) time.Time {
 		}
 	}
 	return time.Time{}
-}
-
-// isBackgroundThread also knows the names once a layout has cut them to their last 15 characters.
-func isBackgroundThread(name string) bool {
-	return strings.Contains(name, "heartbeat") || strings.Contains(name, "| ") || strings.HasSuffix(name, "ckground_thread")
-}
-
-// sameThread matches a dump's thread name to a log's, which may be cut from the left.
-func sameThread(inDump, logged string) bool {
-	const shortestCut = 10
-	return inDump == logged || len(logged) >= shortestCut && strings.HasSuffix(inDump, logged)
-}
-
-// SameOffsetAgain returns the largest set of events that name one offset of one partition.
-func SameOffsetAgain(events []*Event) []*Event {
-	type position struct {
-		partition evidence.Partition
-		offset    int64
-	}
-	byPosition, counts := map[position][]*Event{}, map[position]int{}
-	var most position
-	for _, e := range Filter(events, func(e *Event) bool { return e.Offset.Known && len(e.Partitions) > 0 }) {
-		p := position{e.Partitions[0], e.Offset.Value}
-		byPosition[p] = append(byPosition[p], e)
-		if counts[p] += max(e.Count, 1); counts[p] > counts[most] {
-			most = p
-		}
-	}
-	return byPosition[most]
 }

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"slices"
 	"time"
 )
 
@@ -27,6 +26,9 @@ type Spell struct {
 	// Since is when the offset of a Frozen or Paused spell was first seen, which may be before records waited.
 	Since time.Time
 }
+
+// IsStill reports whether nothing was committed during the spell.
+func (s Spell) IsStill() bool { return s.Course == Frozen || s.Course == Paused }
 
 // Span is when the spell was seen.
 func (s Spell) Span() Span { return Span{s.First.At, s.Last.At} }
@@ -142,7 +144,8 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (course Course, ove
 	overdue := limit.usual > 0 && points[last].Lag.Value > smallLag && waited > 2*limit.usual+inFlight
 	deserted := isEmpty(points[last].Snapshot) && len(t.owners) > 0
 	// A backlog far older than any commit interval needs less watching.
-	stale := !limit.measured && !t.Uncommitted && first == 0 && atEnd && waited >= missedCommits*shortestStall && t.ageAt(last).Duration >= 2*limit.wait
+	throughout := first == 0 && atEnd && waited >= missedCommits*shortestStall
+	stale := throughout && !limit.measured && !t.Uncommitted && t.ageAt(last).Duration >= 2*limit.wait
 	switch {
 	case points[last].Lag.Value <= MarkerLag || !atEnd && waited < limit.wait:
 	case waited >= shortestStall/2 && limit.midBatch(points[first], points[last]):
@@ -184,8 +187,9 @@ func (t *Track) noteTrend(commits []int) Course {
 		spell(Growing, 0, peak)
 	}
 	fall := lag(peak) - lag(last)
+	undoesGrowth := last-peak >= 2 && fall > (lag(peak)-lag(0))/5 || lag(last) <= lag(0)
 	switch {
-	case t.changes(commits[peak], commits[last], fall) && (!grew || last-peak >= 2 && fall > (lag(peak)-lag(0))/5 || lag(last) <= lag(0)):
+	case t.changes(commits[peak], commits[last], fall) && (!grew || undoesGrowth):
 		return spell(Draining, peak, last)
 	case grew:
 		t.Spells[len(t.Spells)-1].Last = t.positions[commits[last]]
@@ -221,55 +225,4 @@ func (t *Track) rises(commits []int) bool {
 func (t *Track) changes(from, to int, by int64) bool {
 	produced := t.positions[to].HighWatermark.Value - t.positions[from].HighWatermark.Value
 	return by >= smallLag && float64(by) >= trendShare*float64(produced)
-}
-
-// Spell returns the track's latest spell of one of the courses within a span.
-func (t *Track) Spell(span Span, courses ...Course) (Spell, bool) {
-	for _, spell := range slices.Backward(t.Spells) {
-		if slices.Contains(courses, spell.Course) && span.Overlaps(spell.Span()) {
-			return spell, true
-		}
-	}
-	return Spell{}, false
-}
-
-// Took reports whether a partition took one of the courses during the episode.
-func (g *Group) Took(track *Track, courses ...Course) bool {
-	_, found := track.Spell(g.Window(), courses...)
-	return found && g.Episode != nil
-}
-
-// TracksThat returns the partitions that took one of the courses during the episode.
-func (g *Group) TracksThat(courses ...Course) []*Track {
-	return g.TracksWhere(func(t *Track) bool { return g.Took(t, courses...) })
-}
-
-// StandOut is how many times the others' lag marks a backlog in a single view.
-const StandOut = 4
-
-// Lagging returns the partitions that were behind during the episode. With one
-// view only, those are the ones that stand out, or else all with more than a handful of records waiting.
-func (g *Group) Lagging() []*Track {
-	if lagging := g.TracksThat(Frozen, Growing, Rising, Standing, Paused); len(lagging) > 0 {
-		return lagging
-	}
-	waiting := g.TracksWhere(func(t *Track) bool { return t.Now != CaughtUp && t.Last.Lag.Value > smallLag })
-	ordinary := ordinaryLag(waiting, StandOut)
-	return Filter(waiting, func(t *Track) bool { return t.Last.Lag.Value > ordinary })
-}
-
-// ordinaryLag is the greatest lag below the widest gap among the tracks' lags; 0 if no gap reaches the factor.
-func ordinaryLag(tracks []*Track, factor float64) int64 {
-	lags := make([]int64, len(tracks))
-	for i, track := range tracks {
-		lags[i] = max(track.Last.Lag.Value, smallLag)
-	}
-	slices.Sort(lags)
-	var ordinary int64
-	for i := 1; i < len(lags); i++ {
-		if gap := float64(lags[i]) / float64(lags[i-1]); gap >= factor {
-			ordinary, factor = lags[i-1], gap
-		}
-	}
-	return ordinary
 }

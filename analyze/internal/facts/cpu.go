@@ -72,13 +72,3 @@ func (g *Group) starvedShare(sample evidence.CPUSample) evidence.Maybe[float64] 
 	}
 	return most
 }
-
-func medianOf[T any](items []T, value func(T) evidence.Maybe[float64]) evidence.Maybe[float64] {
-	var known []float64
-	for _, item := range items {
-		if v := value(item); v.Known {
-			known = append(known, v.Value)
-		}
-	}
-	return evidence.Maybe[float64]{Value: Median(known), Known: len(known) > 0}
-}

@@ -49,7 +49,8 @@ func (g *Group) findEpisode() {
 	if len(significant) == 0 {
 		// Offsets can't vouch for what came after them.
 		significant = Filter(timed, func(t trouble) bool {
-			return t.weight == tentative || t.signs >= missedCommits && len(g.Lag) > 0 && t.From.After(g.Lag[len(g.Lag)-1].At)
+			afterOffsets := len(g.Lag) > 0 && t.From.After(g.LagSpan().To)
+			return t.weight == tentative || afterOffsets && t.signs >= missedCommits
 		})
 	}
 	switch {
@@ -62,7 +63,7 @@ func (g *Group) findEpisode() {
 		if g.Episode.Status != diagnosis.Resolved {
 			g.Episode.Span = g.Episode.With(g.Span.To)
 		}
-	case untimed == major, untimed == minor && g.Now() != CaughtUp, g.Now() == Unsure && len(g.Lagging()) > 0:
+	case untimed == major, untimed == minor && g.Now() != CaughtUp, g.Now() == Unsure && len(g.lagging()) > 0:
 		g.Episode = &Episode{Status: diagnosis.Ongoing, Tentative: untimed == harmless}
 		if untimed == harmless && len(g.Lag) > 0 {
 			g.Episode.Span = Span{g.Lag[0].At, g.Span.To}
@@ -73,7 +74,9 @@ func (g *Group) findEpisode() {
 func (g *Group) isSignificant(t trouble) bool {
 	switch {
 	case t.weight == minor:
-		return t.lag && t.signs >= missedCommits && g.Now() == Paused || t.signs >= persistent && (t.lag || !g.calmDuring(t.Span))
+		pausesCommits := t.lag && t.signs >= missedCommits && g.Now() == Paused
+		persists := t.signs >= persistent && (t.lag || !g.calmDuring(t.Span))
+		return pausesCommits || persists
 	case t.weight != major:
 		return false
 	case t.signs > 0 || g.statusOf(t) == diagnosis.Ongoing:
@@ -82,7 +85,8 @@ func (g *Group) isSignificant(t trouble) bool {
 	worsening := g.worseningIn(t.Span)
 	// A capture that begins before the consumers do shows a start, not an outage.
 	starting := len(g.Censuses) > 0 && g.Censuses[0].Empty() && worsening.From.Sub(g.Censuses[0].At) <= shortestStall
-	return worsening.Duration() >= briefest && (worsening.Duration() > deployTime || !g.Redeployed() && !starting)
+	excused := worsening.Duration() <= deployTime && (starting || g.Redeployed())
+	return worsening.Duration() >= briefest && !excused
 }
 
 // Worsening is the part of the episode in which partitions stood still or lost ground.
@@ -107,23 +111,26 @@ func (g *Group) worseningIn(window Span) Span {
 
 // calmDuring reports whether offsets were watched within a span and showed no trouble.
 func (g *Group) calmDuring(span Span) bool {
-	watched := Filter(g.Lag, func(t Total) bool { return span.Widen(ClockSkew, ClockSkew).Holds(t.At) })
-	inside := len(g.Lag) > 1 && g.Lag[0].At.Before(span.From) && g.Lag[len(g.Lag)-1].At.After(span.To)
-	return inside && !g.worseningIn(span).Known() || len(watched) > 2 && !g.worseningIn(Span{watched[1].At, watched[len(watched)-2].At}).Known()
+	watched := g.TotalsIn(span.Widen(ClockSkew, ClockSkew))
+	if all := g.LagSpan(); all.From.Before(span.From) && all.To.After(span.To) && !g.worseningIn(span).Known() {
+		return true
+	}
+	return len(watched) > 2 && !g.worseningIn(Span{watched[1].At, watched[len(watched)-2].At}).Known()
 }
 
 func (g *Group) statusOf(t trouble) diagnosis.Status {
 	calm := g.Span.To.Sub(t.To)
 	cycle := max(2*min(g.Settings.PollInterval.Duration(), 10*time.Minute), 20*time.Second)
 	// Offsets that were calm before the trouble say nothing about its end.
-	if len(g.Tracks)+len(g.Lag) > 0 && (len(g.Lag) == 0 || g.Now() > Draining || !g.Lag[len(g.Lag)-1].At.Before(t.To.Add(-ClockSkew))) {
+	outdated := len(g.Lag) > 0 && g.Now() <= Draining && g.LagSpan().To.Before(t.To.Add(-ClockSkew))
+	if len(g.Tracks)+len(g.Lag) > 0 && !outdated {
 		troubleIsPast := g.Span.To.Sub(g.lastSignWithin(Span{})) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
 		switch now := g.Now(); {
 		case now == CaughtUp && troubleIsPast:
 			return diagnosis.Resolved
 		case now == Draining && troubleIsPast:
 			return diagnosis.Recovering
-		case now != Unsure || len(g.Lagging()) > 0:
+		case now != Unsure || len(g.lagging()) > 0:
 			return diagnosis.Ongoing
 		}
 	}

@@ -35,11 +35,17 @@ func (e *Eviction) Batch() Span {
 	return batch
 }
 
+// CameBack reports whether a log shows the evicted thread to return from its batch.
+func (e *Eviction) CameBack() bool { return e.Return != nil }
+
+// SameRunAt reports whether, by a later time, the consumer had not been built anew.
+func (e *Eviction) SameRunAt(t time.Time) bool { return e.Restart.IsZero() || e.Restart.After(t) }
+
 // EvictionCount counts evictions with their folded repeats.
 func EvictionCount(evictions []*Eviction) int {
 	total := 0
 	for _, eviction := range evictions {
-		total += max(eviction.Count, 1)
+		total += eviction.Times()
 	}
 	return total
 }
@@ -70,7 +76,7 @@ func (g *Group) findEvictions() {
 func (g *Group) matchStrayReturns() {
 	for _, e := range Filter(g.History, func(e *Event) bool { return e.Consumer == nil && e.Is(evidence.CommitFailed) }) {
 		away := Filter(g.evictions, func(ev *Eviction) bool {
-			return ev.Stream == e.Stream && ev.Return == nil && !ev.At.After(e.At) && (ev.Restart.IsZero() || ev.Restart.After(e.At))
+			return ev.Stream == e.Stream && ev.Return == nil && !ev.At.After(e.At) && ev.SameRunAt(e.At)
 		})
 		if len(Distinct(away, func(ev *Eviction) string { return ev.Name })) == 1 {
 			away[len(away)-1].Return, away[len(away)-1].Restart = e, time.Time{}
@@ -100,7 +106,7 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 	var evictions, open []*Eviction
 	var owned []evidence.Partition
 	for _, e := range c.Events {
-		open = slices.DeleteFunc(open, func(ev *Eviction) bool { return !ev.Restart.IsZero() && !e.At.Before(ev.Restart) })
+		open = slices.DeleteFunc(open, func(ev *Eviction) bool { return !ev.SameRunAt(e.At) })
 		switch {
 		case isEviction(e) && toldByApplication(e) && len(evictions) > 0 && !toldByApplication(evictions[0].Event):
 			if len(open) > 0 { // poll handed it the error, so it is back
@@ -115,7 +121,7 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 		}
 		owned = ownedAfter(owned, e)
 	}
-	lost := Filter(c.Events, func(e *Event) bool { return e.Is(evidence.SessionExpired) })
+	lost := OfKind(c.Events, evidence.SessionExpired)
 	for _, eviction := range evictions {
 		if len(eviction.Partitions) == 0 {
 			eviction.Partitions = g.ownedInTables(c, eviction.Batch())
@@ -128,7 +134,7 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 }
 
 func (g *Group) ownedInTables(c *Consumer, batch Span) []evidence.Partition {
-	if len(g.Lag) == 0 || !batch.Overlaps(Span{g.Lag[0].At, g.Lag[len(g.Lag)-1].At}) {
+	if len(g.Lag) == 0 || !batch.Overlaps(g.LagSpan()) {
 		return nil
 	}
 	return Partitions(g.TracksWhere(func(t *Track) bool {
@@ -181,4 +187,15 @@ func ownedAfter(owned []evidence.Partition, e *Event) []evidence.Partition {
 		return nil
 	}
 	return owned
+}
+
+// LongestBatch counts only the episode's batches whose end was seen.
+func (g *Group) LongestBatch() time.Duration {
+	var longest time.Duration
+	for _, e := range g.Evictions {
+		if e.Return != nil && e.Count <= 1 {
+			longest = max(longest, e.Batch().Duration())
+		}
+	}
+	return longest
 }

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +38,8 @@ var activities = []struct {
 	frames []string
 }{
 	{"", []string{"$HeartbeatThread.run", "ConsumerNetworkThread.run", "AbstractFetcherThread.doWork"}},
-	{InHandler, []string{"StoreChangelogReader.restore", ".invokePartitionsRevoked", ".invokePartitionsAssigned", ".invokePartitionsLost", ".parseRecord"}},
+	{InHandler, []string{"StoreChangelogReader.restore", ".invokePartitionsRevoked", ".invokePartitionsAssigned",
+		".invokePartitionsLost", ".parseRecord"}},
 	{Committing, []string{"KafkaConsumer.commitSync", "ConsumerCoordinator.commitOffsetsSync"}},
 	{SeekCoordinator, []string{".ensureCoordinatorReady", ".ensureCoordinatorKnown"}},
 	{JoiningGroup, []string{".joinGroupIfNeeded", ".ensureActiveGroup"}},
@@ -80,12 +80,12 @@ var sleepFrames = []string{"Thread.sleep", "Thread.sleep0", "Thread.sleepNanos",
 
 func waitOf(thread *evidence.Thread) Wait {
 	const nearTop = 6 // a virtual thread parks a few frames above its socket
-	top := thread.Frames[:min(len(thread.Frames), 1)]
+	top := First(thread.Frames, 1)
 	parked := hasFrame(top, []string{"Unsafe.park", "Object.wait", "Object.wait0", "VirtualThread.park", "VirtualThread.parkNanos"})
 	switch {
 	case thread.State == evidence.Blocked || thread.WaitsFor.Known:
 		return OnLock
-	case hasFrame(top, socketFrames), parked && hasFrame(thread.Frames[:min(len(thread.Frames), nearTop)], socketFrames):
+	case hasFrame(top, socketFrames), parked && hasFrame(First(thread.Frames, nearTop), socketFrames):
 		return OnSocket
 	case hasFrame(top, sleepFrames):
 		return Sleeping
@@ -97,14 +97,16 @@ func waitOf(thread *evidence.Thread) Wait {
 
 // libraries are the packages that are not the user's own code.
 var libraries = []string{
-	"java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "kotlinx.", "groovy.", "org.codehaus.", "clojure.",
-	"kafka.", "org.apache.kafka.", "io.confluent.", "org.springframework.", "io.micrometer.", "io.opentelemetry.", "net.bytebuddy.", "org.aspectj.",
-	"org.slf4j.", "ch.qos.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.", "com.google.", "com.fasterxml.", "org.apache.avro.",
-	"org.apache.http.", "org.apache.hc.", "okhttp3.", "okio.", "retrofit2.", "feign.", "io.netty.", "io.grpc.", "reactor.", "io.reactivex.", "io.vertx.",
-	"com.mongodb.", "com.mysql.", "org.mariadb.", "org.postgresql.", "oracle.", "com.microsoft.", "com.zaxxer.", "com.alibaba.druid.", "com.mchange.",
-	"org.hibernate.", "org.jooq.", "org.apache.ibatis.", "org.mybatis.", "com.baomidou.", "redis.clients.", "io.lettuce.", "org.redisson.",
-	"org.elasticsearch.", "co.elastic.", "org.opensearch.", "com.datastax.", "com.clickhouse.", "org.apache.hadoop.", "org.apache.zookeeper.",
-	"org.apache.tomcat.", "org.apache.catalina.", "org.apache.dubbo.", "com.amazonaws.", "software.amazon.", "io.github.resilience4j.", "org.I0Itec.",
+	"java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "kotlinx.", "groovy.", "org.codehaus.",
+	"clojure.", "kafka.", "org.apache.kafka.", "io.confluent.", "org.springframework.", "io.micrometer.", "io.opentelemetry.",
+	"net.bytebuddy.", "org.aspectj.", "org.slf4j.", "ch.qos.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.",
+	"com.google.", "com.fasterxml.", "org.apache.avro.", "org.apache.http.", "org.apache.hc.", "okhttp3.", "okio.", "retrofit2.",
+	"feign.", "io.netty.", "io.grpc.", "reactor.", "io.reactivex.", "io.vertx.", "com.mongodb.", "com.mysql.", "org.mariadb.",
+	"org.postgresql.", "oracle.", "com.microsoft.", "com.zaxxer.", "com.alibaba.druid.", "com.mchange.", "org.hibernate.",
+	"org.jooq.", "org.apache.ibatis.", "org.mybatis.", "com.baomidou.", "redis.clients.", "io.lettuce.", "org.redisson.",
+	"org.elasticsearch.", "co.elastic.", "org.opensearch.", "com.datastax.", "com.clickhouse.", "org.apache.hadoop.",
+	"org.apache.zookeeper.", "org.apache.tomcat.", "org.apache.catalina.", "org.apache.dubbo.", "com.amazonaws.", "software.amazon.",
+	"io.github.resilience4j.", "org.I0Itec.",
 }
 
 func isApplication(frame evidence.Frame) bool {
@@ -120,21 +122,8 @@ func TopApplicationFrame(frames []evidence.Frame) (evidence.Frame, bool) {
 	return evidence.Frame{}, false
 }
 
-var springThreadName = regexp.MustCompile(`-C-\d+$`)
-
-const heartbeatPrefix = "kafka-coordinator-heartbeat-thread"
-
-func isHeartbeatThread(name string) bool {
-	return strings.Contains(name, "heartbeat") || strings.Contains(name, "| ")
-}
-
-// heartbeatGroups names the groups that a JVM has joined.
-func heartbeatGroups(dump *evidence.ThreadDump) []string {
-	var groups []string
-	for i := range dump.Threads {
-		if group, found := strings.CutPrefix(dump.Threads[i].Name, heartbeatPrefix+" | "); found {
-			groups = withName(groups, group)
-		}
-	}
-	return groups
+// ShortFrame drops a frame's package: "Handler.save".
+func ShortFrame(method string) string {
+	parts := strings.Split(method, ".")
+	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }

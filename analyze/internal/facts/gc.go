@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"time"
 
@@ -40,21 +39,7 @@ func (gc GC) Longest() Pause {
 	if len(gc.Pauses) == 0 {
 		return Pause{}
 	}
-	return slices.MaxFunc(gc.Pauses, func(a, b Pause) int { return cmp.Compare(a.Duration, b.Duration) })
-}
-
-// series splits readings by the process or interface that they are of, and sorts each by time.
-func series[T any](readings []T, key func(T) string, compare func(a, b T) int) [][]T {
-	byKey := map[string][]T{}
-	for _, reading := range readings {
-		byKey[key(reading)] = append(byKey[key(reading)], reading)
-	}
-	var all [][]T
-	for _, k := range sortedKeys(byKey) {
-		slices.SortStableFunc(byKey[k], compare)
-		all = append(all, byKey[k])
-	}
-	return all
+	return Most(gc.Pauses, func(p Pause) time.Duration { return p.Duration })
 }
 
 func processKey(origin evidence.Origin) string {
@@ -161,4 +146,9 @@ func gcFromCounters(counters []evidence.GCCounter) GC {
 	}
 	gc.HeapFull = last.OldUsed.Value >= fullHeap && last.Full.Value > counters[0].Full.Value
 	return gc
+}
+
+// WithLongestPause returns the JVM that stood still the longest at a time. There must be one.
+func WithLongestPause(jvms []GC) GC {
+	return Most(jvms, func(gc GC) time.Duration { return gc.Longest().Duration })
 }

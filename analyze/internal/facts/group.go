@@ -34,6 +34,10 @@ type Group struct {
 	Episode *Episode
 
 	// Within the episode, or over the whole evidence if there is none.
+	Lagging    []*Track // behind, in whatever way
+	Still      []*Track // without commits, however briefly that was watched
+	Frozen     []*Track // without commits for long enough to call it a stall
+	Losing     []*Track // whose owners work and don't keep up
 	Events     []*Event
 	Evictions  []*Eviction
 	Threads    []*Thread // the consumers' own
@@ -76,6 +80,7 @@ func build(name string, set *evidence.Set) *Group {
 	g.findEpisode()
 
 	g.narrowToEpisode()
+	g.sortTracksByCourse()
 	g.readThreads()
 	g.findOwners()
 	g.readRecordLines() // again, now that the episode and the threads are known

@@ -86,7 +86,7 @@ func MayBeAmong(host string, hosts []string) bool {
 
 // TroubledHosts names the hosts whose members lag or dropped out; none if that is not known.
 func (g *Group) TroubledHosts() []string {
-	hosts := Distinct(g.Lagging(), func(t *Track) string { return t.Owner.Host })
+	hosts := Distinct(g.Lagging, func(t *Track) string { return t.Owner.Host })
 	for _, e := range g.Events {
 		if e.weight() == major && e.Consumer != nil && e.Consumer.Host != "" {
 			hosts = withName(hosts, e.Consumer.Host)

@@ -26,7 +26,9 @@ func (g *Group) findJumps() {
 		for k, i := range moves {
 			before, after := track.positions[i-1], track.positions[i]
 			step := after.Committed.Value - before.Committed.Value
-			if step < -smallLag || step > smallLag && joins && len(unowned) == 1 && unowned[0] == i && !g.joinedWithin(Span{before.At, after.At}) {
+			// Once only, as a group that is empty at every look may still work in between.
+			byNobody := joins && slices.Equal(unowned, []int{i}) && !g.joinedWithin(Span{before.At, after.At})
+			if step < -smallLag || step > smallLag && byNobody {
 				track.Jumps = append(track.Jumps, Jump{Before: before, After: after})
 			} else if track.leaps(moves, k) {
 				track.Jumps = append(track.Jumps, Jump{Before: before, After: after, Inferred: true})
@@ -47,7 +49,8 @@ func (t *Track) leaps(moves []int, k int) bool {
 		return float64(b.Committed.Value-a.Committed.Value) / b.At.Sub(a.At).Seconds()
 	}
 	for other := k - neighbours; other <= k+neighbours; other++ {
-		if other != k && (factor*pace(other) > pace(k) || !t.behindAt(moves[other]) || t.positions[moves[other]].Row.Member != t.positions[moves[k]].Row.Member) {
+		sameOwner := t.positions[moves[other]].Row.Member == t.positions[moves[k]].Row.Member
+		if other != k && (factor*pace(other) > pace(k) || !sameOwner || !t.behindAt(moves[other])) {
 			return false
 		}
 	}
@@ -75,7 +78,10 @@ func (t *Track) Loss() (Point, bool) {
 // log. A little is only the two being read at different moments.
 func (t *Track) Overshoots() bool {
 	const beyondDoubt = 1000
-	over := t.Last.Committed.Value - t.Last.HighWatermark.Value
-	lasting := len(t.positions) < 2 || t.positions[0].Committed.Value > t.Last.HighWatermark.Value || t.positions[len(t.positions)-2].Committed == t.Last.Committed
-	return t.Last.Lag.Known && lasting && over > min(beyondDoubt, max(t.Last.HighWatermark.Value, smallLag)) && !t.Last.Snapshot.Sampled
+	committed, end := t.Last.Committed, t.Last.HighWatermark.Value
+	if !t.Last.Lag.Known || t.Last.Snapshot.Sampled || committed.Value-end <= min(beyondDoubt, max(end, smallLag)) {
+		return false
+	}
+	views := t.positions
+	return len(views) < 2 || views[0].Committed.Value > end || views[len(views)-2].Committed == committed
 }

@@ -121,25 +121,3 @@ func (g *Group) singleOutDeepBacklogs() {
 		}
 	}
 }
-
-// Now is the worst course of any partition at the end of the evidence. A
-// partition too briefly seen to judge makes a calm group Unsure.
-func (g *Group) Now() Course {
-	worst, unsure := Unsure, false
-	for _, track := range g.coursed() {
-		worst = max(worst, track.Now)
-		unsure = unsure || track.Now == Unsure && (track.Last.Lag.Known || track == g.totals)
-	}
-	if unsure && worst == CaughtUp {
-		return Unsure
-	}
-	return worst
-}
-
-// coursed returns the tracks that have a course, the whole group's included.
-func (g *Group) coursed() []*Track {
-	if g.totals != nil {
-		return []*Track{g.totals}
-	}
-	return g.Tracks
-}

@@ -30,7 +30,8 @@ func (g *Group) findOwners() {
 		for i, point := range track.owners {
 			// The tool cuts the thread's number off an id that ZooKeeper gives whole.
 			cut := point.Row.Member != "" && strings.HasPrefix(track.Owner.Member, point.Row.Member+"-")
-			if !cut && (i == 0 || until.IsZero() || !point.At.After(until) || strings.HasPrefix(point.Row.Member, track.Owner.Member+"-")) {
+			completes := strings.HasPrefix(point.Row.Member, track.Owner.Member+"-")
+			if !cut && (i == 0 || completes || notAfter(point.At, until)) {
 				track.Owner = g.ownerOf(point.Row, byMember)
 			}
 		}

@@ -1,6 +1,12 @@
 package facts
 
-import "github.com/lagmortem/lagmortem/internal/evidence"
+import (
+	"cmp"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
 
 // Quote is a piece of evidence that a claim can point to.
 type Quote struct {
@@ -14,4 +20,15 @@ type Quote struct {
 
 func quote(origin evidence.Origin, kind evidence.SourceKind) Quote {
 	return Quote{File: origin.File, Line: origin.Line, Text: origin.Text, Kind: kind}
+}
+
+// Evidence is the quote as a diagnosis holds it.
+func (q Quote) Evidence() diagnosis.Evidence {
+	line := evidence.Maybe[int]{Value: q.Line, Known: q.Line > 0}
+	return diagnosis.Evidence{File: q.File, Line: line.Pointer(), Text: q.Text}
+}
+
+// inOrder compares two observations by time, and then by where they were read, so that the order of the inputs does not matter.
+func inOrder(at, otherAt time.Time, origin, other evidence.Origin) int {
+	return cmp.Or(at.Compare(otherAt), cmp.Compare(origin.File, other.File), cmp.Compare(origin.Line, other.Line))
 }

@@ -20,7 +20,7 @@ func countRebalances(events []*Event) int {
 			generations[e.Generation.Value] = true
 			folded = max(folded, e.Count-1)
 		default:
-			unnumbered[e.Consumer] += max(e.Count, 1)
+			unnumbered[e.Consumer] += e.Times()
 		}
 	}
 	count := len(generations) + folded

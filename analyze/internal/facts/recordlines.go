@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"time"
@@ -90,7 +89,7 @@ func (g *Group) shapes() []shape {
 	for _, wording := range Filter(sortedKeys(byWording), func(w string) bool { return !retryWords.MatchString(w) }) {
 		s := shape{activities: byWording[wording]}
 		slices.SortStableFunc(s.activities, func(a, b *evidence.Activity) int {
-			return cmp.Or(a.From.Compare(b.From), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+			return inOrder(a.From, b.From, a.Origin, b.Origin)
 		})
 		for _, a := range s.activities {
 			s.lines, g.records.longest = s.lines+a.Lines, max(g.records.longest, a.To.Sub(a.From))
@@ -157,7 +156,10 @@ func (g *Group) linesOf(activities []*evidence.Activity, c *Consumer, span Span)
 		if !span.Holds(a.From.Add(a.To.Sub(a.From) / 2)) {
 			return false
 		}
-		return c == nil || a.Stream == c.Stream && (alone && (a.Thread == "" || len(c.Threads) == 0) || slices.Contains(c.Threads, a.Thread))
+		if c == nil || a.Stream != c.Stream {
+			return c == nil
+		}
+		return slices.Contains(c.Threads, a.Thread) || alone && (a.Thread == "" || len(c.Threads) == 0)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // TimeSource says where a record time came from.
@@ -68,7 +69,9 @@ func (g *Group) accountsForEvictions(r RecordTime) bool {
 	}
 	limit := g.Evictions[len(g.Evictions)-1].Limit
 	longest := r.Samples.Max.Seconds() + r.Mean.Seconds()*float64(g.Settings.PollRecords.Value)
-	return longest >= 0.8*limit.Seconds() || g.Settings.PollRecords.Assumed() && r.Source == FromTimingLines && g.Settings.PollInterval.Assumed()
+	// Against a batch size and a limit that are both guesses, a stated time is the firmer fact.
+	guessed := g.Settings.PollRecords.Assumed() && g.Settings.PollInterval.Assumed()
+	return longest >= 0.8*limit.Seconds() || guessed && r.Source == FromTimingLines
 }
 
 // mostBatches keeps the work bounded in a log with thousands of evictions.
@@ -126,7 +129,9 @@ func (g *Group) timeFromRecordLines() RecordTime {
 		}
 		// An excerpt, or a line for every hundredth record, leaves most records out.
 		offsets := work.Last.LastOffset.Value - work.First.FirstOffset.Value
-		if busy += work.Duration(); len(e.Partitions) <= 1 && work.First.FirstOffset.Known && offsets > 2*int64(work.Records) && offsets < g.Settings.PollRecords.Value {
+		onePartition := len(e.Partitions) <= 1 && work.First.FirstOffset.Known
+		busy += work.Duration()
+		if onePartition && offsets > 2*int64(work.Records) && offsets < g.Settings.PollRecords.Value {
 			steps += int(offsets)
 		} else {
 			steps += work.Records - 1
@@ -169,7 +174,10 @@ func (g *Group) timeFromBatchLength() RecordTime {
 		if e.Return == nil || e.Return.Rough || e.Count > 1 {
 			continue
 		}
-		r := RecordTime{Mean: e.Batch().Duration() / records, Source: FromBatchLength, Bound: !g.BatchWasFull(e), Quotes: []Quote{e.Quote(), e.Return.Quote()}}
+		r := RecordTime{
+			Mean: e.Batch().Duration() / records, Source: FromBatchLength, Bound: !g.BatchWasFull(e),
+			Quotes: []Quote{e.Quote(), e.Return.Quote()},
+		}
 		if best.Bound && !r.Bound || best.Bound == r.Bound && r.Mean > best.Mean {
 			best = r
 		}
@@ -230,5 +238,10 @@ func (g *Group) timeFromCommitRate() RecordTime {
 		}
 	}
 	spell, _ := behind[0].Spell(g.Window(), Growing, Standing, Draining)
-	return RecordTime{Mean: Seconds(1 / Median(rates)), Source: FromCommitRate, Quotes: []Quote{spell.First.Quote(), spell.Last.Quote()}}
+	return RecordTime{Mean: human.Seconds(1 / Median(rates)), Source: FromCommitRate, Quotes: []Quote{spell.First.Quote(), spell.Last.Quote()}}
+}
+
+// FullBatch is how long max.poll.records take at the mean record time.
+func (g *Group) FullBatch() time.Duration {
+	return human.Seconds(g.RecordTime.Mean.Seconds() * float64(g.Settings.PollRecords.Value))
 }

@@ -45,8 +45,8 @@ func (g *Group) underWay() Span {
 
 func (g *Group) narrowToEpisode() {
 	scope := g.scope()
-	g.Events = Filter(g.History, func(e *Event) bool { return scope.Overlaps(Span{e.At, e.End()}) })
-	g.Evictions = Filter(g.evictions, func(e *Eviction) bool { return g.Window().Overlaps(Span{e.At, e.End()}) })
+	g.Events = Filter(g.History, func(e *Event) bool { return scope.Overlaps(e.Span()) })
+	g.Evictions = Filter(g.evictions, func(e *Eviction) bool { return g.Window().Overlaps(e.Span()) })
 	if len(g.Evictions) > 0 {
 		g.Settings = g.settingsAt(g.Evictions[len(g.Evictions)-1].At)
 	} else if g.Episode != nil {

@@ -18,7 +18,7 @@ func (g *Group) Shares() []Share {
 		share := byMember[track.Owner.Member]
 		share.Tracks = append(share.Tracks, track)
 	}
-	for _, track := range g.Lagging() {
+	for _, track := range g.Lagging {
 		if share := byMember[track.Owner.Member]; share != nil {
 			share.Lagging = append(share.Lagging, track)
 		}
@@ -63,7 +63,7 @@ func (g *Group) plannedMembers() int {
 // joinedTogether is the most consumers whose logs show them in one generation, from the last one before the episode on.
 func (g *Group) joinedTogether() int {
 	joins := Filter(g.History, func(e *Event) bool {
-		return e.Is(evidence.Joined) && e.Consumer != nil && e.Generation.Known && (!g.Window().Known() || !e.At.After(g.Window().To))
+		return e.Is(evidence.Joined) && e.Consumer != nil && e.Generation.Known && notAfter(e.At, g.Window().To)
 	})
 	members, most := map[*Consumer]bool{}, 0
 	for i, e := range joins {

@@ -34,7 +34,8 @@ func (s Sighting) Quote() Quote {
 	}
 	own, skipped := 0, false
 	for i, frame := range s.Frames {
-		telling := own < ownFrames && (isApplication(frame) || hasFrame(s.Frames[i:i+1], []string{".KafkaConsumer.poll", "ConsumerIterator.makeNext"}))
+		polls := hasFrame(s.Frames[i:i+1], []string{".KafkaConsumer.poll", "ConsumerIterator.makeNext"})
+		telling := own < ownFrames && (polls || isApplication(frame))
 		if i >= topFrames && !telling {
 			skipped = true
 			continue
@@ -82,6 +83,11 @@ func Sightings(threads []*Thread) []Sighting {
 // Busy keeps the sightings in which the thread was in its handler.
 func Busy(sightings []Sighting) []Sighting {
 	return Filter(sightings, func(s Sighting) bool { return s.Doing == InHandler })
+}
+
+// Idle keeps the sightings in which the thread was waiting in poll.
+func Idle(sightings []Sighting) []Sighting {
+	return Filter(sightings, func(s Sighting) bool { return s.Doing == InPoll })
 }
 
 // LastStay is the thread's longest run of sightings in its handler, and of two such the later.
@@ -150,7 +156,8 @@ var poolLike = regexp.MustCompile(`(?i)pool|executor|worker`)
 func PoolWorks(first, last Sighting) bool {
 	return slices.ContainsFunc(last.Dump.Threads, func(now evidence.Thread) bool {
 		doing, _ := doingOf(now.Frames)
-		return poolLike.MatchString(now.Name) && doing == "" && now.Name != last.Name && slices.ContainsFunc(now.Frames, isApplication) &&
-			slices.ContainsFunc(first.Dump.Threads, func(then evidence.Thread) bool { return then.Name == now.Name && then.CPU.Value < now.CPU.Value })
+		inPool := poolLike.MatchString(now.Name) && doing == "" && now.Name != last.Name
+		usedLess := func(then evidence.Thread) bool { return then.Name == now.Name && then.CPU.Value < now.CPU.Value }
+		return inPool && slices.ContainsFunc(now.Frames, isApplication) && slices.ContainsFunc(first.Dump.Threads, usedLess)
 	})
 }

@@ -10,9 +10,8 @@ import (
 
 // inferSilentEvictions is for clients that leave without a line at INFO.
 func (g *Group) inferSilentEvictions() {
-	version := g.Settings.Version
 	told := slices.ContainsFunc(g.History, func(e *Event) bool { return isEviction(e) || e.Is(evidence.SessionExpired, evidence.ConsumerDied) })
-	if told || g.Settings.Client != evidence.Java || version.Known() && !version.Before(Version{3}) {
+	if told || !g.Settings.IsJava() || g.Settings.Version.AtLeast(3) {
 		return
 	}
 	inferred, how := g.handovers(), "a partition went to another consumer of the same process while its owner stayed silent"
@@ -33,7 +32,7 @@ func (g *Group) inferSilentEvictions() {
 // handovers finds owners that never gave up a partition which then went to a
 // sibling. Their process was alive and connected, so they were not polling.
 func (g *Group) handovers() []*Event {
-	if !slices.ContainsFunc(g.History, func(e *Event) bool { return e.Is(evidence.Revoked) }) {
+	if !g.everLogged(evidence.Revoked) {
 		return nil // the lines that would show an orderly handover were filtered out
 	}
 	owned := map[*Consumer][]evidence.Partition{}
@@ -69,7 +68,8 @@ func (g *Group) lateCommits() []*Event {
 				assigned = nil
 			case e.Is(evidence.CommitFailed) && assigned != nil && !assigned.At.IsZero():
 				delay := e.At.Sub(assigned.At)
-				if delay > limit && ((delay-previous).Abs() < delay/10 || g.stoodStill(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})) {
+				asBefore := (delay - previous).Abs() < delay/10
+				if delay > limit && (asBefore || g.uncommittedFor(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})) {
 					evictions = append(evictions, evictionShownBy(e, consumer, assigned.At.Add(limit)))
 				}
 				assigned, previous = nil, delay
@@ -79,8 +79,8 @@ func (g *Group) lateCommits() []*Event {
 	return evictions
 }
 
-// stoodStill reports whether the partitions were watched for most of a span, and not committed.
-func (g *Group) stoodStill(partitions []evidence.Partition, span Span) bool {
+// uncommittedFor reports whether the partitions were watched for most of a span, and not committed.
+func (g *Group) uncommittedFor(partitions []evidence.Partition, span Span) bool {
 	return !slices.ContainsFunc(partitions, func(p evidence.Partition) bool {
 		if g.Track(p) == nil {
 			return true

@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
 )
@@ -60,6 +58,9 @@ func covered(spans []Span) time.Duration {
 	return total
 }
 
+// notAfter reports whether t is at or before a limit. An unknown limit is none.
+func notAfter(t, limit time.Time) bool { return limit.IsZero() || !t.After(limit) }
+
 func earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b
@@ -73,41 +74,3 @@ func later(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// Seconds turns seconds into a duration, and caps it where it would overflow.
-func Seconds(s float64) time.Duration {
-	const century = 100 * 365 * 24 * 3600
-	return time.Duration(min(s, century) * float64(time.Second))
-}
-
-// Median is the middle value, or the upper of the two; zero for no values.
-func Median[T cmp.Ordered](values []T) T {
-	var none T
-	if len(values) == 0 {
-		return none
-	}
-	return slices.Sorted(slices.Values(values))[len(values)/2]
-}
-
-// Filter returns the items that pass, in a new slice.
-func Filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// Distinct returns the sorted, non-empty names of the items, each once.
-func Distinct[T any](items []T, name func(T) string) []string {
-	names := map[string]bool{}
-	for _, item := range items {
-		names[name(item)] = true
-	}
-	delete(names, "")
-	return sortedKeys(names)
-}
-
-func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

@@ -11,7 +11,7 @@ import (
 // nearly always in poll, and none of them mostly at work.
 func WaitsInPoll(threads []*Thread) bool {
 	all := Sightings(threads)
-	idle := Filter(all, func(s Sighting) bool { return s.Doing == InPoll })
+	idle := Idle(all)
 	atWork := slices.ContainsFunc(threads, func(t *Thread) bool {
 		return len(t.Sightings) > 1 && 3*len(Busy(t.Sightings)) > 2*len(t.Sightings)
 	})
@@ -39,17 +39,26 @@ func (g *Group) Utilization(tracks []*Track) evidence.Maybe[float64] {
 	return evidence.Maybe[float64]{Value: Median(shares), Known: len(shares) > 0}
 }
 
-// IdleShare is the utilization below which a member with a backlog has time to spare.
-const IdleShare = 0.5
-
-// Starved reports whether the tracks' owners are short of records. Timing lines
-// may cover only a part of the handler, so they count only with dumps that agree.
+// Starved reports whether the tracks' owners are short of records.
 func (g *Group) Starved(tracks []*Track) bool {
 	threads := g.ThreadsOf(tracks)
 	all := Sightings(threads)
-	idle := Filter(all, func(s Sighting) bool { return s.Doing == InPoll })
-	used := g.Utilization(tracks)
+	idle := len(Idle(all))
+	if len(tracks) == 0 || idle < 2 {
+		return false
+	}
 	// A member with a backlog and enough data is hardly ever caught in poll, so less will do where the threads are known to be its own.
 	own := !slices.ContainsFunc(threads, func(t *Thread) bool { return t.Consumer == nil })
-	return len(tracks) > 0 && (WaitsInPoll(threads) || own && len(idle) >= 2 && 5*len(idle) >= 3*len(all) || used.Known && used.Value < IdleShare && len(idle) >= 2 && 3*len(idle) >= len(all))
+	if WaitsInPoll(threads) || own && 5*idle >= 3*len(all) {
+		return true
+	}
+	// Timing lines may cover only a part of the handler, so they count only with dumps that agree.
+	return 3*idle >= len(all) && g.HasTimeToSpare(tracks)
+}
+
+// HasTimeToSpare reports whether timing lines leave much of the time of the tracks' owners unaccounted for.
+func (g *Group) HasTimeToSpare(tracks []*Track) bool {
+	const idleShare = 0.5
+	used := g.Utilization(tracks)
+	return used.Known && used.Value < idleShare
 }

@@ -22,12 +22,8 @@ type Thread struct {
 	Sightings []Sighting
 }
 
-// Deadlock is a lock cycle in a dump.
-type Deadlock struct {
-	Cycle []Sighting
-	// Caught lists the consumers' threads that are in the cycle or wait on it.
-	Caught []*Thread
-}
+// MayBe reports whether the thread may be a consumer's: it is, or nothing says whose it is.
+func (t *Thread) MayBe(c *Consumer) bool { return t.Consumer == nil || t.Consumer == c }
 
 type threadKey struct {
 	process, name string
@@ -50,7 +46,7 @@ func (g *Group) readThreads() {
 		g.note(fmt.Sprintf("%s from outside the episode went unused.", human.Count(left, "thread dump")))
 	}
 	slices.SortStableFunc(g.Dumps, func(a, b *evidence.ThreadDump) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+		return inOrder(a.At, b.At, a.Origin, b.Origin)
 	})
 	threads := g.identifyThreads()
 	for _, dump := range g.Dumps {
@@ -101,7 +97,10 @@ func (g *Group) identifyThreads() map[threadKey]*Thread {
 				if _, background := doingOf(thread.Frames); background || strings.HasPrefix(thread.Name, heartbeatPrefix) {
 					rejected[key] = true
 				} else if test(dump, thread) {
-					found[key] = &Thread{Name: thread.Name, Host: dump.Host, Process: process, PID: dump.PID, Consumer: g.consumerOn(dump, thread.Name), Guessed: guessed}
+					found[key] = &Thread{
+						Name: thread.Name, Host: dump.Host, Process: process, PID: dump.PID,
+						Consumer: g.consumerOn(dump, thread.Name), Guessed: guessed,
+					}
 					families[family(thread)] = true
 				}
 			}
@@ -141,41 +140,13 @@ func (g *Group) consumerOn(dump *evidence.ThreadDump, thread string) *Consumer {
 	return nil
 }
 
-func (g *Group) noteDeadlocks(dump *evidence.ThreadDump, consumerThread func(index int) *Thread) {
-	for _, cycle := range dump.Deadlocks {
-		var deadlock Deadlock
-		for _, i := range cycle {
-			deadlock.Cycle = append(deadlock.Cycle, sight(dump, i))
-		}
-		for i := range dump.Threads {
-			if thread := consumerThread(i); thread != nil && reaches(dump, i, cycle) {
-				deadlock.Caught = append(deadlock.Caught, thread)
-			}
-		}
-		g.Deadlocks = append(g.Deadlocks, deadlock)
-	}
-}
-
-func reaches(dump *evidence.ThreadDump, from int, cycle []int) bool {
-	for range dump.Threads {
-		if slices.Contains(cycle, from) {
-			return true
-		}
-		if !dump.Threads[from].WaitsFor.Known {
-			return false
-		}
-		from = dump.Threads[from].WaitsFor.Value
-	}
-	return false
-}
-
 // LeftGroup returns a heartbeat thread that is switched off in the last dump of
 // a JVM, which shows that its client is out of the group.
 func (g *Group) LeftGroup(thread *Thread) (Sighting, bool) {
 	dump := thread.Sightings[len(thread.Sightings)-1].Dump
 	for i := range dump.Threads {
 		if t := &dump.Threads[i]; strings.HasPrefix(t.Name, heartbeatPrefix) && t.State == evidence.Waiting &&
-			hasFrame(t.Frames[:min(len(t.Frames), 1)], []string{"Object.wait", "Object.wait0"}) {
+			hasFrame(First(t.Frames, 1), []string{"Object.wait", "Object.wait0"}) {
 			return sight(dump, i), true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Leaderless reports whether a partition had no leader during the episode.
@@ -41,7 +42,7 @@ func (g *Group) RetentionLeft(t *Track) (left evidence.Maybe[time.Duration], ret
 	margin := func(p Point) float64 { return float64(p.Committed.Value - p.Detail().LogStart.Value) }
 	first, last := points[0], points[len(points)-1]
 	if closed := margin(first) - margin(last); closed > 0 && last.Detail().LogStart != first.Detail().LogStart {
-		left = evidence.Known(Seconds(margin(last) / closed * last.At.Sub(first.At).Seconds()))
+		left = evidence.Known(human.Seconds(margin(last) / closed * last.At.Sub(first.At).Seconds()))
 	}
 	return left, 0
 }

@@ -16,12 +16,6 @@ const (
 	major
 )
 
-// Elsewhere reports whether the event is the application's own, on a thread that is not a consumer's, such as a web request's.
-func (e *Event) Elsewhere() bool {
-	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
-	return e.Thread != "" && e.Client == "" && e.Framework == "" && !own
-}
-
 func (e *Event) weight() weight {
 	if e.Is(evidence.DownstreamError) && e.Elsewhere() {
 		return harmless
@@ -56,22 +50,22 @@ func (g *Group) logTroubles() []trouble {
 	for _, e := range g.History {
 		if w := e.weight(); w != harmless {
 			open := e.Is(evidence.ConsumerDied, evidence.OutOfMemory) && !g.joinedAfter(e)
-			signs := max(e.Count, 1)
+			signs := e.Times()
 			if e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker {
 				signs *= missedCommits // the group tool gives up only after many tries of its own
 			}
-			troubles = append(troubles, trouble{Span: Span{e.At, e.End()}, weight: w, signs: signs, inLog: true, open: open})
+			troubles = append(troubles, trouble{Span: e.Span(), weight: w, signs: signs, inLog: true, open: open})
 		}
 	}
 	for _, e := range g.evictions {
 		open := e.Return == nil && e.Restart.IsZero() && !g.replaced(e)
 		troubles = append(troubles, trouble{Span: e.Batch().With(e.Restart), weight: major, signs: 1, inLog: true, open: open})
 	}
-	if seeks := SameOffsetAgain(Filter(g.History, func(e *Event) bool { return e.Is(evidence.Sought) })); Occurrences(seeks) >= missedCommits {
-		troubles = append(troubles, trouble{Span: Span{seeks[0].At, seeks[len(seeks)-1].End()}, weight: minor, signs: 1, inLog: true})
+	if seeks := SameOffsetAgain(OfKind(g.History, evidence.Sought)); Occurrences(seeks) >= missedCommits {
+		troubles = append(troubles, trouble{Span: SpanOf(seeks), weight: minor, signs: 1, inLog: true})
 	}
 	if notices := g.HoldingUp(g.History); notices != nil && len(g.Tracks) == 0 {
-		troubles = append(troubles, trouble{Span: Span{notices[0].At, notices[len(notices)-1].End()}, weight: minor, signs: 1, inLog: true})
+		troubles = append(troubles, trouble{Span: SpanOf(notices), weight: minor, signs: 1, inLog: true})
 	}
 	return append(troubles, g.churnTroubles()...)
 }

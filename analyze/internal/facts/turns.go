@@ -24,12 +24,12 @@ func (g *Group) poolByOwner(patience patience) {
 		}
 		turns, worked := map[*Track][]Spell{}, backlogCommits(siblings)
 		for _, track := range siblings {
-			turns[track] = Filter(track.Spells, func(s Spell) bool { return s.isStill() && waitsItsTurn(s, worked) })
+			turns[track] = Filter(track.Spells, func(s Spell) bool { return s.IsStill() && waitsItsTurn(s, worked) })
 		}
 		var busy []*Track
 		for _, track := range siblings {
 			stuck := slices.ContainsFunc(track.Spells, func(s Spell) bool {
-				return s.isStill() && s.Last.At.Equal(track.Last.At) && !slices.Contains(turns[track], s)
+				return s.IsStill() && s.Last.At.Equal(track.Last.At) && !slices.Contains(turns[track], s)
 			})
 			if !stuck && (len(track.Spells) > 0 || track.Now == Unsure) {
 				busy = append(busy, track)
@@ -43,8 +43,6 @@ func (g *Group) poolByOwner(patience patience) {
 		}
 	}
 }
-
-func (s Spell) isStill() bool { return s.Course == Frozen || s.Course == Paused }
 
 // backlogCommits lists, in order, when any of the tracks was committed while it was behind.
 func backlogCommits(tracks []*Track) []time.Time {
@@ -92,8 +90,8 @@ func sumOf(tracks []*Track) *Track {
 
 // adopt replaces a track's own trends, and the spells in which it waited its turn, by the pool's trends.
 func (t *Track) adopt(pool *Track, turns []Spell) {
-	t.Spells = Filter(t.Spells, func(s Spell) bool { return s.isStill() && !slices.Contains(turns, s) })
-	for _, spell := range Filter(pool.Spells, func(s Spell) bool { return !s.isStill() }) {
+	t.Spells = Filter(t.Spells, func(s Spell) bool { return s.IsStill() && !slices.Contains(turns, s) })
+	for _, spell := range Filter(pool.Spells, func(s Spell) bool { return !s.IsStill() }) {
 		own := t.During(spell.Span())
 		t.Spells = append(t.Spells, Spell{Course: spell.Course, First: own[0], Last: own[len(own)-1]})
 	}

@@ -8,11 +8,12 @@ import (
 
 var accessDenied = Rule{
 	Explanation: diagnosis.Explanation{
-		Cause:      diagnosis.AccessDenied,
-		Title:      "The broker refuses the consumer",
-		What:       "The consumer's credentials or certificate are refused, or an ACL does not let it read the topic or use the group.",
-		How:        "The client logs an authentication or authorization error. A connection that merely drops during authentication is not proof.",
-		Do:         "Restore the credential or the ACL (Read on the topic and on the group). Spring stops its container on this error, so restart it afterwards.",
+		Cause: diagnosis.AccessDenied,
+		Title: "The broker refuses the consumer",
+		What:  "The consumer's credentials or certificate are refused, or an ACL does not let it read the topic or use the group.",
+		How:   "The client logs an authentication or authorization error. A connection that merely drops during authentication is not proof.",
+		Do: "Restore the credential or the ACL (Read on the topic and on the group). " +
+			"Spring stops its container on this error, so restart it afterwards.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
 	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.ConsumerDied, diagnosis.BrokerUnavailable, diagnosis.PoisonRecord, diagnosis.FetchStarved),
@@ -29,14 +30,15 @@ func judgeAccessDenied(g *facts.Group) Outcome {
 	}
 	detail, same := commonDetail(errors)
 	f := Finding{Confidence: diagnosis.Likely, Step: "The broker refuses the consumer"}
-	if commitsMove(g) && len(g.Lagging()) > 0 {
+	if commitsMove(g) && len(g.Lagging) > 0 {
 		f.Role = diagnosis.Risk // those that lag are being served
 	}
 	f.addEvents(errors)
 	f.claim("The broker refused the client "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
 	f.claimStill(g, g.Tracks)
 	f.Summary = "The broker refuses the consumer's credentials or permissions" + inBrackets(detail) + "."
-	f.adviseCommand(diagnosis.Mitigate, "Restore the credential, or the ACLs (Read on the topic and the group), then restart any consumer that has stopped.",
+	f.adviseCommand(diagnosis.Mitigate, "Restore the credential, or the ACLs (Read on the topic and the group), "+
+		"then restart any consumer that has stopped.",
 		"kafka-acls.sh --bootstrap-server BROKER:9092 --list "+groupArgument(g))
 	f.advise(diagnosis.Prevent, "Alert on failed authentication, and before certificates and passwords expire.")
 	return f.corroborated()

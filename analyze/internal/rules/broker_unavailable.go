@@ -13,21 +13,23 @@ var brokerUnavailable = Rule{
 		Cause: diagnosis.BrokerUnavailable,
 		Title: "A broker can't be reached",
 		What:  "The group's coordinator, or the leader of its partitions, is down or cut off, so the consumers can't fetch or commit.",
-		How: "The Kafka client itself fails to connect, again and again, or a partition has no leader. A refused connection that the application logs " +
-			"is downstream-failure, and a single disconnect is routine.",
+		How: "The Kafka client itself fails to connect, again and again, or a partition has no leader. " +
+			"A refused connection that the application logs is downstream-failure, and a single disconnect is routine.",
 		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
-	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied, diagnosis.FetchStarved),
-	Judge:    judgeBrokerUnavailable,
+	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler,
+		diagnosis.ConsumerDied, diagnosis.FetchStarved),
+	Judge: judgeBrokerUnavailable,
 }
 
 func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	errors := g.EventsOf(evidence.BrokerUnreachable)
-	leaderless := g.TracksWhere(func(t *facts.Track) bool { return g.Leaderless(t) })
+	leaderless := g.TracksWhere(g.Leaderless)
 	// A frozen or evicted client loses its coordinator too.
 	lost := g.EventsOf(evidence.CoordinatorLost)
-	onlyCoordinator := len(errors) == 0 && facts.Occurrences(lost) >= 2 && len(g.Evictions)+len(g.EventsOf(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)) == 0
+	dropped := len(g.Evictions) > 0 || g.Logged(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)
+	onlyCoordinator := len(errors) == 0 && facts.Occurrences(lost) >= 2 && !dropped
 	if onlyCoordinator {
 		errors = lost
 	}
@@ -37,7 +39,8 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	if g.Episode == nil && len(leaderless) == 0 {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: likelyIf(facts.Occurrences(errors) >= retries && !onlyCoordinator || len(leaderless) > 0), Step: "A broker can't be reached"}
+	persistent := facts.Occurrences(errors) >= retries && !onlyCoordinator
+	f := Finding{Confidence: likelyIf(persistent || len(leaderless) > 0), Step: "A broker can't be reached"}
 	broker, same := commonDetail(errors)
 	if len(errors) > 0 {
 		f.claim("The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)
@@ -48,7 +51,8 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	}
 	if len(leaderless) == 0 && servedMeanwhile(g, errors) {
 		f.Role = diagnosis.Risk
-		f.Summary = "The client fails to reach a broker" + inBrackets(broker) + ", but that does not explain the lag: the consumers were served meanwhile."
+		f.Summary = "The client fails to reach a broker" + inBrackets(broker) +
+			", but that does not explain the lag: the consumers were served meanwhile."
 		return found(f)
 	}
 	f.claimStill(g, g.Tracks)
@@ -62,12 +66,12 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 // servedMeanwhile spots the noise of a stale address: the errors go on while
 // the group commits or joins, or they are a moment in a long episode.
 func servedMeanwhile(g *facts.Group, errors []*facts.Event) bool {
-	outage := facts.Span{From: errors[0].At, To: errors[len(errors)-1].End()}
+	outage := facts.SpanOf(errors)
 	if !outage.Known() {
 		return false
 	}
-	stopped := slices.ContainsFunc(standingStill(g), func(t *facts.Track) bool {
-		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+	stopped := slices.ContainsFunc(g.Still, func(t *facts.Track) bool {
+		spell, _ := g.StillSpell(t)
 		return spell.Span().Overlaps(outage)
 	})
 	inside := facts.Span{From: outage.From.Add(outage.Duration() / 4), To: outage.To.Add(-outage.Duration() / 4)}
@@ -75,6 +79,6 @@ func servedMeanwhile(g *facts.Group, errors []*facts.Event) bool {
 	evictedElsewhen := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
 		return !e.Batch().Widen(facts.ClockSkew, facts.ClockSkew).Overlaps(outage)
 	})
-	rejoined := len(g.Evictions) > 0 && slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *facts.Event) bool { return inside.Holds(e.At) })
-	return committed || evictedElsewhen || rejoined
+	joined := slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *facts.Event) bool { return inside.Holds(e.At) })
+	return committed || evictedElsewhen || len(g.Evictions) > 0 && joined
 }

@@ -33,7 +33,7 @@ func groupsTool(g *facts.Group, arguments string) string {
 // or, where none was evicted, several commits of the slowest clients.
 func captureCommand(g *facts.Group) string {
 	watch := 3 * time.Minute
-	if g.Settings.HasPollLimit() && (len(g.Evictions) > 0 || len(g.TracksThat(facts.Frozen)) > 0) {
+	if g.Settings.HasPollLimit() && (len(g.Evictions) > 0 || len(g.Frozen) > 0) {
 		watch = min(max(3*g.Settings.PollInterval.Duration(), time.Minute), time.Hour)
 	}
 	source := "--bootstrap-server BROKER:9092"
@@ -45,7 +45,8 @@ func captureCommand(g *facts.Group) string {
 
 // readCommand prints records without joining the group or committing.
 func readCommand(partition evidence.Partition, offset, count int64) string {
-	return fmt.Sprintf("kafka-console-consumer.sh --bootstrap-server BROKER:9092 --topic %s --partition %d --offset %d --max-messages %d --property print.offset=true",
+	return fmt.Sprintf("kafka-console-consumer.sh --bootstrap-server BROKER:9092 --topic %s --partition %d --offset %d --max-messages "+
+		"%d --property print.offset=true",
 		shellescape.Quote(cmp.Or(partition.Topic, "TOPIC")), partition.Number, offset, count)
 }
 

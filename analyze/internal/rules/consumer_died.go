@@ -11,9 +11,11 @@ var consumerDied = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.ConsumerDied,
 		Title: "The consumer stopped on an error",
-		What:  "The polling thread, Spring's container, a Streams thread or a Connect task stopped for good, often while its process stays up and looks healthy.",
-		How:   "The log has the fatal error, and no later rejoin. The clean close that follows looks like a deploy; the error before it is the difference.",
-		Do:    "Restart the consumer or task, fix the error, and make the health check fail when a consumer has stopped.",
+		What: "The polling thread, Spring's container, a Streams thread or a Connect task stopped for good, " +
+			"often while its process stays up and looks healthy.",
+		How: "The log has the fatal error, and no later rejoin. " +
+			"The clean close that follows looks like a deploy; the error before it is the difference.",
+		Do: "Restart the consumer or task, fix the error, and make the health check fail when a consumer has stopped.",
 
 		GivesWayTo: causes(diagnosis.NoConsumers, diagnosis.Stalled),
 	},
@@ -33,14 +35,16 @@ func judgeConsumerDied(g *facts.Group) Outcome {
 	if empty := emptyCensuses(g); len(empty) > 0 {
 		f.claim("The group was left without members.", empty[len(empty)-1].Quote)
 	}
-	f.claimLag(g, g.Lagging())
-	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", shortFrame(f.Frame)) + inBrackets(detail) + ". Its process may still be up and look healthy."
+	f.claimLag(g, g.Lagging)
+	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) +
+		". Its process may still be up and look healthy."
 	if g.Settings.Framework == evidence.Connect {
-		f.adviseCommand(diagnosis.Mitigate, "Restart the failed task; Connect does not by itself.", "curl -X POST 'http://WORKER:8083/connectors/NAME/restart?includeTasks=true&onlyFailed=true'")
+		f.adviseCommand(diagnosis.Mitigate, "Restart the failed task; Connect does not by itself.",
+			"curl -X POST 'http://WORKER:8083/connectors/NAME/restart?includeTasks=true&onlyFailed=true'")
 	} else {
 		f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", human.List(f.Hosts))+".")
 	}
-	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", shortFrame(f.Frame))+", or the restart may meet it again.")
+	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", facts.ShortFrame(f.Frame))+", or the restart may meet it again.")
 	f.advise(diagnosis.Prevent, "Make the health check fail when a consumer has stopped.")
 	return f.corroborated()
 }

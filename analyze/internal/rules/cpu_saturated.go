@@ -15,10 +15,12 @@ var cpuSaturated = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.CPUSaturated,
 		Title: "The consumer is short of CPU",
-		What:  "The consumer's threads are ready to run and get no core: the host is full, the container is at its quota, or the hypervisor takes the time.",
+		What: "The consumer's threads are ready to run and get no core: the host is full, the container is at its quota, " +
+			"or the hypervisor takes the time.",
 		How: "The host or the cgroup is at its limit, and the consumer's threads are computing while they get well under a core each. " +
 			"A full host does not matter to a thread that waits on a socket, and one thread at 100% is only a slow handler.",
-		Do:         "Raise the container's CPU limit, move the consumer or its neighbours, or spread the group over more hosts. No consumer setting helps.",
+		Do: "Raise the container's CPU limit, move the consumer or its neighbours, or spread the group over more hosts. " +
+			"No consumer setting helps.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
 	},
 	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.TooFewPartitions),
@@ -35,8 +37,7 @@ const (
 )
 
 func troubledCPU(g *facts.Group) []facts.CPU {
-	hosts := g.TroubledHosts()
-	return facts.Filter(g.CPU, func(cpu facts.CPU) bool { return facts.MayBeAmong(cpu.Host, hosts) })
+	return onTroubledHosts(g, g.CPU, func(cpu facts.CPU) string { return cpu.Host })
 }
 
 // shortage words a host's or container's limit, if it has been reached.
@@ -57,37 +58,39 @@ func shortage(cpu facts.CPU) string {
 func judgeCPUSaturated(g *facts.Group) Outcome {
 	all := troubledCPU(g)
 	short := facts.Filter(all, func(cpu facts.CPU) bool { return shortage(cpu) != "" })
-	threads := g.ThreadsOf(g.Lagging())
+	threads := g.ThreadsOf(g.Lagging)
 	sightings := facts.Sightings(threads)
 	computing := facts.Filter(facts.Busy(sightings), func(s facts.Sighting) bool { return s.Wait == facts.Computing })
 	waits := len(sightings) >= 2 && 4*len(computing) < len(sightings) && 2*len(computing) <= len(facts.Busy(sightings))
-	if len(short) == 0 {
+	// An idle host says nothing of a container's quota, which matters only to threads that compute.
+	quotaSeen := slices.ContainsFunc(all, func(cpu facts.CPU) bool { return cpu.Throttled.Known })
+	if len(short) == 0 && (quotaSeen || waits || len(computing) == 0) {
 		for _, cpu := range all {
-			if cpu.Busy.Known && (waits || slices.ContainsFunc(all, func(c facts.CPU) bool { return c.Throttled.Known }) || len(computing) == 0) {
+			if cpu.Busy.Known {
 				return ruledOut(fmt.Sprintf("The CPU%s was %s busy.", prefixed(" of ", cpu.Host), human.Percent(cpu.Busy.Value)))
 			}
 		}
 	}
 	share := threadShare(threads)
 	switch {
-	case waits && len(g.EventsOf(evidence.SessionExpired)) == 0:
+	case waits && !g.Logged(evidence.SessionExpired):
 		return ruledOut("The consumer threads spend their time waiting, not computing.")
 	case len(computing) > 0 && share.Value >= wholeCore:
 		return ruledOut("The busy consumer threads get " + human.Percent(share.Value) + " of a core each.")
 	case len(short) == 0 || !inTrouble(g):
 		return cannotTell(needCPU)
 	}
-	cpu := slices.MaxFunc(short, func(a, b facts.CPU) int { return cmp.Compare(a.Throttled.Value, b.Throttled.Value) })
+	cpu := facts.Most(short, func(cpu facts.CPU) float64 { return cpu.Throttled.Value })
 	ownLimit := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime || cpu.Starved.Value >= heavyThrottling
 	f := Finding{Confidence: likelyIf(ownLimit || len(computing) >= 2), Step: "The consumer gets too little CPU"}
-	if f.Confidence == diagnosis.Possible && len(losingGround(g)) == 0 && len(g.EventsOf(evidence.SessionExpired)) == 0 {
+	if f.Confidence == diagnosis.Possible && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired) {
 		f.Role = diagnosis.Contributing // a busy host does not stop a consumer dead
 	}
 	if share.Known && !ownLimit && overrunsOnAWholeCore(g, share.Value) {
 		f.Role = diagnosis.Contributing
 	}
 	f.Hosts = merged(nil, cpu.Host)
-	f.addPartitions(facts.Partitions(laggingOn(g, cpu.Host))...)
+	f.addPartitions(facts.Partitions(ownedOn(g.Lagging, cpu.Host))...)
 	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
 	if len(computing) > 0 {
 		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sightings))
@@ -98,12 +101,13 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 		frame, _ := facts.HotFrame(computing)
 		f.Frame = frame.Method
 	}
-	f.claimLag(g, laggingOn(g, cpu.Host))
+	f.claimLag(g, ownedOn(g.Lagging, cpu.Host))
 	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.", prefixed(" on ", cpu.Host), shortage(cpu))
 	if cpu.Throttled.Value >= heavyThrottling {
 		f.advise(diagnosis.Mitigate, "Raise the container's CPU limit.")
 	} else {
-		f.advise(diagnosis.Mitigate, "Move the consumer, or what else runs"+cmp.Or(prefixed(" on ", cpu.Host), " on its host")+", to a host with cores to spare.")
+		f.advise(diagnosis.Mitigate, "Move the consumer, or what else runs"+cmp.Or(prefixed(" on ", cpu.Host), " on its host")+
+			", to a host with cores to spare.")
 	}
 	f.advise(diagnosis.Prevent, "Reserve CPU for the consumers, and alert on throttling and on a full host.")
 	return f.corroborated()

@@ -23,8 +23,8 @@ var deadlock = Rule{
 
 func judgeDeadlock(g *facts.Group) Outcome {
 	if len(g.Deadlocks) == 0 {
-		hosts := g.TroubledHosts()
-		whole := facts.Filter(g.Dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks && facts.MayBeAmong(d.Host, hosts) })
+		dumps := onTroubledHosts(g, g.Dumps, func(d *evidence.ThreadDump) string { return d.Host })
+		whole := facts.Filter(dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks })
 		if len(whole) > 0 {
 			return ruledOut("There is no lock cycle in " + human.Count(len(whole), "thread dump") + ".")
 		}
@@ -45,7 +45,7 @@ func judgeDeadlock(g *facts.Group) Outcome {
 	f.Hosts = merged(nil, dump.Host)
 	f.claim("Threads "+names+" each wait for a lock that another of them holds.", quotes...)
 	f.Frame = deadlockFrame(lock)
-	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", shortFrame(f.Frame)) + prefixed(" on ", dump.Host)
+	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", facts.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
 	switch {
 	case len(lock.Caught) > 0:
 		f.addThreads(lock.Caught)
@@ -65,7 +65,7 @@ func judgeDeadlock(g *facts.Group) Outcome {
 		f.Summary += ". The dump does not show whether a consumer's thread is among them."
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", dump.Host)+"; nothing else frees the locks. Keep the thread dump.")
-	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", shortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
+	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", facts.ShortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
 	return f.corroborated()
 }
 
@@ -73,7 +73,8 @@ func judgeDeadlock(g *facts.Group) Outcome {
 func deadlockFrame(lock facts.Deadlock) string {
 	sightings := lock.Cycle
 	if len(lock.Caught) > 0 {
-		sightings = append(facts.Filter(facts.Sightings(lock.Caught), func(s facts.Sighting) bool { return s.Dump == lock.Cycle[0].Dump }), sightings...)
+		inDump := func(s facts.Sighting) bool { return s.Dump == lock.Cycle[0].Dump }
+		sightings = append(facts.Filter(facts.Sightings(lock.Caught), inDump), sightings...)
 	}
 	for _, sighting := range sightings {
 		if frame, found := facts.TopApplicationFrame(sighting.Frames); found {

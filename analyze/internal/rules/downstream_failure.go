@@ -16,7 +16,8 @@ var downstreamFailure = Rule{
 		What:  "The handler fails or retries because a database or another service refuses connections or times out. Kafka itself is fine.",
 		How: "The errors are about a connection, a pool or a timeout, and come from the application, not from the Kafka client. " +
 			"A poison record fails on its content; a broker outage is logged by the client.",
-		Do:         "Restore that service. Pause the consumer or back off while it is down, so that records are neither skipped nor retried in a tight loop.",
+		Do: "Restore that service. Pause the consumer or back off while it is down, " +
+			"so that records are neither skipped nor retried in a tight loop.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
 	Explains: haltsAnd(diagnosis.PoisonRecord, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied),
@@ -37,12 +38,13 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	// Any application's log has such errors; without a sign of Kafka they say nothing about lag.
 	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *facts.Event) bool { return e.Client != "" || e.Framework != "" })
 	count := facts.Occurrences(own)
-	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(standingStill(g)) == 0 || count*3 < facts.Occurrences(failures)
+	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(g.Still) == 0 || count*3 < facts.Occurrences(failures)
 	if g.Episode == nil || !aboutKafka || !inConsumer && !beganWithTheTrouble(g, own) {
 		return cannotTell(needOffsets)
 	}
 	detail, same := commonDetail(own)
-	f := Finding{Confidence: likelyIf(inConsumer && count >= 2 && !rare), Step: "A service that the handler calls fails", Place: Place{Frame: firstFrame(own)}}
+	f := Finding{Step: "A service that the handler calls fails", Place: Place{Frame: firstFrame(own)}}
+	f.Confidence = likelyIf(inConsumer && count >= 2 && !rare)
 	if rare {
 		f.Role = diagnosis.Contributing
 	}
@@ -55,8 +57,10 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	}
 	f.claim(where+" failed to reach a service "+timesBetween(own)+inBrackets(detail)+".", ends(same)...)
 	f.claimLag(g, lagging)
-	f.Summary = "The handler fails" + prefixed(" in ", shortFrame(f.Frame)) + " because a service that it calls is down" + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
-	f.advise(diagnosis.Mitigate, "Restore the service that "+cmp.Or(shortFrame(f.Frame), "the handler")+" calls. Do not skip records: they are not at fault.")
+	f.Summary = "The handler fails" + prefixed(" in ", facts.ShortFrame(f.Frame)) + " because a service that it calls is down" +
+		inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
+	f.advise(diagnosis.Mitigate, "Restore the service that "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+
+		" calls. Do not skip records: they are not at fault.")
 	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
 	return f.corroborated()
 }

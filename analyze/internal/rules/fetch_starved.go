@@ -14,9 +14,12 @@ var fetchStarved = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.FetchStarved,
 		Title: "Members wait for data while lag grows",
-		What:  "The consumers have time to spare, and records reach them too slowly: a full link, a quota, a slow broker, or fetches that are too small for the distance.",
-		How:   "Thread dumps show the owners of the lagging partitions waiting in poll, while their offsets move more slowly than the producers write.",
-		Do:    "Check the host's network counters, the broker's quotas and load, and the fetch sizes. More threads and other poll settings don't help.",
+		What: "The consumers have time to spare, and records reach them too slowly: a full link, a quota, a slow broker, " +
+			"or fetches that are too small for the distance.",
+		How: "Thread dumps show the owners of the lagging partitions waiting in poll, " +
+			"while their offsets move more slowly than the producers write.",
+		Do: "Check the host's network counters, the broker's quotas and load, and the fetch sizes. " +
+			"More threads and other poll settings don't help.",
 
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
@@ -25,11 +28,12 @@ var fetchStarved = Rule{
 }
 
 func judgeFetchStarved(g *facts.Group) Outcome {
-	behind := losingGround(g)
+	behind := g.Losing
 	// Too short a look to see the lag grow is made up for by a backlog on one host alone.
-	brief := len(behind) == 0 && len(g.TracksThat(facts.Frozen)) == 0 && (g.Now() == facts.Unsure || g.Now() == facts.Rising) && confinedToOneHost(g, g.Lagging())
+	unjudged := len(behind)+len(g.Frozen) == 0 && (g.Now() == facts.Unsure || g.Now() == facts.Rising)
+	brief := unjudged && confinedToOneHost(g, g.Lagging)
 	if brief {
-		behind = g.Lagging()
+		behind = g.Lagging
 	}
 	if len(behind) == 0 {
 		return cannotTell(needOffsets)
@@ -48,7 +52,8 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 		})
 	})
 	allBehind := !slices.ContainsFunc(g.Shares(), func(s facts.Share) bool { return len(s.Lagging) == 0 })
-	f := Finding{Confidence: likelyIf(!brief && (tied || allBehind) && len(facts.Sightings(threads)) >= 3), Step: "Records reach the consumers too slowly"}
+	f := Finding{Step: "Records reach the consumers too slowly"}
+	f.Confidence = likelyIf(!brief && (tied || allBehind) && len(facts.Sightings(threads)) >= 3)
 	f.addTracks(behind)
 	f.addThreads(threads)
 	f.claim(waitingInPoll(threads))

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -16,7 +15,8 @@ var gcPause = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.GCPause,
 		Title: "Garbage collection freezes the process",
-		What:  "The JVM stops all its threads to collect garbage, for longer than the session timeout or for much of its time. Heartbeats and the handler stop together.",
+		What: "The JVM stops all its threads to collect garbage, for longer than the session timeout or for much of its time. " +
+			"Heartbeats and the handler stop together.",
 		How: "A GC log or jstat shows a long pause just before the member is dropped, or a large share of time paused. " +
 			"A thread dump can't show it: the dump waits for the pause to end.",
 		Do: "Give the heap more room, hold less in it, or use a collector with short pauses. A longer session timeout only stops the rebalances.",
@@ -35,8 +35,7 @@ const (
 )
 
 func troubledGC(g *facts.Group) []facts.GC {
-	hosts := g.TroubledHosts()
-	return facts.Filter(g.GC, func(gc facts.GC) bool { return facts.MayBeAmong(gc.Host, hosts) })
+	return onTroubledHosts(g, g.GC, func(gc facts.GC) string { return gc.Host })
 }
 
 func judgeGCPause(g *facts.Group) Outcome {
@@ -49,13 +48,14 @@ func judgeGCPause(g *facts.Group) Outcome {
 			return gcDropsMember(g, gc, pause, drop)
 		}
 	}
-	most := slices.MaxFunc(all, func(a, b facts.GC) int { return cmp.Compare(a.Share(), b.Share()) })
-	longest := slices.MaxFunc(all, func(a, b facts.GC) int { return cmp.Compare(a.Longest().Duration, b.Longest().Duration) }).Longest()
+	most := facts.Most(all, facts.GC.Share)
+	longest := facts.WithLongestPause(all).Longest()
 	switch {
 	case most.Share() >= thrashing || longest.Duration >= g.Settings.SessionTimeout.Duration():
 		return gcTakesTime(g, most)
 	case most.Watched > 0 && most.Share() < ordinaryGC && longest.Duration < g.Settings.SessionTimeout.Duration()/2:
-		return ruledOut(fmt.Sprintf("Collections took %s of %s%s.", human.Percent(most.Share()), human.Duration(most.Watched), prefixed(" on ", most.Host)))
+		return ruledOut(fmt.Sprintf("Collections took %s of %s%s.",
+			human.Percent(most.Share()), human.Duration(most.Watched), prefixed(" on ", most.Host)))
 	}
 	return cannotTell()
 }
@@ -64,7 +64,7 @@ func judgeGCPause(g *facts.Group) Outcome {
 func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
 	// A session runs from the last heartbeat, which may be an interval before the pause.
 	enough := min(g.Settings.SessionTimeout.Duration()-g.Settings.Heartbeat.Duration(), g.Settings.PollInterval.Duration()/2)
-	if g.Settings.SessionTimeout.Assumed() || g.Settings.Protocol == evidence.ProtocolConsumer {
+	if g.Settings.SessionTimeout.Assumed() || g.Settings.NewProtocol() {
 		enough = min(enough, 3*time.Second) // a session of 6 s, the least that brokers allow by default, less a heartbeat
 	}
 	drops := g.EventsOf(evidence.SessionExpired, evidence.MemberRejected, evidence.PollTimeout, evidence.CommitFailed)
@@ -74,7 +74,7 @@ func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
 		}
 		for _, drop := range drops {
 			tooShort := drop.Is(evidence.PollTimeout) && pause.Duration < g.Settings.PollInterval.Duration()/2
-			if !tooShort && pause.Span.Widen(facts.ClockSkew, 10*time.Second).Overlaps(facts.Span{From: drop.At, To: drop.End()}) {
+			if !tooShort && pause.Span.Widen(facts.ClockSkew, 10*time.Second).Overlaps(drop.Span()) {
 				return pause, drop
 			}
 		}
@@ -83,13 +83,17 @@ func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
 }
 
 func gcDropsMember(g *facts.Group, gc facts.GC, pause facts.Pause, drop *facts.Event) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage", Silence: gc.Longest().Duration}
+	f := Finding{
+		Confidence: diagnosis.Likely, Step: "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage",
+		Silence: gc.Longest().Duration,
+	}
 	f.addEvents([]*facts.Event{drop})
 	f.Hosts = merged(f.Hosts, gc.Host)
 	f.claim(fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
 	f.claim("The member lost its place in the group"+at(drop.At)+".", drop.Quote())
-	f.claimLag(g, laggingOn(g, gc.Host))
-	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it lost its place in the group.", prefixed(" on ", gc.Host), human.Duration(pause.Duration))
+	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
+	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it lost its place in the group.",
+		prefixed(" on ", gc.Host), human.Duration(pause.Duration))
 	f.adviseOnGC(gc)
 	if !pause.Span.Known() || drop.At.IsZero() {
 		f.claim("The two can't be lined up exactly, as one of the sources has no time of day.")
@@ -100,11 +104,14 @@ func gcDropsMember(g *facts.Group, gc facts.GC, pause facts.Pause, drop *facts.E
 
 func gcTakesTime(g *facts.Group, gc facts.GC) Outcome {
 	longest := gc.Longest()
-	f := Finding{Confidence: likelyIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known()), Step: "The JVM spends " + human.Percent(gc.Share()) + " of its time collecting garbage"}
+	f := Finding{Step: "The JVM spends " + human.Percent(gc.Share()) + " of its time collecting garbage"}
+	f.Confidence = likelyIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known())
 	f.Hosts, f.Silence = merged(nil, gc.Host), longest.Duration
-	f.claim(fmt.Sprintf("Collections took %s of %s; the longest stop was %s.", human.Percent(gc.Share()), human.Duration(gc.Watched), human.Duration(longest.Duration)), longest.Quote, gc.Quote)
-	f.claimLag(g, laggingOn(g, gc.Host))
-	f.Summary = fmt.Sprintf("The JVM%s spends %s of its time collecting garbage, and no record is handled meanwhile.", prefixed(" on ", gc.Host), human.Percent(gc.Share()))
+	f.claim(fmt.Sprintf("Collections took %s of %s; the longest stop was %s.",
+		human.Percent(gc.Share()), human.Duration(gc.Watched), human.Duration(longest.Duration)), longest.Quote, gc.Quote)
+	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
+	f.Summary = fmt.Sprintf("The JVM%s spends %s of its time collecting garbage, and no record is handled meanwhile.",
+		prefixed(" on ", gc.Host), human.Percent(gc.Share()))
 	if !inTrouble(g) {
 		f.Role = diagnosis.Risk
 	}
@@ -117,5 +124,6 @@ func (f *Finding) adviseOnGC(gc facts.GC) {
 		f.claim("Full collections no longer free the heap.", gc.Quote)
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", gc.Host)+" with a larger heap (-Xmx).")
-	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.", "jcmd PID GC.class_histogram")
+	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.",
+		"jcmd PID GC.class_histogram")
 }

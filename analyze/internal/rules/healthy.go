@@ -40,7 +40,8 @@ func Calm(g *facts.Group) *Finding {
 	}
 	if len(g.Abandoned) > 0 {
 		topics := human.List(facts.Distinct(g.Abandoned, func(t *facts.Track) string { return t.Topic }))
-		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.", human.Number(facts.LagOf(g.Abandoned).Value), topics)
+		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.",
+			human.Number(facts.LagOf(g.Abandoned).Value), topics)
 		reasons = append(reasons, reason)
 		f.claim(reason, g.Abandoned[0].Last.Quote())
 		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts.",
@@ -69,7 +70,8 @@ func (f *Finding) claimPace(g *facts.Group) string {
 		f.claim("The lag is "+human.Count(lag, "record")+" in all, in a single view of the group.", quotes...)
 	} else {
 		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
-		text := fmt.Sprintf("Over %s the lag went from %s to %s", human.Duration(last.At.Sub(first.At)), human.Number(first.Lag), human.Number(last.Lag))
+		text := fmt.Sprintf("Over %s the lag went from %s to %s",
+			human.Duration(last.At.Sub(first.At)), human.Number(first.Lag), human.Number(last.Lag))
 		if last.Produced.Known && last.Consumed.Known {
 			text += fmt.Sprintf(", with %s written and %s committed", human.Count(last.Produced.Value, "record"), human.Number(last.Consumed.Value))
 		}
@@ -84,7 +86,8 @@ func (f *Finding) claimPace(g *facts.Group) string {
 		}
 		return reason
 	case lag > 0 && peak <= facts.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
-		return "A lag of 1 or 2 on a partition is no backlog: a transaction marker takes an offset, and some clients commit the last offset rather than the next."
+		return "A lag of 1 or 2 on a partition is no backlog: a transaction marker takes an offset, " +
+			"and some clients commit the last offset rather than the next."
 	case produced.Known && produced.Value == 0:
 		return "The topic is quiet: nothing new was written, and the group has read what there is."
 	case g.HasOffsetSeries() && peak > 10 && cadence > 0:

@@ -13,9 +13,12 @@ var hotPartition = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.HotPartition,
 		Title: "A few partitions get most of the traffic",
-		What:  "The producers' keys send far more records to some partitions than to the rest, and their owners can't keep up however idle the others are.",
-		How:   "The partitions that fall behind are written at several times the rate of their topic's others. Where the rates are even, the cause is on the consumer's side.",
-		Do:    "Change the key or the partitioner so that the hot key is spread, or handle that partition's records in parallel. More consumers don't help.",
+		What: "The producers' keys send far more records to some partitions than to the rest, " +
+			"and their owners can't keep up however idle the others are.",
+		How: "The partitions that fall behind are written at several times the rate of their topic's others. " +
+			"Where the rates are even, the cause is on the consumer's side.",
+		Do: "Change the key or the partitioner so that the hot key is spread, or handle that partition's records in parallel. " +
+			"More consumers don't help.",
 
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
@@ -27,7 +30,7 @@ var hotPartition = Rule{
 const skew = 2.5
 
 func judgeHotPartition(g *facts.Group) Outcome {
-	lagging, timed := g.Lagging(), g.HasOffsetSeries()
+	lagging, timed := g.Lagging, g.HasOffsetSeries()
 	traffic := func(t *facts.Track) float64 {
 		if timed {
 			return t.ProduceRate(g.Worsening()).Value
@@ -56,9 +59,11 @@ func judgeHotPartition(g *facts.Group) Outcome {
 	track := worst(g, hot)
 	f := Finding{Step: "The keys send most records to " + trackNames(hot)}
 	f.addTracks(hot)
-	comparison := fmt.Sprintf("%s has had %s, against %s for its topic's usual partition", track, human.Count(int64(traffic(track)), "record"), human.Number(int64(usual[track.Topic])))
+	comparison := fmt.Sprintf("%s has had %s, against %s for its topic's usual partition",
+		track, human.Count(int64(traffic(track)), "record"), human.Number(int64(usual[track.Topic])))
 	if timed {
-		comparison = fmt.Sprintf("%s gets %s, against %s for its topic's usual partition", track, human.Rate(traffic(track)), human.Rate(usual[track.Topic]))
+		comparison = fmt.Sprintf("%s gets %s, against %s for its topic's usual partition",
+			track, human.Rate(traffic(track)), human.Rate(usual[track.Topic]))
 	}
 	f.claim(comparison+".", track.Last.Quote())
 	grows := f.claimGrowth(g, hot)
@@ -72,7 +77,8 @@ func judgeHotPartition(g *facts.Group) Outcome {
 	f.claimHotFrame(facts.Filter(g.ThreadsOf(hot), func(t *facts.Thread) bool { return t.Consumer != nil }))
 	f.Summary = "The traffic is skewed: " + comparison + ", which is more than one consumer can handle. More consumers will not help."
 	f.adviseCommand(diagnosis.Investigate, "Find the key that dominates "+track.String()+". This only reads.",
-		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), 1000))+" --property print.key=true --property print.value=false")
+		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), 1000))+
+			" --property print.key=true --property print.value=false")
 	f.advise(diagnosis.Fix, "Spread that key at the producer, or handle the partition's records in parallel where their order allows.")
 	return f.corroborated()
 }

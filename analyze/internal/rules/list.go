@@ -36,6 +36,11 @@ func GivesWay(from, to diagnosis.Cause) bool {
 	return to == diagnosis.Inconclusive
 }
 
+// IsKindOf reports whether a cause is the general one, or gives way to it.
+func IsKindOf(cause, general diagnosis.Cause) bool {
+	return cause == general || GivesWay(cause, general)
+}
+
 // halts are the symptoms of anything that stops a consumer.
 var halts = causes(diagnosis.Stalled, diagnosis.NoConsumers, diagnosis.MemberChurn, diagnosis.UnderProvisioned,
 	diagnosis.RetentionLoss, diagnosis.OffsetReset, diagnosis.NotCommitting)

@@ -14,9 +14,12 @@ var memberChurn = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.MemberChurn,
 		Title: "The group keeps rebalancing",
-		What:  "Members come and go so often that the group spends its time rebalancing: a crash loop, an autoscaler, consumers built per request, or two processes with one group.instance.id.",
-		How:   "One consumer starts again and again, members are fenced, or there are more rebalances than a deploy brings. A rolling deploy replaces each member once and is no incident.",
-		Do:    "Stop what restarts the members, or give each its own instance id. Static membership and a cooperative assignor make a restart cheaper.",
+		What: "Members come and go so often that the group spends its time rebalancing: a crash loop, an autoscaler, " +
+			"consumers built per request, or two processes with one group.instance.id.",
+		How: "One consumer starts again and again, members are fenced, or there are more rebalances than a deploy brings. " +
+			"A rolling deploy replaces each member once and is no incident.",
+		Do: "Stop what restarts the members, or give each its own instance id. " +
+			"Static membership and a cooperative assignor make a restart cheaper.",
 	},
 	Explains: causes(diagnosis.Stalled, diagnosis.NoConsumers, diagnosis.UnderProvisioned, diagnosis.RetentionLoss, diagnosis.TooFewPartitions,
 		diagnosis.UnevenAssignment, diagnosis.FetchStarved),
@@ -42,7 +45,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 		f.blameRestarts(loops[0])
 	case g.RebalancesOften(g.Events):
 		joins := g.EventsOf(evidence.Joined, evidence.GroupStabilized)
-		f.Confidence = likelyIf(g.Rebalances() >= 10 && len(g.Lagging()) > 0)
+		f.Confidence = likelyIf(g.Rebalances() >= 10 && len(g.Lagging) > 0)
 		f.claim(fmt.Sprintf("The group rebalanced %s%s.", human.Times(g.Rebalances()), generationWords(joins[len(joins)-1])), ends(joins)...)
 		f.Summary = "The group keeps rebalancing, and consumes little while it does."
 		f.Unknown = "Why its members come and go is not shown."
@@ -59,11 +62,13 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 		return cannotTell(needLog)
 	}
 	if g.ReplacedOften() {
-		f.claim(fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.", human.Times(g.Rejoins())), g.Censuses[len(g.Censuses)-1].Quote)
+		f.claim(fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.",
+			human.Times(g.Rejoins())), g.Censuses[len(g.Censuses)-1].Quote)
 	}
-	f.claimLag(g, g.Lagging())
+	f.claimLag(g, g.Lagging)
 	if len(f.Actions) == 0 {
-		f.advise(diagnosis.Investigate, "Find out why members leave: restarts (exit codes, liveness probes), an autoscaler, or consumers that are built and closed for each job.")
+		f.advise(diagnosis.Investigate, "Find out why members leave: restarts (exit codes, liveness probes), an autoscaler, "+
+			"or consumers that are built and closed for each job.")
 	}
 	f.advise(diagnosis.Prevent, "Use static membership and a cooperative assignor, so that one member's restart does not stop the others.")
 	f.adviseSplitting(g)
@@ -73,7 +78,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 func mostlyStalled(g *facts.Group) bool {
 	return slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool {
 		return slices.ContainsFunc(t.Spells, func(s facts.Spell) bool {
-			return (s.Course == facts.Frozen || s.Course == facts.Paused) && 2*s.Span().Duration() > g.Worsening().Duration()
+			return s.IsStill() && 2*s.Span().Duration() > g.Worsening().Duration()
 		})
 	})
 }

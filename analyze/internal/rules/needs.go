@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Need is evidence that would settle a question.
@@ -34,7 +33,7 @@ var (
 		Evidence: "a longer capture, to see whether the handler ever returns",
 		Command:  func(g *facts.Group) string { return captureCommand(g) + " --pid PID /path/to/application/logs" },
 		Met: func(g *facts.Group) bool {
-			return len(g.Evictions) == 0 && len(g.TracksThat(facts.Frozen, facts.Paused)) == 0
+			return len(g.Evictions) == 0 && len(g.Still) == 0
 		},
 	}
 	needMembers = Need{
@@ -57,17 +56,15 @@ var (
 		Evidence: "thread dumps",
 		Command:  func(*facts.Group) string { return "for i in 1 2 3 4 5; do jstack -l PID; sleep 10; done > threads.txt" },
 		Met: func(g *facts.Group) bool {
-			onJVM := g.Settings.Client == evidence.Java || g.Settings.Client == evidence.Scala
-			return !onJVM || slices.ContainsFunc(g.ThreadsOf(g.Lagging()), func(t *facts.Thread) bool { return len(t.Sightings) >= 2 })
+			watched := func(t *facts.Thread) bool { return len(t.Sightings) >= 2 }
+			return !g.Settings.OnJVM() || slices.ContainsFunc(g.ThreadsOf(g.Lagging), watched)
 		},
 	}
 	needGC = Need{
 		Specific: true,
 		Evidence: "GC figures",
 		Command:  func(*facts.Group) string { return "jstat -gc -t PID 1s 60 > gc.txt" },
-		Met: func(g *facts.Group) bool {
-			return len(troubledGC(g)) > 0 || g.Settings.Client != evidence.Java && g.Settings.Client != evidence.Scala
-		},
+		Met:      func(g *facts.Group) bool { return len(troubledGC(g)) > 0 || !g.Settings.OnJVM() },
 	}
 	needCPU = Need{
 		Specific: true,

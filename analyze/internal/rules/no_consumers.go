@@ -14,16 +14,14 @@ var noConsumers = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.NoConsumers,
 		Title: "The group has no members",
-		What:  "Records wait, and nobody is in the group to read them. The consumers were stopped, crashed, were refused, or left because they did not poll.",
-		How:   "The group is empty and its offsets stand still. Applications that use assign(), such as Flink and Spark, have no members either, but their offsets move.",
-		Do:    "See whether the processes are up. If they are, take thread dumps before a restart, and read their logs.",
+		What: "Records wait, and nobody is in the group to read them. The consumers were stopped, crashed, were refused, " +
+			"or left because they did not poll.",
+		How: "The group is empty and its offsets stand still. Applications that use assign(), such as Flink and Spark, " +
+			"have no members either, but their offsets move.",
+		Do: "See whether the processes are up. If they are, take thread dumps before a restart, and read their logs.",
 	},
 	Explains: causes(diagnosis.Stalled),
 	Judge:    judgeNoConsumers,
-}
-
-func emptyCensuses(g *facts.Group) []facts.Census {
-	return facts.Filter(g.EpisodeCensuses(), facts.Census.Empty)
 }
 
 func judgeNoConsumers(g *facts.Group) Outcome {
@@ -37,7 +35,10 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 	case g.AssignsManually():
 		return ruledOut("The consumers use assign() and never join the group.")
 	case len(censuses) == 0 && len(emptied) > 0 && g.Events[len(g.Events)-1] == emptied[len(emptied)-1]:
-		f := Finding{Confidence: diagnosis.Possible, Step: "The group is left without members", Summary: "The group's last member has left, and nobody is consuming."}
+		f := Finding{
+			Confidence: diagnosis.Possible, Step: "The group is left without members",
+			Summary: "The group's last member has left, and nobody is consuming.",
+		}
 		f.Unknown = "Why is not shown."
 		f.claim("The broker says that the group is now empty.", emptied[len(emptied)-1].Quote())
 		return found(f)
@@ -45,7 +46,7 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 		return cannotTell(needMembers)
 	case len(empty) == 0:
 		return ruledOut("The group had members in every table.")
-	case len(g.Tracks) > 0 && (g.Episode == nil || len(g.Lagging()) == 0 || commitsMove(g)):
+	case len(g.Tracks) > 0 && (g.Episode == nil || len(g.Lagging) == 0 || commitsMove(g)):
 		return cannotTell()
 	}
 	// A group that is empty only between two evictions is no better off, but one that was empty for a moment is not the story.
@@ -53,14 +54,15 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 		return cannotTell()
 	}
 	f := Finding{Step: "The group is left without members"}
-	f.addPartitions(facts.Partitions(g.Lagging())...)
+	f.addPartitions(facts.Partitions(g.Lagging)...)
 	if stated {
-		f.claim(fmt.Sprintf("The group had no members in %d of %s.", len(empty), human.Count(len(censuses), "view")), empty[0].Quote, empty[len(empty)-1].Quote)
+		f.claim(fmt.Sprintf("The group had no members in %d of %s.",
+			len(empty), human.Count(len(censuses), "view")), empty[0].Quote, empty[len(empty)-1].Quote)
 	} else {
 		f.claim("No partition has an owner. The table does not say whether the group is empty or rebalancing.", empty[0].Quote)
 	}
 	f.claimStill(g, g.Tracks)
-	f.Confidence = likelyIf(stated && (len(g.TracksThat(facts.Frozen)) > 0 || g.HadMembers()))
+	f.Confidence = likelyIf(stated && (len(g.Frozen) > 0 || g.HadMembers()))
 	f.Summary = "The group has no members"
 	if lag := g.TotalLag(); lag.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
 		f.Summary += ", and " + human.Count(lag.Value, "record") + " wait"

@@ -16,9 +16,10 @@ var notCommitting = Rule{
 		Cause: diagnosis.NotCommitting,
 		Title: "Records are consumed and never committed",
 		What:  "The consumers keep up, but their offsets are not committed. The lag is not real until a restart, when everything is read again.",
-		How: "Per-record lines go on past one batch, or up to the newest record, with no eviction and no failure, while the committed offset stands still. " +
-			"In slow-processing the commit is tried and refused.",
-		Do:         "Turn enable.auto.commit on, or commit or acknowledge after each batch. Before the next restart, decide whether the replay is acceptable.",
+		How: "Per-record lines go on past one batch, or up to the newest record, with no eviction and no failure, " +
+			"while the committed offset stands still. In slow-processing the commit is tried and refused.",
+		Do: "Turn enable.auto.commit on, or commit or acknowledge after each batch. Before the next restart, " +
+			"decide whether the replay is acceptable.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
 	Explains: causes(diagnosis.Stalled, diagnosis.RetentionLoss),
@@ -27,7 +28,7 @@ var notCommitting = Rule{
 
 func judgeNotCommitting(g *facts.Group) Outcome {
 	if commitsMove(g) {
-		return ruledOut("Every partition's committed offset moves.")
+		return ruledOut(offsetsMove)
 	}
 	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
 		return ruledOut("The consumers do try to commit, and are refused.")
@@ -36,8 +37,8 @@ func judgeNotCommitting(g *facts.Group) Outcome {
 		return cannotTell()
 	}
 	const enough = 20 // partitions of one application behave alike
-	still := standingStill(g)
-	for _, track := range still[:min(len(still), enough)] {
+	still := g.Still
+	for _, track := range facts.First(still, enough) {
 		span := uncommitted(g, track)
 		work := g.WorkOf(track.Owner.Consumer, span)
 		if why := pastOneBatch(g, track, work); why != "" && span.To.Sub(work.To) < span.Duration()/2 {
@@ -49,7 +50,7 @@ func judgeNotCommitting(g *facts.Group) Outcome {
 
 // uncommitted is the span in which records came to a partition and no commit did.
 func uncommitted(g *facts.Group, t *facts.Track) facts.Span {
-	spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+	spell, _ := g.StillSpell(t)
 	return spell.Span()
 }
 
@@ -69,13 +70,14 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 		return ""
 	}
 	arrived := facts.ProduceRate(siblings, work.Span).Value * work.Duration().Seconds()
+	idle := facts.Idle(facts.Sightings(g.ThreadsOf(siblings)))
+	polled := slices.ContainsFunc(idle, func(s facts.Sighting) bool { return work.Holds(s.Dump.At) })
 	switch {
 	case work.Last.LastOffset.Known && work.Last.LastOffset == work.First.FirstOffset:
 		return ""
 	case int64(work.Records) > g.LargestBatch(track, uncommitted(g, track).From):
 		return "more than one batch can have held"
-	case slices.ContainsFunc(facts.Sightings(g.ThreadsOf(siblings)), func(s facts.Sighting) bool { return s.Doing == facts.InPoll && work.Holds(s.Dump.At) }) &&
-		math.Abs(float64(work.Records)-arrived) < arrived/5:
+	case polled && math.Abs(float64(work.Records)-arrived) < arrived/5:
 		return "as many as arrived, with polls in between"
 	}
 	return ""
@@ -83,25 +85,26 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 
 func notCommittingOn(g *facts.Group, track *facts.Track, work facts.Work, why string) Outcome {
 	working := facts.Filter(g.Consumers, func(c *facts.Consumer) bool { return g.WorkOf(c, work.Span).Records > 0 })
-	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+	still := facts.Filter(g.Still, func(t *facts.Track) bool {
 		return t.Owner.Consumer == nil || slices.Contains(working, t.Owner.Consumer)
 	})
 	// A client that commits once a minute looks the same for a minute.
-	if !g.Took(track, facts.Frozen) && uncommitted(g, track).Duration() <= facts.LongestCommitInterval && g.Settings.Values["enable.auto.commit"].Text != "false" {
+	overdue := g.Took(track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval
+	auto := g.Settings.Values["enable.auto.commit"]
+	if !overdue && (auto.Text != "false" || g.Now() == facts.CaughtUp) {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: likelyIf(g.Took(track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval), Step: "Offsets are not committed"}
-	if f.Confidence == diagnosis.Possible && g.Now() == facts.CaughtUp {
-		return cannotTell(needOffsets)
-	}
+	f := Finding{Confidence: likelyIf(overdue), Step: "Offsets are not committed"}
 	f.addTracks(still)
-	f.claim(fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.", human.Count(work.Records, "record"), human.Duration(work.Duration()), why),
+	f.claim(fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.",
+		human.Count(work.Records, "record"), human.Duration(work.Duration()), why),
 		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
 	f.claimStill(g, still)
-	if auto := g.Settings.Values["enable.auto.commit"]; auto.Text == "false" {
+	if auto.Text == "false" {
 		f.claim("Automatic commits are off, so the application has to commit.", auto.Quote)
 	}
-	f.Summary = "The consumers handle the records of " + trackNames(still) + " and do not commit them. The lag is not real, but a restart would process it all again."
+	f.Summary = "The consumers handle the records of " + trackNames(still) +
+		" and do not commit them. The lag is not real, but a restart would process it all again."
 	f.advise(diagnosis.Mitigate, "Do not restart the consumers until you know that handling those records twice is safe.")
 	f.advise(diagnosis.Fix, "Commit or acknowledge after each batch, or set enable.auto.commit=true.")
 	return f.corroborated()

@@ -13,9 +13,11 @@ var offsetReset = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.OffsetReset,
 		Title: "The group's position jumped",
-		What:  "The offset was moved, by a person, by a seek, or by auto.offset.reset. A jump back brings lag and duplicates; a jump ahead loses records.",
-		How:   "The committed offset falls, or a backlog vanishes while the group has no members, or the client logs that its offset was out of range.",
-		Do:    "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
+		What: "The offset was moved, by a person, by a seek, or by auto.offset.reset. " +
+			"A jump back brings lag and duplicates; a jump ahead loses records.",
+		How: "The committed offset falls, or a backlog vanishes while the group has no members, " +
+			"or the client logs that its offset was out of range.",
+		Do: "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
 	},
 	Explains: causes(diagnosis.UnderProvisioned, diagnosis.NoConsumers, diagnosis.Stalled, diagnosis.MemberChurn),
 	Judge:    judgeOffsetReset,
@@ -51,8 +53,11 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
 			if f.addJump(track.Partition, to-from); len(f.Claims) == 0 {
 				f.Confidence = likelyIf(!jump.Inferred) // compaction leaves holes that look the same
-				f.claim(fmt.Sprintf("The committed offset of %s went from %d to %d%s.", track, from, to, at(jump.After.At)), jump.Before.Quote(), jump.After.Quote())
-				f.adviseCommand(diagnosis.Mitigate, "If the jump was not meant, stop the group and put each offset back. This is a dry run; --execute does it.", moveCommand(g, track.Partition, from))
+				f.claim(fmt.Sprintf("The committed offset of %s went from %d to %d%s.",
+					track, from, to, at(jump.After.At)), jump.Before.Quote(), jump.After.Quote())
+				f.adviseCommand(diagnosis.Mitigate,
+					"If the jump was not meant, stop the group and put each offset back. This is a dry run; --execute does it.",
+					moveCommand(g, track.Partition, from))
 			}
 		}
 	}
@@ -63,30 +68,38 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 		}
 		if i == 0 {
 			f.Confidence = diagnosis.Likely
-			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
+			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.",
+				reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
 		}
 	}
 	gone, beyond := g.EventsOf(evidence.OutOfRange), g.TracksWhere((*facts.Track).Overshoots)
 	switch {
 	case f.Lost.Known:
-		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.", partitionNames(f.Partitions), human.Count(f.Lost.Value, "record"))
+		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.",
+			partitionNames(f.Partitions), human.Count(f.Lost.Value, "record"))
 	case f.Repeats.Known:
-		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.", partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
+		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.",
+			partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
 	case len(gone) > 0:
 		f.addPartitions(gone[0].Partitions...)
 		f.claim("The consumer's offset was out of range "+timesBetween(gone)+".", ends(gone)...)
-		f.Summary = "The consumer's offset" + prefixed(" on ", partitionNames(f.Partitions)) + " is no longer in the log, so its position is reset. Records are skipped or read again."
+		f.Summary = "The consumer's offset" + prefixed(" on ", partitionNames(f.Partitions)) +
+			" is no longer in the log, so its position is reset. Records are skipped or read again."
 	case len(beyond) > 0:
 		f.addTracks(beyond)
 		f.Confidence = likelyIf(g.HasOffsetSeries())
-		f.claim(fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.", beyond[0], beyond[0].Last.Committed.Value, beyond[0].Last.HighWatermark.Value), beyond[0].Last.Quote())
-		f.Summary = "The committed offset on " + trackNames(beyond) + " lies past the end of the log, as after a topic is created anew or truncated. The lag shown is not real, and records may be skipped."
+		f.claim(fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.",
+			beyond[0], beyond[0].Last.Committed.Value, beyond[0].Last.HighWatermark.Value), beyond[0].Last.Quote())
+		f.Summary = "The committed offset on " + trackNames(beyond) +
+			" lies past the end of the log, as after a topic is created anew or truncated. The lag shown is not real, " +
+			"and records may be skipped."
 	case g.HasOffsetSeries():
 		return ruledOut("No committed offset jumped.")
 	default:
 		return cannotTell(needOffsets)
 	}
-	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, or a topic that was created anew.")
+	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, "+
+		"or a topic that was created anew.")
 	return f.corroborated()
 }
 

@@ -17,8 +17,10 @@ var openTransaction = Rule{
 		Cause: diagnosis.OpenTransaction,
 		Title: "A producer's open transaction blocks the reader",
 		What:  "A read_committed consumer may not read past the first record of an open transaction, however much is written after it.",
-		How:   "The committed offset equals the last stable offset, which stands still below the high watermark. Only a live capture has that offset.",
-		Do:    "Find the producer and let it commit, abort or time out; abort a hanging transaction with kafka-transactions.sh. Nothing in the consumer helps.",
+		How: "The committed offset equals the last stable offset, which stands still below the high watermark. " +
+			"Only a live capture has that offset.",
+		Do: "Find the producer and let it commit, abort or time out; abort a hanging transaction with kafka-transactions.sh. " +
+			"Nothing in the consumer helps.",
 
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
@@ -32,16 +34,19 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 		return ruledOut("The consumers read uncommitted records, so transactions don't hold them up.")
 	}
 	view := func(t *facts.Track) facts.Point {
-		if spell, still := t.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+		if spell, still := g.StillSpell(t); still {
 			return spell.Last
 		}
 		return t.Last
 	}
-	known := facts.Filter(g.Lagging(), func(t *facts.Track) bool { return view(t).Detail().LastStable.Known })
+	known := facts.Filter(g.Lagging, func(t *facts.Track) bool { return view(t).Detail().LastStable.Known })
 	blocked := facts.Filter(known, func(t *facts.Track) bool {
 		point := view(t)
 		gap := point.Detail().LastStable.Value - point.Committed.Value
-		return !t.Moved() && t.Now == facts.Unsure && gap == 0 || g.Took(t, facts.Frozen, facts.Paused) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value
+		if g.StoodStill(t) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value {
+			return true
+		}
+		return gap == 0 && t.Now == facts.Unsure && !t.Moved() // too brief a look to see a stall
 	})
 	switch unstable := g.EventsOf(evidence.UnstableOffsets); {
 	case len(blocked) == 0 && len(unstable) > 0 && g.Episode != nil && !commitsMove(g):
@@ -49,7 +54,7 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 	case len(blocked) == 0 && len(known) > 0:
 		return ruledOut("No lagging partition is waiting at its last stable offset.")
 	case len(blocked) == 0 && commitsMove(g):
-		return ruledOut("Every partition's committed offset moves.")
+		return ruledOut(offsetsMove)
 	case len(blocked) == 0:
 		return cannotTell(needLiveCapture)
 	}
@@ -63,10 +68,12 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 	if isolation.Text != "" {
 		f.claim("The consumers read only committed records.", isolation.Quote)
 	}
-	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, and a read_committed consumer may not read past it. The consumers are not at fault.",
+	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, "+
+		"and a read_committed consumer may not read past it. The consumers are not at fault.",
 		point.Detail().LastStable.Value, track)
 	f.adviseCommand(diagnosis.Investigate, "Find the producer that holds the transaction.",
-		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d", shellescape.Quote(track.Topic), track.Number))
+		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d",
+			shellescape.Quote(track.Topic), track.Number))
 	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
 	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
 	return f.corroborated()
@@ -77,7 +84,9 @@ func unstableOffsets(events []*facts.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Possible, Step: "A producer leaves a transaction open"}
 	f.addPartitions(events[0].Partitions...)
 	f.claim("The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)
-	f.Summary = "The consumer can't start" + prefixed(" on ", partitionNames(f.Partitions)) + ", as its last commit is part of a transaction that is still open."
-	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.", "kafka-transactions.sh --bootstrap-server BROKER:9092 list")
+	f.Summary = "The consumer can't start" + prefixed(" on ", partitionNames(f.Partitions)) +
+		", as its last commit is part of a transaction that is still open."
+	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.",
+		"kafka-transactions.sh --bootstrap-server BROKER:9092 list")
 	return found(f)
 }

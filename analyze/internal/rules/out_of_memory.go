@@ -11,8 +11,10 @@ var outOfMemory = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.OutOfMemory,
 		Title: "The consumer ran out of memory",
-		What:  "The heap or the container's memory ran out. A thread dies or the process is killed, often to meet the same backlog after its restart.",
-		How:   "An OutOfMemoryError, or the kernel's or Kubernetes's word that the process was killed for memory. Without that line it looks like any crash.",
+		What: "The heap or the container's memory ran out. A thread dies or the process is killed, " +
+			"often to meet the same backlog after its restart.",
+		How: "An OutOfMemoryError, or the kernel's or Kubernetes's word that the process was killed for memory. " +
+			"Without that line it looks like any crash.",
 		Do: "Restart with more memory. Then find what fills it: a leak, or fetches (fetch.max.bytes, max.partition.fetch.bytes) and batches " +
 			"that are only full when there is a backlog.",
 		GivesWayTo: causes(diagnosis.ConsumerDied, diagnosis.MemberChurn),
@@ -25,7 +27,7 @@ var outOfMemory = Rule{
 func judgeOutOfMemory(g *facts.Group) Outcome {
 	errors := g.EventsOf(evidence.OutOfMemory)
 	if len(errors) == 0 {
-		if len(g.EventsOf(evidence.SessionExpired)) > 0 || len(restartLoops(g)) > 0 {
+		if g.Logged(evidence.SessionExpired) || len(restartLoops(g)) > 0 {
 			return cannotTell(needLog) // a process that is killed logs nothing
 		}
 		return silentLog(g, "OutOfMemoryError")
@@ -34,10 +36,12 @@ func judgeOutOfMemory(g *facts.Group) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "The process runs out of memory", Place: Place{Frame: firstFrame(errors)}}
 	f.addEvents(errors)
 	f.claim("Memory ran out "+timesBetween(errors)+inBrackets(detail)+".", ends(errors)...)
-	if !f.claimLag(g, g.Lagging()) && g.Now() == facts.CaughtUp && len(g.EventsOf(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)) == 0 && commitsMove(g) {
+	unharmed := g.Now() == facts.CaughtUp && commitsMove(g) && !g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
+	if !f.claimLag(g, g.Lagging) && unharmed {
 		f.Confidence = diagnosis.Possible
 	}
-	f.Summary = "The consumer" + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" + prefixed(" in ", shortFrame(f.Frame)) + inBrackets(detail) + "."
+	f.Summary = "The consumer" + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
+		prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) + "."
 	f.advise(diagnosis.Mitigate, "Restart it with more memory (-Xmx, and the container's limit).")
 	f.advise(diagnosis.Fix, "Find what fills the memory: run with -XX:+HeapDumpOnOutOfMemoryError. If it is fetched records, lower fetch.max.bytes.")
 	f.advise(diagnosis.Prevent, "Run with -XX:+ExitOnOutOfMemoryError, so that a process without its consumer does not look alive.")

@@ -36,12 +36,11 @@ func (p *Place) addEvents(events []*facts.Event) {
 }
 
 func (p *Place) addEvictions(evictions []*facts.Eviction) {
-	var events []*facts.Event
 	var partitions []evidence.Partition
 	for _, eviction := range evictions {
-		events, partitions = append(events, eviction.Event), append(partitions, eviction.Partitions...)
+		partitions = append(partitions, eviction.Partitions...)
 	}
-	p.addEvents(events)
+	p.addEvents(evictionEvents(evictions))
 	p.addPartitions(partitions...)
 }
 
@@ -52,22 +51,4 @@ func (p *Place) addThreads(threads []*facts.Thread) {
 	if named := facts.Filter(p.Hosts, func(host string) bool { return !facts.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}
-}
-
-// laggingOn returns the lagging partitions whose owner may run on a host.
-func laggingOn(g *facts.Group, host string) []*facts.Track {
-	return facts.Filter(g.Lagging(), func(t *facts.Track) bool {
-		return t.Owner.Host == "" || facts.MayBeAmong(host, []string{t.Owner.Host})
-	})
-}
-
-// laggingOf returns the lagging partitions of the consumers that logged the events.
-func laggingOf(g *facts.Group, events []*facts.Event) []*facts.Track {
-	consumers := map[*facts.Consumer]bool{}
-	for _, e := range events {
-		consumers[e.Consumer] = true
-	}
-	return facts.Filter(g.Lagging(), func(t *facts.Track) bool {
-		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
-	})
 }

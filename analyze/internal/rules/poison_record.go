@@ -31,13 +31,13 @@ const retries = 3
 
 func judgePoisonRecord(g *facts.Group) Outcome {
 	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
-	if len(failures) == 0 && len(g.EventsOf(evidence.Sought)) == 0 {
+	if len(failures) == 0 && !g.Logged(evidence.Sought) {
 		return silentLog(g, "failed record")
 	}
-	if g.Episode == nil || commitsMove(g) && g.Episode.Status == diagnosis.Ongoing && len(g.EventsOf(evidence.ConsumerDied)) == 0 {
-		if commitsMove(g) {
-			return ruledOut("Every partition's committed offset moves, so no record holds one up.")
-		}
+	if commitsMove(g) && (g.Episode == nil || g.Episode.Status == diagnosis.Ongoing && !g.Logged(evidence.ConsumerDied)) {
+		return ruledOut("Every partition's committed offset moves, so no record holds one up.")
+	}
+	if g.Episode == nil {
 		return cannotTell(needOffsets)
 	}
 	repeated := blockingFailures(g, failures)
@@ -46,7 +46,7 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 	}
 	detail, same := commonDetail(failures)
 	unreadable := slices.ContainsFunc(same, func(e *facts.Event) bool { return e.Is(evidence.BadRecord) })
-	still := facts.Filter(laggingOf(g, same), func(t *facts.Track) bool { return g.Took(t, facts.Frozen, facts.Paused) })
+	still := facts.Filter(laggingOf(g, same), g.StoodStill)
 	if len(same) == 0 || !unreadable && (facts.Occurrences(same) < retries || len(still) == 0) {
 		return cannotTell(needOffsets)
 	}
@@ -55,8 +55,9 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 	f.addPartitions(facts.Partitions(still)...)
 	f.claim("The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
 	f.claimStill(g, still)
-	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) + "; the log does not give its offset. Tuning will not fix this."
-	for _, track := range still[:min(len(still), 1)] {
+	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) +
+		"; the log does not give its offset. Tuning will not fix this."
+	for _, track := range facts.First(still, 1) {
 		f.adviseCommand(diagnosis.Investigate, "Look at the first uncommitted records of "+track.String()+". This only reads.",
 			readCommand(track.Partition, track.Last.Committed.Value, min(g.Settings.PollRecords.Value, max(track.Last.Lag.Value, 1))))
 	}
@@ -72,8 +73,9 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 			return false
 		}
 		if track := g.Track(e.Partitions[0]); track != nil && g.HasOffsetSeries() {
-			spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused)
-			return still && spell.Last.Committed.Value <= e.Offset.Value || track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= facts.MarkerLag
+			spell, still := g.StillSpell(track)
+			atTheEnd := track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= facts.MarkerLag
+			return still && spell.Last.Committed.Value <= e.Offset.Value || atTheEnd
 		}
 		return !slices.ContainsFunc(skips, func(skip *facts.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
 	}
@@ -107,19 +109,24 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	} else if len(failures) == 0 {
 		failure = "is gone back to again and again"
 	}
-	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
+	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.",
+		offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
 	track := g.Track(partition)
 	held := track != nil && f.claimStill(g, []*facts.Track{track})
-	f.Confidence = likelyIf(len(failures) > 0 && (facts.Occurrences(repeated) >= retries || held || len(g.EventsOf(evidence.ConsumerDied)) > 0))
-	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.", offset, partition, failure, inBrackets(detail))
+	lasting := facts.Occurrences(repeated) >= retries || held || g.Logged(evidence.ConsumerDied)
+	f.Confidence = likelyIf(lasting && len(failures) > 0)
+	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
+		offset, partition, failure, inBrackets(detail))
 
 	f.adviseCommand(diagnosis.Investigate, "Look at the record. This only reads.", readCommand(partition, offset, 1))
 	loses := "that record"
 	if track != nil && track.Last.Committed.Known && track.Last.Committed.Value < offset {
-		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled", human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
+		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled",
+			human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
 	}
 	if g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought) {
-		f.adviseCommand(diagnosis.Mitigate, "To skip it, stop the group and move its offset, which loses "+loses+". This is a dry run; --execute does it.",
+		f.adviseCommand(diagnosis.Mitigate, "To skip it, stop the group and move its offset, which loses "+loses+
+			". This is a dry run; --execute does it.",
 			moveCommand(g, partition, offset+1))
 	}
 	f.adviseOnPoison()
@@ -127,6 +134,7 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 }
 
 func (f *Finding) adviseOnPoison() {
-	f.advise(diagnosis.Fix, "Make "+cmp.Or(shortFrame(f.Frame), "the consumer")+" cope with such a record, or stop its producer from writing one.")
+	f.advise(diagnosis.Fix, "Make "+cmp.Or(facts.ShortFrame(f.Frame), "the consumer")+
+		" cope with such a record, or stop its producer from writing one.")
 	f.advise(diagnosis.Prevent, "Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
 }

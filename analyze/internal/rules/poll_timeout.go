@@ -13,7 +13,8 @@ var pollTimeout = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.PollTimeout,
 		Title: "A member did not poll in time",
-		What:  "A member left its group because poll was not called within max.poll.interval.ms. Whether its handler is slow or stuck is not shown, and those need opposite cures.",
+		What: "A member left its group because poll was not called within max.poll.interval.ms. " +
+			"Whether its handler is slow or stuck is not shown, and those need opposite cures.",
 		How: "The client says so in its log, or a dump shows its heartbeat thread switched off while the handler runs. " +
 			"CommitFailedException alone is no proof: its text blames the poll interval whatever happened.",
 		Do:         "Watch for three intervals and take several thread dumps. A member that comes back is slow; one that never does is stuck.",
@@ -30,7 +31,8 @@ func judgePollTimeout(g *facts.Group) Outcome {
 	case len(g.Evictions) > 0:
 		f.addEvictions(g.Evictions)
 		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
-		f.claim(fmt.Sprintf("%s for not polling within max.poll.interval.ms (%s), %s.", evictedWords(f.Members), limitWords(g, limit), timesBetween(events)), ends(events)...)
+		f.claim(fmt.Sprintf("%s for not polling within max.poll.interval.ms (%s), %s.",
+			evictedWords(f.Members), limitWords(g, limit), timesBetween(events)), ends(events)...)
 		if !slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool { return !e.Frozen }) {
 			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
 		}
@@ -41,13 +43,13 @@ func judgePollTimeout(g *facts.Group) Outcome {
 	case g.Episode != nil && len(g.Tracks) == 0 && g.HoldingUp(g.Events) != nil:
 		return holdsUpRebalance(g.HoldingUp(g.Events))
 	case !f.claimHeartbeatOff(g):
-		if version := g.Settings.Version; version.Before(facts.Version{2, 4}) || len(g.EventsOf(evidence.CommitFailed)) > 0 {
+		if g.Settings.Version.Before(2, 4) || g.Logged(evidence.CommitFailed) {
 			return cannotTell(needDumps, needLog) // old clients leave without a word
 		}
 		return silentLog(g, "poll timeout")
 	}
 	f.claimHotFrame(evictedThreads(g, g.Evictions))
-	f.claimLag(g, g.Lagging())
+	f.claimLag(g, g.Lagging)
 	f.Summary = sentence(whose(f.Members)) + " did not poll within max.poll.interval.ms and left the group."
 	f.Unknown = "Whether the handler is slow or stuck is not shown."
 	return f.corroborated()
@@ -61,7 +63,8 @@ func (f *Finding) claimHeartbeatOff(g *facts.Group) bool {
 		last := thread.Sightings[len(thread.Sightings)-1]
 		if heartbeat, off := g.LeftGroup(thread); off && last.Doing == facts.InHandler {
 			f.Confidence = likelyIf(len(g.Tracks) > 0 && !thread.Guessed)
-			f.claim("A heartbeat thread is switched off while thread "+thread.Name+" is in its handler, so that client has left its group.", heartbeat.Quote(), last.Quote())
+			f.claim("A heartbeat thread is switched off while thread "+thread.Name+" is in its handler, so that client has left its group.",
+				heartbeat.Quote(), last.Quote())
 			return true
 		}
 	}
@@ -72,7 +75,8 @@ func holdsUpRebalance(notices []*facts.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Possible, Step: "A member stays away from poll, and the group waits for it"}
 	f.addEvents(notices)
 	f.claim("Its heartbeat was told of the rebalance "+timesBetween(notices)+", and it did not rejoin in between.", ends(notices)...)
-	f.Summary = sentence(whose(f.Members)) + " is alive and does not call poll, so it holds up its group's rebalance until max.poll.interval.ms runs out."
+	f.Summary = sentence(whose(f.Members)) + " is alive and does not call poll, so it holds up its group's rebalance until " +
+		"max.poll.interval.ms runs out."
 	f.Unknown = "Whether the handler is slow or stuck is not shown."
 	return found(f)
 }

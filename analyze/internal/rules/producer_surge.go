@@ -45,14 +45,16 @@ func judgeProducerSurge(g *facts.Group) Outcome {
 		if slices.ContainsFunc(windows, func(w facts.Rate) bool { return w.PerSecond > surge*whole }) {
 			return cannotTell()
 		}
-		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.", human.Rate(whole), human.Duration(windows[len(windows)-1].To.Sub(windows[0].From))))
+		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.",
+			human.Rate(whole), human.Duration(windows[len(windows)-1].To.Sub(windows[0].From))))
 	}
 	f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Trigger}
 	f.Step = fmt.Sprintf("The produce rate rises from %s to %s", human.Decimal(before), human.Rate(after))
 	f.Summary = fmt.Sprintf("The produce rate rose from %s to %s at about %s.", human.Decimal(before), human.Rate(after), human.Clock(since))
 	if records, over := burst(windows, since, before); over {
 		f.Step = "A burst of about " + human.Count(records, "record") + " arrives"
-		f.Summary = fmt.Sprintf("A burst of about %s arrived at about %s, on top of the usual %s.", human.Count(records, "record"), human.Clock(since), human.Rate(before))
+		f.Summary = fmt.Sprintf("A burst of about %s arrived at about %s, on top of the usual %s.",
+			human.Count(records, "record"), human.Clock(since), human.Rate(before))
 	}
 	var quotes []facts.Quote
 	if len(g.Tracks) > 0 {

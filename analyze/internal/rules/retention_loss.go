@@ -34,7 +34,8 @@ func judgeRetentionLoss(g *facts.Group) Outcome {
 	for _, reset := range outOfRangeResets(g) {
 		if skipped := reset.to.Offset.Value - reset.from.Offset.Value; skipped > 0 {
 			if lost[reset.partition] += skipped; len(f.Claims) == 0 {
-				f.claim(fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.", reset.from.Offset.Value, reset.partition, reset.to.Offset.Value),
+				f.claim(fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.",
+					reset.from.Offset.Value, reset.partition, reset.to.Offset.Value),
 					reset.from.Quote(), reset.to.Quote())
 			}
 		}
@@ -44,7 +45,8 @@ func judgeRetentionLoss(g *facts.Group) Outcome {
 		if point, gone := track.Loss(); gone && g.Window().Holds(point.At) {
 			lost[track.Partition] = max(lost[track.Partition], point.Detail().LogStart.Value-point.Committed.Value)
 			if !claimed {
-				f.claim(fmt.Sprintf("The log of %s starts at offset %d, past the committed offset %d.", track, point.Detail().LogStart.Value, point.Committed.Value), point.Quote())
+				f.claim(fmt.Sprintf("The log of %s starts at offset %d, past the committed offset %d.",
+					track, point.Detail().LogStart.Value, point.Committed.Value), point.Quote())
 			}
 			claimed = true
 		}
@@ -56,17 +58,19 @@ func judgeRetentionLoss(g *facts.Group) Outcome {
 		f.Lost = evidence.Known(f.Lost.Value + count)
 		f.addPartitions(partition)
 	}
-	f.Summary = fmt.Sprintf("%s of %s will never be read: the backlog outlived the topic's retention.", human.Count(f.Lost.Value, "record"), cmp.Or(partitionNames(f.Partitions), "the topic"))
+	f.Summary = fmt.Sprintf("%s of %s will never be read: the backlog outlived the topic's retention.",
+		human.Count(f.Lost.Value, "record"), cmp.Or(partitionNames(f.Partitions), "the topic"))
 	f.adviseOnRetention()
 	f.advise(diagnosis.Fix, "Have the lost records sent again from their source, if it still has them.")
 	return f.corroborated()
 }
 
 func judgeRetentionRisk(g *facts.Group) Outcome {
-	for _, track := range g.Lagging() {
+	for _, track := range g.Lagging {
 		left, retention := g.RetentionLeft(track)
 		// A quarter of the retention left is little more than one segment's worth.
-		if !left.Known || left.Value > max(retention/4, time.Hour) || retention > 0 && left.Value > retention/2 || track.Now == facts.Draining {
+		soon := left.Known && left.Value <= max(retention/4, time.Hour) && (retention == 0 || left.Value <= retention/2)
+		if !soon || track.Now == facts.Draining {
 			continue
 		}
 		f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Risk, Step: "The backlog nears the topic's retention"}
@@ -76,7 +80,7 @@ func judgeRetentionRisk(g *facts.Group) Outcome {
 		f.adviseOnRetention()
 		return found(f)
 	}
-	if slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool { return t.Last.Detail().LogStart.Known }) && len(g.EventsOf(evidence.OutOfRange)) == 0 {
+	if slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool { return t.Last.Detail().LogStart.Known }) && !g.Logged(evidence.OutOfRange) {
 		return ruledOut("Every committed offset is still in the log.")
 	}
 	return cannotTell(needLiveCapture, needLog)

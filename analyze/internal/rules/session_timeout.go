@@ -30,13 +30,13 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 		return ruledOut("The members left by themselves for not polling; their heartbeats were getting through.")
 	}
 	if len(events) == 0 {
-		if len(g.EventsOf(evidence.CommitFailed)) > 0 {
+		if g.Logged(evidence.CommitFailed) {
 			return cannotTell(needLog, needGC)
 		}
 		return silentLog(g, "lost session")
 	}
 	// Clients before 3.0 can leave for not polling without a warning, and are then rejected in the same words.
-	wouldHaveSaid := g.Settings.Protocol == evidence.ProtocolConsumer || g.Settings.Version.Known() && !g.Settings.Version.Before(facts.Version{3})
+	wouldHaveSaid := g.Settings.NewProtocol() || g.Settings.Version.AtLeast(3)
 	f := Finding{Confidence: likelyIf(len(expired) > 0 || wouldHaveSaid), Step: "Heartbeats stop, and the broker drops the member"}
 	f.addEvents(events)
 	if len(expired) > 0 {
@@ -47,19 +47,21 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 	}
 	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
 		f.Step = "Heartbeats stop, the broker drops the member, and its commit fails"
-		f.claim("Its commit then failed, so that work is done again. The exception's text blames the poll interval whatever the cause.", failed[0].Quote())
+		f.claim("Its commit then failed, so that work is done again. "+
+			"The exception's text blames the poll interval whatever the cause.", failed[0].Quote())
 	}
-	f.claimLag(g, g.Lagging())
+	f.claimLag(g, g.Lagging)
 	f.Summary = "The broker got no heartbeat from " + whose(f.Members) + " for a whole session timeout, and dropped it from the group."
 	f.Unknown = "Whether the process was frozen, killed or cut off is not shown."
 	if f.Confidence == diagnosis.Possible && g.Settings.HasPollLimit() {
 		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
 		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
 	}
-	if g.Settings.Client == evidence.KafkaJS {
+	if g.Settings.Family == evidence.KafkaJS {
 		f.Unknown = "KafkaJS sends no heartbeat while a handler runs, so a slow one is the usual reason."
 		f.advise(diagnosis.Fix, "Call heartbeat() during long handlers, or raise sessionTimeout above the slowest one.")
 	}
-	f.advise(diagnosis.Investigate, "Look for a GC pause, CPU throttling, a kill or a network fault"+prefixed(" on ", human.List(f.Hosts))+prefixed(" just before", strings.TrimPrefix(at(events[0].At), " at"))+".")
+	f.advise(diagnosis.Investigate, "Look for a GC pause, CPU throttling, a kill or a network fault"+
+		prefixed(" on ", human.List(f.Hosts))+prefixed(" just before", strings.TrimPrefix(at(events[0].At), " at"))+".")
 	return f.corroborated()
 }

@@ -14,7 +14,8 @@ var settingIgnored = Rule{
 		Title: "A setting never took effect",
 		What:  "A settings file says one thing, and the consumer runs with another. It is never the verdict, but it is often why a fix did not work.",
 		How:   "The file disagrees with the ConsumerConfig values that the client logs as it starts, or spells a key in a way that Spring ignores.",
-		Do:    "Check the spelling, the active profile, and any consumer factory that is built in code. The config dump after a restart shows what applies.",
+		Do: "Check the spelling, the active profile, and any consumer factory that is built in code. " +
+			"The config dump after a restart shows what applies.",
 	},
 	Judge: judgeSettingIgnored,
 }
@@ -35,6 +36,7 @@ func judgeSettingIgnored(g *facts.Group) Outcome {
 		sentences = append(sentences, text)
 	}
 	f.Summary = "A setting never took effect: " + strings.Join(sentences, " ")
-	f.advise(diagnosis.Fix, "Find out why "+g.Settings.Conflicts[0].Key+" is not applied (spelling, profile, or a factory built in code), and check the config dump after the next restart.")
+	f.advise(diagnosis.Fix, "Find out why "+g.Settings.Conflicts[0].Key+
+		" is not applied (spelling, profile, or a factory built in code), and check the config dump after the next restart.")
 	return found(f)
 }

@@ -28,20 +28,20 @@ var slowProcessing = Rule{
 }
 
 func judgeSlowProcessing(g *facts.Group) Outcome {
-	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !stoodStill(g, e) && (cameBack(e) || workedOn(g, e)) })
+	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !wasFrozen(g, e) && (loggedItsReturn(e) || workedOn(g, e)) })
 	failed := g.EventsOf(evidence.CommitFailed)
 	switch {
 	case len(slow) > 0:
 		return slowFromEvictions(g, slow)
 	case len(g.Evictions) > 0:
 		return cannotTell(needLongerWatch, needDumps)
-	case len(failed) > 0 && len(g.EventsOf(evidence.SessionExpired)) == 0 && (fullBatchOverruns(g) || lateCommit(g, failed) != nil):
+	case len(failed) > 0 && !g.Logged(evidence.SessionExpired) && (fullBatchOverruns(g) || lateCommit(g, failed) != nil):
 		return slowFromFailedCommits(g, failed)
 	case fullBatchOverruns(g):
 		return slowFromArithmetic(g)
 	}
-	if threads, waiting := starved(g); waiting {
-		text, _ := waitingInPoll(threads)
+	if g.Starved(g.Lagging) {
+		text, _ := waitingInPoll(g.ThreadsOf(g.Lagging))
 		return ruledOut(text)
 	}
 	if g.RecordTime.Measured() && len(failed) == 0 {
@@ -50,8 +50,8 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 	return cannotTell(needLog, needDumps)
 }
 
-// cameBack needs a line of its own: an error that poll returned shows only that the application polled again at some time.
-func cameBack(e *facts.Eviction) bool {
+// loggedItsReturn needs a line of its own: an error that poll returned shows only that the application polled again at some time.
+func loggedItsReturn(e *facts.Eviction) bool {
 	return e.Return != nil && (e.Return.Origin != e.Origin || e.Return.At.After(e.At))
 }
 
@@ -70,9 +70,9 @@ func workedOn(g *facts.Group, e *facts.Eviction) bool {
 	return work.Records >= 3 && !loops && e.At.Sub(work.To) < e.Limit/4 && work.Duration() > e.Limit/2
 }
 
-// stoodStill spots a process that was frozen: it logs the eviction on waking,
+// wasFrozen spots a process that was frozen: it logs the eviction on waking,
 // and its handler is back in the same instant.
-func stoodStill(g *facts.Group, e *facts.Eviction) bool {
+func wasFrozen(g *facts.Group, e *facts.Eviction) bool {
 	if e.Frozen {
 		return true
 	}
@@ -86,17 +86,14 @@ func stoodStill(g *facts.Group, e *facts.Eviction) bool {
 	return late < 100*time.Millisecond && e.Return.At.Nanosecond() != 0
 }
 
-func fullBatch(g *facts.Group) time.Duration {
-	return facts.Seconds(g.RecordTime.Mean.Seconds() * float64(g.Settings.PollRecords.Value))
-}
-
 func fullBatchOverruns(g *facts.Group) bool {
 	return g.Settings.HasPollLimit() && g.RecordTime.Measured() && g.RecordTime.Source != facts.FromCommitRate &&
-		fullBatch(g) > g.Settings.PollInterval.Duration()
+		g.FullBatch() > g.Settings.PollInterval.Duration()
 }
 
 func batchArithmetic(g *facts.Group) string {
-	return fmt.Sprintf("A full batch takes %s × %s = %s", human.Number(g.Settings.PollRecords.Value), human.Duration(g.RecordTime.Mean), human.Duration(fullBatch(g)))
+	return fmt.Sprintf("A full batch takes %s × %s = %s",
+		human.Number(g.Settings.PollRecords.Value), human.Duration(g.RecordTime.Mean), human.Duration(g.FullBatch()))
 }
 
 func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
@@ -104,20 +101,16 @@ func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
-	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return slices.Contains(slow, e) || slices.Contains(f.Members, e.Name) }))
+	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool {
+		return slices.Contains(slow, e) || slices.Contains(f.Members, e.Name)
+	}))
 	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
 	f.claimHotFrame(evictedThreads(g, slow))
 	f.claimReplay(g, slow)
-	f.claimLag(g, g.Lagging())
+	f.claimLag(g, g.Lagging)
 	f.finishSlow(g, last.Limit)
 	return f.corroborated()
-}
-
-func evictedThreads(g *facts.Group, evictions []*facts.Eviction) []*facts.Thread {
-	return facts.Filter(g.Threads, func(t *facts.Thread) bool {
-		return t.Consumer == nil || slices.ContainsFunc(evictions, func(e *facts.Eviction) bool { return e.Consumer == t.Consumer || e.Consumer == nil })
-	})
 }
 
 func (f *Finding) claimBatchTime(g *facts.Group, limit time.Duration) {
@@ -126,8 +119,9 @@ func (f *Finding) claimBatchTime(g *facts.Group, limit time.Duration) {
 	case !g.RecordTime.Measured():
 	case longest > limit:
 		f.claim(fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), limitWords(g, limit)), quotes...)
-	case fullBatch(g) > limit:
-		f.claim(fmt.Sprintf("%s, over the limit of %s. The record time is from %s.", batchArithmetic(g), limitWords(g, limit), g.RecordTime.Source), quotes...)
+	case g.FullBatch() > limit:
+		f.claim(fmt.Sprintf("%s, over the limit of %s. The record time is from %s.",
+			batchArithmetic(g), limitWords(g, limit), g.RecordTime.Source), quotes...)
 	case longest > 0:
 		f.claim(fmt.Sprintf("Records take %s on average and up to %s, so a batch with several slow ones passes the limit of %s.",
 			human.Duration(g.RecordTime.Mean), human.Duration(longest), limitWords(g, limit)), quotes...)
@@ -151,7 +145,8 @@ func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
 	}
 	last := slow[len(slow)-1]
 	work := g.WorkOf(last.Consumer, last.Batch().Widen(0, last.Limit))
-	f.claim(fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.", human.Count(work.Records, "record")),
+	f.claim(fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.",
+		human.Count(work.Records, "record")),
 		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
 }
 
@@ -171,7 +166,7 @@ func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
 			batch = g.Settings.PollRecords.Value
 		}
 		if e.Return != nil && batch > 0 {
-			f.Repeats = evidence.Known(f.Repeats.Value + min(batch, g.Settings.PollRecords.Value)*int64(max(e.Count, 1)))
+			f.Repeats = evidence.Known(f.Repeats.Value + min(batch, g.Settings.PollRecords.Value)*int64(e.Times()))
 		}
 	}
 }
@@ -183,7 +178,7 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	}
 	f.Summary = fmt.Sprintf("A batch%s takes longer than max.poll.interval.ms (%s)", where, limitWords(g, limit))
 	if fullBatchOverruns(g) && g.RecordTime.Samples.Max <= limit {
-		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than max.poll.interval.ms (%s)", where, human.Duration(fullBatch(g)),
+		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than max.poll.interval.ms (%s)", where, human.Duration(g.FullBatch()),
 			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitWords(g, limit))
 	}
 	f.Summary += ", so the consumer is put out of its group"
@@ -193,9 +188,10 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	f.Summary += "."
 	step := "the handler's slowest step"
 	if f.Frame != "" {
-		step = shortFrame(f.Frame)
+		step = facts.ShortFrame(f.Frame)
 		f.Summary += " The time goes to " + step + "."
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
-	f.advise(diagnosis.Prevent, "Alert when the time between polls (time-between-poll-max) passes half of max.poll.interval.ms, and make the handler safe to run twice on a record.")
+	f.advise(diagnosis.Prevent, "Alert when the time between polls (time-between-poll-max) passes half of max.poll.interval.ms, "+
+		"and make the handler safe to run twice on a record.")
 }

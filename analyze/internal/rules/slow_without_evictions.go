@@ -26,14 +26,15 @@ func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
 	limit := g.Settings.PollInterval.Duration()
 	f.addEvents(failed)
-	f.addPartitions(facts.Partitions(standingStill(g))...)
+	f.addPartitions(facts.Partitions(g.Still)...)
 	f.claimBatchTime(g, limit)
 	if late := lateCommit(g, failed); late != nil {
-		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
+		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, "+
+			"and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
 	}
 	f.claim("The handler does return: its commit failed "+timesBetween(failed)+", as the member was out of the group by then.", ends(failed)...)
 	f.claimHotFrame(g.Threads)
-	f.claimLag(g, g.Lagging())
+	f.claimLag(g, g.Lagging)
 	f.finishSlow(g, limit)
 	return f.corroborated()
 }
@@ -43,7 +44,7 @@ func slowFromArithmetic(g *facts.Group) Outcome {
 	limit := g.Settings.PollInterval.Duration()
 	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than max.poll.interval.ms"}
 	f.claimBatchTime(g, limit)
-	full := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+	full := facts.Filter(g.Still, func(t *facts.Track) bool {
 		return float64(t.PeakLag(g.Window()))*g.RecordTime.Mean.Seconds() > limit.Seconds()
 	})
 	if len(full) > 0 && !logCovers(g) {
@@ -54,7 +55,8 @@ func slowFromArithmetic(g *facts.Group) Outcome {
 		return found(f)
 	}
 	f.Role = diagnosis.Risk
-	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.", batchArithmetic(g), limitWords(g, limit))
+	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.",
+		batchArithmetic(g), limitWords(g, limit))
 	f.advise(diagnosis.Prevent, "Lower max.poll.records until a full batch takes at most half of max.poll.interval.ms.")
 	return found(f)
 }

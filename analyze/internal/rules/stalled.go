@@ -25,7 +25,7 @@ func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
 	frozen := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Frozen) })
 	if len(frozen) == 0 {
 		if commitsMove(g) {
-			return ruledOut("Every partition's committed offset moves.")
+			return ruledOut(offsetsMove)
 		}
 		return cannotTell(needOffsets)
 	}

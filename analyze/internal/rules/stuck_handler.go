@@ -31,26 +31,27 @@ var stuckHandler = Rule{
 func judgeStuckHandler(g *facts.Group) Outcome {
 	gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return neverReturned(g, e) })
 	held := heldThreads(g)
-	still := standingStill(g)
+	still := g.Still
 	// One look at a thread that is in its handler says little, unless its member or its partition is in trouble.
 	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(t, gone, still) }); len(suspects) > 0 {
 		held = suspects
 	}
-	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent, smallBatchNeverEnds} {
+	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty,
+		ownerFallsSilent, smallBatchNeverEnds} {
 		if f := prove(g, gone, held); f != nil {
 			f.finishStuck(g, gone, held)
 			return f.corroborated()
 		}
 	}
-	returned := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return e.Return != nil })
-	_, waiting := starved(g)
+	returned := facts.Filter(g.Evictions, (*facts.Eviction).CameBack)
+	waiting := g.Starved(g.Lagging)
 	switch {
 	case len(returned) > 0 && len(gone) <= len(returned):
 		return ruledOut("The handler came back after " + human.Count(facts.EvictionCount(returned), "eviction") + ".")
 	case waiting && len(gone) == 0:
 		return ruledOut("The consumer threads are waiting in poll, not in the handler.")
 	case commitsMove(g) && len(g.Evictions) == 0:
-		return ruledOut("Every partition's committed offset moves.")
+		return ruledOut(offsetsMove)
 	}
 	return cannotTell(needDumps, needLog, needLongerWatch)
 }
@@ -60,41 +61,17 @@ func neverReturned(g *facts.Group, e *facts.Eviction) bool {
 		return false
 	}
 	// A consumer that is evicted again, with no restart in between, must have come back.
-	if e.Count > 1 || e.Consumer != nil && e.ClientID != "" && slices.ContainsFunc(g.Evictions, func(other *facts.Eviction) bool {
-		return other.Consumer == e.Consumer && other.At.After(e.At) && (e.Restart.IsZero() || e.Restart.After(other.At))
-	}) {
+	again := func(other *facts.Eviction) bool {
+		return other.Consumer == e.Consumer && other.At.After(e.At) && e.SameRunAt(other.At)
+	}
+	identified := e.Consumer != nil && e.ClientID != ""
+	if e.Count > 1 || identified && slices.ContainsFunc(g.Evictions, again) {
 		return false
 	}
 	// A thread that died leaves the same silence.
 	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *facts.Event) bool {
 		return death.Consumer == nil || death.Consumer == e.Consumer
 	})
-}
-
-// heldThreads returns the threads that are in one place of their handler in
-// dump after dump, and that no log shows to have come back meanwhile.
-func heldThreads(g *facts.Group) []*facts.Thread {
-	return facts.Filter(g.Threads, func(t *facts.Thread) bool {
-		stay := t.LastStay()
-		if len(stay) < min(len(t.Sightings), 2) {
-			return false
-		}
-		first, last := stay[0], stay[len(stay)-1]
-		returned := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
-			return e.Return != nil && (t.Consumer == nil || e.Consumer == t.Consumer) && !e.Return.At.Before(first.Dump.At)
-		})
-		working := t.Consumer != nil && last.Dump.Exact() && workedSince(g, t.Consumer, first.Dump.At.Add(last.Dump.At.Sub(first.Dump.At)/2))
-		// A consumer that seeks or is refused is calling its client, and only pauses between tries.
-		polling := t.Consumer != nil && slices.ContainsFunc(t.Consumer.Events, func(e *facts.Event) bool {
-			return e.Is(evidence.Sought, evidence.BadRecord, evidence.AccessDenied) && e.OnPollThread() && e.End().After(first.Dump.At.Add(-facts.ClockSkew))
-		})
-		return !returned && !working && !polling && last.Dump == t.Sightings[len(t.Sightings)-1].Dump
-	})
-}
-
-func inTroubledConsumer(t *facts.Thread, gone []*facts.Eviction, still []*facts.Track) bool {
-	return t.Consumer != nil && (slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return e.Consumer == t.Consumer }) ||
-		slices.ContainsFunc(still, func(track *facts.Track) bool { return track.Owner.Consumer == t.Consumer }))
 }
 
 // workedSince looks only up to the consumer's next start, as a restart may have cured it.
@@ -118,12 +95,13 @@ func (f *Finding) finishStuck(g *facts.Group, gone []*facts.Eviction, held []*fa
 	where := f.claimSuspects(g, gone)
 	f.claimStill(g, g.TracksWhere(func(t *facts.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
 
-	f.Summary = "The handler never returns" + prefixed(" from ", shortFrame(f.Frame)) + how + where
+	f.Summary = "The handler never returns" + prefixed(" from ", facts.ShortFrame(f.Frame)) + how + where
 	if inTurn(gone) {
 		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(gone), "consumer"))
 	}
 	f.Summary += ". Tuning will not fix this."
-	f.advise(diagnosis.Fix, "Fix "+cmp.Or(shortFrame(f.Frame), "the handler")+" so that it ends on every record, and deploy that. A restart alone meets the same record again.")
+	f.advise(diagnosis.Fix, "Fix "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+
+		" so that it ends on every record, and deploy that. A restart alone meets the same record again.")
 	f.advise(diagnosis.Prevent, "Give the handler a timeout, and send a record that exceeds it to a dead-letter topic.")
 	f.adviseSplitting(g)
 }
@@ -140,7 +118,7 @@ func (f *Finding) claimFalls(gone []*facts.Eviction) {
 		return
 	}
 	var quotes []facts.Quote
-	for _, e := range gone[:min(len(gone), 6)] {
+	for _, e := range facts.First(gone, 6) {
 		quotes = append(quotes, e.Quote())
 	}
 	text := human.Count(len(gone), "member") + " fell one after another"
@@ -148,41 +126,4 @@ func (f *Finding) claimFalls(gone []*facts.Eviction) {
 		text += fmt.Sprintf(", about %s apart from %s on", human.Duration(last.Sub(first)/time.Duration(len(gone)-1)), human.Clock(first))
 	}
 	f.claim(text+", and none came back.", quotes...)
-}
-
-// claimHeld names the frame that the threads never leave, and returns how they are stuck.
-func (f *Finding) claimHeld(held []*facts.Thread) string {
-	var stays []facts.Sighting
-	for _, thread := range held {
-		stays = append(stays, lateHalf(thread.LastStay())...)
-	}
-	frame, common := facts.CommonFrame(stays)
-	if !common {
-		return ""
-	}
-	f.Frame = frame.Method
-	f.addThreads(held)
-	stay := held[0].LastStay()
-	doing := string(facts.UsualWait(stays))
-	if facts.UsualWait(stays) == facts.Computing {
-		doing = "looping"
-	}
-	text := fmt.Sprintf("%s in %s%s, %s, in %s", subjectOfThreads(held), frame.Method, inBrackets(frame.Location), doing, human.Count(len(stay), "dump"))
-	if span := facts.Between(stay[0], stay[len(stay)-1]); span > 0 {
-		text += " over " + human.Duration(span)
-	}
-	f.claim(text+".", stay[len(stay)-1].Quote())
-	return " (" + doing + ")"
-}
-
-// lateHalf leaves out early sightings, which may be of ordinary work before the thread got stuck.
-func lateHalf(stay []facts.Sighting) []facts.Sighting {
-	return stay[min(len(stay)/3, max(len(stay)-2, 0)):]
-}
-
-func subjectOfThreads(threads []*facts.Thread) string {
-	if len(threads) == 1 {
-		return "Thread " + threads[0].Name + " is"
-	}
-	return human.Count(len(threads), "consumer thread") + " are"
 }

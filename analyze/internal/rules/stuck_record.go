@@ -21,9 +21,9 @@ func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thr
 	if len(common) == 0 {
 		common = all.Partitions
 	}
-	still := facts.Filter(standingStill(g), func(t *facts.Track) bool {
+	still := facts.Filter(g.Still, func(t *facts.Track) bool {
 		owner := t.Owner.Consumer
-		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.Consumer == nil || h.Consumer == owner })
+		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.MayBe(owner) })
 	})
 	if len(common) > 0 {
 		still = facts.Filter(still, func(t *facts.Track) bool { return slices.Contains(common, t.Partition) })
@@ -37,7 +37,7 @@ func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thr
 // firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.
 func firstToStop(g *facts.Group, still []*facts.Track) []*facts.Track {
 	stopped := func(t *facts.Track) time.Time {
-		spell, _ := t.Spell(g.Window(), facts.Frozen, facts.Paused)
+		spell, _ := g.StillSpell(t)
 		return spell.Since
 	}
 	first := stopped(slices.MinFunc(still, func(a, b *facts.Track) int { return stopped(a).Compare(stopped(b)) }))
@@ -52,7 +52,7 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 	}
 	var ranges []string
 	var quotes []facts.Quote
-	for _, partition := range f.Partitions[:min(len(f.Partitions), 3)] {
+	for _, partition := range facts.First(f.Partitions, 3) {
 		from, quote, known := batchStart(g, partition)
 		if !known {
 			continue
@@ -66,7 +66,8 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 		if count == 1 {
 			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
 		}
-		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
+		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+
+			" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
 	}
 	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
 	switch {
@@ -94,7 +95,8 @@ func lastLineOfAll(g *facts.Group, gone []*facts.Eviction, partition evidence.Pa
 		if e.Consumer == nil || last == nil {
 			continue
 		}
-		if !last.LastOffset.Known || !last.LastPartition.Known || last.LastPartition.Value.Number != partition.Number || agreed != nil && agreed.LastOffset != last.LastOffset {
+		onPartition := last.LastOffset.Known && last.LastPartition.Known && last.LastPartition.Value.Number == partition.Number
+		if !onPartition || agreed != nil && agreed.LastOffset != last.LastOffset {
 			return nil
 		}
 		agreed, agreeing = last, agreeing+1
@@ -110,7 +112,7 @@ func batchSize(g *facts.Group, partition evidence.Partition) int64 {
 	size := g.Settings.PollRecords.Value
 	if track := g.Track(partition); track != nil && track.Last.Lag.Value > 0 {
 		waiting := track.Last.Lag.Value
-		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+		if spell, still := g.StillSpell(track); still {
 			interval, _ := g.Settings.CommitInterval()
 			waiting = spell.Last.Lag.Value
 			if later := track.During(spell.Span().Widen(-max(interval, g.CommitCadence), 0)); len(later) > 0 {
@@ -124,7 +126,7 @@ func batchSize(g *facts.Group, partition evidence.Partition) int64 {
 
 func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {
 	if track := g.Track(partition); track != nil && !track.Uncommitted {
-		if spell, still := track.Spell(g.Window(), facts.Frozen, facts.Paused); still {
+		if spell, still := g.StillSpell(track); still {
 			return spell.Last.Committed.Value, spell.Last.Quote(), true
 		}
 		if track.Last.Committed.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {

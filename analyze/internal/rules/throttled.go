@@ -1,8 +1,7 @@
 package rules
 
 import (
-	"cmp"
-	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
@@ -12,15 +11,17 @@ import (
 
 var throttled = Rule{
 	Explanation: diagnosis.Explanation{
-		Cause:      diagnosis.Throttled,
-		Title:      "A broker quota limits the fetches",
-		What:       "The broker delays the consumer's fetches to hold it to a byte-rate or request quota, which is below what the producers write.",
-		How:        "The client logs the throttle time. Java clients do so only at DEBUG or in their fetch-throttle-time metrics, so a silent log does not rule it out.",
+		Cause: diagnosis.Throttled,
+		Title: "A broker quota limits the fetches",
+		What:  "The broker delays the consumer's fetches to hold it to a byte-rate or request quota, which is below what the producers write.",
+		How: "The client logs the throttle time. Java clients do so only at DEBUG or in their fetch-throttle-time metrics, " +
+			"so a silent log does not rule it out.",
 		Do:         "Raise the quota of this client or user. More consumers with the same client id share the same quota.",
 		GivesWayTo: causes(diagnosis.FetchStarved),
 	},
-	Explains: causes(diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.NetworkSaturated, diagnosis.TooFewPartitions, diagnosis.Stalled, diagnosis.RetentionLoss),
-	Judge:    judgeThrottled,
+	Explains: causes(diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.NetworkSaturated, diagnosis.TooFewPartitions,
+		diagnosis.Stalled, diagnosis.RetentionLoss),
+	Judge: judgeThrottled,
 }
 
 func judgeThrottled(g *facts.Group) Outcome {
@@ -28,7 +29,7 @@ func judgeThrottled(g *facts.Group) Outcome {
 	if len(events) == 0 || g.Episode == nil {
 		return cannotTell(needQuotas)
 	}
-	longest := slices.MaxFunc(events, func(a, b *facts.Event) int { return cmp.Compare(a.Duration, b.Duration) })
+	longest := facts.Most(events, func(e *facts.Event) time.Duration { return e.Duration })
 	f := Finding{Confidence: likelyIf(facts.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
 	if keptBusy(g) {
 		f.Role = diagnosis.Contributing // the handler would be behind without the quota too

@@ -12,11 +12,13 @@ import (
 
 var tooFewPartitions = Rule{
 	Explanation: diagnosis.Explanation{
-		Cause:      diagnosis.TooFewPartitions,
-		Title:      "Consumers are idle for want of partitions",
-		What:       "A partition is read by one member at a time, so members beyond the number of partitions do nothing while the group falls behind.",
-		How:        "The group has more members than partitions. The offsets view hides idle members; --members and the consumers' logs show them.",
-		Do:         "Add partitions, minding that keys then map differently, or handle one partition's records in parallel. More consumers change nothing.",
+		Cause: diagnosis.TooFewPartitions,
+		Title: "Consumers are idle for want of partitions",
+		What: "A partition is read by one member at a time, so members beyond the number of partitions do nothing while " +
+			"the group falls behind.",
+		How: "The group has more members than partitions. The offsets view hides idle members; --members and the consumers' logs show them.",
+		Do: "Add partitions, minding that keys then map differently, or handle one partition's records in parallel. " +
+			"More consumers change nothing.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
 	Explains: causes(diagnosis.UnderProvisioned, diagnosis.RetentionLoss),
@@ -39,31 +41,25 @@ func judgeTooFewPartitions(g *facts.Group) Outcome {
 		return cannotTell()
 	}
 	f := Finding{Confidence: diagnosis.Likely, Step: fmt.Sprintf("%d of %d consumers have no partition", idle, members.Value)}
-	f.addPartitions(facts.Partitions(g.Lagging())...)
+	f.addPartitions(facts.Partitions(g.Lagging)...)
 	f.claim(fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
-		idle, members.Value, isAre(idle), human.Count(partitions, "partition")), idleQuotes(g)...)
-	_, waiting := starved(g)
-	oneView := !g.HasOffsetSeries() && len(g.Lagging()) > 0 && g.Episode.Tentative
+		idle, members.Value, human.Verb(idle, "is", "are"), human.Count(partitions, "partition")), idleQuotes(g)...)
+	waiting := g.Starved(g.Lagging)
+	oneView := !g.HasOffsetSeries() && len(g.Lagging) > 0 && g.Episode.Tentative
 	if !f.claimGrowth(g, g.Tracks) && !oneView || len(g.Evictions) > 0 || waiting {
 		f.Role = diagnosis.Contributing
 	} else {
 		f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0)
 	}
 	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
-		idle, members.Value, isAre(idle), isAre(partitions), human.Count(partitions, "partition"))
+		idle, members.Value, human.Verb(idle, "is", "are"), human.Verb(partitions, "is", "are"), human.Count(partitions, "partition"))
 	if oneView {
 		f.Unknown = "One view does not show whether that is why the group is " + human.Count(g.TotalLag().Value, "record") + " behind."
 		f.advise(diagnosis.Investigate, "Watch the offsets first: if they stand still, more partitions will not help.")
 	}
-	f.advise(diagnosis.Fix, fmt.Sprintf("Add partitions, at least %d in all, so that every consumer works. That changes which partition a key goes to, and does not spread the present backlog.", members.Value))
+	f.advise(diagnosis.Fix, fmt.Sprintf("Add partitions, at least %d in all, so that every consumer works. "+
+		"That changes which partition a key goes to, and does not spread the present backlog.", members.Value))
 	return f.corroborated()
-}
-
-func isAre(count int) string {
-	if count == 1 {
-		return "is"
-	}
-	return "are"
 }
 
 func idleQuotes(g *facts.Group) []facts.Quote {
@@ -71,7 +67,7 @@ func idleQuotes(g *facts.Group) []facts.Quote {
 	for _, census := range slices.Backward(g.Censuses) {
 		if idle := census.Idle(); len(idle) > 0 && len(idle) >= len(quotes) {
 			quotes = nil
-			for _, member := range idle[:min(len(idle), 3)] {
+			for _, member := range facts.First(idle, 3) {
 				quotes = append(quotes, census.MemberQuote(member))
 			}
 		}

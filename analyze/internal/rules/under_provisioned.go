@@ -24,7 +24,7 @@ var underProvisioned = Rule{
 }
 
 func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
-	behind := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Growing, facts.Standing) })
+	behind := facts.Filter(tracks, g.LostGround)
 	if len(behind) == 0 {
 		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
 			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
@@ -38,7 +38,8 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 		return cannotTell(needOffsets)
 	}
 	produced, consumed := rates(g, behind)
-	f := Finding{Confidence: likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2), Step: "Lag builds up on " + trackNames(behind)}
+	f := Finding{Step: "Lag builds up on " + trackNames(behind)}
+	f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2)
 	f.addTracks(behind)
 	f.claimGrowth(g, behind)
 	f.claimSharedHost(g, behind)
@@ -53,10 +54,11 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 		f.Summary += " Only " + behind[0].Owner.Host + " is behind; the other hosts keep up."
 		f.advise(diagnosis.Investigate, "Look at "+behind[0].Owner.Host+" first: its network link, CPU and GC.")
 	}
-	if used := g.Utilization(behind); used.Known && used.Value < facts.IdleShare && !keptBusy(g) {
+	if g.HasTimeToSpare(behind) && !keptBusy(g) {
 		f.Confidence = diagnosis.Possible
-		f.Unknown = "The log's timing lines account for only " + human.Percent(used.Value) + " of the consumers' time, so they may be waiting for data."
+		f.Unknown = "The log's timing lines account for only " + human.Percent(g.Utilization(behind).Value) +
+			" of the consumers' time, so they may be waiting for data."
 	}
-	f.advise(diagnosis.Fix, "Add consumers, up to one for each partition, or make "+cmp.Or(shortFrame(f.Frame), "the handler")+" faster.")
+	f.advise(diagnosis.Fix, "Add consumers, up to one for each partition, or make "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+" faster.")
 	return f.corroborated()
 }

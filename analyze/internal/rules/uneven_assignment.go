@@ -13,7 +13,8 @@ var unevenAssignment = Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.UnevenAssignment,
 		Title: "Some members own too many partitions",
-		What:  "The assignor gives a few members far more partitions than the rest. The range assignor does so with many small topics: the first members get the extra partition of each.",
+		What: "The assignor gives a few members far more partitions than the rest. " +
+			"The range assignor does so with many small topics: the first members get the extra partition of each.",
 		How: "Every member that falls behind owns clearly more partitions than those that keep up, and an even split is possible. " +
 			"With a hot partition the counts are even and the traffic is not.",
 		Do:         "Use the cooperative-sticky or round-robin assignor, or the uniform one of the new protocol.",
@@ -51,24 +52,20 @@ func judgeUnevenAssignment(g *facts.Group) Outcome {
 		return cannotTell(needOffsets)
 	}
 	// Too much work slows a member and does not stop it, and a group that is losing members is uneven only in passing.
-	if g.HasOffsetSeries() && len(losingGround(g)) == 0 || g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptyCensuses(g)) > 0 {
+	losingMembers := g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptyCensuses(g)) > 0
+	if losingMembers || g.HasOffsetSeries() && len(g.Losing) == 0 {
 		return cannotTell()
 	}
 	f := Finding{Step: "The assignor overloads some members"}
 	f.addTracks(behind)
-	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.", partitionRange(heavy), partitionRange(light)), worst(g, behind).Last.Quote())
+	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.",
+		partitionRange(heavy), partitionRange(light)), worst(g, behind).Last.Quote())
 	f.Confidence = likelyIf(f.claimGrowth(g, behind))
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
-		whose(f.Members), ownsOwn(len(heavy)), partitionRange(heavy), partitionRange(light))
-	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, which balances across topics, on every member.")
+		whose(f.Members), human.Verb(len(heavy), "owns", "own"), partitionRange(heavy), partitionRange(light))
+	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, "+
+		"which balances across topics, on every member.")
 	return f.corroborated()
-}
-
-func ownsOwn(count int) string {
-	if count == 1 {
-		return "owns"
-	}
-	return "own"
 }
 
 func partitionRange(counts []int) string {

@@ -12,14 +12,10 @@ import (
 )
 
 func partitionNames(partitions []evidence.Partition) string {
-	names := make([]string, len(partitions))
-	for i, partition := range partitions {
-		names[i] = partition.String()
+	if len(partitions) > 2 {
+		return human.Count(len(partitions), "partition")
 	}
-	if len(names) > 2 {
-		return human.Count(len(names), "partition")
-	}
-	return human.List(names)
+	return human.List(facts.Names(partitions))
 }
 
 func trackNames(tracks []*facts.Track) string { return partitionNames(facts.Partitions(tracks)) }
@@ -47,16 +43,10 @@ func prefixed(prefix, name string) string {
 func sentence(text string) string {
 	for _, opening := range []string{"a ", "an ", "the "} {
 		if strings.HasPrefix(text, opening) {
-			return strings.ToUpper(text[:1]) + text[1:]
+			return human.Capital(text)
 		}
 	}
 	return text
-}
-
-// shortFrame drops a frame's package: "Handler.save".
-func shortFrame(method string) string {
-	parts := strings.Split(method, ".")
-	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }
 
 // noise matches a client's log prefix, and the package of an exception's class.
@@ -103,39 +93,6 @@ func timesBetween(events []*facts.Event) string {
 // ends quotes the first and the last of some events.
 func ends(events []*facts.Event) []facts.Quote {
 	return []facts.Quote{events[0].Quote(), events[len(events)-1].Quote()}
-}
-
-func evictionEvents(evictions []*facts.Eviction) []*facts.Event {
-	events := make([]*facts.Event, len(evictions))
-	for i, eviction := range evictions {
-		events[i] = eviction.Event
-	}
-	return events
-}
-
-// commonDetail is the most frequent non-empty detail, with its events.
-func commonDetail(events []*facts.Event) (string, []*facts.Event) {
-	byDetail, counts := map[string][]*facts.Event{}, map[string]int{}
-	best := ""
-	for _, e := range facts.Filter(events, func(e *facts.Event) bool { return e.Detail != "" }) {
-		byDetail[e.Detail] = append(byDetail[e.Detail], e)
-		if counts[e.Detail] += max(e.Count, 1); counts[e.Detail] > counts[best] {
-			best = e.Detail
-		}
-	}
-	if best == "" {
-		return "", events
-	}
-	return best, byDetail[best]
-}
-
-func firstFrame(events []*facts.Event) string {
-	for _, e := range events {
-		if e.Frame != "" {
-			return e.Frame
-		}
-	}
-	return ""
 }
 
 func limitWords(g *facts.Group, limit time.Duration) string {

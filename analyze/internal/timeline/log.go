@@ -50,7 +50,7 @@ const (
 
 func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
 	m := moment(e.At, text, trouble, e.Quote())
-	if m.Count = max(e.Count, 1); e.End().After(e.At) {
+	if m.Count = e.Times(); e.End().After(e.At) {
 		m.Until = new(e.End())
 	}
 	return m
@@ -141,7 +141,10 @@ func rebalances(g *facts.Group) []diagnosis.Moment {
 	var previous *facts.Event
 	generations := map[evidence.Maybe[int]]bool{}
 	for _, e := range g.EventsOf(evidence.Joined, evidence.GroupStabilized) {
-		same := e.Generation.Known && generations[e.Generation] || !e.Generation.Known && previous != nil && e.At.Sub(previous.At) <= together
+		same := generations[e.Generation]
+		if !e.Generation.Known {
+			same = previous != nil && e.At.Sub(previous.At) <= together
+		}
 		if !same && !e.End().Before(g.Window().From) {
 			moments = append(moments, fromEvent(e, "The group rebalances.", false))
 		}
@@ -172,9 +175,5 @@ func evictions(g *facts.Group) []diagnosis.Moment {
 }
 
 func partitionList(partitions []evidence.Partition) string {
-	names := make([]string, len(partitions))
-	for i, partition := range partitions {
-		names[i] = partition.String()
-	}
-	return human.List(names)
+	return human.List(facts.Names(partitions))
 }

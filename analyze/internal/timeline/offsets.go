@@ -144,7 +144,7 @@ func pauses(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
 	if !found(d, diagnosis.GCPause) || len(g.GC) == 0 {
 		return nil
 	}
-	gc := slices.MaxFunc(g.GC, func(a, b facts.GC) int { return cmp.Compare(a.Longest().Duration, b.Longest().Duration) })
+	gc := facts.WithLongestPause(g.GC)
 	longest := gc.Longest()
 	text := "The longest stop for garbage collection begins, and lasts " + human.Duration(longest.Duration) + "."
 	return []diagnosis.Moment{moment(longest.Span.From, text, true, longest.Quote)}
@@ -168,8 +168,8 @@ func ending(g *facts.Group) []diagnosis.Moment {
 	}
 	var moments []diagnosis.Moment
 	window := g.Window()
-	if totals := facts.Filter(g.Lag, func(t facts.Total) bool { return window.Holds(t.At) }); len(totals) > 0 && g.Episode.Status != diagnosis.Ongoing {
-		peak := slices.MaxFunc(totals, func(a, b facts.Total) int { return cmp.Compare(a.Lag, b.Lag) })
+	if totals := g.TotalsIn(window); len(totals) > 0 && g.Episode.Status != diagnosis.Ongoing {
+		peak := facts.Peak(totals)
 		moments = append(moments, moment(peak.At, "Lag peaks at "+human.Count(peak.Lag, "record")+".", true, facts.Quote{}))
 	}
 	if g.Episode.Status == diagnosis.Resolved {
@@ -177,7 +177,8 @@ func ending(g *facts.Group) []diagnosis.Moment {
 	}
 	if len(g.Lag) > 0 {
 		last := g.Lag[len(g.Lag)-1]
-		moments = append(moments, moment(last.At, "At the last sample, lag is "+human.Count(last.Lag, "record")+".", g.Episode.Status == diagnosis.Ongoing, facts.Quote{}))
+		moments = append(moments, moment(last.At, "At the last sample, lag is "+human.Count(last.Lag, "record")+".",
+			g.Episode.Status == diagnosis.Ongoing, facts.Quote{}))
 	}
 	return moments
 }

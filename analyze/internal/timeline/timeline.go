@@ -28,10 +28,7 @@ func Of(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
 func moment(at time.Time, text string, trouble bool, quote facts.Quote) diagnosis.Moment {
 	m := diagnosis.Moment{At: at, Count: 1, Text: text, Trouble: trouble}
 	if quote.File != "" {
-		m.Evidence = &diagnosis.Evidence{File: quote.File, Text: quote.Text}
-		if quote.Line > 0 {
-			m.Evidence.Line = &quote.Line
-		}
+		m.Evidence = new(quote.Evidence())
 	}
 	return m
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -60,17 +60,17 @@ func (a *advice) changes(key string) bool { return a.planned(key) != a.setting(k
 func (a *advice) keepConstraints() {
 	// The margin that the old default keeps over the old default interval.
 	const requestMargin = 5000
-	longest := max(a.planned(MaxPollInterval), a.planned(SessionTimeout))
-	raised := a.changes(MaxPollInterval) || a.changes(SessionTimeout)
-	if a.Client.javaBefore(2) && raised && a.planned(RequestTimeout) <= longest {
-		a.recommended[RequestTimeout] = min(longest+requestMargin, unlimited)
-		a.caveat("On %s, %s must stay above the raised timeout, so it follows.", a.Client.name(), RequestTimeout)
+	longest := max(a.planned(client.MaxPollInterval), a.planned(client.SessionTimeout))
+	raised := a.changes(client.MaxPollInterval) || a.changes(client.SessionTimeout)
+	if a.Client.JavaBefore(2) && raised && a.planned(client.RequestTimeout) <= longest {
+		a.recommended[client.RequestTimeout] = min(longest+requestMargin, client.Unlimited)
+		a.caveat("On %s, %s must stay above the raised timeout, so it follows.", a.Client.Name(), client.RequestTimeout)
 	}
-	if a.Client.Family == evidence.Librdkafka && raised && !a.Client.NewProtocol && a.planned(MaxPollInterval) < longest {
-		a.recommended[MaxPollInterval] = longest
-		a.caveat("librdkafka refuses a %s below %s, so it follows.", MaxPollInterval, SessionTimeout)
+	if a.Client.Family == evidence.Librdkafka && raised && !a.Client.NewProtocol() && a.planned(client.MaxPollInterval) < longest {
+		a.recommended[client.MaxPollInterval] = longest
+		a.caveat("librdkafka refuses a %s below %s, so it follows.", client.MaxPollInterval, client.SessionTimeout)
 	}
-	if a.changes(SessionTimeout) {
+	if a.changes(client.SessionTimeout) {
 		a.caveat("The broker refuses a session timeout above its group.max.session.timeout.ms " +
 			"(by default 30 s on 0.9, 300 s up to 2.2, then 30 min).")
 	}
@@ -79,7 +79,7 @@ func (a *advice) keepConstraints() {
 // changeList words the recommended changes: "max.poll.records from 500 to 200".
 func (a *advice) changeList() string {
 	var parts []string
-	for _, key := range settingOrder {
+	for _, key := range client.Keys {
 		if !a.changes(key) {
 			continue
 		}
@@ -87,7 +87,7 @@ func (a *advice) changeList() string {
 		if a.planned(key) < a.setting(key).Number {
 			verb = "lower"
 		}
-		if a.setting(key).Number == unlimited {
+		if a.setting(key).Number == client.Unlimited {
 			from = "no limit"
 		}
 		parts = append(parts, fmt.Sprintf("%s %s from %s to %s", verb, key, from, human.Number(a.planned(key))))
@@ -103,8 +103,8 @@ func (a *advice) tuning() diagnosis.Tuning {
 	if r := a.RecordTime; r.mean() > 0 {
 		t.RecordTimeMS, t.RecordTimeSource, t.RecordTimeIsBound = milliseconds(r.mean()), r.Source, r.IsBound
 	}
-	for _, key := range slices.AppendSeq([]string{MaxPollRecords, a.Client.limitKey()}, maps.Keys(a.recommended)) {
-		if !a.Client.has(key) {
+	for _, key := range slices.AppendSeq([]string{client.MaxPollRecords, a.Client.LimitKey()}, maps.Keys(a.recommended)) {
+		if !a.Client.Has(key) {
 			continue
 		}
 		current, planned := a.setting(key), a.planned(key)
@@ -114,7 +114,7 @@ func (a *advice) tuning() diagnosis.Tuning {
 		}
 		t.Settings[key] = setting
 	}
-	if slices.ContainsFunc(settingOrder, a.changes) {
+	if slices.ContainsFunc(client.Keys, a.changes) {
 		t.Snippet = snippet(a.Client, a.recommended)
 		a.cautionSnippet()
 		t.Caveats = a.caveats
@@ -141,12 +141,4 @@ func share(batch, limit time.Duration) string {
 	}
 	return fmt.Sprintf("%s of the %s limit, with %s to spare",
 		human.Percent(batch.Seconds()/limit.Seconds()), human.Duration(limit), human.Duration(limit-batch))
-}
-
-// sentence capitalizes text that starts with an ordinary word.
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -24,8 +24,8 @@ func (s *sizing) drain() {
 		return
 	}
 	s.result.DrainSeconds = &left
-	s.figure("Time to drain", human.Duration(seconds(left)), note)
-	s.say("The backlog drains in about %s %s.", human.Duration(seconds(left)), note)
+	s.figure("Time to drain", human.Duration(human.Seconds(left)), note)
+	s.say("The backlog drains in about %s %s.", human.Duration(human.Seconds(left)), note)
 }
 
 // drainAt is the time until the last consumer is done, as none can take over another's backlog.
@@ -44,7 +44,7 @@ func (s *sizing) retention() {
 	}
 	age, produced, consumed := s.LagAge, s.ProduceRate.Or(0), s.ConsumeRate.Or(0)
 	if age == 0 && produced > 0 {
-		age = seconds(float64(s.Lag.Value) / produced)
+		age = human.Seconds(float64(s.Lag.Value) / produced)
 	}
 	if age == 0 || consumed > 0 && consumed >= produced {
 		return
@@ -55,7 +55,7 @@ func (s *sizing) retention() {
 	}
 	left := max(s.Retention-age, 0).Seconds() / ageing
 	s.result.RetentionSeconds = &left
-	s.sayRetention(seconds(left))
+	s.sayRetention(human.Seconds(left))
 }
 
 func (s *sizing) sayRetention(left time.Duration) {

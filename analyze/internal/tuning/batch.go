@@ -3,10 +3,10 @@ package tuning
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -14,12 +14,10 @@ import (
 // one bad minute of a database), so a whole batch of them is a realistic worst case.
 const slowQuantile = 0.99
 
-// A pace says how long a batch takes: records × each / workers + outlier + fixed.
+// A pace says how long a batch takes: records × each + outlier.
 type pace struct {
 	each    time.Duration
 	outlier time.Duration // what the slowest record seen takes beyond each
-	fixed   time.Duration
-	workers int64
 }
 
 func (r RecordTime) mean() time.Duration { return cmp.Or(r.Mean, r.Samples.Mean()) }
@@ -27,9 +25,7 @@ func (r RecordTime) mean() time.Duration { return cmp.Or(r.Mean, r.Samples.Mean(
 func (r RecordTime) measured() bool { return r.mean() > 0 && !r.IsBound }
 
 // typical is the pace of a batch of average records.
-func (r RecordTime) typical() pace {
-	return pace{each: r.mean(), fixed: r.BatchCost, workers: int64(max(r.Workers, 1))}
-}
+func (r RecordTime) typical() pace { return pace{each: r.mean()} }
 
 // slow is the pace of a batch of slow records that also holds the slowest one seen.
 func (r RecordTime) slow() pace {
@@ -45,26 +41,19 @@ func (r RecordTime) slow() pace {
 }
 
 func (p pace) batch(records int64) time.Duration {
-	rounds := (records + p.workers - 1) / p.workers
-	return seconds(float64(rounds)*p.each.Seconds()) + p.outlier + p.fixed
+	return human.Seconds(float64(records)*p.each.Seconds()) + p.outlier
 }
 
 // fitting is the most records that take no longer than budget.
 func (p pace) fitting(budget time.Duration) int64 {
-	return max(int64((budget-p.outlier-p.fixed)/p.each)*p.workers, 0)
+	return max(int64((budget-p.outlier)/p.each), 0)
 }
 
 // sum shows the working of batch: "500 records × 700 ms = 350 s".
 func (p pace) sum(records int64) string {
 	text := fmt.Sprintf("%s × %s", human.Count(records, "record"), human.Duration(p.each))
-	if p.workers > 1 {
-		text += fmt.Sprintf(" / %d workers", p.workers)
-	}
 	if p.outlier > 0 {
 		text += fmt.Sprintf(" + %s for the slowest", human.Duration(p.outlier))
-	}
-	if p.fixed > 0 {
-		text += fmt.Sprintf(" + %s a batch", human.Duration(p.fixed))
 	}
 	return text + " = " + human.Duration(p.batch(records))
 }
@@ -78,7 +67,7 @@ const nearlyAll = 0.8
 func (in Input) evictionTime() RecordTime {
 	r, records := in.RecordTime, in.records()
 	// Without max.poll.records the size of a batch is the application's secret.
-	if r.measured() && (!in.Client.has(MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
+	if r.measured() && (!in.Client.Has(client.MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
 		return r
 	}
 	outlasted := max(in.limit(), in.LongestBatch)
@@ -98,7 +87,7 @@ func (in Input) unexplained() bool { return in.RecordTime.measured() && in.evict
 
 // assumesSettings reports whether the batch size or the limit is only a default.
 func (in Input) assumesSettings() bool {
-	return in.setting(MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.limitKey()).Provenance == diagnosis.Assumed
+	return in.setting(client.MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.LimitKey()).Provenance == diagnosis.Assumed
 }
 
 // explainGap words why measured times are set aside.
@@ -125,12 +114,6 @@ func (r RecordTime) describe() string {
 		text += " (from " + r.Source + ")"
 	}
 	return text + "."
-}
-
-// seconds converts without overflow, as an unlimited batch can outlast a time.Duration.
-func seconds(s float64) time.Duration {
-	const century = 100 * 365 * 24 * 3600
-	return time.Duration(math.Round(min(s, century) * float64(time.Second)))
 }
 
 func milliseconds(d time.Duration) *float64 {

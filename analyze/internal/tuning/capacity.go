@@ -60,18 +60,13 @@ func (s *sizing) size(in Input) {
 func (in Input) consumerRate() (rate float64, source string, isCeiling bool) {
 	r := in.RecordTime
 	// A bound that rests on assumed settings does not outweigh a measurement.
-	if in.Cause == diagnosis.SlowProcessing && in.Client.limitKey() != "" && r.mean() > 0 && !in.assumesSettings() {
+	if in.Cause == diagnosis.SlowProcessing && in.Client.LimitKey() != "" && r.mean() > 0 && !in.assumesSettings() {
 		r = in.evictionTime()
-	}
-	if catchUp := in.Load.CatchUpRate.Or(0); catchUp > 0 && !r.measured() {
-		return catchUp, "seen while it had a backlog", false
 	}
 	if r.mean() == 0 {
 		return 0, "", false
 	}
-	p := r.typical()
-	each := p.each.Seconds()/float64(p.workers) + p.fixed.Seconds()/float64(in.records())
-	return 1 / each, "at " + human.Duration(r.mean()) + " a record", r.IsBound
+	return 1 / r.mean().Seconds(), "at " + human.Duration(r.mean()) + " a record", r.IsBound
 }
 
 func (s *sizing) say(format string, args ...any) {
@@ -177,7 +172,7 @@ func (s *sizing) need(rate float64) {
 	switch {
 	case s.Partitions > 0 && partitions > s.Partitions:
 		s.say("The peak needs at least %s and as many partitions; there %s only %s.",
-			human.Count(consumers, "consumer"), isAre(s.Partitions), human.Count(s.Partitions, "partition"))
+			human.Count(consumers, "consumer"), human.Verb(s.Partitions, "is", "are"), human.Count(s.Partitions, "partition"))
 	case consumers < s.working() && s.Consumers > 0:
 		s.say("Spread evenly, the peak needs only %d of the %s.", consumers, human.Count(s.Consumers, "consumer"))
 	case consumers > s.Consumers:
@@ -215,7 +210,7 @@ func (s *sizing) enoughRecordTime() {
 	if s.working() == 0 || s.peak() == 0 {
 		return
 	}
-	enough := seconds(1 / max(s.peak()/float64(s.working()), s.busiest()))
+	enough := human.Seconds(1 / max(s.peak()/float64(s.working()), s.busiest()))
 	s.result.EnoughRecordTimeMS = milliseconds(enough)
 	s.figure("Record time that is enough", "under "+human.Duration(enough), "at the peak, with "+s.crew())
 	if keepsUp := s.result.KeepsUp; keepsUp != nil && !*keepsUp {
@@ -229,12 +224,5 @@ func has(n int) string {
 	if n == 0 {
 		return ""
 	}
-	return fmt.Sprintf("there %s %s", isAre(n), human.Number(n))
-}
-
-func isAre(n int) string {
-	if n == 1 {
-		return "is"
-	}
-	return "are"
+	return fmt.Sprintf("there %s %s", human.Verb(n, "is", "are"), human.Number(n))
 }

@@ -43,8 +43,6 @@ func TestCapacity(t *testing.T) {
 			capacity{KeepsUp: new(true), ConsumersNeeded: new(2), PartitionsNeeded: new(2), EnoughRecordTimeMS: new(200.0), DrainSeconds: new(200.0)}},
 		{"one consumer is overloaded", timed(100*ms, load(1000, 21, 3, 3, func(l *Load) { l.Shares = []Share{{1000, 20}, {0, 1}} })),
 			capacity{KeepsUp: new(false), ConsumersNeeded: new(3), PartitionsNeeded: new(3), EnoughRecordTimeMS: new(50.0)}},
-		{"a catch-up rate stands in", Input{Load: load(0, 25, 2, 6, func(l *Load) { l.CatchUpRate = evidence.Known(10.0) })},
-			capacity{KeepsUp: new(false), ConsumersNeeded: new(3), PartitionsNeeded: new(3), EnoughRecordTimeMS: new(80.0)}},
 		{"those that kept up give a bound", Input{Load: load(5000, 480, 48, 75, func(l *Load) { l.MostKeptUp = 2 })},
 			capacity{ConsumersNeeded: new(38), NeededIsBound: true, EnoughRecordTimeMS: new(100.0)}},
 		{"a bound proves a shortfall", Input{RecordTime: RecordTime{Mean: time.Second, IsBound: true}, Load: load(10, 4, 1, 1)},

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 const (
@@ -33,9 +35,8 @@ func (r RecordTime) longestDrawn(records int64) time.Duration {
 		}
 		longest = max(longest, sum)
 	}
-	p := r.typical()
-	drawn := seconds(longest * float64(records) / float64(draws) / float64(p.workers))
+	drawn := human.Seconds(longest * float64(records) / float64(draws))
 	// The slowest record did come, however rarely it is drawn.
-	withSlowest := r.Samples.Max + seconds(r.Samples.Quantile(0.5).Seconds()*float64((records-1)/p.workers))
-	return max(drawn, withSlowest) + p.fixed
+	withSlowest := r.Samples.Max + human.Seconds(r.Samples.Quantile(0.5).Seconds()*float64(records-1))
+	return max(drawn, withSlowest)
 }

@@ -7,23 +7,15 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-)
-
-// The settings that advice is about, under the Java client's names.
-const (
-	MaxPollRecords    = "max.poll.records"
-	MaxPollInterval   = "max.poll.interval.ms"
-	SessionTimeout    = "session.timeout.ms"
-	HeartbeatInterval = "heartbeat.interval.ms"
-	RequestTimeout    = "request.timeout.ms"
 )
 
 // Input is what is known of one group's episode. Whatever is not known stays zero.
 type Input struct {
 	Group  string
 	Cause  diagnosis.Cause // the verdict
-	Client Client
+	Client client.Profile
 	// Settings holds those that are known, by key. The client's defaults stand in for the rest.
 	Settings   map[string]Value
 	RecordTime RecordTime
@@ -34,23 +26,13 @@ type Input struct {
 	Load           Load
 }
 
-// Client is the library that the group's members run.
-type Client struct {
-	Family    evidence.Client // unknown is taken for Java
-	Framework evidence.Framework
-	Version   string                // of the Kafka client, "2.8.1"; unknown is taken for a current one
-	Form      evidence.SettingsForm // of the settings file, if one was given
-	// NewProtocol means group.protocol=consumer (KIP-848).
-	NewProtocol bool
-}
-
 // Value is a numeric setting. Durations are in milliseconds.
 type Value struct {
 	Number     int64
 	Provenance diagnosis.Provenance
 }
 
-// RecordTime is how long the handler takes over one record.
+// RecordTime is how long one record keeps a consumer from its next poll.
 type RecordTime struct {
 	// Mean may be left 0 where there are Samples.
 	Mean time.Duration
@@ -60,11 +42,6 @@ type RecordTime struct {
 	IsBound bool
 	// Source completes "from ...": "the application's timing lines", "--record-time".
 	Source string
-
-	// BatchCost is a fixed cost of each batch.
-	BatchCost time.Duration
-	// Workers share one poll's batch. Listener concurrency does not count, and 0 means 1.
-	Workers int
 }
 
 // Load is the work that the group has to do. Rates are in records a second.
@@ -77,8 +54,6 @@ type Load struct {
 	ProduceRates []float64
 	// ConsumeRate is how fast the group's offsets moved at the end of the evidence.
 	ConsumeRate evidence.Maybe[float64]
-	// CatchUpRate is the rate of one consumer that had a backlog and nothing else holding it back.
-	CatchUpRate evidence.Maybe[float64]
 
 	Consumers, Partitions int
 	// MostKeptUp is the most partitions that one consumer owned without falling behind.
@@ -95,3 +70,27 @@ type Share struct {
 	Lag         int64
 	ProduceRate float64
 }
+
+// setting is the value that the group ran with. It is zero if the client has no such setting.
+func (in Input) setting(key string) Value {
+	fallback, exists := in.Client.Default(key)
+	if !exists {
+		return Value{}
+	}
+	if value := in.Settings[key]; value.Number > 0 {
+		return value
+	}
+	// librdkafka does not start with a session longer than its interval, so one that ran had none.
+	if key == client.SessionTimeout && in.Client.Family == evidence.Librdkafka {
+		fallback = min(fallback, in.setting(client.MaxPollInterval).Number)
+	}
+	return Value{Number: fallback, Provenance: diagnosis.Assumed}
+}
+
+// records is the most that one poll returns. Clients without the setting hand over one at a time.
+func (in Input) records() int64 { return max(in.setting(client.MaxPollRecords).Number, 1) }
+
+// limit is how long a batch may take.
+func (in Input) limit() time.Duration { return in.setting(in.Client.LimitKey()).duration() }
+
+func (v Value) duration() time.Duration { return time.Duration(v.Number) * time.Millisecond }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/nearest"
 )
 
 // otherKeys are the consumer settings of the Java client and librdkafka that no rehearsal depends on.
@@ -27,26 +27,17 @@ var otherKeys = strings.Fields(`
 var otherFamilies = []string{"metadata.", "metrics.", "sasl.", "security.", "socket.", "ssl."}
 
 // checkKey fails on a key that is no consumer setting, or not one of this client's.
-func checkKey(client Client, key string) error {
-	known := slices.Concat(settingOrder, otherKeys)
+func checkKey(profile client.Profile, key string) error {
+	known := slices.Concat(client.Keys, otherKeys)
+	inFamily := slices.ContainsFunc(otherFamilies, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	switch {
-	case (key == MaxPollRecords || key == MaxPollInterval) && !client.has(key):
-		return fmt.Errorf("%s has no setting %s", client.name(), key)
-	case slices.Contains(known, key), slices.ContainsFunc(otherFamilies, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
+	case (key == client.MaxPollRecords || key == client.MaxPollInterval) && !profile.Has(key):
+		return fmt.Errorf("%s has no setting %s", profile.Name(), key)
+	case slices.Contains(known, key), inFamily:
 		return nil
 	}
-	// A slip of the fingers, or a framework's spelling of the key.
-	const slip = 3
-	plain := strings.NewReplacer("-", ".", "_", ".").Replace(strings.ToLower(key))
-	distance := func(candidate string) int {
-		if strings.HasSuffix(plain, "."+candidate) {
-			return 0
-		}
-		return levenshtein.ComputeDistance(plain, candidate)
+	if meant, found := nearest.Name(key, known); found {
+		return fmt.Errorf("unknown consumer setting %q; did you mean %s?", key, meant)
 	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= slip {
-		return fmt.Errorf("unknown consumer setting %q; did you mean %s?", key, nearest)
-	}
-	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s", key, strings.Join(settingOrder[:3], ", "))
+	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s", key, strings.Join(client.Keys[:3], ", "))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -34,25 +35,25 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 		if protocol != "classic" && protocol != "consumer" {
 			return in, nil, fmt.Errorf("the client would refuse %s=%q: it is classic or consumer", groupProtocol, protocol)
 		}
-		in.Client.NewProtocol = protocol == "consumer"
+		in.Client.Protocol = evidence.Protocol(protocol)
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Set)) {
 		if err := checkKey(in.Client, key); err != nil {
 			return in, nil, err
 		}
-		if !slices.Contains(settingOrder, key) {
+		if !slices.Contains(client.Keys, key) {
 			ignored = append(ignored, key)
 		}
 	}
 	settings := map[string]Value{}
 	if p.File == nil {
 		maps.Copy(settings, in.Settings)
-		settings[SessionTimeout] = in.setting(SessionTimeout)
-	} else if session, ok := in.Client.Default(SessionTimeout); ok {
-		settings[SessionTimeout] = Value{Number: session, Provenance: diagnosis.Assumed}
+		settings[client.SessionTimeout] = in.setting(client.SessionTimeout)
+	} else if session, ok := in.Client.Default(client.SessionTimeout); ok {
+		settings[client.SessionTimeout] = Value{Number: session, Provenance: diagnosis.Assumed}
 	}
-	for _, key := range settingOrder {
-		if text, ok := values[key]; ok && in.Client.has(key) {
+	for _, key := range client.Keys {
+		if text, ok := values[key]; ok && in.Client.Has(key) {
 			if settings[key], err = parseValue(in.Client, key, text); err != nil {
 				return in, nil, err
 			}
@@ -60,23 +61,24 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 	}
 	in.Settings = settings
 	if err := in.checkTogether(values); err != nil {
-		return in, nil, fmt.Errorf("%s would refuse these settings: %w", in.Client.name(), err)
+		return in, nil, fmt.Errorf("%s would refuse these settings: %w", in.Client.Name(), err)
 	}
 	return in, ignored, nil
 }
 
-func parseValue(client Client, key, text string) (Value, error) {
-	most := int64(unlimited)
-	if key == MaxPollInterval {
-		most = client.longestLimit()
+func parseValue(profile client.Profile, key, text string) (Value, error) {
+	most := int64(client.Unlimited)
+	if key == client.MaxPollInterval {
+		most = profile.LongestLimit()
 	}
 	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	if err != nil || number < 1 || number > most {
 		unit := ""
-		if key != MaxPollRecords {
+		if key != client.MaxPollRecords {
 			unit = " of milliseconds"
 		}
-		return Value{}, fmt.Errorf("%s would refuse %s=%q: it takes a whole number%s from 1 to %s", client.name(), key, text, unit, human.Number(most))
+		return Value{}, fmt.Errorf("%s would refuse %s=%q: it takes a whole number%s from 1 to %s",
+			profile.Name(), key, text, unit, human.Number(most))
 	}
 	return Value{Number: number, Provenance: diagnosis.Given}, nil
 }
@@ -87,20 +89,23 @@ func (in Input) checkTogether(proposed map[string]string) error {
 		return slices.ContainsFunc(keys, func(key string) bool { _, ok := proposed[key]; return ok })
 	}
 	number := func(key string) int64 { return in.setting(key).Number }
+	const interval, session = client.MaxPollInterval, client.SessionTimeout
+	const heartbeat, request = client.HeartbeatInterval, client.RequestTimeout
 	misordered := func(low, relation, high string) error {
 		return fmt.Errorf("%s (%s) must be %s %s (%s)", low, human.Number(number(low)), relation, high, human.Number(number(high)))
 	}
-	switch client := in.Client; {
-	case client.NewProtocol && touches(SessionTimeout, HeartbeatInterval, "partition.assignment.strategy"):
-		return errors.New("with group.protocol=consumer, the session timeout, the heartbeat interval and the assignment strategy are the broker's to set")
-	case client.NewProtocol, !client.has(SessionTimeout):
+	switch profile := in.Client; {
+	case profile.NewProtocol() && touches(session, heartbeat, "partition.assignment.strategy"):
+		return errors.New("with group.protocol=consumer, the session timeout, the heartbeat interval and the assignment strategy " +
+			"are the broker's to set")
+	case profile.NewProtocol(), !profile.Has(session):
 		return nil
-	case touches(SessionTimeout, HeartbeatInterval) && number(HeartbeatInterval) >= number(SessionTimeout):
-		return misordered(HeartbeatInterval, "below", SessionTimeout)
-	case client.javaBefore(2) && touches(SessionTimeout, RequestTimeout) && number(SessionTimeout) >= number(RequestTimeout):
-		return misordered(SessionTimeout, "below", RequestTimeout)
-	case client.Family == evidence.Librdkafka && touches(SessionTimeout, MaxPollInterval) && number(SessionTimeout) > number(MaxPollInterval):
-		return misordered(SessionTimeout, "at most", MaxPollInterval)
+	case touches(session, heartbeat) && number(heartbeat) >= number(session):
+		return misordered(heartbeat, "below", session)
+	case profile.JavaBefore(2) && touches(session, request) && number(session) >= number(request):
+		return misordered(session, "below", request)
+	case profile.Family == evidence.Librdkafka && touches(session, interval) && number(session) > number(interval):
+		return misordered(session, "at most", interval)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -48,30 +49,34 @@ func (r *rehearsal) end(outcome diagnosis.Outcome, format string, args ...any) {
 }
 
 func (r *rehearsal) runSession() {
-	if !r.then.Client.has(SessionTimeout) || r.tried.Client.NewProtocol {
+	if !r.then.Client.Has(client.SessionTimeout) || r.tried.Client.NewProtocol() {
 		r.end(diagnosis.NoSettingHelps, "No setting could have helped: heartbeats were lost, and this client does not set its own session timeout.")
 		return
 	}
-	session, silence := r.tried.setting(SessionTimeout).duration(), r.then.LongestSilence
+	session, silence := r.tried.setting(client.SessionTimeout).duration(), r.then.LongestSilence
 	r.LimitMS = milliseconds(session)
-	r.step("%s", r.tried.state(SessionTimeout))
+	r.step("%s", r.tried.state(client.SessionTimeout))
 	switch {
-	case session <= r.then.setting(SessionTimeout).duration():
-		r.end(diagnosis.EvictedAgain, "The member would be evicted again: heartbeats were lost, and a session of %s is no longer than the one that expired.", human.Duration(session))
+	case session <= r.then.setting(client.SessionTimeout).duration():
+		r.end(diagnosis.EvictedAgain, "The member would be evicted again: heartbeats were lost, and a session of %s is no longer than "+
+			"the one that expired.", human.Duration(session))
 	case silence == 0:
-		r.end(diagnosis.CannotTell, "The evidence does not show how long heartbeats stayed away, so it can't say whether %s is enough.", human.Duration(session))
-	case silence+r.tried.setting(HeartbeatInterval).duration() >= session:
-		r.end(diagnosis.EvictedAgain, "The member would be evicted again: a silence of %s, and the wait for the next heartbeat, outlast a session of %s.",
+		r.end(diagnosis.CannotTell, "The evidence does not show how long heartbeats stayed away, so it can't say whether %s is enough.",
+			human.Duration(session))
+	case silence+r.tried.setting(client.HeartbeatInterval).duration() >= session:
+		r.end(diagnosis.EvictedAgain, "The member would be evicted again: a silence of %s, and the wait for the next heartbeat, "+
+			"outlast a session of %s.",
 			human.Duration(silence), human.Duration(session))
 	default:
-		r.end(diagnosis.Survives, "These settings would have survived: the longest silence was %s, %s.", human.Duration(silence), share(silence, session))
+		r.end(diagnosis.Survives, "These settings would have survived: the longest silence was %s, %s.", human.Duration(silence),
+			share(silence, session))
 	}
 }
 
 func (r *rehearsal) runBatches() {
-	client, times := r.then.Client, r.then.RecordTime
-	if client.limitKey() == "" {
-		r.end(diagnosis.NoSettingHelps, "No setting could have helped: %s has no poll limit.", client.name())
+	profile, times := r.then.Client, r.then.RecordTime
+	if profile.LimitKey() == "" {
+		r.end(diagnosis.NoSettingHelps, "No setting could have helped: %s has no poll limit.", profile.Name())
 		return
 	}
 	if r.evicted() {
@@ -85,8 +90,8 @@ func (r *rehearsal) runBatches() {
 		return
 	}
 	r.step("%s", times.describe())
-	for _, key := range []string{MaxPollRecords, client.limitKey()} {
-		if client.has(key) {
+	for _, key := range []string{client.MaxPollRecords, profile.LimitKey()} {
+		if profile.Has(key) {
 			r.step("%s", r.tried.state(key))
 		}
 	}
@@ -111,7 +116,7 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		}
 		model = times.slow()
 	}
-	if r.evicted() && !r.then.Client.has(MaxPollRecords) && model.batch(1) < r.then.limit() {
+	if r.evicted() && !r.then.Client.Has(client.MaxPollRecords) && model.batch(1) < r.then.limit() {
 		batch = max(r.then.LongestBatch, r.then.limit())
 		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
 		return batch, r.then.LongestBatch <= r.then.limit()
@@ -134,7 +139,8 @@ func (r *rehearsal) judge(batch time.Duration, isBound bool) {
 		r.end(diagnosis.CannotTell, "A full batch takes %s of the %s allowed, and the evidence does not show how much more. Give --record-time.",
 			takes, human.Duration(limit))
 	case batch > limit/headroom:
-		r.end(diagnosis.Survives, "These settings would have survived, narrowly: a full batch takes %s, %s. Aim for half of the limit.", takes, share(batch, limit))
+		r.end(diagnosis.Survives, "These settings would have survived, narrowly: a full batch takes %s, %s. Aim for half of the limit.",
+			takes, share(batch, limit))
 	default:
 		r.end(diagnosis.Survives, "These settings would have survived: a full batch takes %s, %s.", takes, share(batch, limit))
 	}

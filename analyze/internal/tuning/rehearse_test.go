@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 func pairs(text string) map[string]string {
@@ -21,11 +23,11 @@ func set(text string) Proposal  { return Proposal{Set: pairs(text)} }
 func file(text string) Proposal { return Proposal{File: pairs(text)} }
 
 func TestRehearse(t *testing.T) {
-	steady := slow(Client{}, each(700*ms), nil)
-	tail := slow(Client{}, sampled(map[time.Duration]int{100 * ms: 900, 7 * time.Second: 100}), nil)
+	steady := slow(profile{}, each(700*ms), nil)
+	tail := slow(profile{}, sampled(map[time.Duration]int{100 * ms: 900, 7 * time.Second: 100}), nil)
 	// At random, 500 of these take about 70 s: only a run of the slow ones explains an eviction.
-	runs := slow(Client{}, sampled(map[time.Duration]int{100 * ms: 9600, time.Second: 400}), nil)
-	fixed := Input{Cause: diagnosis.Healthy, RecordTime: each(700 * ms), Settings: seen(numbers{MaxPollRecords: 10})}
+	runs := slow(profile{}, sampled(map[time.Duration]int{100 * ms: 9600, time.Second: 400}), nil)
+	fixed := Input{Cause: diagnosis.Healthy, RecordTime: each(700 * ms), Settings: seen(numbers{client.MaxPollRecords: 10})}
 	pause := Input{Cause: diagnosis.SessionTimeout, LongestSilence: time.Minute}
 	batching := slow(librdkafka, each(700*ms), nil)
 	batching.LongestBatch = 400 * time.Second
@@ -42,12 +44,12 @@ func TestRehearse(t *testing.T) {
 		{"a longer interval", steady, set("max.poll.interval.ms=800000"), diagnosis.Survives, ""},
 		{"the blogs' advice", steady, set("session.timeout.ms=600000 request.timeout.ms=700000"), diagnosis.EvictedAgain, ""},
 		{"an unrelated key", steady, set("fetch.min.bytes=1"), diagnosis.EvictedAgain, "no bearing on evictions: fetch.min.bytes"},
-		{"no overflow", slow(Client{}, each(time.Hour), nil), set("max.poll.records=2147483647"), diagnosis.EvictedAgain, ""},
+		{"no overflow", slow(profile{}, each(time.Hour), nil), set("max.poll.records=2147483647"), diagnosis.EvictedAgain, ""},
 		{"the mean fits and the tail does not", tail, set("max.poll.records=330"), diagnosis.EvictedAgain, "drawn from the recorded times"},
 		{"a tail is not every record", tail, set("max.poll.records=100"), diagnosis.Survives, ""},
 		{"slow records in runs", runs, set("max.poll.records=400"), diagnosis.EvictedAgain, ""},
-		{"a bound proves failure", slow(Client{}, RecordTime{}, numbers{MaxPollRecords: 7}), Proposal{}, diagnosis.EvictedAgain, "at least"},
-		{"a bound proves no success", slow(Client{}, RecordTime{}, nil), set("max.poll.records=10"), diagnosis.CannotTell, "--record-time"},
+		{"a bound proves failure", slow(profile{}, RecordTime{}, numbers{client.MaxPollRecords: 7}), Proposal{}, diagnosis.EvictedAgain, "at least"},
+		{"a bound proves no success", slow(profile{}, RecordTime{}, nil), set("max.poll.records=10"), diagnosis.CannotTell, "--record-time"},
 		{"it may be stuck", Input{Cause: diagnosis.PollTimeout, RecordTime: each(700 * ms)}, set("max.poll.records=10"), diagnosis.CannotTell, "stuck"},
 		{"it is stuck", Input{Cause: diagnosis.StuckHandler}, set("max.poll.records=1"), diagnosis.NoSettingHelps, "never returns"},
 		{"no cause", Input{Cause: diagnosis.Stalled}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
@@ -56,7 +58,7 @@ func TestRehearse(t *testing.T) {
 		{"nothing to try", Input{Cause: diagnosis.Healthy}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
 		{"a batch made in code", batching, set("max.poll.interval.ms=350000"), diagnosis.EvictedAgain, ""},
 		{"and room for it", batching, set("max.poll.interval.ms=900000"), diagnosis.Survives, ""},
-		{"librdkafka's session was below its default", slow(librdkafka, each(9*time.Second), numbers{MaxPollInterval: 7000}),
+		{"librdkafka's session was below its default", slow(librdkafka, each(9*time.Second), numbers{client.MaxPollInterval: 7000}),
 			set("max.poll.interval.ms=20000"), diagnosis.Survives, ""},
 		{"a session still too short", pause, set("session.timeout.ms=61000"), diagnosis.EvictedAgain, ""},
 		{"a session long enough", pause, set("session.timeout.ms=120000"), diagnosis.Survives, ""},
@@ -74,28 +76,28 @@ func TestRehearse(t *testing.T) {
 
 func TestRehearseRefuses(t *testing.T) {
 	tests := []struct {
-		client    Client
+		library   profile
 		set, says string
 	}{
-		{Client{}, "max.poll.record=5", "did you mean max.poll.records?"},
-		{Client{}, "spring.kafka.consumer.max-poll-records=5", "did you mean max.poll.records?"},
-		{Client{}, "colour=blue", `unknown consumer setting "colour"`},
-		{Client{}, "max.poll.records=0", "from 1 to"},
-		{Client{}, "max.poll.records=", "whole number"},
-		{Client{}, "max.poll.interval.ms=5m", "of milliseconds"},
-		{Client{}, "max.poll.interval.ms=2147483648", "2,147,483,647"},
-		{Client{}, "heartbeat.interval.ms=45000", "must be below session.timeout.ms"},
-		{Client{}, "group.protocol=new", "classic or consumer"},
-		{Client{}, "group.protocol=CONSUMER session.timeout.ms=60000", "the broker's to set"},
-		{Client{NewProtocol: true}, "heartbeat.interval.ms=1000", "the broker's to set"},
-		{Client{Version: "0.10.0.1"}, "session.timeout.ms=60000", "must be below request.timeout.ms"},
-		{Client{Version: "0.10.0.1"}, "max.poll.interval.ms=60000", "has no setting"},
+		{profile{}, "max.poll.record=5", "did you mean max.poll.records?"},
+		{profile{}, "spring.kafka.consumer.max-poll-records=5", "did you mean max.poll.records?"},
+		{profile{}, "colour=blue", `unknown consumer setting "colour"`},
+		{profile{}, "max.poll.records=0", "from 1 to"},
+		{profile{}, "max.poll.records=", "whole number"},
+		{profile{}, "max.poll.interval.ms=5m", "of milliseconds"},
+		{profile{}, "max.poll.interval.ms=2147483648", "2,147,483,647"},
+		{profile{}, "heartbeat.interval.ms=45000", "must be below session.timeout.ms"},
+		{profile{}, "group.protocol=new", "classic or consumer"},
+		{profile{}, "group.protocol=CONSUMER session.timeout.ms=60000", "the broker's to set"},
+		{profile{Protocol: evidence.ProtocolConsumer}, "heartbeat.interval.ms=1000", "the broker's to set"},
+		{profile{Version: client.ParseVersion("0.10.0.1")}, "session.timeout.ms=60000", "must be below request.timeout.ms"},
+		{profile{Version: client.ParseVersion("0.10.0.1")}, "max.poll.interval.ms=60000", "has no setting"},
 		{librdkafka, "max.poll.records=5", "librdkafka has no setting max.poll.records"},
 		{librdkafka, "max.poll.interval.ms=30000", "must be at most max.poll.interval.ms"},
 		{librdkafka, "max.poll.interval.ms=86400001", "86,400,000"},
 	}
 	for _, test := range tests {
-		_, err := Rehearse(slow(test.client, each(700*ms), nil), set(test.set))
+		_, err := Rehearse(slow(test.library, each(700*ms), nil), set(test.set))
 		if err == nil || !strings.Contains(err.Error(), test.says) {
 			t.Errorf("%s: got %v, want %q", test.set, err, test.says)
 		}

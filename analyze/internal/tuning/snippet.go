@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
-
-var settingOrder = []string{MaxPollRecords, MaxPollInterval, SessionTimeout, HeartbeatInterval, RequestTimeout}
 
 // A form is one way to write settings down.
 type form struct {
@@ -25,11 +24,11 @@ var (
 	// Everything but the records therefore goes under "properties", which works in all of them.
 	springPropertiesForm = form{
 		title: "application.properties", language: "properties", line: "spring.kafka.consumer.properties.%s=%d",
-		special: map[string]string{MaxPollRecords: "spring.kafka.consumer.max-poll-records=%d"},
+		special: map[string]string{client.MaxPollRecords: "spring.kafka.consumer.max-poll-records=%d"},
 	}
 	springYAMLForm = form{
 		title: "application.yml", language: "yaml", head: "spring:\n  kafka:\n    consumer:\n", line: "        %s: %d",
-		special: map[string]string{MaxPollRecords: "      max-poll-records: %d"},
+		special: map[string]string{client.MaxPollRecords: "      max-poll-records: %d"},
 	}
 	streamsForm = form{title: "Streams properties", language: "properties", line: "consumer.%s=%d"}
 	connectForm = form{
@@ -41,24 +40,24 @@ var (
 var clientForms = map[evidence.Client]form{
 	evidence.Librdkafka: {title: "librdkafka configuration", language: "properties", line: "%s=%d"},
 	evidence.KafkaPython: {title: "KafkaConsumer arguments", language: "python", special: map[string]string{
-		MaxPollRecords: "max_poll_records=%d,", MaxPollInterval: "max_poll_interval_ms=%d,",
-		SessionTimeout: "session_timeout_ms=%d,", HeartbeatInterval: "heartbeat_interval_ms=%d,",
+		client.MaxPollRecords: "max_poll_records=%d,", client.MaxPollInterval: "max_poll_interval_ms=%d,",
+		client.SessionTimeout: "session_timeout_ms=%d,", client.HeartbeatInterval: "heartbeat_interval_ms=%d,",
 	}},
 	evidence.KafkaJS: {title: "kafka.consumer() options", language: "javascript", special: map[string]string{
-		SessionTimeout: "sessionTimeout: %d,", HeartbeatInterval: "heartbeatInterval: %d,",
+		client.SessionTimeout: "sessionTimeout: %d,", client.HeartbeatInterval: "heartbeatInterval: %d,",
 	}},
 	evidence.Sarama: {title: "sarama.Config", language: "go", special: map[string]string{
-		SessionTimeout:    "config.Consumer.Group.Session.Timeout = %d * time.Millisecond",
-		HeartbeatInterval: "config.Consumer.Group.Heartbeat.Interval = %d * time.Millisecond",
+		client.SessionTimeout:    "config.Consumer.Group.Session.Timeout = %d * time.Millisecond",
+		client.HeartbeatInterval: "config.Consumer.Group.Heartbeat.Interval = %d * time.Millisecond",
 	}},
 	evidence.FranzGo: {title: "kgo.NewClient options", language: "go", special: map[string]string{
-		SessionTimeout:    "kgo.SessionTimeout(%d * time.Millisecond),",
-		HeartbeatInterval: "kgo.HeartbeatInterval(%d * time.Millisecond),",
+		client.SessionTimeout:    "kgo.SessionTimeout(%d * time.Millisecond),",
+		client.HeartbeatInterval: "kgo.HeartbeatInterval(%d * time.Millisecond),",
 	}},
 }
 
-// form is the way that the evidence shows this application to be configured.
-func (c Client) form() form {
+// formOf is the way that the evidence shows an application to be configured.
+func formOf(c client.Profile) form {
 	if f, ok := clientForms[c.Family]; ok {
 		return f
 	}
@@ -75,11 +74,11 @@ func (c Client) form() form {
 	return propertiesForm
 }
 
-func snippet(client Client, values map[string]int64) *diagnosis.Snippet {
-	f := client.form()
+func snippet(profile client.Profile, values map[string]int64) *diagnosis.Snippet {
+	f := formOf(profile)
 	var lines []string
 	nested := false
-	for _, key := range settingOrder {
+	for _, key := range client.Keys {
 		value, ok := values[key]
 		if !ok {
 			continue
@@ -99,7 +98,7 @@ func snippet(client Client, values map[string]int64) *diagnosis.Snippet {
 
 // cautionSnippet names the ways in which pasted settings fail to take effect.
 func (a *advice) cautionSnippet() {
-	switch a.Client.form().title {
+	switch formOf(a.Client).title {
 	case connectForm.title:
 		a.caveat("The worker needs connector.client.config.override.policy=All, the default from 3.0. " +
 			"Otherwise put these in the worker's own properties, prefixed with \"consumer.\".")

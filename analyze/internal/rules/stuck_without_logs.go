@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Proofs of a stuck handler that rest on tables and dumps.
+
+// memberCounts are the censuses of the episode that count members.
+func memberCounts(g *facts.Group) []facts.Census {
+	return facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return c.Count.Known && !c.At.IsZero() })
+}
+
+// membersReturn reports whether tables show the group to grow again after it shrank.
+func membersReturn(g *facts.Group) bool {
+	counts, fell := memberCounts(g), false
+	for i := 1; i < len(counts); i++ {
+		if fell && counts[i].Count.Value > counts[i-1].Count.Value && len(g.Consumers) == 0 {
+			return true
+		}
+		fell = fell || counts[i].Count.Value < counts[i-1].Count.Value
+	}
+	return len(g.Consumers) == 0 && g.Rejoins() > 0
+}
+
+func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+	if len(g.Evictions) > 0 || len(held) < 2 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
+		return nil
+	}
+	counts := memberCounts(g)
+	var falls []facts.Census
+	for i := 1; i < len(counts); i++ {
+		if counts[i].Count.Value < counts[i-1].Count.Value {
+			falls = append(falls, counts[i])
+		}
+	}
+	if len(falls) < 2 {
+		return nil
+	}
+	// Each member falls one poll interval after the one before.
+	interval := falls[len(falls)-1].At.Sub(falls[0].At) / time.Duration(len(falls)-1)
+	absence := counts[len(counts)-1].At.Sub(falls[0].At)
+	if absence < missedIntervals*interval {
+		return nil
+	}
+	f := &Finding{Confidence: diagnosis.Possible}
+	f.claim(fmt.Sprintf("The group shrank from %d members to %d, one every %s or so, and none came back in %s.",
+		counts[0].Count.Value, counts[len(counts)-1].Count.Value, human.Duration(interval), human.Duration(absence)), falls[0].Quote,
+		falls[len(falls)-1].Quote)
+	return f
+}
+
+// groupStaysEmpty is for a capture that began after the last member fell.
+func groupStaysEmpty(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+	// A view of offsets counts the members only when there are none, so the others must be looked at too.
+	counts := facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return !c.At.IsZero() })
+	watched := len(held) > 0 && len(held[0].LastStay()) >= 2 && !slices.ContainsFunc(held, wakesOnSocket)
+	empty := len(counts) >= missedIntervals && len(facts.Filter(counts, facts.Census.Empty)) == len(counts)
+	if !watched || !empty || g.AssignsManually() || slices.ContainsFunc(g.Evictions, loggedItsReturn) {
+		return nil
+	}
+	first, last := counts[0], counts[len(counts)-1]
+	limit := g.Settings.PollInterval.Duration()
+	if last.At.Sub(first.At) < missedIntervals*limit || last.At.Sub(first.At) > time.Duration(len(counts))*limit {
+		return nil // too short a watch, or one with gaps in which a slow member could have come and gone
+	}
+	f := &Finding{Confidence: likelyIf(len(held) > 1 && !held[0].Guessed)}
+	f.claim(fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
+		human.Duration(last.At.Sub(first.At)), limitWords(g, limit)), first.Quote, last.Quote)
+	return f
+}
+
+// smallBatchNeverEnds needs no record lines: the batch size is known, and the
+// group's own commits show how fast a record used to be.
+func smallBatchNeverEnds(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+	records := g.Settings.PollRecords
+	if records.Assumed() || len(held) == 0 || len(g.Evictions) > 0 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
+		return nil
+	}
+	fastest := 0.0
+	for _, track := range g.Tracks {
+		fastest = max(fastest, track.FastestCommitRate())
+	}
+	for _, track := range g.Still {
+		spell, _ := g.StillSpell(track)
+		perRecord := spell.Span().Duration() / time.Duration(min(records.Value, max(spell.First.Lag.Value, 1)+records.Value/2))
+		outOfLine := fastest > 0 && perRecord.Seconds()*fastest >= silentRecords
+		// With no pace to compare with, it takes a long wait for each record, and dumps that all agree.
+		implausible := fastest == 0 && perRecord >= 3*time.Second && len(held[0].LastStay()) >= 3
+		if !outOfLine && !implausible {
+			continue
+		}
+		f := &Finding{Confidence: diagnosis.Possible}
+		text := fmt.Sprintf("A batch of at most %s has not ended in %s",
+			human.Count(records.Value, "record"), human.Duration(spell.Span().Duration()))
+		if outOfLine {
+			text += ", although a consumer of this group has handled " + human.Rate(fastest)
+		}
+		f.claim(text+".", records.Quote, spell.Last.Quote())
+		return f
+	}
+	return nil
+}
