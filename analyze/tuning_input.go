@@ -33,11 +33,14 @@ func tuningInput(g *facts.Group, j judgement) tuning.Input {
 
 func loadOf(g *facts.Group, j judgement) tuning.Load {
 	load := tuning.Load{
-		Lag: g.TotalLag(), ProduceRate: facts.ProduceRate(g.Tracks, g.Window()), ConsumeRate: facts.CommitRate(g.Tracks, lastStretch(g)),
-		Consumers: g.SteadyMemberCount().Value, Partitions: g.PartitionCount(), LagAge: g.Age().Value.Duration,
+		Lag: g.TotalLag(), ProduceRate: facts.ProduceRate(g.Tracks, g.Window()),
+		Consumers: g.SteadyMemberCount().Value, Partitions: g.PartitionCount(),
 	}
-	if g.Now() == facts.CaughtUp {
+	switch g.Now() {
+	case facts.CaughtUp:
 		load.Lag.Value = 0 // what waits for the next commit is no backlog to drain
+	case facts.Draining:
+		load.DrainTime = g.DrainTime()
 	}
 	if !load.ProduceRate.Known {
 		load.ProduceRate = facts.ProduceRate(g.Tracks, facts.Span{})
@@ -62,19 +65,8 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 			})
 		}
 	}
-	for _, track := range g.Lagging {
-		if retention := g.Retention(track.Topic); retention > 0 && (load.Retention == 0 || retention < load.Retention) {
-			load.Retention = retention
-		}
+	if track, left := g.NearestRetention(); track != nil {
+		load.RetentionLeft, load.Retention = evidence.Known(left), g.Retention(track.Topic)
 	}
 	return load
-}
-
-// lastStretch is the later half of the offsets that were watched during the episode.
-func lastStretch(g *facts.Group) facts.Span {
-	watched := facts.Filter(g.Lag, func(t facts.Total) bool { return g.Episode == nil || !t.At.Before(g.Episode.From) })
-	if len(watched) < 4 {
-		return facts.Span{}
-	}
-	return facts.Span{From: watched[len(watched)/2-1].At, To: watched[len(watched)-1].At}
 }

@@ -2,6 +2,7 @@ package analyze_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Constructed evidence for the paths that no recording takes.
@@ -262,6 +264,53 @@ func TestDumpsShowThatAMemberStaysAwayAfterItsLogFellSilent(t *testing.T) {
 	for want, cpu := range map[diagnosis.Cause][]float64{diagnosis.PollTimeout: {50, 53, 56}, diagnosis.StuckHandler: {50, 53, 56, 59}} {
 		if got := diagnosed(files{"app.log": log, "threads.txt": dumps(cpu, loop...)}.load(t)); got.Verdict.Cause != want {
 			t.Errorf("with %d dumps: got %s, want %s", len(cpu), outline(got), want)
+		}
+	}
+}
+
+func TestTheTimeToRetentionAllowsForTheWorkThatIsDone(t *testing.T) {
+	for name, c := range map[string]struct {
+		committedPerSecond int
+		wantSeconds        float64
+	}{
+		// At the end the oldest record is 3,200 s old, or 3,100 s and ageing at half speed.
+		"stopped": {0, 400}, "at half speed": {5, 1000},
+	} {
+		set := files{"lag.txt": watch(200, func(s int) []row { return []row{{1000 + c.committedPerSecond*s, 31000 + 10*s, 0}} })}.load(t)
+		set.Topics = []evidence.Topic{{Name: "orders", Retention: evidence.Known(time.Hour)}}
+		got := diagnosed(set)
+		if left := got.Capacity.RetentionSeconds; left == nil || math.Abs(*left-c.wantSeconds) > 1 {
+			t.Errorf("%s: want %v s: %s", name, c.wantSeconds, got.Capacity.Summary)
+		}
+		mustSay(t, got, "will start to delete unread records of orders-0 in about "+human.Duration(human.Seconds(c.wantSeconds)))
+	}
+}
+
+func TestAReportHasOneTimeToDrain(t *testing.T) {
+	for _, name := range []string{"saturated-link-fixed", "slow-database-fixed", "draining-backlog"} {
+		got := diagnosed(recorded(t, name).set)
+		mustSay(t, got, "it is gone in about "+human.Duration(human.Seconds(*got.Capacity.DrainSeconds)))
+	}
+}
+
+func TestOnlyDefaultsThatTheClientHasAreCalledAssumed(t *testing.T) {
+	set := files{"app.log": joins(0, 1) + evicted(300)}.load(t)
+	for i := range set.Events {
+		set.Events[i].Client = evidence.Librdkafka
+	}
+	mustSay(t, diagnosed(set), "defaults were assumed: max.poll.interval.ms=300000.")
+}
+
+func TestAToolThatNeverConnectsDoesNotProveAnOutage(t *testing.T) {
+	var timeouts string
+	for minute := range 4 {
+		timeouts += dawn.Add(time.Duration(4+minute)*time.Minute).Format(time.UnixDate) + "\n$ kafka-consumer-groups.sh --describe --group orders\n" +
+			"Error: Executing consumer group command failed due to org.apache.kafka.common.errors.TimeoutException: Timed out waiting for a node assignment.\n"
+	}
+	for before, sure := range map[string]bool{"": false, watch(200, keepsUp): true} {
+		got := diagnosed(files{"lag.txt": before + timeouts}.load(t)).Verdict
+		if got.Cause != diagnosis.BrokerUnavailable || (got.Confidence != diagnosis.Possible) != sure {
+			t.Errorf("with tables before (%v): got %s, %s: %s", sure, got.Cause, got.Confidence, got.Summary)
 		}
 	}
 }

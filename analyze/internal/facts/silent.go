@@ -53,7 +53,7 @@ func (g *Group) handovers() []*Event {
 }
 
 // lateCommits finds first batches that outlasted the interval. That it was the
-// first shows in offsets that stood still, or in the same delay time after time.
+// first shows in offsets that stood still, in a new start from the same offset, or in the same delay time after time.
 func (g *Group) lateCommits() []*Event {
 	limit := g.Settings.PollInterval.Duration()
 	var evictions []*Event
@@ -62,14 +62,15 @@ func (g *Group) lateCommits() []*Event {
 		var previous time.Duration
 		for _, e := range consumer.Events {
 			switch {
-			case e.Is(evidence.Assigned) && len(e.Partitions) > 0 && e.Count <= 1:
+			case e.Is(evidence.Assigned, evidence.Resumed) && len(e.Partitions) > 0 && e.Count <= 1:
 				assigned = e
 			case e.Is(evidence.Revoked, evidence.Lost, evidence.Committed, evidence.CoordinatorLost):
 				assigned = nil
 			case e.Is(evidence.CommitFailed) && assigned != nil && !assigned.At.IsZero():
 				delay := e.At.Sub(assigned.At)
 				asBefore := (delay - previous).Abs() < delay/10
-				if delay > limit && (asBefore || g.uncommittedFor(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})) {
+				first := asBefore || g.resumedAgain(assigned, e.At) || g.uncommittedFor(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})
+				if delay > limit && first {
 					evictions = append(evictions, evictionShownBy(e, consumer, assigned.At.Add(limit)))
 				}
 				assigned, previous = nil, delay
@@ -77,6 +78,13 @@ func (g *Group) lateCommits() []*Event {
 		}
 	}
 	return evictions
+}
+
+// resumedAgain reports whether, after a time, a partition was taken up at the same offset as before.
+func (g *Group) resumedAgain(before *Event, after time.Time) bool {
+	return before.Is(evidence.Resumed) && before.Offset.Known && slices.ContainsFunc(g.History, func(e *Event) bool {
+		return e.Is(evidence.Resumed) && e.End().After(after) && e.Offset == before.Offset && slices.Equal(e.Partitions, before.Partitions)
+	})
 }
 
 // uncommittedFor reports whether the partitions were watched for most of a span, and not committed.

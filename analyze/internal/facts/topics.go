@@ -28,21 +28,46 @@ func (g *Group) Retention(topic string) time.Duration {
 	return 0
 }
 
-// RetentionLeft is the time until a partition's oldest unread record is
-// deleted if nothing changes, with the retention that it is measured against.
-func (g *Group) RetentionLeft(t *Track) (left evidence.Maybe[time.Duration], retention time.Duration) {
-	retention = g.Retention(t.Topic)
-	if age := t.Age(); retention > 0 && age.Known {
-		return evidence.Known(max(retention-age.Value.Duration, 0)), retention
+// NearestRetention returns the lagging partition whose unread records will be deleted first
+// if nothing changes, and how soon. It is nil if none is seen to head that way.
+func (g *Group) NearestRetention() (nearest *Track, soonest time.Duration) {
+	for _, track := range g.Lagging {
+		left := g.retentionLeft(track)
+		if track.Now != Draining && track.Now != CaughtUp && left.Known && (nearest == nil || left.Value < soonest) {
+			nearest, soonest = track, left.Value
+		}
 	}
+	return nearest, soonest
+}
+
+func (g *Group) retentionLeft(t *Track) evidence.Maybe[time.Duration] {
+	retention, age := g.Retention(t.Topic), t.Age()
+	if retention == 0 || !age.Known {
+		return t.untilLogStartPasses()
+	}
+	ageing := 1.0 // seconds a second: an owner that works moves on to younger records
+	if t.Now != Frozen && t.Now != Paused {
+		if committed := t.CommitRate(g.Window()).Value; committed > 0 {
+			ageing -= committed / t.ProduceRate(g.Window()).Value
+		}
+	}
+	if ageing <= 0 {
+		return evidence.Maybe[time.Duration]{}
+	}
+	return evidence.Known(human.Seconds(max(retention-age.Value.Duration, 0).Seconds() / ageing))
+}
+
+// untilLogStartPasses follows the start of the log as it closes in on the committed offset.
+func (t *Track) untilLogStartPasses() evidence.Maybe[time.Duration] {
 	points := Filter(t.positions, func(p Point) bool { return p.Detail().LogStart.Known })
 	if len(points) < 2 {
-		return left, 0
+		return evidence.Maybe[time.Duration]{}
 	}
 	margin := func(p Point) float64 { return float64(p.Committed.Value - p.Detail().LogStart.Value) }
 	first, last := points[0], points[len(points)-1]
-	if closed := margin(first) - margin(last); closed > 0 && last.Detail().LogStart != first.Detail().LogStart {
-		left = evidence.Known(human.Seconds(margin(last) / closed * last.At.Sub(first.At).Seconds()))
+	closed := margin(first) - margin(last)
+	if closed <= 0 || last.Detail().LogStart == first.Detail().LogStart {
+		return evidence.Maybe[time.Duration]{}
 	}
-	return left, 0
+	return evidence.Known(human.Seconds(max(margin(last), 0) / closed * last.At.Sub(first.At).Seconds()))
 }

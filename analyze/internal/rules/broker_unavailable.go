@@ -39,6 +39,10 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	if g.Episode == nil && len(leaderless) == 0 {
 		return cannotTell(needOffsets)
 	}
+	byClients := facts.Filter(errors, func(e *facts.Event) bool { return e.Client != evidence.Broker })
+	if len(byClients)+len(leaderless) == 0 && len(g.Tracks)+len(g.Censuses) == 0 {
+		return toolNeverConnected(errors)
+	}
 	persistent := facts.Occurrences(errors) >= retries && !onlyCoordinator
 	f := Finding{Confidence: likelyIf(persistent || len(leaderless) > 0), Step: "A broker can't be reached"}
 	broker, same := commonDetail(errors)
@@ -61,6 +65,16 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --unavailable-partitions")
 	f.advise(diagnosis.Prevent, "Replicate the topic and __consumer_offsets over at least three brokers.")
 	return f.corroborated()
+}
+
+// toolNeverConnected is for a group tool that only ever timed out, as it also does on a mistyped address.
+func toolNeverConnected(errors []*facts.Event) Outcome {
+	f := Finding{Confidence: diagnosis.Possible, Step: "The group tool can't reach the cluster"}
+	f.claim("The group tool gave up "+timesBetween(errors)+", and never got an answer.", ends(errors)...)
+	f.Summary = "The group tool can't reach the cluster."
+	f.Unknown = "A broker may be down, or the tool may have been given a wrong address or no credentials."
+	f.advise(diagnosis.Mitigate, "Check the tool's --bootstrap-server and --command-config, then that the brokers are up.")
+	return Outcome{Finding: &f, Needs: []Need{needLog}}
 }
 
 // servedMeanwhile spots the noise of a stale address: the errors go on while

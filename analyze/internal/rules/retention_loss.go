@@ -66,16 +66,10 @@ func judgeRetentionLoss(g *facts.Group) Outcome {
 }
 
 func judgeRetentionRisk(g *facts.Group) Outcome {
-	for _, track := range g.Lagging {
-		left, retention := g.RetentionLeft(track)
-		// A quarter of the retention left is little more than one segment's worth.
-		soon := left.Known && left.Value <= max(retention/4, time.Hour) && (retention == 0 || left.Value <= retention/2)
-		if !soon || track.Now == facts.Draining {
-			continue
-		}
+	if track, left := g.NearestRetention(); track != nil && isSoon(left, g.Retention(track.Topic)) {
 		f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Risk, Step: "The backlog nears the topic's retention"}
 		f.addPartitions(track.Partition)
-		f.Summary = fmt.Sprintf("Retention will start to delete unread records of %s in about %s.", track, human.Duration(left.Value))
+		f.Summary = fmt.Sprintf("Retention will start to delete unread records of %s in about %s.", track, human.Duration(left))
 		f.claim(f.Summary, track.Last.Quote())
 		f.adviseOnRetention()
 		return found(f)
@@ -84,6 +78,11 @@ func judgeRetentionRisk(g *facts.Group) Outcome {
 		return ruledOut("Every committed offset is still in the log.")
 	}
 	return cannotTell(needLiveCapture, needLog)
+}
+
+// isSoon takes a quarter of the retention, which is little more than one segment's worth, or else an hour.
+func isSoon(left, retention time.Duration) bool {
+	return left <= max(retention/4, time.Hour) && (retention == 0 || left <= retention/2)
 }
 
 func (f *Finding) adviseOnRetention() {

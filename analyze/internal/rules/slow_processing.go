@@ -35,7 +35,7 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 		return slowFromEvictions(g, slow)
 	case len(g.Evictions) > 0:
 		return cannotTell(needLongerWatch, needDumps)
-	case len(failed) > 0 && !g.Logged(evidence.SessionExpired) && (fullBatchOverruns(g) || lateCommit(g, failed) != nil):
+	case len(failed) > 0 && !g.Logged(evidence.SessionExpired) && fullBatchOverruns(g):
 		return slowFromFailedCommits(g, failed)
 	case fullBatchOverruns(g):
 		return slowFromArithmetic(g)

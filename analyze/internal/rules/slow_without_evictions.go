@@ -5,21 +5,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 )
-
-// lateCommit finds a commit that failed more than an interval after its
-// partitions were assigned, and from whose offset the group then started again.
-func lateCommit(g *facts.Group, failed []*facts.Event) *facts.Event {
-	again := facts.SameOffsetAgain(g.EventsOf(evidence.Resumed))
-	for _, e := range failed {
-		before := facts.Filter(again, func(r *facts.Event) bool { return r.Consumer == e.Consumer && r.At.Before(e.At) })
-		if len(before) > 0 && again[len(again)-1].At.After(e.At) && e.At.Sub(before[len(before)-1].At) > g.Settings.PollInterval.Duration() {
-			return e
-		}
-	}
-	return nil
-}
 
 // slowFromFailedCommits is for clients before 2.1, which leave without a word.
 func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
@@ -28,10 +14,6 @@ func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
 	f.addEvents(failed)
 	f.addPartitions(facts.Partitions(g.Still)...)
 	f.claimBatchTime(g, limit)
-	if late := lateCommit(g, failed); late != nil {
-		f.claim(fmt.Sprintf("A commit came more than the limit of %s after the batch began, "+
-			"and the group then started from the same offset again.", limitWords(g, limit)), late.Quote())
-	}
 	f.claim("The handler does return: its commit failed "+timesBetween(failed)+", as the member was out of the group by then.", ends(failed)...)
 	f.claimHotFrame(g.Threads)
 	f.claimLag(g, g.Lagging)

@@ -49,14 +49,12 @@ func TestCapacity(t *testing.T) {
 			capacity{KeepsUp: new(false), EnoughRecordTimeMS: new(250.0)}},
 		{"a bound proves no more", Input{RecordTime: RecordTime{Mean: 100 * ms, IsBound: true}, Load: load(10, 4, 1, 1)},
 			capacity{EnoughRecordTimeMS: new(250.0)}},
-		{"the pace that was seen", Input{Load: load(600, 10, 0, 0, func(l *Load) { l.ConsumeRate, l.Retention = evidence.Known(13.0), time.Hour })},
+		{"the pace that was seen", Input{Load: load(600, 10, 0, 0, func(l *Load) { l.DrainTime = evidence.Known(200 * time.Second) })},
 			capacity{DrainSeconds: new(200.0)}},
-		{"retention of a stopped group", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.Retention = time.Hour })},
+		{"retention of a stopped group", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.RetentionLeft = evidence.Known(3000 * time.Second) })},
 			capacity{RetentionSeconds: new(3000.0)}},
-		{"a stuck group has no pace", Input{Cause: diagnosis.StuckHandler, RecordTime: each(5 * ms), Load: load(6000, 10, 3, 3, func(l *Load) { l.Retention = time.Hour })},
+		{"a stuck group has no pace", Input{Cause: diagnosis.StuckHandler, RecordTime: each(5 * ms), Load: load(6000, 10, 3, 3, func(l *Load) { l.RetentionLeft = evidence.Known(3000 * time.Second) })},
 			capacity{RetentionSeconds: new(3000.0)}},
-		{"retention at half speed", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.ConsumeRate, l.Retention = evidence.Known(5.0), time.Hour })},
-			capacity{RetentionSeconds: new(6000.0)}},
 	}
 	echoes := cmpopts.IgnoreFields(capacity{}, "Summary", "Figures", "ProduceRate", "PeakProduceRate", "ConsumerRate", "Consumers", "Partitions")
 	for _, test := range tests {

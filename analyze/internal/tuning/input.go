@@ -52,8 +52,8 @@ type Load struct {
 	// ProduceRates are those of successive windows of about equal length. Where there are some,
 	// they tell better than ProduceRate what is still to come.
 	ProduceRates []float64
-	// ConsumeRate is how fast the group's offsets moved at the end of the evidence.
-	ConsumeRate evidence.Maybe[float64]
+	// DrainTime is how long the backlog lasts at the pace at which it was seen to fall.
+	DrainTime evidence.Maybe[time.Duration]
 
 	Consumers, Partitions int
 	// MostKeptUp is the most partitions that one consumer owned without falling behind.
@@ -61,8 +61,9 @@ type Load struct {
 	// Shares splits the load by consumer, where owners are known. Without it the load is taken to be even.
 	Shares []Share
 
-	// Retention is the topic's retention.ms, and LagAge the age of the oldest unread record.
-	Retention, LagAge time.Duration
+	// RetentionLeft is the time until unread records are deleted, and Retention the topic's retention.ms if that is known.
+	RetentionLeft evidence.Maybe[time.Duration]
+	Retention     time.Duration
 }
 
 // Share is the load on one consumer.
