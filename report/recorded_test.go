@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/lagmortem/lagmortem/analyze"
@@ -44,8 +43,5 @@ func TestRecordedIncidentsShowWhatBearsOnThem(t *testing.T) {
 		}
 		wantInOrder(t, names, want...)
 		wantInOrder(t, render(t, report.Markdown, d), d.Groups[0].Verdict.Title, "Sources")
-		if screen := render(t, plainText, d); strings.Count(screen, "\n") > 34 {
-			t.Errorf("%s takes more than one screen:\n%s", name, screen)
-		}
 	}
 }

@@ -66,6 +66,7 @@ type TextOptions struct {
 }
 
 // Text writes one screen: what broke, how we know, what to do, and what was read.
+// The rest is left to the other forms.
 func Text(w io.Writer, d *diagnosis.Diagnosis, options TextOptions) error {
 	_, err := io.WriteString(w, terminal.Render(d, options.Width, options.Color))
 	return err

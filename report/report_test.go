@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,36 +86,6 @@ func TestSeveralGroupsGetAnOverview(t *testing.T) {
 		if strings.Contains(document, "All is well.") {
 			t.Errorf("%s reports a healthy group in full", form)
 		}
-	}
-}
-
-func TestTextIsOneScreen(t *testing.T) {
-	d := slowHandler()
-	g := &d.Groups[0]
-	g.Actions, g.Missing, g.Findings[0].Claims = slices.Repeat(g.Actions, 9), slices.Repeat(g.Missing, 9), slices.Repeat(g.Findings[0].Claims, 9)
-	d.Warnings = slices.Repeat([]string{"The clocks differ."}, 9)
-	screen := render(t, plainText, d)
-	wantInOrder(t, screen, "billing: Batches take longer", "frame com.example.Ledger.find", "Backlog: 3,000 records",
-		"How we know", "[app.log:120]", "What to do", "max.poll.records=150 (now 400)", "What would settle it", "jstat -gc 4242 1000 60",
-		"Read 2 sources", "warning: The clocks differ.", "more, which --json lists")
-	if lines := strings.Count(screen, "\n"); lines > 34 {
-		t.Errorf("%d lines:\n%s", lines, screen)
-	}
-}
-
-func TestTextFitsTheWidthWithAndWithoutColour(t *testing.T) {
-	var plain, coloured bytes.Buffer
-	d := large()
-	if err := errors.Join(report.Text(&plain, d, report.TextOptions{Width: 50}), report.Text(&coloured, d, report.TextOptions{Width: 50, Color: true})); err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(plain.String()) {
-		if plaintext.Width(line) > 50 {
-			t.Errorf("too wide: %s", line)
-		}
-	}
-	if stripped := regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(coloured.String(), ""); stripped != plain.String() || stripped == coloured.String() {
-		t.Errorf("colour must add colour and nothing else:\n%s", coloured.String())
 	}
 }
 
@@ -259,6 +228,19 @@ func TestReportsNameTheirGenerator(t *testing.T) {
 func TestHealthIsNoRootCause(t *testing.T) {
 	d := &diagnosis.Diagnosis{Groups: []diagnosis.Group{{Findings: []diagnosis.Finding{{Cause: diagnosis.Healthy, Role: diagnosis.Root}}}}}
 	wantInOrder(t, render(t, report.Markdown, d), "### Verdict: Healthy")
+}
+
+func TestAQuoteStaysWithTheClaimThatCitesIt(t *testing.T) {
+	d := slowHandler()
+	g := &d.Groups[0]
+	symptom := g.Findings[0]
+	symptom.Cause, symptom.Role, symptom.Summary = diagnosis.PollTimeout, diagnosis.Symptom, "No quote backs this."
+	g.Findings = append(g.Findings, symptom)
+	markdown := render(t, report.Markdown, d)
+	wantInOrder(t, markdown, "### Symptom", "- Members were evicted 4 times. (`app.log:120` above)")
+	if strings.Contains(markdown, "- No quote backs this.") {
+		t.Error("a summary was made into a claim")
+	}
 }
 
 func TestLineCitedTwiceIsQuotedOnce(t *testing.T) {

@@ -17,8 +17,11 @@ const (
 	stripTop    vg.Length = 20 // below the row's top
 )
 
-// addRow paints the row at index, from the top. Its strip lies between bottom and top.
-func (d *Drawing) addRow(index int, name string, strip func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.Length)) {
+// A stripPainter paints a row's data between bottom and top.
+type stripPainter func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.Length)
+
+// addRow paints the row at index, from the top.
+func (d *Drawing) addRow(index int, name string, strip stripPainter) {
 	d.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
 		top := c.Max.Y - vg.Length(index)*rowHeight
 		c.FillText(lettering(textInk, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: top - 2}, name)
@@ -62,7 +65,7 @@ func (d *Drawing) spanEntry(s diagnosis.Span) entry {
 }
 
 // laneStrip widens a span that would be too thin to see, and draws instants over spans.
-func (d *Drawing) laneStrip(spans []diagnosis.Span) func(draw.Canvas, func(float64) vg.Length, vg.Length, vg.Length) {
+func (d *Drawing) laneStrip(spans []diagnosis.Span) stripPainter {
 	entries := make([]entry, len(spans))
 	for i, s := range spans {
 		entries[i] = d.spanEntry(s)
@@ -111,7 +114,8 @@ func (d *Drawing) addBarRows(c diagnosis.Chart, bars []diagnosis.Bar, highest fl
 		if bar.Group != "" {
 			name += " (" + bar.Group + ")"
 		}
-		d.addRow(i, d.labels.fit(name, d.width-textWidth(value)-12)+value, func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.Length) {
+		label := d.labels.fit(name, d.width-textWidth(value)-12) + value
+		d.addRow(i, label, func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.Length) {
 			fillBox(c, toneInk(bar.Tone), x(0), bottom, max(x(bar.Value), x(0)+1.5), top)
 			for _, limit := range limits {
 				c.StrokeLine2(limitLine, x(limit), top+2, x(limit), bottom-8)

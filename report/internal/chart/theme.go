@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"strings"
@@ -35,7 +36,7 @@ var (
 	grey       = ink{"grey", 0xB0B6C0, 0x5C6572}
 
 	inks      = []ink{paperInk, textInk, softInk, gridInk, blue, green, orange, vermillion, purple, sky, grey}
-	toneInks  = map[diagnosis.Tone]ink{diagnosis.Neutral: blue, diagnosis.Good: green, diagnosis.Warning: orange, diagnosis.Bad: vermillion, diagnosis.Muted: grey}
+	toneInks  = map[diagnosis.Tone]ink{diagnosis.Good: green, diagnosis.Warning: orange, diagnosis.Bad: vermillion, diagnosis.Muted: grey}
 	spareInks = []ink{purple, sky, softInk, orange, green, blue}
 )
 
@@ -45,10 +46,7 @@ func (i ink) RGBA() (r, g, b, a uint32) {
 }
 
 func toneInk(tone diagnosis.Tone) ink {
-	if i, known := toneInks[tone]; known {
-		return i
-	}
-	return blue
+	return cmp.Or(toneInks[tone], blue)
 }
 
 // CSS defines the colours and the font that the SVG refers to.
@@ -71,8 +69,7 @@ const (
 
 var (
 	labelFont = font.Font{Typeface: "Liberation", Variant: "Sans", Size: labelSize}
-	dashes    = []vg.Length{5, 4}
-	limitLine = draw.LineStyle{Color: textInk, Width: 1.25, Dashes: dashes}
+	limitLine = draw.LineStyle{Color: textInk, Width: 1.25, Dashes: []vg.Length{5, 4}}
 	gridLine  = draw.LineStyle{Color: gridInk, Width: 1}
 )
 

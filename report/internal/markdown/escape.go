@@ -57,7 +57,7 @@ func fenced(language, text string) string {
 			fence = run + "`"
 		}
 	}
-	if strings.Trim(language, "abcdefghijklmnopqrstuvwxyz") != "" || strings.ContainsAny(language, "` ") {
+	if strings.Trim(language, "abcdefghijklmnopqrstuvwxyz") != "" {
 		language = ""
 	}
 	return fence + language + "\n" + text + "\n" + fence

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/report/internal/page"
 )
 
@@ -30,7 +29,7 @@ func (r *report) page(p page.Page) {
 		section(r, "Notes", g.Notes, escape)
 	}
 	r.depth = 1
-	if p.Sources.Summary != "" || len(p.Sources.Warnings.Items) > 0 {
+	if p.Sources.Count > 0 || len(p.Sources.Warnings.Items) > 0 {
 		r.heading(1, "Sources")
 		r.table(p.Sources.Table)
 		bullets(&r.document, p.Sources.Warnings, func(warning string) string { return labelled("Warning", escape(warning)) })
@@ -47,7 +46,9 @@ func section[T any](r *report, title string, list page.List[T], item func(T) str
 
 func (r *report) overview(p page.Page) {
 	r.heading(0, p.Headline)
-	table := page.Table{Columns: []page.Column{{Name: "Group", Code: true}, {Name: "Verdict"}, {Name: "Confidence"}, {Name: "Status"}, {Name: "Lag", Numeric: true}}}
+	table := page.Table{Columns: []page.Column{
+		{Name: "Group", Code: true}, {Name: "Verdict"}, {Name: "Confidence"}, {Name: "Status"}, {Name: "Lag", Numeric: true},
+	}}
 	for _, v := range p.Overview.Items {
 		table.Items = append(table.Items, []string{v.Label(), v.Title, v.Confidence, v.Status, v.Lag})
 	}
@@ -57,7 +58,7 @@ func (r *report) overview(p page.Page) {
 }
 
 func (r *report) verdict(g page.Group) {
-	r.heading(0, strings.TrimPrefix(g.Name+": "+g.Title, ": "))
+	r.heading(0, g.Heading())
 	r.paragraph(g.Summary)
 	if g.Comparison != nil {
 		r.block(labelled("Against the baseline", escape(g.Comparison.Lead+g.Comparison.Rest)))
@@ -66,7 +67,7 @@ func (r *report) verdict(g page.Group) {
 	facts := slices.Concat([]page.Fact{
 		{Label: "Cause", Text: g.Cause}, {Label: "Confidence", Text: g.Confidence}, {Label: "Could be", Text: g.Candidates},
 		{Label: "Status", Text: g.Status}, {Label: "When", Text: g.When},
-	}, g.Place, figureFacts(g.Figures))
+	}, g.Place, page.FigureFacts(g.Figures))
 	r.facts(facts)
 	if first := g.First(); first != nil {
 		r.block(labelled(g.FirstLabel(), escape(first.Text)))
@@ -81,17 +82,6 @@ func (r *report) facts(facts []page.Fact) {
 
 func fact(f page.Fact) string { return labelled(f.Label, escape(f.Text)) }
 
-func figureFacts(figures []diagnosis.Figure) []page.Fact {
-	facts := make([]page.Fact, len(figures))
-	for i, figure := range figures {
-		facts[i] = page.Fact{Label: figure.Label, Text: figure.Value}
-		if figure.Note != "" {
-			facts[i].Text += " (" + figure.Note + ")"
-		}
-	}
-	return facts
-}
-
 func (r *report) story(g page.Group) {
 	if len(g.Story.Items) == 0 && len(g.Charts) == 0 {
 		return
@@ -103,13 +93,13 @@ func (r *report) story(g page.Group) {
 	}
 }
 
-func (r *report) timeline(timeline page.List[page.Moment]) {
-	if len(timeline.Items) == 0 {
+func (r *report) timeline(timeline []page.Moment) {
+	if len(timeline) == 0 {
 		return
 	}
 	r.heading(1, "Timeline")
 	table := page.Table{Columns: []page.Column{{Name: "Time (UTC)"}, {Name: "Event"}, {Name: "Source", Code: true}}}
-	for _, m := range timeline.Items {
+	for _, m := range timeline {
 		if m.Skipped != "" {
 			table.Items = append(table.Items, []string{"…", m.Skipped, ""})
 		}
@@ -175,7 +165,7 @@ func (r *report) capacity(c *page.Capacity) {
 	if c != nil {
 		r.heading(1, "Capacity")
 		r.paragraph(c.Summary)
-		r.facts(figureFacts(c.Figures))
+		r.facts(page.FigureFacts(c.Figures))
 	}
 }
 

@@ -3,7 +3,6 @@ package page
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -11,10 +10,26 @@ import (
 
 // Step is something to do, or to collect.
 type Step struct {
-	Kind    string // "Mitigate", "Fix"
+	Kind    string // of an action: "Mitigate", "Fix"
 	Text    string
 	Command string
 	Settles string // the causes that collecting this would confirm or rule out
+}
+
+// First is the most urgent action, if there is any.
+func (g Group) First() *Step {
+	if len(g.Actions.Items) == 0 {
+		return nil
+	}
+	return &g.Actions.Items[0]
+}
+
+// FirstLabel heads First.
+func (g Group) FirstLabel() string {
+	if g.Mood == Good || g.Status == string(diagnosis.Resolved) {
+		return "Do next"
+	}
+	return "Do now"
 }
 
 func (b builder) action(a diagnosis.Action) Step {
@@ -22,7 +37,7 @@ func (b builder) action(a diagnosis.Action) Step {
 }
 
 func (b builder) missing(m diagnosis.Missing) Step {
-	return Step{Kind: "Collect", Text: capitalized(b.text(m.Evidence)), Command: b.pasteable(m.Command), Settles: b.causes(m.Causes)}
+	return Step{Text: capitalized(b.text(m.Evidence)), Command: b.pasteable(m.Command), Settles: b.causes(m.Causes)}
 }
 
 // Tuning is the advice on settings.
@@ -49,7 +64,9 @@ func (b builder) tuning(t diagnosis.Tuning) *Tuning {
 		Arithmetic: cut(t.Arithmetic, b.Items, "step", b.text),
 		Caveats:    cut(t.Caveats, b.Items, "caveat", b.text),
 	}
-	tuning.Settings.Columns = []Column{{Name: "Setting", Code: true}, {Name: "Now", Numeric: true}, {Name: "Advised", Numeric: true}, {Name: "Value now is"}}
+	tuning.Settings.Columns = []Column{
+		{Name: "Setting", Code: true}, {Name: "Now", Numeric: true}, {Name: "Advised", Numeric: true}, {Name: "Value now is"},
+	}
 	tuning.Settings.List = cut(changedFirst(t.Settings), b.Items, "setting", func(key string) []string {
 		setting := t.Settings[key]
 		advised := "no change"
@@ -60,7 +77,9 @@ func (b builder) tuning(t diagnosis.Tuning) *Tuning {
 		return []string{b.name(key), raw(setting.Current), advised, provenances[setting.Provenance]}
 	})
 	if t.Snippet != nil {
-		tuning.Snippet = &diagnosis.Snippet{Title: b.name(t.Snippet.Title), Language: b.name(t.Snippet.Language), Text: b.pasteable(t.Snippet.Text)}
+		tuning.Snippet = &diagnosis.Snippet{
+			Title: b.name(t.Snippet.Title), Language: b.name(t.Snippet.Language), Text: b.pasteable(t.Snippet.Text),
+		}
 	}
 	return tuning
 }
@@ -85,14 +104,6 @@ func changedFirst(settings map[string]diagnosis.Setting) []string {
 		}
 		return 1
 	})
-}
-
-// raw writes a number without separators, so that it can be pasted and searched for.
-func raw(n *int64) string {
-	if n == nil {
-		return unknown
-	}
-	return strconv.FormatInt(*n, 10)
 }
 
 // Capacity says whether the group can keep up.

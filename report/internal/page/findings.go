@@ -25,6 +25,10 @@ type Claim struct {
 	Inline *Quote
 }
 
+func (b builder) findings(all []diagnosis.Finding, quotes *quoteBook) List[Finding] {
+	return cut(withoutRepeatedClaims(all), b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) })
+}
+
 // withoutRepeatedClaims leaves a claim to the first finding that makes it.
 func withoutRepeatedClaims(findings []diagnosis.Finding) []diagnosis.Finding {
 	findings = slices.Clone(findings)
@@ -32,7 +36,7 @@ func withoutRepeatedClaims(findings []diagnosis.Finding) []diagnosis.Finding {
 	for i, f := range findings {
 		findings[i].Claims = slices.DeleteFunc(slices.Clone(f.Claims), func(c diagnosis.Claim) bool { return made[c.Text] })
 		if len(findings[i].Claims) == 0 && len(f.Claims) > 0 { // a finding must not look unsupported
-			findings[i].Claims = []diagnosis.Claim{{Text: f.Summary, Evidence: f.Claims[0].Evidence}}
+			findings[i].Claims = f.Claims[:1]
 		}
 		for _, claim := range f.Claims {
 			made[claim.Text] = true
@@ -63,7 +67,8 @@ func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 	}
 	finding.Claims = cut(f.Claims, b.Claims, "claim", func(c diagnosis.Claim) Claim {
 		cited := slices.DeleteFunc(slices.Clone(c.Evidence), func(i int) bool { return i < 0 || i >= len(f.Evidence) })
-		claim := Claim{Text: b.text(c.Text), Quotes: cut(cited, b.Quotes, "quote", func(i int) *Quote { return quotes.add(b.quote(f.Evidence[i])) })}
+		quote := func(i int) *Quote { return quotes.add(b.quote(f.Evidence[i])) }
+		claim := Claim{Text: b.text(c.Text), Quotes: cut(cited, b.Quotes, "quote", quote)}
 		if f.Role == diagnosis.Root {
 			claim.Inline = quotes.takeOne(claim.Quotes.Items)
 		}

@@ -28,7 +28,7 @@ type Group struct {
 	Comparison *Comparison
 	Story      List[Fact]
 	Charts     []Chart
-	Timeline   List[Moment]
+	Timeline   []Moment
 	Findings   List[Finding]
 	Tuning     *Tuning
 	Capacity   *Capacity
@@ -106,7 +106,7 @@ func (b builder) group(g diagnosis.Group, id string) Group {
 		Comparison: b.comparison(g.Comparison),
 		Story:      cut(g.Story, b.Items, "step", b.storyStep),
 		Charts:     cut(g.Charts, b.Charts, "chart", b.chart).Items,
-		Findings:   cut(withoutRepeatedClaims(g.Findings), b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) }),
+		Findings:   b.findings(g.Findings, quotes),
 		Timeline:   b.timeline(g.Timeline, quotes),
 		Tuning:     b.tuning(g.Tuning),
 		Capacity:   b.capacity(g.Capacity),
@@ -121,17 +121,6 @@ func (b builder) group(g diagnosis.Group, id string) Group {
 		group.Place = b.place(g.Findings[0])
 	}
 	return group
-}
-
-// First is what to do now: the most urgent action, or else, while the cause is open, the most telling check.
-func (g Group) First() *Step {
-	switch {
-	case len(g.Actions.Items) > 0:
-		return &g.Actions.Items[0]
-	case len(g.Missing.Items) > 0 && g.Cause != string(diagnosis.Healthy):
-		return &g.Missing.Items[0]
-	}
-	return nil
 }
 
 func (b builder) chart(c diagnosis.Chart) Chart {
@@ -149,21 +138,4 @@ func (b builder) ruledOut(r diagnosis.RuledOut) Fact {
 		answer = "No. " + answer
 	}
 	return Fact{b.title(r.Title, r.Cause) + "?", answer}
-}
-
-func (b builder) figures(figures []diagnosis.Figure) []diagnosis.Figure {
-	return cut(figures, b.Figures, "figure", func(f diagnosis.Figure) diagnosis.Figure {
-		return diagnosis.Figure{Label: b.name(f.Label), Value: b.name(f.Value), Note: b.name(f.Note)}
-	}).Items
-}
-
-// FirstLabel heads First.
-func (g Group) FirstLabel() string {
-	switch {
-	case len(g.Actions.Items) == 0:
-		return "Collect next"
-	case g.Mood == Good || g.Status == string(diagnosis.Resolved):
-		return "Do next"
-	}
-	return "Do now"
 }

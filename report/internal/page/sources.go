@@ -11,13 +11,16 @@ import (
 
 // Sources says what was read.
 type Sources struct {
-	Summary  string       // "5 sources: log (3), thread-dump (2)"
-	Warnings List[string] // of the evidence as a whole, then of each source
+	Count    int
+	Kinds    string       // "log (3), thread-dump (2)"
+	Warnings List[string] // the gravest first
 	Table    Table
 }
 
 func (b builder) sources(d *diagnosis.Diagnosis) Sources {
-	table := Table{Columns: []Column{{Name: "Source", Code: true}, {Name: "Kind"}, {Name: "Host", Code: true}, {Name: "What was read"}, {Name: "Covers"}}}
+	table := Table{Columns: []Column{
+		{Name: "Source", Code: true}, {Name: "Kind"}, {Name: "Host", Code: true}, {Name: "What was read"}, {Name: "Covers"},
+	}}
 	table.List = cut(d.Sources, max(b.Rows, b.Items), "source", func(s diagnosis.Source) []string {
 		covers := window(s.Window)
 		if s.TimeFrom != "" {
@@ -26,7 +29,8 @@ func (b builder) sources(d *diagnosis.Diagnosis) Sources {
 		return []string{b.name(s.File), b.name(s.Kind), b.name(s.Host), b.text(understood(s)), covers}
 	})
 	return Sources{
-		Summary:  b.text(countKinds(d.Sources)),
+		Count:    len(d.Sources),
+		Kinds:    b.text(countKinds(d.Sources)),
 		Warnings: cut(b.warnings(d), b.Items, "warning", b.text),
 		Table:    table.withoutEmptyColumns(),
 	}
@@ -44,9 +48,6 @@ func understood(s diagnosis.Source) string {
 }
 
 func countKinds(sources []diagnosis.Source) string {
-	if len(sources) == 0 {
-		return ""
-	}
 	var kinds []string
 	counts := map[string]int{}
 	for _, s := range sources {
@@ -63,28 +64,30 @@ func countKinds(sources []diagnosis.Source) string {
 			kinds[i] += " (" + human.Number(counts[kind]) + ")"
 		}
 	}
-	return human.Count(len(sources), "source") + ": " + strings.Join(kinds, ", ")
+	return strings.Join(kinds, ", ")
 }
 
-// warnings gives a warning that several sources share once, and those of failed sources first.
+// warnings puts those of failed sources first, then those of the evidence as a whole.
 func (b builder) warnings(d *diagnosis.Diagnosis) []string {
+	return slices.Concat(b.sourceWarnings(d.Sources, true), d.Warnings, b.sourceWarnings(d.Sources, false))
+}
+
+// sourceWarnings gives a warning that several sources share once.
+func (b builder) sourceWarnings(sources []diagnosis.Source, failed bool) []string {
 	var texts []string
 	files := map[string][]string{}
-	for _, failed := range []bool{true, false} {
-		for _, s := range d.Sources {
-			if s.Failed != failed {
-				continue
-			}
-			for _, text := range s.Warnings {
-				if files[text] = append(files[text], s.File); len(files[text]) == 1 {
-					texts = append(texts, text)
-				}
+	for _, s := range sources {
+		if s.Failed != failed {
+			continue
+		}
+		for _, text := range s.Warnings {
+			if files[text] = append(files[text], s.File); len(files[text]) == 1 {
+				texts = append(texts, text)
 			}
 		}
 	}
-	warnings := slices.Clone(d.Warnings)
-	for _, text := range texts {
-		warnings = append(warnings, b.names(slices.Compact(files[text]))+": "+text)
+	for i, text := range texts {
+		texts[i] = b.names(slices.Compact(files[text])) + ": " + text
 	}
-	return warnings
+	return texts
 }

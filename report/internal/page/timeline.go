@@ -21,8 +21,8 @@ type Moment struct {
 }
 
 // timeline keeps how an incident began and how it ended, and cuts the middle.
-func (b builder) timeline(all []diagnosis.Moment, quotes *quoteBook) List[Moment] {
-	var timeline List[Moment]
+func (b builder) timeline(all []diagnosis.Moment, quotes *quoteBook) []Moment {
+	var timeline []Moment
 	kept, head := all, len(all)
 	if len(all) > b.Moments {
 		head = b.Moments / 2
@@ -39,7 +39,7 @@ func (b builder) timeline(all []diagnosis.Moment, quotes *quoteBook) List[Moment
 		if m.Evidence != nil {
 			moment.Quote = quotes.add(b.quote(*m.Evidence))
 		}
-		timeline.Items = append(timeline.Items, moment)
+		timeline = append(timeline, moment)
 	}
 	return timeline
 }

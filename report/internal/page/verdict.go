@@ -3,10 +3,8 @@ package page
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Mood is what a verdict's colour says.
@@ -36,6 +34,14 @@ type Verdict struct {
 
 // Label names the group even if the evidence does not.
 func (v Verdict) Label() string { return cmp.Or(v.Name, "(unnamed group)") }
+
+// Heading is the title, led by the group's name if it has one.
+func (v Verdict) Heading() string {
+	if v.Name == "" {
+		return v.Title
+	}
+	return v.Name + ": " + v.Title
+}
 
 func (b builder) verdict(g diagnosis.Group) Verdict {
 	verdict := Verdict{
@@ -69,67 +75,4 @@ func (b builder) causes(causes []diagnosis.Cause) string {
 		names[i] = string(cause)
 	}
 	return b.text(strings.Join(names, ", "))
-}
-
-const (
-	dayLayout   = "2 Jan 2006"
-	stampLayout = dayLayout + " " + time.TimeOnly
-)
-
-// window is "25 Dec 2026 03:12:45 to 03:31:02 UTC".
-func window(w diagnosis.Window) string {
-	if w.From == nil && w.To == nil {
-		return ""
-	}
-	from, to := cmp.Or(w.From, w.To).UTC(), cmp.Or(w.To, w.From).UTC()
-	switch {
-	case from.Unix() == to.Unix():
-		return from.Format(stampLayout) + " UTC"
-	case sameDay(from, to):
-		return from.Format(stampLayout) + " to " + human.Clock(to)
-	}
-	return from.Format(stampLayout) + " to " + to.Format(stampLayout) + " UTC"
-}
-
-func sameDay(a, b time.Time) bool { return a.UTC().Format(dayLayout) == b.UTC().Format(dayLayout) }
-
-// unknown stands for a number or name that the evidence does not give.
-const unknown = "–"
-
-func number(n *int64) string {
-	if n == nil {
-		return unknown
-	}
-	return human.Number(*n)
-}
-
-// Comparison says whether a fix worked.
-type Comparison struct {
-	// The summary comes in two parts, so that its lead can be stressed: "Fixed:", " the cause is gone."
-	Lead, Rest string
-	Mood       Mood
-	Changes    Table
-}
-
-func (b builder) comparison(c *diagnosis.Comparison) *Comparison {
-	if c == nil {
-		return nil
-	}
-	comparison := &Comparison{Mood: Unsure, Rest: b.text(c.Summary)}
-	if lead, rest, found := strings.Cut(comparison.Rest, ": "); found {
-		comparison.Lead, comparison.Rest = lead+":", " "+rest
-	}
-	switch {
-	case c.Fixed != nil && *c.Fixed:
-		comparison.Mood = Good
-	case c.Fixed != nil:
-		comparison.Mood = Bad
-	}
-	comparison.Changes = Table{
-		Columns: []Column{{Name: "Measure"}, {Name: "Before"}, {Name: "After"}},
-		List: cut(c.Changes, b.Items, "change", func(change diagnosis.Change) []string {
-			return []string{b.name(change.Label), b.name(change.Before), b.name(change.After)}
-		}),
-	}
-	return comparison
 }

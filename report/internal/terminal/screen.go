@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/plaintext"
@@ -40,9 +41,13 @@ func (s *screen) blank() {
 	}
 }
 
-func (s *screen) heading(text string) {
+// section puts a heading over the lines that write adds, if it adds any.
+func (s *screen) section(heading string, write func()) {
 	s.blank()
-	s.lines = append(s.lines, s.paint(bold, text))
+	start := len(s.lines)
+	if write(); len(s.lines) > start {
+		s.lines = slices.Insert(s.lines, start, s.paint(bold, heading))
+	}
 }
 
 // hang wraps text behind lead, and indents its later lines to match.
