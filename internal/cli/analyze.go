@@ -68,9 +68,9 @@ func load(ctx context.Context, status *progress, options ingest.Options, paths [
 	return collected.Evidence(), nil
 }
 
-// printVerdict does not warn twice on one screen: the verdict ends with the warnings.
+// printVerdict does not warn twice in one place: the verdict ends with the warnings.
 func printVerdict(streams Streams, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
-	if !isTerminal(streams.Out) || !isTerminal(streams.Err) {
+	if !sameFile(streams.Out, streams.Err) {
 		printWarnings(streams.Err, observed)
 	}
 	return report.Text(streams.Out, found, textOptions(streams.Out))

@@ -96,7 +96,20 @@ func (c command) run(ctx context.Context, args []string, streams Streams) error 
 	case err != nil:
 		return flagError(err, flags)
 	}
+	if err := refuseEmptyValues(flags); err != nil {
+		return err
+	}
 	return act(ctx, streams, flags.Args())
+}
+
+// refuseEmptyValues catches an unset shell variable, as in --baseline "$BEFORE", which would pass for no flag at all.
+func refuseEmptyValues(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" {
+			err = usagef("--%s is empty", flag.Name)
+		}
+	})
+	return err
 }
 
 func exitCode(err error, invocation string, stderr io.Writer) int {

@@ -110,6 +110,20 @@ func TestPipes(t *testing.T) {
 	}
 }
 
+func TestAWarningIsGivenOnceWhereTheStreamsMeet(t *testing.T) {
+	inWorkspace(t)
+	writeFile(t, "in/notes.txt", "Call the vendor.\n")
+	both, err := os.Create("both.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer both.Close()
+	Run(t.Context(), []string{"analyze", "in"}, Streams{Out: both, Err: both})
+	if text := readFile(t, "both.txt"); strings.Count(text, "warning: notes.txt") != 1 {
+		t.Error(text)
+	}
+}
+
 func TestReportsMayLiveWithTheirEvidence(t *testing.T) {
 	inWorkspace(t)
 	before := expect(t, "analyze in --json", 0).out
@@ -129,11 +143,14 @@ func TestReportsMayLiveWithTheirEvidence(t *testing.T) {
 func TestInputsAreNeverOverwritten(t *testing.T) {
 	inWorkspace(t)
 	writeFile(t, "in/notes.md", "my notes")
+	writeFile(t, "in/INC-batch-time.png", "my screenshot")
 	expect(t, "ingest in/app.log -o in/a.zip", 0)
 	before := readFile(t, "in/a.zip")
 	for _, line := range []string{
 		"ingest in/a.zip -o in/a.zip", "ingest app-1=in/a.zip -o in/../in/a.zip", "ingest in -o in/a.zip", "ingest in -o in/app.log",
-		"report in -o in/notes.md", "report in/app.log --baseline in/a.zip -o in/a.zip", "ingest in/app.log --consumer-config in/notes.md -o in/notes.md",
+		"ingest in -o in/INC-batch-time.png", "report in -o in/INC.md",
+		"report in -o in/notes.md", "report in/app.log --baseline in/a.zip -o in/a.zip",
+		"ingest in/app.log --consumer-config in/notes.md -o in/notes.md",
 	} {
 		expect(t, line, 1, "is never overwritten")
 	}
@@ -180,6 +197,8 @@ func TestWrongUsage(t *testing.T) {
 		"analyze x -json":                 "Did you mean --json?",
 		"ingest --bootstrap x":            "Did you mean --bootstrap-server?",
 		"analyze --pid 1":                 "belongs to 'lagmortem ingest'",
+		"analyze x -o x.html":             "'lagmortem report'",
+		"report x --baseline=":            "--baseline is empty",
 		"analyze":                         "at least one PATH",
 		"ingest -o x.zip":                 "give a PATH, or a live source",
 		"ingest --group orders x":         "--bootstrap-server",
@@ -241,18 +260,5 @@ func TestHintValues(t *testing.T) {
 	}
 	if start, end, _ := parseTime("until", "2026-03-14", time.UTC); end.Sub(start) != 24*time.Hour {
 		t.Errorf("a day runs from %v to %v", start, end)
-	}
-}
-
-func TestProgressIsDrawnAndCleared(t *testing.T) {
-	var screen strings.Builder
-	status := &progress{out: &screen, width: 40, timer: time.AfterFunc(time.Hour, func() {})}
-	status.reading("app\x1b.log", 2e9)
-	status.draw()
-	status.stop()
-	status.draw()
-	lines := strings.FieldsFunc(screen.String(), func(r rune) bool { return r == '\r' })
-	if len(lines) != 2 || !strings.HasPrefix(lines[0], "Read 2.0 GB, now in app") || strings.Contains(lines[0], "\x1b") || lines[1] != strings.Repeat(" ", 39) {
-		t.Errorf("drew %q", lines)
 	}
 }

@@ -40,8 +40,9 @@ func runDemo(streams Streams, name, output string) error {
 	if !slices.Contains(names, name) {
 		return usagef("there is no demo %q.%s The demos are: %s.", name, didYouMean(name, names), strings.Join(names, ", "))
 	}
+	job := reportJob{output: output}
 	if output != "" {
-		if err := checkReportPath(output, nil); err != nil {
+		if err := job.check(); err != nil {
 			return err
 		}
 	}
@@ -54,13 +55,12 @@ func runDemo(streams Streams, name, output string) error {
 	}
 	found := analyze.Run(observed)
 	if output != "" {
-		return reportJob{output: output}.publish(streams, status, observed, found)
+		return job.publish(streams, status, observed, found)
 	}
 	status.stop()
 	if err := printVerdict(streams, observed, found); err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(names, func(other string) bool { return other == name })
-	fmt.Fprintf(streams.Err, "\nFor the full report: lagmortem demo %s -o report.html\nOther demos: %s\n", name, strings.Join(others, ", "))
+	fmt.Fprintln(streams.Err, "Add -o report.html for this demo's report. 'lagmortem demo --help' lists the other demos.")
 	return nil
 }

@@ -41,7 +41,8 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
 	}
 	printExamples(w, c.examples)
 	if flags.HasFlags() {
-		fmt.Fprintf(w, "\nFlags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchValues, strings.Repeat(" ", len(switchValues))))
+		blank := strings.Repeat(" ", len(switchValues))
+		fmt.Fprintf(w, "\nFlags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchValues, blank))
 	}
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,12 +37,15 @@ func addHintFlags(flags *pflag.FlagSet) *hintFlags {
 func (h *hintFlags) parse(streams Streams) (ingest.Options, error) {
 	options := h.options
 	options.Stdin = streams.In
-	location, _ := zone.Parse(options.Timezone)
+	location, known := zone.Parse(options.Timezone)
+	if !known {
+		location = time.UTC // Validate refuses a name that is not a zone
+	}
 	var err error
-	if options.Since, _, err = parseTime("since", h.since, cmp.Or(location, time.UTC)); err != nil {
+	if options.Since, _, err = parseTime("since", h.since, location); err != nil {
 		return options, err
 	}
-	if _, options.Until, err = parseTime("until", h.until, cmp.Or(location, time.UTC)); err != nil {
+	if _, options.Until, err = parseTime("until", h.until, location); err != nil {
 		return options, err
 	}
 	if options.LinkSpeed, err = parseLinkSpeed(h.linkSpeed); err != nil {
@@ -87,7 +89,7 @@ func parseTime(flag, text string, location *time.Location) (start, end time.Time
 	return start, end, usagef("--%s: %q is not a time such as 2026-03-14, '2026-03-14 09:30' or 2026-03-14T09:30:00+01:00", flag, text)
 }
 
-var speedPattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([kKmMgG]?)(?:((?i:bit)s?(?:/s)?|b/s|(?:bps))|(B/s|Bps))$`)
+var speedPattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([kKmMgG]?)(?:((?i:bit)s?(?:/s)?|b/s|bps)|(B/s|Bps))$`)
 
 // parseLinkSpeed returns bits a second. The unit is required, as bits and bytes are easily mixed up.
 func parseLinkSpeed(text string) (float64, error) {

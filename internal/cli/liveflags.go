@@ -2,8 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -12,8 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lagmortem/lagmortem/ingest"
-	"github.com/lagmortem/lagmortem/internal/human"
-	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
 
 // zookeeperAuthVariable keeps the password out of the process list.
@@ -81,37 +77,3 @@ func (s *seconds) String() string {
 }
 
 func (*seconds) Type() string { return "duration" }
-
-// liveProgress keeps one line up to date on a terminal. Elsewhere it says once how long the capture will take.
-func liveProgress(stderr io.Writer, terminal bool) func(ingest.LiveProgress) {
-	const eraseLine = "\r\x1b[K"
-	started := false
-	return func(p ingest.LiveProgress) {
-		if terminal {
-			fmt.Fprint(stderr, eraseLine)
-		} else if !started && !p.Done && p.Duration > 0 {
-			fmt.Fprintf(stderr, "Capturing for %s. Ctrl-C ends early and keeps what was gathered.\n", human.Duration(p.Duration))
-		}
-		started = true
-		if p.Problem != "" {
-			fmt.Fprintln(stderr, "warning:", plaintext.Line(p.Problem))
-		}
-		if terminal && !p.Done {
-			fmt.Fprint(stderr, progressLine(p))
-		}
-	}
-}
-
-func progressLine(p ingest.LiveProgress) string {
-	if p.Duration == 0 {
-		return "Taking one snapshot"
-	}
-	line := fmt.Sprintf("Capturing: %s of %s", human.Duration(min(p.Elapsed, p.Duration).Truncate(time.Second)), human.Duration(p.Duration))
-	if p.Samples > 0 {
-		line += ", " + human.Count(p.Samples, "sample")
-	}
-	if p.Dumps > 0 {
-		line += ", " + human.Count(p.Dumps, "dump")
-	}
-	return line + " (Ctrl-C ends early)"
-}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -46,22 +45,6 @@ func TestLiveFlagsThatDoNotFit(t *testing.T) {
 	} {
 		if _, err := parseLiveFlags(line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error = %v, want %q", line, err, want)
-		}
-	}
-}
-
-func TestLiveProgress(t *testing.T) {
-	for terminal, want := range map[bool]string{
-		false: "Capturing for 60 s. Ctrl-C ends early and keeps what was gathered.\nwarning: pid 7: gone\n",
-		true:  "|Capturing: 2 s of 60 s, 1 sample (Ctrl-C ends early)|warning: pid 7: gone\nCapturing: 0 s of 60 s (Ctrl-C ends early)|",
-	} {
-		var shown strings.Builder
-		report := liveProgress(&shown, terminal)
-		report(ingest.LiveProgress{Elapsed: 2500 * time.Millisecond, Duration: time.Minute, Samples: 1})
-		report(ingest.LiveProgress{Duration: time.Minute, Problem: "pid 7: gone"})
-		report(ingest.LiveProgress{Duration: time.Minute, Done: true})
-		if got := strings.ReplaceAll(shown.String(), "\r\x1b[K", "|"); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -12,24 +12,29 @@ import (
 // standardOutput is the value of -o that prints instead.
 const standardOutput = "-"
 
-// refuseInput fails if writing output would replace an input, or a file that
-// is read as part of one. A report that an earlier run left there may be replaced.
-func refuseInput(output string, inputs []string) error {
+// inputs are what a command reads.
+type inputs struct {
+	paths []string
+	stdin io.Reader // what the path "-" reads
+}
+
+// protect fails if writing output would replace an input, or a file in an input folder that is not ours from an earlier run.
+func (in inputs) protect(output string, ours bool) error {
 	existing, err := os.Stat(output)
 	if err != nil || !existing.Mode().IsRegular() {
 		return nil //nolint:nilerr // there is nothing to overwrite
 	}
-	for _, input := range inputs {
+	for _, input := range in.paths {
 		_, path := userfile.SplitHost(input)
-		info, err := os.Stat(path)
+		info, _ := os.Stat(path)
 		if path == "-" {
-			info, err = os.Stdin.Stat()
+			info = statStream(in.stdin)
 		}
 		switch {
-		case err != nil:
+		case info == nil:
 		case os.SameFile(info, existing):
 			return fmt.Errorf("%s is an input, and is never overwritten; choose another name with -o", output)
-		case info.IsDir() && isInside(output, info) && !isEarlierReport(output):
+		case info.IsDir() && !ours && isInside(output, info):
 			return fmt.Errorf("%s is an input, as it is in %s, and is never overwritten; choose another name with -o", output, path)
 		}
 	}
@@ -49,11 +54,14 @@ func isInside(path string, folder os.FileInfo) bool {
 
 func isEarlierReport(path string) bool {
 	const wholeMarkdownReport = 256 << 10
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // opening a named pipe would wait for a writer
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, wholeMarkdownReport))
-	return userfile.IsReport(string(head)) || hasExtension(path, ".png")
+	return userfile.IsReport(string(head))
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
 
@@ -21,24 +23,21 @@ type progress struct {
 	out   io.Writer
 	width int // 0: there is no terminal, and nothing is drawn
 
-	mutex sync.Mutex
-	text  func() string // nil while another line has the screen
-	drawn bool
-	timer *time.Timer
+	mutex     sync.Mutex
+	text      func() string // nil until there is something to say
+	drawn     bool
+	announced bool        // the length of a capture has been told
+	timer     *time.Timer // nil once stopped
 }
 
 func startProgress(out io.Writer) *progress {
 	p := &progress{out: out, width: terminalWidth(out)}
-	p.drawAfter(progressDelay)
-	return p
-}
-
-func (p *progress) drawAfter(delay time.Duration) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.width > 0 {
-		p.timer = time.AfterFunc(delay, p.draw)
+		p.timer = time.AfterFunc(progressDelay, p.draw)
 	}
+	return p
 }
 
 func (p *progress) draw() {
@@ -71,6 +70,45 @@ func (p *progress) reading(file string, totalBytes int64) {
 	p.set(func() string { return fmt.Sprintf("Read %s, now in %s", humanize.Bytes(uint64(totalBytes)), file) })
 }
 
+// capturing follows a live capture. Where there is no terminal, it says once how long that will take.
+func (p *progress) capturing(live ingest.LiveProgress) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.width == 0 && !p.announced && !live.Done && live.Duration > 0 {
+		fmt.Fprintf(p.out, "Capturing for %s. Ctrl-C ends early and keeps what was gathered.\n", human.Duration(live.Duration))
+		p.announced = true
+	}
+	if live.Problem != "" {
+		p.erase()
+		warn(p.out, live.Problem)
+	}
+	p.text = func() string { return captureLine(live) }
+}
+
+func captureLine(p ingest.LiveProgress) string {
+	if p.Done {
+		return "Captured"
+	}
+	if p.Duration == 0 {
+		return "Taking one snapshot"
+	}
+	line := fmt.Sprintf("Capturing: %s of %s", human.Duration(min(p.Elapsed, p.Duration).Truncate(time.Second)), human.Duration(p.Duration))
+	if p.Samples > 0 {
+		line += ", " + human.Count(p.Samples, "sample")
+	}
+	if p.Dumps > 0 {
+		line += ", " + human.Count(p.Dumps, "dump")
+	}
+	return line + " (Ctrl-C ends early)"
+}
+
+func (p *progress) erase() {
+	if p.drawn {
+		p.overwrite("")
+	}
+	p.drawn = false
+}
+
 // stop clears the line for good. It may be called twice.
 func (p *progress) stop() {
 	p.mutex.Lock()
@@ -78,8 +116,6 @@ func (p *progress) stop() {
 	if p.timer != nil {
 		p.timer.Stop()
 	}
-	if p.drawn {
-		p.overwrite("")
-	}
-	p.timer, p.drawn = nil, false
+	p.timer = nil
+	p.erase()
 }

@@ -34,7 +34,6 @@ func replayCommand() command {
 			flags.StringVar(&job.config, "consumer-config", "", "try the settings in this properties or Spring YAML `FILE`")
 			flags.StringArrayVar(&job.set, "set", nil, "try one setting, as `KEY=VALUE`; repeatable")
 			return func(ctx context.Context, streams Streams, paths []string) error {
-				job.rehearses = flags.Changed("consumer-config") || flags.Changed("set")
 				return job.run(ctx, streams, paths)
 			}
 		},
@@ -42,11 +41,12 @@ func replayCommand() command {
 }
 
 type replayJob struct {
-	update, rehearses bool
-	config            string
-	set               []string
+	update bool
+	config string
+	set    []string
 }
 
+// A trial returns an error only for settings that can't be used.
 type trial func(replay.Incident) (replay.Result, error)
 
 func (j replayJob) run(ctx context.Context, streams Streams, paths []string) error {
@@ -82,12 +82,12 @@ func (j replayJob) run(ctx context.Context, streams Streams, paths []string) err
 }
 
 func (j replayJob) trial(ctx context.Context, streams Streams) (trial, error) {
-	switch {
-	case j.update && j.rehearses:
+	switch rehearses := j.config != "" || len(j.set) > 0; {
+	case j.update && rehearses:
 		return nil, usagef("--update can't be combined with --consumer-config or --set")
 	case j.update:
 		return func(incident replay.Incident) (replay.Result, error) { return incident.Update(), nil }, nil
-	case !j.rehearses:
+	case !rehearses:
 		return func(incident replay.Incident) (replay.Result, error) { return incident.Check(), nil }, nil
 	}
 	proposal, err := j.proposal(ctx, streams)
@@ -102,9 +102,6 @@ func (j replayJob) proposal(ctx context.Context, streams Streams) (proposal anal
 			return proposal, usagef("--set %q is not KEY=VALUE, such as max.poll.records=50", pair)
 		}
 		proposal.Set[strings.TrimSpace(key)] = strings.TrimSpace(value)
-	}
-	if j.config == "" && len(j.set) == 0 {
-		return proposal, usagef("--consumer-config is empty")
 	}
 	if j.config == "" {
 		return proposal, nil

@@ -52,12 +52,12 @@ type reportJob struct {
 	output, baseline string
 }
 
-func (j reportJob) inputs() []string {
-	return append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig)
+func (j reportJob) inputs() inputs {
+	return inputs{append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig), j.options.Stdin}
 }
 
 func (j reportJob) run(ctx context.Context, streams Streams) error {
-	if err := checkReportPath(j.output, j.inputs()); err != nil {
+	if err := j.check(); err != nil {
 		return err
 	}
 	status := startProgress(streams.Err)
@@ -87,17 +87,18 @@ func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-func checkReportPath(path string, inputs []string) error {
-	if path == standardOutput {
+// check finds what would fail at the end, before the evidence has been read.
+func (j reportJob) check() error {
+	if j.output == standardOutput {
 		return nil
 	}
-	if err := refuseInput(path, inputs); err != nil {
+	if err := j.inputs().protect(j.output, isEarlierReport(j.output)); err != nil {
 		return err
 	}
-	if !isMarkdown(path) && !hasExtension(path, ".html", ".htm") {
-		return usagef("-o %s: the name must end in .html or .md; for JSON, use 'lagmortem analyze --json'", path)
+	if !isMarkdown(j.output) && !hasExtension(j.output, ".html", ".htm") {
+		return usagef("-o %s: the name must end in .html or .md; for JSON, use 'lagmortem analyze --json'", j.output)
 	}
-	return safefile.Check(path)
+	return safefile.Check(j.output)
 }
 
 // publish writes the report, and prints the verdict unless the report takes its place.
@@ -138,9 +139,10 @@ func (j reportJob) render(found *diagnosis.Diagnosis) ([]safefile.Output, error)
 		return nil, err
 	}
 	var outputs []safefile.Output
+	rewritten := isEarlierReport(j.output) // if so, the pictures beside it are ours too
 	for _, picture := range pictures {
 		path := filepath.Join(filepath.Dir(j.output), picture.Name)
-		if err := refuseInput(path, j.inputs()); err != nil {
+		if err := j.inputs().protect(path, rewritten); err != nil {
 			return nil, err
 		}
 		outputs = append(outputs, safefile.Bytes(path, picture.PNG))

@@ -6,28 +6,18 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/nearest"
 )
 
 // didYouMean is a sentence that names the nearest of the names, or "" if none is near.
 func didYouMean(typed string, names []string) string {
-	typed = strings.ToLower(typed)
-	bare := strings.TrimLeft(typed, "-")
-	nearest, least := "", max(2, len(bare)/3)+1
-	for _, name := range names {
-		distance := levenshtein.ComputeDistance(typed, name)
-		if len(bare) > 2 && strings.Contains(name, bare) {
-			distance = min(distance, 2)
-		}
-		if distance < least {
-			nearest, least = name, distance
-		}
+	if name, ok := nearest.Name(typed, names); ok {
+		return " Did you mean " + name + "?"
 	}
-	if nearest == "" {
-		return ""
-	}
-	return " Did you mean " + nearest + "?"
+	return ""
 }
 
 func unknownCommand(typed string) error {
@@ -47,27 +37,31 @@ func flagError(err error, flags *pflag.FlagSet) error {
 	if !ok {
 		return usageError{err}
 	}
-	typed, shown := "--"+unknown.GetSpecifiedName(), "--"+unknown.GetSpecifiedName()
+	name, dashes := unknown.GetSpecifiedName(), "--"
 	// "-json" is read as the shorthands -j, -s, -o and -n.
 	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
-		name, _, _ := strings.Cut(letters, "=")
-		typed, shown = "--"+name, "-"+name
+		name, _, _ = strings.Cut(letters, "=")
+		dashes = "-"
 	}
-	if owners := commandsWith(typed[2:]); flags.Lookup(typed[2:]) == nil && owners != nil {
-		return usagef("unknown flag %s. It belongs to 'lagmortem %s'.", shown, owners[0])
+	if owners := commandsWith(name); owners != nil && !hasFlag(flags, name) {
+		return usagef("unknown flag %s. It belongs to %s.", dashes+name, human.List(owners))
 	}
 	var names []string
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-	return usagef("unknown flag %s.%s", shown, didYouMean(typed, names))
+	return usagef("unknown flag %s.%s", dashes+name, didYouMean(name, names))
 }
 
-func commandsWith(flag string) (names []string) {
+func commandsWith(flag string) (invocations []string) {
 	for _, c := range commands() {
 		flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 		c.define(flags)
-		if flags.Lookup(flag) != nil {
-			names = append(names, c.name)
+		if hasFlag(flags, flag) {
+			invocations = append(invocations, "'lagmortem "+c.name+"'")
 		}
 	}
-	return names
+	return invocations
+}
+
+func hasFlag(flags *pflag.FlagSet, name string) bool {
+	return flags.Lookup(name) != nil || len(name) == 1 && flags.ShorthandLookup(name) != nil
 }

@@ -23,9 +23,24 @@ func terminalWidth(w io.Writer) int {
 
 func isTerminal(w io.Writer) bool { return terminalWidth(w) > 0 }
 
+// sameFile reports whether two streams end up together: on one terminal, or after 2>&1.
+func sameFile(a, b io.Writer) bool {
+	first, second := statStream(a), statStream(b)
+	return first != nil && second != nil && os.SameFile(first, second)
+}
+
+// statStream is nil for a stream that is no file.
+func statStream(stream any) os.FileInfo {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := file.Stat()
+	return info
+}
+
 // textOptions follow no-color.org.
 func textOptions(w io.Writer) report.TextOptions {
-	const widestReadable = 120
 	color := isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableEscapes(w)
-	return report.TextOptions{Width: min(terminalWidth(w), widestReadable), Color: color}
+	return report.TextOptions{Width: terminalWidth(w), Color: color}
 }

@@ -23,7 +23,8 @@ func (e Expectation) Differences(found *diagnosis.Diagnosis) []string {
 	for _, expected := range e.Groups {
 		at := slices.IndexFunc(found.Groups, func(group diagnosis.Group) bool { return group.Group == expected.Group })
 		if at < 0 {
-			differences = append(differences, fmt.Sprintf("group %q: expected, but the evidence has only %s", expected.Group, strings.Join(names, ", ")))
+			present := strings.Join(names, ", ")
+			differences = append(differences, fmt.Sprintf("group %q: expected, but the evidence has only %s", expected.Group, present))
 			continue
 		}
 		differences = append(differences, expected.differences(describe(found.Groups[at]))...)
@@ -48,8 +49,14 @@ func (g Group) differences(found Group) []string {
 			check("other findings", string(cause), sortedList(found.Also))
 		}
 	}
-	check("partitions", sortedList(g.Partitions), sortedList(found.Partitions))
-	check("hosts", sortedList(g.Hosts), sortedList(found.Hosts))
+	// An empty list is checked too; only one that is left out is not.
+	checkList := func(field string, want, got []string) {
+		if want != nil {
+			check(field, cmp.Or(sortedList(want), "none"), cmp.Or(sortedList(got), "none"))
+		}
+	}
+	checkList("partitions", g.Partitions, found.Partitions)
+	checkList("hosts", g.Hosts, found.Hosts)
 	check("frame", g.Frame, found.Frame)
 	if g.TuningHelps != nil {
 		check("tuning_helps", fmt.Sprint(*g.TuningHelps), fmt.Sprint(*found.TuningHelps))

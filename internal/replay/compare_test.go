@@ -28,6 +28,7 @@ func TestDifferences(t *testing.T) {
 		stuck + `,"also":["gc-pause"]`:                    "other findings: expected gc-pause, found stalled",
 		stuck + `,"partitions":["orders-0"]`:              "partitions: expected orders-0, found orders-0, orders-1",
 		stuck + `,"hosts":["app-2"]`:                      "hosts: expected app-2, found app-1",
+		stuck + `,"hosts":[]`:                             "hosts: expected none, found app-1",
 		stuck + `,"frame":"a.B.d"`:                        "frame: expected a.B.d, found a.B.c",
 		stuck + `,"tuning_helps":true`:                    "tuning_helps: expected true, found false",
 		`"group":"audit","cause":"healthy"`:               "not expected, found with cause stuck-handler",
@@ -51,6 +52,7 @@ func TestExpectationsThatWouldCheckNothingAreRefused(t *testing.T) {
 		`{"origin":"lab","groups":[{"group":"a","cause":"healthy"}]}`: `origin "lab"`,
 		`{"format":2,"other":1}`:                                      "format 2",
 		`{"groups":[{"group":"a","cause":"healthy"}]} {}`:             "text after",
+		`{"groups":[{"group":"a","cause":"healthy"}]}}`:               "text after",
 		``: "not a valid expectation",
 	} {
 		if _, err := ParseExpectation([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

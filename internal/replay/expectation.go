@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
@@ -33,8 +34,8 @@ const (
 	Accepted    Origin = "accepted"    // a verdict was taken over by --update
 )
 
-// Injected reports whether the expectation comes from a known fault, and so outranks any verdict.
-func (o Origin) Injected() bool { return o == Recorded || o == Constructed }
+// injected reports whether the expectation comes from a known fault, and so outranks any verdict.
+func (o Origin) injected() bool { return o == Recorded || o == Constructed }
 
 // Group is the expected verdict on one consumer group. A field that is left
 // out is not checked. The places are those of the verdict's finding.
@@ -62,14 +63,14 @@ func ParseExpectation(text []byte) (Expectation, error) {
 	if err != nil {
 		return Expectation{}, fmt.Errorf("not a valid expectation: %w", err)
 	}
-	if decoder.More() {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return Expectation{}, errors.New("not a valid expectation: there is text after its closing brace")
 	}
 	return expected, expected.validate()
 }
 
 func (e Expectation) validate() error {
-	if e.Origin != "" && e.Origin != Accepted && !e.Origin.Injected() {
+	if e.Origin != "" && e.Origin != Accepted && !e.Origin.injected() {
 		return fmt.Errorf("origin %q is none of %s, %s and %s", e.Origin, Recorded, Constructed, Accepted)
 	}
 	if len(e.Groups) == 0 {

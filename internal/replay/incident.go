@@ -31,7 +31,7 @@ func Find(paths ...string) ([]Incident, error) {
 			return nil, err
 		}
 		if len(found) == 0 {
-			return nil, fmt.Errorf("%s: there is no bundle in it; an incident is NAME.zip with NAME%s beside it", path, expectedSuffix)
+			return nil, fmt.Errorf("%s: there is no bundle in it; 'lagmortem ingest' makes one from loose files", path)
 		}
 		all = append(all, found...)
 	}
@@ -48,6 +48,9 @@ func findUnder(root string) ([]Incident, error) {
 		return []Incident{incidentAt(root)}, nil
 	}
 	members, err := os.ReadDir(root)
+	if err != nil {
+		return nil, err
+	}
 	var found []Incident
 	for _, member := range members {
 		path := filepath.Join(root, member.Name())
@@ -63,7 +66,7 @@ func findUnder(root string) ([]Incident, error) {
 			found = append(found, incidentAt(path))
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // incidentAt takes the path of either of an incident's files.
@@ -86,14 +89,13 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// ErrNoExpectation means that an incident's expectation file is missing.
-var ErrNoExpectation = errors.New("there is no expectation")
+var errNoExpectation = errors.New("there is no expectation")
 
 // Expectation reads the incident's expectation file.
 func (i Incident) Expectation() (Expectation, error) {
 	text, err := os.ReadFile(i.Expected)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Expectation{}, fmt.Errorf("%w; 'lagmortem replay --update' writes %s", ErrNoExpectation, i.Expected)
+		return Expectation{}, fmt.Errorf("%w; 'lagmortem replay --update' writes %s", errNoExpectation, i.Expected)
 	}
 	if err != nil {
 		return Expectation{}, err

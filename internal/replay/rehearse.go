@@ -76,7 +76,8 @@ func concerned(rehearsals []diagnosis.Rehearsal, observed ingest.Evidence, group
 	for _, found := range analyze.Run(observed).Groups {
 		healthy[found.Group] = found.Verdict.Cause == diagnosis.Healthy
 	}
-	if troubled := slices.DeleteFunc(slices.Clone(rehearsals), func(r diagnosis.Rehearsal) bool { return healthy[r.Group] }); len(troubled) > 0 {
+	troubled := slices.DeleteFunc(slices.Clone(rehearsals), func(r diagnosis.Rehearsal) bool { return healthy[r.Group] })
+	if len(troubled) > 0 {
 		return troubled
 	}
 	return rehearsals

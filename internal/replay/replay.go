@@ -57,13 +57,14 @@ func (e Expectation) causes() string {
 // Update makes today's verdict the expectation, unless that comes from an injected fault.
 func (i Incident) Update() Result {
 	earlier, err := i.Expectation()
-	if err != nil && !errors.Is(err, ErrNoExpectation) {
+	if err != nil && !errors.Is(err, errNoExpectation) {
 		return failure(err)
 	}
-	if earlier.Origin.Injected() {
+	if earlier.Origin.injected() {
 		result := i.Check()
 		if result.Details != nil {
-			result.Summary = fmt.Sprintf("not updated: the expectation is a fault that was injected (origin %q), so it is the verdict that is wrong", earlier.Origin)
+			result.Summary = fmt.Sprintf(
+				"not updated: the expectation is a fault that was injected (origin %q), so it is the verdict that is wrong", earlier.Origin)
 		}
 		return result
 	}

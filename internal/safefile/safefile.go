@@ -94,6 +94,8 @@ func (o Output) writeTo(path string, flags int) error {
 	permissions := fs.FileMode(0o666)
 	if o.Private {
 		permissions = 0o600
+	} else if replaced, err := os.Stat(o.Path); err == nil {
+		permissions = replaced.Mode().Perm() // a file that was kept from others stays so
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|flags, permissions)
 	if err != nil {

@@ -29,6 +29,20 @@ func TestAFailureLeavesEverythingAsItWas(t *testing.T) {
 	}
 }
 
+func TestAReplacedFileStaysPrivate(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("report.md", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.Stat("report.md")
+	if err := Write(Bytes("report.md", []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := os.Stat("report.md"); after.Mode() != before.Mode() {
+		t.Errorf("the mode went from %v to %v", before.Mode(), after.Mode())
+	}
+}
+
 func TestDevicesAreKnown(t *testing.T) {
 	if !isSpecial(os.DevNull) || isSpecial(t.TempDir()) || isSpecial("safefile.go") {
 		t.Error("a rename must replace files, and never a device")

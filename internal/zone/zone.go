@@ -28,7 +28,7 @@ func Fixed(name string) *time.Location {
 	if match := numericZone.FindStringSubmatch(name); match != nil {
 		hours, _ := strconv.Atoi(match[2])
 		minutes, _ = strconv.Atoi(match[3])
-		minutes, ok = hours*60+minutes, hours <= 14
+		minutes, ok = hours*60+minutes, hours <= 14 && minutes < 60
 		if match[1] == "-" {
 			minutes = -minutes
 		}
@@ -44,7 +44,7 @@ func Fixed(name string) *time.Location {
 
 // Parse reads a zone as a user gives it: Europe/Berlin, CEST or +02:00.
 func Parse(name string) (*time.Location, bool) {
-	if name == "" || name == "Local" {
+	if name == "" || name == "Local" || name == "localtime" {
 		return nil, false // these would mean the analysing machine's
 	}
 	if zone, err := time.LoadLocation(name); err == nil {

@@ -15,9 +15,15 @@ func TestParse(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", name, got, want)
 		}
 	}
-	for _, name := range []string{"", "Local", "CST", "Mars/Olympus", "+25:00", "x+01"} {
+	for _, name := range []string{"", "Local", "localtime", "CST", "Mars/Olympus", "+25:00", "x+01"} {
 		if got, ok := Parse(name); ok {
 			t.Errorf("%q was taken for %v", name, got)
 		}
+	}
+}
+
+func TestAnOffsetHasNoSixtiethMinute(t *testing.T) {
+	if got := Fixed("+0175"); got != nil {
+		t.Errorf("it was taken for %v", got)
 	}
 }
