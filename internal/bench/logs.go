@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"regexp"
 
-	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -114,8 +113,10 @@ func (b *bench) pipe(ctx context.Context) ([]row, error) {
 		growth := float64(large.memory) / float64(small.memory)
 		rows = append(rows, row{
 			work: fmt.Sprintf("`analyze -`, %s %s, through a pipe", sizeOf(10*b.size), c.work), ours: seconds(large.wall),
-			beside: fmt.Sprintf("memory on %s, %s", sizeOf(b.size), megabytes(small.memory)), ratio: times(growth), memory: megabytes(large.memory),
-			target: fmt.Sprintf("memory at most %g×; under %s", growthLimit, megabytes(memoryLimit)), met: growth <= growthLimit && large.memory < memoryLimit,
+			beside: fmt.Sprintf("memory on %s, %s", sizeOf(b.size), megabytes(small.memory)),
+			ratio:  times(growth), memory: megabytes(large.memory),
+			target: fmt.Sprintf("memory at most %g×; under %s", growthLimit, megabytes(memoryLimit)),
+			met:    growth <= growthLimit && large.memory < memoryLimit,
 		})
 	}
 	return rows, nil
@@ -131,5 +132,3 @@ func (b *bench) piped(ctx context.Context, c logCase, size int64) (result, error
 	r, err := b.once(ctx, command{args: []string{b.lagmortem, "analyze", "-"}, stdin: reader, expect: c.expect})
 	return r, errors.Join(err, reader.Close(), <-written)
 }
-
-func sizeOf(bytes int64) string { return humanize.SIWithDigits(float64(bytes), 1, "B") }

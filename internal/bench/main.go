@@ -18,7 +18,11 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/lagmortem/lagmortem/internal/docblock"
 )
+
+const document = "docs/performance.md"
 
 // bench is one run of the benchmarks.
 type bench struct {
@@ -76,7 +80,7 @@ func run() error {
 	if err != nil || !*write {
 		return err
 	}
-	return rewrite(document, table)
+	return docblock.Replace(document, "bench", table)
 }
 
 // measure goes on after a section fails, as the snapshot needs Java and the others don't.

@@ -10,11 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
-)
 
-const (
-	document             = "docs/performance.md"
-	tableStart, tableEnd = "<!-- bench: start -->\n", "<!-- bench: end -->"
+	"github.com/dustin/go-humanize"
 )
 
 // row is one line of the table.
@@ -53,22 +50,10 @@ func loadAverage() string {
 	return cmp.Or(load, "not known")
 }
 
-// rewrite replaces what stands between the markers in a document.
-func rewrite(path, table string) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	before, rest, _ := strings.Cut(string(text), tableStart)
-	_, after, found := strings.Cut(rest, tableEnd)
-	if !found {
-		return fmt.Errorf("%s has no table between %q and %q", path, tableStart, tableEnd)
-	}
-	return os.WriteFile(path, []byte(before+tableStart+table+tableEnd+after), 0o644)
-}
-
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
 
 func times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
+
+func sizeOf(bytes int64) string { return humanize.SIWithDigits(float64(bytes), 1, "B") }

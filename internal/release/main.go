@@ -10,7 +10,9 @@ package main
 import (
 	"crypto/sha256"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -82,7 +84,12 @@ func (t target) archive() (file, error) {
 	}
 	files := []file{binary, {name: "THIRD_PARTY_NOTICES.txt", content: []byte(notices)}}
 	for _, name := range []string{"README.md", "LICENSE"} {
-		if content, err := os.ReadFile(name); err == nil {
+		switch content, err := os.ReadFile(name); {
+		case errors.Is(err, fs.ErrNotExist):
+			log.Printf("warning: there is no %s to pack", name)
+		case err != nil:
+			return file{}, err
+		default:
 			files = append(files, file{name: name, content: content})
 		}
 	}
