@@ -13,7 +13,7 @@ func (r *Redactor) removeKeyBlock(lines []string) {
 		return
 	}
 	r.Counts[privateKey]++
-	lines[0] = lines[0][:start[0]] + Mark
+	lines[0] = lines[0][:start[0]] + mark
 	for i := 1; i < len(lines); i++ {
 		if end := keyEndPattern.FindStringIndex(lines[i]); end != nil {
 			lines[i] = lines[i][end[1]:]
@@ -58,13 +58,13 @@ func (r *Redactor) removeValue(lines []string, pattern *regexp.Regexp) {
 	clear(below)
 	switch {
 	case strings.HasPrefix(value, `"`) && strings.HasSuffix(value, `",`):
-		lines[0] = before + `"` + Mark + `",`
+		lines[0] = before + `"` + mark + `",`
 	case strings.HasPrefix(value, `"`):
-		lines[0] = before + `"` + Mark + `"`
+		lines[0] = before + `"` + mark + `"`
 	case strings.HasSuffix(before, ":"):
-		lines[0] = before + " " + Mark
+		lines[0] = before + " " + mark
 	default:
-		lines[0] = before + Mark
+		lines[0] = before + mark
 	}
 }
 

@@ -3,12 +3,14 @@
 package redact
 
 import (
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// Mark stands where a secret was. It is a plain word in every format that we read.
-const Mark = "REDACTED"
+// mark stands where a secret was. It is a plain word in every format that we read.
+const mark = "REDACTED"
 
 // Redactor removes secrets and counts them. It is not safe for concurrent use.
 type Redactor struct {
@@ -73,26 +75,54 @@ func (r *Redactor) redactLine(lines []string) {
 	}
 }
 
+// removeGroups replaces what the pattern's groups match.
 func (r *Redactor) removeGroups(line string, pattern *regexp.Regexp, kind string) string {
 	var kept strings.Builder
 	from := 0
-	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
-		if isKafkasOwn(line, match[0]) {
-			continue
+	for start, end := range secretsIn(line, pattern) {
+		if start >= from {
+			kept.WriteString(line[from:start] + mark)
+			r.Counts[kind]++
 		}
-		for group := 2; group < len(match); group += 2 {
-			if start, end := match[group], match[group+1]; start >= 0 && !harmless.MatchString(line[start:end]) {
-				kept.WriteString(line[from:start] + Mark)
-				from = end
-				r.Counts[kind]++
-			}
-		}
+		from = max(from, end)
 	}
 	if from == 0 {
 		return line
 	}
 	return kept.String() + line[from:]
 }
+
+// longestName is how much of a value's end is searched again for the name of the next secret.
+const longestName = 64
+
+// secretsIn yields the start and end of each group that holds a secret. They may
+// overlap, as a value without quotes may end in another name: "auth: token = x".
+func secretsIn(line string, pattern *regexp.Regexp) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for at := 0; at < len(line); {
+			match := pattern.FindStringSubmatchIndex(line[at:])
+			if match == nil {
+				return
+			}
+			first, next := at+match[0], at+match[1]
+			for group := range slices.Chunk(match[2:], 2) {
+				start, end := at+group[0], at+group[1]
+				if group[0] < 0 || harmless.MatchString(line[start:end]) {
+					continue
+				}
+				if start > first && !isQuote(line[start-1]) {
+					next = max(start, end-longestName)
+				}
+				if !isKafkasOwn(line, first) && !yield(start, end) {
+					return
+				}
+			}
+			at = next
+		}
+	}
+}
+
+func isQuote(b byte) bool { return b == '"' || b == '\'' }
 
 // isKafkasOwn spares what only looks like a secret's key: "group refresh-token: rebalancing", "RequestHeader(apiKey=FETCH".
 func isKafkasOwn(line string, at int) bool {
@@ -105,10 +135,10 @@ func isKafkasOwn(line string, at int) bool {
 
 func (r *Redactor) removeMatches(line string, pattern *regexp.Regexp) string {
 	return pattern.ReplaceAllStringFunc(line, func(match string) string {
-		if strings.Contains(Mark, match) {
+		if strings.Contains(mark, match) {
 			return match
 		}
 		r.Counts[custom]++
-		return Mark
+		return mark
 	})
 }

@@ -35,6 +35,20 @@ var secrets = []string{
 	`{"pem":"-----BEGIN PRIVATE KEY-----\nMIIEhush\n-----END PRIVATE KEY-----\n"}`,
 	"app-1 | -----BEGIN PRIVATE KEY-----\napp-1 | hush" + strings.Repeat("A", 60) + "\napp-1 | hush=\napp-1 | -----END PRIVATE KEY-----",
 	"-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaChush",
+
+	// Behind another name that looks like a secret's.
+	"got {auth=1,password=hush}", "got token=7;secret=hush", "failed auth: token = hush", "with credentials: {password: hush}",
+	"got credentials: Login(password: hush)", "password=12,hush",
+	// Other separators.
+	"using password= hush", "Map(password -> hush)", "set password := hush", "to /login?next=password%3Dhush", `{"m":"password\u003dhush"}`,
+	"login with password 'hush'", "CREATE USER a IDENTIFIED BY 'hush'", "登录失败，密码：hush",
+	// Other quotes and wrappers.
+	"got password=b'hush hush'", `got password=Some("hush hush")`, `{"X-Api-Key":["hush"]}`, "got password=ab'hush",
+	`{"log":"{\"m\":\"{\\\"password\\\":\\\"hush hush\\\"}\"}"}`, `1,"{""password"":""hush hush""}"`, "got {Authorization=[Token hush]}",
+	`<property name="password" value="hush"/>`, "<name>db.password</name><value>hush</value>", `<wsse:Password Type="text">hush</wsse:Password>`,
+	// Other names and places.
+	"got dbPass=hush", "DBPASS=hush", "db.pw=hush", "jwt.key=hush", "Ocp-Apim-Subscription-Key: hush", "docker login -u ops -p hush registry",
+	"postgres://shop:hush@${DB_HOST}/shop", "postgres://shop:hush@/shop", `{"url":"postgres:\/\/shop:hush@db"}`,
 }
 
 func TestSecretsAreRemoved(t *testing.T) {
@@ -67,6 +81,8 @@ func TestEvidenceIsLeftAlone(t *testing.T) {
 		"Basic authentication failed", "Authentication failed: Invalid username or password", "jdbc:postgresql://db:5432/shop user ops@example.com",
 		"org.apache.kafka.common.errors.GroupAuthorizationException: Not authorized to access group: orders",
 		"billing  auth-token  0  1200  1500  300  app-1-5f0c2a1e-7b3d-4c9a-8e21-0d6f4b7a9c13 /192.0.2.11  app-1",
+		`{"message":"values: \n\tssl.key.password = null\n\tssl.protocol = TLS"}`,
+		`{"auth-token":8,"orders":1}`, "Map(auth-token -> 8)", `{"password":"","user":""}`, "Topic 'api-token' is not present", "the compass: north",
 		"Notifying group user-auth: rebalance is due", "bypass=1 compass: north", "Sending RequestHeader(apiKey=HEARTBEAT, apiVersion=4) with auth",
 	} {
 		if got := New(nil).Text(text); got != text {
@@ -83,8 +99,19 @@ func TestPatternsAreAddedAndCounted(t *testing.T) {
 	if r.Counts[custom] != 2 || r.Counts[namedSecret] != 1 {
 		t.Errorf("counts: %v", r.Counts)
 	}
+}
+
+func TestJSONKeepsItsFieldNamesAndTimes(t *testing.T) {
 	const line = `{"at":"2026-03-14T09:30:05Z","2026":"order 2026","n":2026}`
 	if got := New([]*regexp.Regexp{regexp.MustCompile(`2026`)}).JSON(line); got != strings.Replace(line, "order 2026", "order REDACTED", 1) {
+		t.Errorf("JSON became %s", got)
+	}
+}
+
+func TestJSONCleansKeysThatAreNames(t *testing.T) {
+	const line = `{"assigned":{"acme":[0],"b":[1]},"Threads":{"acme":2},"Ignored":{"acme.group":{"Value":"acme"}},"acme":1}`
+	want := strings.Replace(line, "acme", "REDACTED", 4)
+	if got := New([]*regexp.Regexp{regexp.MustCompile(`acme`)}).JSON(line); got != want {
 		t.Errorf("JSON became %s", got)
 	}
 }
