@@ -200,3 +200,27 @@ func FuzzLoad(f *testing.F) {
 		reopen(t, collected.zipped(t, WriteOptions{MaxSize: 1, KeyFile: keyFile}))
 	})
 }
+
+func TestNoPartOfALogKeepsASecret(t *testing.T) {
+	const header = "2026-03-14 09:01:00.000 INFO [lane-0-C-1] com.example.Shop - "
+	eviction := logLine("09:02:00", "WARN", "consumer poll timeout has expired.")
+	// cutAt puts the limit just before the @ that marks a password.
+	cutAt := func(limit int, start string) string {
+		const url = " postgres://shop:hush"
+		return start + strings.Repeat("x", limit-len(start)-len(url)) + url + "@db-1/shop\n"
+	}
+	for name, log := range map[string]string{
+		"a shape":            header + "call postgres://shop:hush@db-1/shop took 7 ms\n",
+		"a cut sample":       header + cutAt(600, "took 7 ms: "),
+		"a cut record":       cutAt(8<<10, strings.Replace(header, "INFO", "ERROR", 1)),
+		"a cut line near it": cutAt(500, "2026-03-14 09:01:00.000 INFO [web] a.B - "),
+		"colours near it":    "2026-03-14 09:01:00.000 INFO [web] a.B - \x1b[36mpassword\x1b[0m=hush\n",
+		"Docker near it":     `{"log":"sent \u003cpassword\u003ehush\u003c/password\u003e\n","time":"2026-03-14T09:01:00Z"}` + "\n",
+	} {
+		// A small file is cleaned of colours before it is reduced, and a large one is not.
+		zipped := collect(t, Options{}, folder(t, "app.log", strings.Repeat(joins(1, 1), 2000)+log+eviction)).zipped(t, WriteOptions{})
+		if stored := strings.Join(unzip(t, zipped), ""); strings.Contains(stored, "hush") {
+			t.Errorf("%s keeps it", name)
+		}
+	}
+}

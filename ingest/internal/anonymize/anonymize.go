@@ -77,16 +77,14 @@ func leftOut(b *bundle.Bundle, r *replacer) []string {
 
 func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
 	if entry.Form == bundle.Log {
-		reduced, err := logs.Decode(strings.NewReader(entry.Data))
+		reduced, err := logs.Decode(entry.Data)
 		if err != nil {
 			return nil, err
 		}
 		reduced.DropApplicationText()
-		var data strings.Builder
-		if err := reduced.Encode(&data); err != nil {
+		if entry.Data, err = reduced.Encode(); err != nil {
 			return nil, err
 		}
-		entry.Data = data.String()
 	}
 	return parse.Entry(entry)
 }

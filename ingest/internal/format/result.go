@@ -6,10 +6,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
 
-// Cover widens the result's span to hold a time.
+// Cover widens the result's span to hold a time, unless that is unknown.
 func (r *Result) Cover(at time.Time) {
+	if at.IsZero() {
+		return
+	}
 	if r.From.IsZero() || at.Before(r.From) {
 		r.From = at
 	}
@@ -34,11 +39,7 @@ func (r *Result) Refuse(what string) (Result, error) {
 // Excerpt shortens a line for a message.
 func Excerpt(line string) string {
 	const longest = 160
-	text := []rune(strings.Join(strings.Fields(line), " "))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
-	}
-	return string(text)
+	return plaintext.Clip(strings.Join(strings.Fields(line), " "), longest)
 }
 
 // Warn adds a warning, once.

@@ -121,7 +121,7 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 	if s.startsAsLog(start.Pieces) || !known && logs.HasRecords(head[len(head)-format.HeadSize:]) {
 		s.Host = cmp.Or(s.Host, last.Host)
 		g.hosts = append(g.hosts, start.Hosts...)
-		reduced, err := logs.Reduce(io.MultiReader(strings.NewReader(head), s.Content), logs.Options{})
+		reduced, err := logs.Reduce(io.MultiReader(strings.NewReader(head), s.Content))
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func logIn(out output) (foundLog, bool) {
 	if !isLog {
 		return foundLog{}, false
 	}
-	reduced, err := logs.Reduce(strings.NewReader(out.Text), logs.Options{})
+	reduced, err := logs.Reduce(strings.NewReader(out.Text))
 	return foundLog{out.Piece, reduced}, err == nil
 }
 
@@ -48,19 +48,19 @@ func isZooKeeper(section sections.Section) bool { return section.Format.Kind == 
 func hasTellingRecords(text string) bool { return logs.HasRecords(text) && saysSomething(text) }
 
 func saysSomething(text string) bool {
-	reduced, err := logs.Reduce(strings.NewReader(text), logs.Options{})
+	reduced, err := logs.Reduce(strings.NewReader(text))
 	if err != nil {
 		return false
 	}
 	var set evidence.Set
 	logs.Read(reduced, logs.ReadOptions{}, &set)
-	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, func(a evidence.Activity) bool { return a.Thread != "" })
+	namesThread := func(a evidence.Activity) bool { return a.Thread != "" }
+	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, namesThread)
 }
 
 // covers takes from an output the thread dumps and GC lines that the log holds already, and returns them.
 func (l foundLog) covers(out *output) (covered []transcript.Piece) {
-	hasDumps := len(logs.DumpParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) > 0
-	hasPauses := len(logs.GCParts(l.reduced, logs.ReadOptions{Zone: time.UTC})) > 0
+	hasDumps, hasPauses := len(l.reduced.Dumps) > 0, len(l.reduced.GC) > 0
 	out.sections = slices.DeleteFunc(out.sections, func(section sections.Section) bool {
 		held := hasDumps && section.Format.Kind == evidence.KindThreadDump || hasPauses && section.Format.Name == gc.Log.Name
 		if held {
@@ -122,16 +122,14 @@ func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) 
 	}
 	added := g.add(s, entry)
 	added.fromJVM = true
-	if own := logs.OwnZone(reduced, nil); own != nil {
+	if own := logs.OwnZone(reduced); own != nil {
 		added.ownZone = time.Unix(0, 0).In(own).Format(offsetLayout)
 	}
 	return nil
 }
 
-func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) error {
-	reduced.MapText(g.redactor.Text)
-	var data strings.Builder
-	err := reduced.Encode(&data)
-	entry.Data = data.String()
+func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) (err error) {
+	reduced.Redact(g.redactor.Text)
+	entry.Data, err = reduced.Encode()
 	return err
 }

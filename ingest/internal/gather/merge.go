@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/input"
@@ -62,7 +61,7 @@ func (g *Gatherer) redactAgain(entry *bundle.Entry) error {
 	case bundle.Text, bundle.Settings:
 		entry.Data = g.redactor.Text(entry.Data)
 	case bundle.Log:
-		reduced, err := logs.Decode(strings.NewReader(entry.Data))
+		reduced, err := logs.Decode(entry.Data)
 		if err != nil {
 			return err
 		}

@@ -85,7 +85,7 @@ func (k *activityKeeper) add(e *entry, number int, onConsumerThread bool, x *exa
 // sampleOf is the line, or only its message if the line is too long to show that.
 func sampleOf(line *layout.Line) string {
 	if len(line.Text) > maxSample {
-		return strings.Clone(cut(line.Message, maxSample))
+		return strings.Clone(shorten(line.Message, maxSample))
 	}
 	return strings.Clone(line.Text)
 }

@@ -1,11 +1,11 @@
 package logs
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // item is one line of the encoding. Exactly one field is set.
@@ -19,7 +19,7 @@ type item struct {
 }
 
 // Encode writes JSON Lines: the totals, then a line for each thing kept.
-func (r *Reduced) Encode(w io.Writer) error {
+func (r *Reduced) Encode() (string, error) {
 	items := []item{{Totals: &r.Totals}}
 	for i := range r.Records {
 		items = append(items, item{Record: &r.Records[i]})
@@ -36,21 +36,21 @@ func (r *Reduced) Encode(w io.Writer) error {
 	for i := range r.GC {
 		items = append(items, item{GC: &r.GC[i]})
 	}
-	buffered := bufio.NewWriter(w)
-	encoder := json.NewEncoder(buffered)
+	var data strings.Builder
+	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	for _, it := range items {
 		if err := encoder.Encode(it); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return buffered.Flush()
+	return data.String(), nil
 }
 
 // Decode reads what Encode wrote. It passes over lines of kinds that it doesn't know.
-func Decode(source io.Reader) (*Reduced, error) {
+func Decode(data string) (*Reduced, error) {
 	r := &Reduced{}
-	decoder := json.NewDecoder(source)
+	decoder := json.NewDecoder(strings.NewReader(data))
 	for number := 1; ; number++ {
 		var it item
 		err := decoder.Decode(&it)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -76,7 +77,7 @@ func (k *contextKeeper) start(number int, behind *lookBack, raw string) {
 func (k *contextKeeper) add(raw string) {
 	if k.wanted > 0 {
 		newest := &k.ring[(k.started-1)%maxContexts]
-		newest.text = append(append(newest.text, cut(strings.TrimRight(raw, "\r"), maxContextLine)...), '\n')
+		newest.text = append(append(newest.text, shorten(strings.TrimRight(raw, "\r"), maxContextLine)...), '\n')
 		k.wanted--
 	}
 }
@@ -85,7 +86,20 @@ func (k *contextKeeper) finish() []Excerpt {
 	var excerpts []Excerpt
 	for i := max(k.started-maxContexts, 0); i < k.started; i++ {
 		one := k.ring[i%maxContexts]
-		excerpts = append(excerpts, Excerpt{Line: one.line, Text: string(one.text)})
+		excerpts = append(excerpts, Excerpt{Line: one.line, Text: unwrapped(string(one.text))})
 	}
 	return excerpts
+}
+
+// unwrapped takes off colours and a collector's escapes, which would hide a secret's name.
+func unwrapped(text string) string {
+	var parser layout.Parser
+	var line layout.Line
+	lines := strings.Split(text, "\n")
+	for i, raw := range lines {
+		if parser.Parse(raw, &line); !strings.HasSuffix(raw, line.Text) {
+			lines[i] = line.Text
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -72,8 +72,9 @@ func looksQuoted(text string) bool {
 			return true
 		}
 	}
-	return strings.HasSuffix(text, ";") || strings.HasSuffix(text, "{") || strings.Contains(text, `("`) && !strings.Contains(text, "Error(") ||
-		strings.Contains(text, "`") && !strings.Contains(text, "`LeaveGroup`")
+	hasCall := strings.Contains(text, `("`) && !strings.Contains(text, "Error(")
+	hasCodeSpan := strings.Contains(text, "`") && !strings.Contains(text, "`LeaveGroup`")
+	return hasCall || hasCodeSpan || strings.HasSuffix(text, ";") || strings.HasSuffix(text, "{")
 }
 
 // Detect reports whether the start of a text looks like a log. One pasted Kafka

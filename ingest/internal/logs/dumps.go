@@ -95,21 +95,28 @@ func (d *openDump) holds(e *entry) bool {
 		}
 	}
 	if d.prefixed {
-		return text == "" || strings.Contains(e.line.Text, "- locked <") || strings.Contains(e.line.Text, "- waiting ") || strings.Contains(e.line.Text, "- parking ")
+		return text == "" || namesLock(e.line.Text)
 	}
 	return text != e.line.Text && !e.kept // indented
 }
 
+func namesLock(text string) bool {
+	return strings.Contains(text, "- locked <") || strings.Contains(text, "- waiting ") || strings.Contains(text, "- parking ")
+}
+
 var dumpLineStarts = []string{
-	`"`, "- ", "java.lang.Thread.State", "Locked ", "No compile task", "Compiling:", "Carrying virtual", "Mounted virtual", "Threads class SMR",
-	"_java_thread_list", "0x", "}", "JNI global", "Found ", "====", "Java stack information", "waiting ", "which is held", "Heap", "Number of locked",
+	`"`, "- ", "java.lang.Thread.State", "Locked ", "No compile task", "Compiling:", "Carrying virtual", "Mounted virtual",
+	"Threads class SMR", "_java_thread_list", "0x", "}", "JNI global", "Found ", "====", "Java stack information", "waiting ",
+	"which is held", "Heap", "Number of locked",
 }
 
 func (d *openDump) add(line *layout.Line) {
 	text := line.Text
 	if d.prefixed {
-		if text = line.Message; strings.HasPrefix(text, "locked <") || strings.Contains(line.Text, "- "+text) && strings.Contains(text, "<0x") {
-			text = "- " + text // the header took the dash for its own
+		text = line.Message
+		headerTookDash := strings.HasPrefix(text, "locked <") || strings.Contains(line.Text, "- "+text) && strings.Contains(text, "<0x")
+		if headerTookDash {
+			text = "- " + text
 		}
 	}
 	d.interrupted = 0

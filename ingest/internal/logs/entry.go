@@ -84,7 +84,7 @@ func (x *examiner) examine(raw string, e *entry) {
 	if !e.kafkas && e.role == ordinary {
 		first, _, _ := strings.Cut(line.Message, "\n")
 		e.timing, e.timed = message.StatedTime(first)
-		e.place = message.Locate(first[:min(len(first), maxSample)])
+		e.place = message.Locate(cut(first, maxSample))
 		e.shape = mix(0, view(x.workShape(e)))
 	}
 }

@@ -32,7 +32,8 @@ func (r *reducer) keepGCLine(e *entry) {
 	if len(r.gcLines) == 2*maxGCLines {
 		r.gcLines = slices.Delete(r.gcLines, 0, maxGCLines)
 	}
-	r.gcLines = append(r.gcLines, Excerpt{Line: r.totals.Lines, Stream: strings.Clone(e.line.Stream), Text: strings.Clone(cut(e.line.Text, maxSample))})
+	stream, text := strings.Clone(e.line.Stream), strings.Clone(cut(e.line.Text, maxSample))
+	r.gcLines = append(r.gcLines, Excerpt{Line: r.totals.Lines, Stream: stream, Text: text})
 }
 
 // GCParts returns the GC lines found in a log, a part for each stream, for the

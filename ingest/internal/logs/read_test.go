@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"reflect"
@@ -15,21 +14,26 @@ import (
 
 func reduce(t testing.TB, text string) *Reduced {
 	t.Helper()
-	reduced, err := Reduce(strings.NewReader(text), Options{})
+	reduced, err := Reduce(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return reduced
 }
 
+func encode(t testing.TB, reduced *Reduced) string {
+	t.Helper()
+	encoded, err := reduced.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return encoded
+}
+
 // readStored reads a log as a bundle gives it back.
 func readStored(t testing.TB, reduced *Reduced, options ReadOptions) (*evidence.Set, format.Result) {
 	t.Helper()
-	var encoded bytes.Buffer
-	if err := reduced.Encode(&encoded); err != nil {
-		t.Fatal(err)
-	}
-	decoded, err := Decode(&encoded)
+	decoded, err := Decode(encode(t, reduced))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -186,9 +190,8 @@ Caused by: java.net.ConnectException: Connection refused for alice
 	ssl.keystore.location = /home/alice/keys
 `)
 	reduced.DropApplicationText()
-	var encoded strings.Builder
-	if err := reduced.Encode(&encoded); err != nil || strings.Contains(encoded.String(), "alice") {
-		t.Errorf("error %v in:\n%s", err, encoded.String())
+	if encoded := encode(t, reduced); strings.Contains(encoded, "alice") {
+		t.Error(encoded)
 	}
 	set, _ := readStored(t, reduced, ReadOptions{})
 	if got := set.Activities[0].Stated.Max; got != 7*time.Millisecond || set.Settings[0].Values["max.poll.records"].Line != 12 {
@@ -196,7 +199,7 @@ Caused by: java.net.ConnectException: Connection refused for alice
 	}
 }
 
-func TestMapTextReachesEveryString(t *testing.T) {
+func TestRedactReachesEveryString(t *testing.T) {
 	reduced := reduce(t, `[pod/SECRET/app] 10:00:00 [SECRET-C-1] INFO a.B - SECRET topic=SECRET partition=1 offset=2 took 7 ms
 [pod/SECRET/app] 10:00:01 [SECRET] WARN a.B - SECRET poll timeout has expired
 [pod/SECRET/app] "SECRET" #1 prio=5 tid=0x1 nid=0x2 runnable
@@ -204,7 +207,7 @@ func TestMapTextReachesEveryString(t *testing.T) {
 	if len(reduced.Records)*len(reduced.Activities)*len(reduced.Context)*len(reduced.Dumps) != 1 {
 		t.Fatalf("want one of each: %+v", reduced)
 	}
-	reduced.MapText(func(text string) string { return strings.ReplaceAll(text, "SECRET", "x") })
+	reduced.Redact(func(text string) string { return strings.ReplaceAll(text, "SECRET", "x") })
 	if all := fmt.Sprintf("%+v", reduced); strings.Contains(all, "SECRET") {
 		t.Error(all)
 	}
@@ -272,11 +275,11 @@ func TestNeedsReference(t *testing.T) {
 }
 
 func TestOwnZone(t *testing.T) {
-	zone := OwnZone(reduce(t, "2024-05-01 06:00:00 INFO Kafka startTimeMs: 1714557599700\n"), time.UTC)
+	zone := OwnZone(reduce(t, "2024-05-01 06:00:00 INFO Kafka startTimeMs: 1714557599700\n"))
 	if _, offset := time.Unix(0, 0).In(zone).Zone(); offset != -4*3600 {
 		t.Errorf("offset %d", offset)
 	}
-	if zone := OwnZone(reduce(t, "2024-05-01 06:00:00 INFO a\n"), time.UTC); zone != nil {
+	if zone := OwnZone(reduce(t, "2024-05-01 06:00:00 INFO a\n")); zone != nil {
 		t.Errorf("zone %v from nothing", zone)
 	}
 }
@@ -311,7 +314,7 @@ func TestDetectSaysNo(t *testing.T) {
 
 func TestDecodeRefusesDamage(t *testing.T) {
 	for _, text := range []string{"", `{"record":{"line":1}}`, `{"log":{}}` + "\n" + `{"record":{"ti`, `{"log":{"first":"soon"}}`} {
-		if _, err := Decode(strings.NewReader(text)); err == nil {
+		if _, err := Decode(text); err == nil {
 			t.Errorf("decoded %q", text)
 		}
 	}

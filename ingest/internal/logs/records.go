@@ -86,7 +86,7 @@ func (k *recordKeeper) start(record Record, e *entry) {
 	} else if line.Structured {
 		limit = maxJSONLine
 	}
-	o.text = append(o.text[:0], cut(line.Text, limit)...)
+	o.text = append(o.text[:0], shorten(line.Text, limit)...)
 	k.open = append(k.open, o)
 }
 
@@ -189,7 +189,7 @@ func (o *openRecord) add(e *entry, number int, x *examiner) {
 		o.addProse(e, x)
 	}
 	if o.lastLine = number; len(o.text) < maxRecord {
-		o.text = append(append(o.text, '\n'), cut(text, maxLine)...)
+		o.text = append(append(o.text, '\n'), shorten(text, maxLine)...)
 	}
 }
 
@@ -246,5 +246,3 @@ func (r *Record) absorb(later *Record) {
 func (r *Record) start() (line int, micros int64) { return r.Line, r.Time.Micros }
 func (r *Record) count() int                      { return 1 + r.Repeats }
 func (r *Record) size() int                       { return itemOverhead + len(r.Text) }
-
-func cut(text string, limit int) string { return text[:min(len(text), limit)] }

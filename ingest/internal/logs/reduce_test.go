@@ -303,15 +303,15 @@ func TestGCLinesAreLiftedOut(t *testing.T) {
 }
 
 func TestLimitsAndFailures(t *testing.T) {
-	_, err := Reduce(strings.NewReader("a\nb\n"+strings.Repeat("x", MaxLine+1)+"\n"), Options{})
+	_, err := Reduce(strings.NewReader("a\nb\n" + strings.Repeat("x", longestLine+1) + "\n"))
 	if err == nil || !strings.Contains(err.Error(), "line 3 is longer than 8 MiB") {
 		t.Errorf("a long line gave %v", err)
 	}
 	cutOff := io.MultiReader(strings.NewReader(strings.Repeat("a line\n", headSize/6)), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := Reduce(cutOff, Options{}); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := Reduce(cutOff); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a cut-off source gave %v", err)
 	}
-	if events := read(t, strings.Repeat("\x00", 2*MaxLine)+"WARN poll timeout has expired\n").Events; len(events) != 1 {
+	if events := read(t, strings.Repeat("\x00", 2*longestLine)+"WARN poll timeout has expired\n").Events; len(events) != 1 {
 		t.Errorf("after a hole: %+v", events)
 	}
 }
@@ -323,7 +323,7 @@ func FuzzLog(f *testing.F) {
 	f.Add("Dec 31 23:00:00 WARN a\n"+sampleDump+"10:00:00 [a-C-1] INFO 5 records took 1,5 s\n", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		Detect(text)
-		reduced, err := Reduce(strings.NewReader(text), Options{BlockSize: 1 + int(size), Workers: 1})
+		reduced, err := reduceInBlocks(strings.NewReader(text), 1+int(size), 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -339,13 +339,9 @@ func FuzzLog(f *testing.F) {
 }
 
 func FuzzDecode(f *testing.F) {
-	var encoded strings.Builder
-	if err := reduce(f, cycles(1)+sampleDump).Encode(&encoded); err != nil {
-		f.Fatal(err)
-	}
-	f.Add(encoded.String())
+	f.Add(encode(f, reduce(f, cycles(1)+sampleDump)))
 	f.Fuzz(func(_ *testing.T, text string) {
-		if reduced, err := Decode(strings.NewReader(text)); err == nil {
+		if reduced, err := Decode(text); err == nil {
 			Read(reduced, ReadOptions{}, &evidence.Set{})
 			DumpParts(reduced, ReadOptions{})
 			GCParts(reduced, ReadOptions{})

@@ -85,26 +85,3 @@ type Excerpt struct {
 	Stream string       `json:"stream,omitempty"`
 	Text   string       `json:"text"`
 }
-
-// MapText replaces every piece of text with what change returns for it.
-func (r *Reduced) MapText(change func(string) string) {
-	apply := func(texts ...*string) {
-		for _, text := range texts {
-			if *text != "" {
-				*text = change(*text)
-			}
-		}
-	}
-	for i := range r.Records {
-		apply(&r.Records[i].Stream, &r.Records[i].Text)
-	}
-	for i := range r.Activities {
-		a := &r.Activities[i]
-		apply(&a.Sample, &a.Stream, &a.Thread, &a.Shape, &a.LastPartition.Value.Topic)
-	}
-	for _, excerpts := range [][]Excerpt{r.Context, r.Dumps, r.GC} {
-		for i := range excerpts {
-			apply(&excerpts[i].Stream, &excerpts[i].Text)
-		}
-	}
-}

@@ -180,41 +180,6 @@ func (r *reducer) latestStamp() layout.Stamp {
 	return r.totals.Last
 }
 
-// fragment is the start of a line that a container runtime split.
-type fragment struct {
-	stream string
-	text   []byte
-	stamp  layout.Stamp
-}
-
-// joinFragment reports whether e is, or has now become, a whole line.
-func (r *reducer) joinFragment(e *entry) bool {
-	const maxSplitLines = 16
-	at := slices.IndexFunc(r.fragments, func(f fragment) bool { return f.stream == e.line.Stream })
-	if at < 0 {
-		if e.line.Partial {
-			r.fragments = append(r.fragments[max(len(r.fragments)-maxSplitLines, 0):], fragment{strings.Clone(e.line.Stream), []byte(e.line.Text), e.line.Stamp})
-		}
-		return !e.line.Partial
-	}
-	f := &r.fragments[at]
-	if len(f.text) < maxKafkaLine {
-		f.text = append(f.text, e.line.Text...)
-	}
-	if e.line.Partial {
-		return false
-	}
-	// The stamp makes a collector's line of it again, which is what examine takes.
-	joined := f.stamp.Time().Format("2006-01-02T15:04:05.000000000Z ") + string(f.text)
-	if f.stream != "" {
-		joined = "[pod/" + f.stream + "] " + joined
-	}
-	*e = entry{marked: true}
-	r.examiner.examine(joined, e)
-	r.fragments = slices.Delete(r.fragments, at, at+1)
-	return true
-}
-
 func (r *reducer) finish() *Reduced {
 	r.totals.Last = r.latestStamp()
 	r.totals.First = cmp.Or(r.totals.First, r.totals.Last)
@@ -226,6 +191,6 @@ func (r *reducer) finish() *Reduced {
 	reduced.Totals.DroppedDumps = r.dumps.dropped
 	reduced.Records, reduced.Totals.DroppedRecords = r.records.finish()
 	reduced.Activities, reduced.Totals.DroppedLines = r.activities.finish()
-	reduced.MapText(func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") })
+	reduced.mapText(func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") })
 	return reduced
 }

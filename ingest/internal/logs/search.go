@@ -2,7 +2,6 @@ package logs
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
@@ -14,7 +13,8 @@ import (
 // unless it is on a consumer's thread or continues such a line.
 var fixedMarks = slices.Concat(
 	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks, gcMarks,
-	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: ", " wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
+	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: "},
+	[]string{" wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
 	[]string{"exception", "traceback", "panic: "},
 	[]string{"kafka.", "kafkajs", "rdkafka", "o.a.k.", "o.s.k.", "[consumer ", "[groupcoordinator", "stream-thread [", "workersinktask"},
 	[]string{"stdout p ", "stderr p "},
@@ -61,15 +61,4 @@ func (b *block) search(marks *literal.Set, order layout.DayOrder) {
 		}
 		start += len(raw) + 1
 	}
-}
-
-// plainSpaces undoes the no-break spaces of text that was copied from a web page.
-func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
-
-func lineAt(text string, start int) string {
-	text = text[start:]
-	if end := strings.IndexByte(text, '\n'); end >= 0 {
-		return text[:end]
-	}
-	return text
 }

@@ -15,6 +15,12 @@ const (
 	exactItems  = 8 // of a series, in a log that has no cycles
 )
 
+// Ends of a range of lines to fold that are no lines.
+const (
+	pastLastLine = math.MaxInt - 1
+	olderHalf    = math.MaxInt // of each series
+)
+
 // Thin makes the log one step smaller, and reports whether it could. Histograms,
 // true counts, times of first and last repeats, and changes of owner all survive.
 func (r *Reduced) Thin() bool {
@@ -30,7 +36,7 @@ func (r *Reduced) Thin() bool {
 }
 
 // thinnable returns the lines to fold: the older half of the cycles from one
-// eviction to the next that are still whole. With no cycles, it is the whole log.
+// eviction to the next that are still whole. With no cycles, it is olderHalf.
 func thinnable(records []parsed) (from, to int) {
 	var starts []int
 	cycles, rejoined := false, true
@@ -51,11 +57,10 @@ func thinnable(records []parsed) (from, to int) {
 	case cycles || len(starts) > 1:
 		return 0, 0
 	}
-	return 0, math.MaxInt
+	return 0, olderHalf
 }
 
-// thinSeries folds each series' items between two lines into one. If that is the
-// whole log, it folds the older half of each series.
+// thinSeries folds each series' items between two lines into one.
 func thinSeries[T any, P foldable[T]](all [][]T, from, to int) []T {
 	var kept []T
 	for _, items := range all {
@@ -67,7 +72,7 @@ func thinSeries[T any, P foldable[T]](all [][]T, from, to int) []T {
 			return at
 		}
 		first, end := position(from), position(to)
-		if to == math.MaxInt {
+		if to == olderHalf {
 			first, end = min(1, len(items)), min(len(items)/2+2, len(items)-exactItems)
 		}
 		if end = max(end, first); end > first {
@@ -113,7 +118,7 @@ func thinRecords(records []parsed, from, to int) []Record {
 		}
 		switch {
 		case slices.ContainsFunc(events, changesOwner):
-			meaningful.add(key^uint64(i+1)<<32, kept)
+			meaningful.add(key^uint64(i+1)<<32, kept) // a series of its own never folds
 		case record.IsConfigDump():
 			meaningful.add(key^kept.digest, kept)
 		case len(events) > 0:
@@ -123,7 +128,7 @@ func thinRecords(records []parsed, from, to int) []Record {
 		}
 	}
 	thinned := thinSeries(meaningful.groups, from, to)
-	thinned = append(thinned, thinSeries(meaningless.groups, 0, math.MaxInt-1)...)
+	thinned = append(thinned, thinSeries(meaningless.groups, 0, pastLastLine)...)
 	for i := range thinned {
 		thinned[i].digest = 0
 	}

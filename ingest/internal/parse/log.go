@@ -16,7 +16,7 @@ import (
 )
 
 func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
-	reduced, err := logs.Decode(strings.NewReader(entry.Data))
+	reduced, err := logs.Decode(entry.Data)
 	if err != nil {
 		return err
 	}

@@ -109,16 +109,14 @@ func (c *candidate) shrink() (saved int64, more bool, err error) {
 
 func (c *candidate) thinLog(entry *bundle.Entry) (more bool, err error) {
 	if c.log == nil {
-		if c.log, err = logs.Decode(strings.NewReader(entry.Data)); err != nil {
+		if c.log, err = logs.Decode(entry.Data); err != nil {
 			return false, err
 		}
 	}
 	if !c.log.Thin() {
 		return false, nil
 	}
-	var data strings.Builder
-	err = c.log.Encode(&data)
-	entry.Data = data.String()
+	entry.Data, err = c.log.Encode()
 	return true, err
 }
 

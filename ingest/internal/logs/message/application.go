@@ -42,7 +42,8 @@ func callback(verb string, kind ev.EventKind) row {
 }
 
 func commit(anchor string) row {
-	return says(anchor, ev.Committed).without("fail", "not ", "n't", " no ", "uncommitted", "last committed", "read_committed", "error", "exception", "unable", "lag")
+	return says(anchor, ev.Committed).
+		without("fail", "not ", "n't", " no ", "uncommitted", "last committed", "read_committed", "error", "exception", "unable", "lag")
 }
 
 func caused(anchor string, kind ev.EventKind) row {

@@ -27,7 +27,7 @@ func (r *Record) Essence(text string) string {
 			lines = append(lines, settingEssence(line))
 		case layout.IsFrame(line), r.Match.row(statement).multiline && line != "":
 			lines = append(lines, "\t"+line)
-		case ThrowableAt(line) >= 0 || Find(line).Any():
+		case throwableAt(line) >= 0 || Find(line).Any():
 			lines = append(lines, proseEssence(line))
 		}
 	}
@@ -79,8 +79,8 @@ func proseEssence(line string) string {
 			words = append(words, start)
 		}
 	}
-	phrases := Find(line).Phrases(line)
-	if at := ThrowableAt(line); at >= 0 {
+	phrases := Find(line).phrases(line)
+	if at := throwableAt(line); at >= 0 {
 		class := strings.FieldsFunc(line[at:], func(r rune) bool { return r > 127 || !isWordByte(byte(r)) && r != '.' && r != '$' })[0]
 		phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Contains(class, phrase) })
 		words = append(words, class+":")
@@ -92,9 +92,12 @@ func proseEssence(line string) string {
 	return cmp.Or(strings.Join(words, " "), removed)
 }
 
+var settingsThatMatter = strings.Fields(
+	`client.id group. max. session. heartbeat. enable.auto auto. isolation. partition.assignment fetch. request.timeout default.api`)
+
 // settingEssence blanks the settings that bear on no verdict, and keeps the line count.
 func settingEssence(line string) string {
-	for _, prefix := range strings.Fields("client.id group. max. session. heartbeat. enable.auto auto. isolation. partition.assignment fetch. request.timeout default.api") {
+	for _, prefix := range settingsThatMatter {
 		if strings.HasPrefix(line, prefix) {
 			return "\t" + line
 		}

@@ -191,10 +191,10 @@ var share = regexp.MustCompile(`([^\s{,]+)=Assignment\(partitions=\[([^\]]*)\]`)
 // expand turns a record about several members into an event for each.
 func (r *Record) expand(e evidence.Event) []evidence.Event {
 	var events []evidence.Event
-	if _, listed := r.fields["partitions"]; listed && !r.Match.ByKafka() && r.Match.Statement() && len(e.Partitions) == 0 && !IsFailure(e.Kind) {
-		return nil // an application's words, and no list that can be read
-	}
-	if r.fields["commits"] == "0" {
+	_, listed := r.fields["partitions"]
+	byApplication := r.Match.Statement() && !r.Match.ByKafka()
+	noListToRead := listed && len(e.Partitions) == 0 && !IsFailure(e.Kind)
+	if byApplication && noListToRead || r.fields["commits"] == "0" {
 		return nil
 	}
 	if r.Match.row(statement).multiline && !IsFailure(e.Kind) {

@@ -53,7 +53,8 @@ func (r *Record) underlying(kinds []evidence.EventKind) evidence.EventKind {
 	switch {
 	case kind != evidence.DownstreamError:
 		return kind
-	case r.Line.Level == layout.Debug, len(kinds) > 0 && !slices.ContainsFunc(kinds, IsFailure), slices.Contains(kinds, evidence.BrokerUnreachable):
+	case r.Line.Level == layout.Debug, slices.Contains(kinds, evidence.BrokerUnreachable),
+		len(kinds) > 0 && !slices.ContainsFunc(kinds, IsFailure):
 		return ""
 	case brokerAddress.MatchString(r.body) && !strings.Contains(r.body, "jdbc:"):
 		return evidence.BrokerUnreachable

@@ -162,7 +162,9 @@ var otherClients = []string{
 
 // IsKafkas reports whether a line's logger or prefix is that of a Kafka library.
 func IsKafkas(line *layout.Line) bool {
-	for _, prefix := range [...]string{"[Consumer ", "[GroupCoordinator ", "[GroupMetadataManager ", "stream-thread [", "stream-client [", "WorkerSinkTask{"} {
+	for _, prefix := range [...]string{
+		"[Consumer ", "[GroupCoordinator ", "[GroupMetadataManager ", "stream-thread [", "stream-client [", "WorkerSinkTask{",
+	} {
 		if strings.HasPrefix(line.Message, prefix) {
 			return true
 		}

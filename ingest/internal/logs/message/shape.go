@@ -2,8 +2,8 @@ package message
 
 import "strings"
 
-// Mask stands in a shape for a number, an id or a value.
-const Mask = '#'
+// mask stands in a shape for a number, an id or a value.
+const mask = '#'
 
 const (
 	shapeBytes = 80
@@ -90,8 +90,8 @@ func wordAt(text string) (word string, numbered bool) {
 
 // appendMask writes one mask for a whole list, whatever its length.
 func appendMask(shape []byte) []byte {
-	if n := len(shape); n >= 3 && shape[n-3] == Mask && shape[n-2] == ',' && shape[n-1] == ' ' {
+	if n := len(shape); n >= 3 && shape[n-3] == mask && shape[n-2] == ',' && shape[n-1] == ' ' {
 		return shape[:n-2]
 	}
-	return append(shape, Mask)
+	return append(shape, mask)
 }

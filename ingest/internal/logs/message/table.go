@@ -208,8 +208,8 @@ func (m Match) Kind() evidence.EventKind {
 	return ""
 }
 
-// Phrases returns the words by which the text matched.
-func (m Match) Phrases(text string) []string {
+// phrases returns the words by which the text matched.
+func (m Match) phrases(text string) []string {
 	var phrases []string
 	for s := range slots {
 		if m[s] == 0 {

@@ -16,8 +16,9 @@ const name = `[^\s,;'"()\[\]{}]+`
 // placeholders are what a template may hold between its literal words.
 var placeholders = map[string]string{
 	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
-	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`, "members": `.+`, "thread": `.+?`,
-	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "commits": `\d+`, "ms": `\d+`, "limit": `\d+`, "duration": `[\d.a-zµ]+`,
+	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`,
+	"members": `.+`, "thread": `.+?`, "duration": `[\d.a-zµ]+`,
+	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "commits": `\d+`, "ms": `\d+`, "limit": `\d+`,
 }
 
 var (
@@ -50,7 +51,8 @@ func compile(text string) *template {
 type fields map[string]string
 
 // notNames are words that follow "group" or "member" in a sentence, or stand for no value.
-var notNames = strings.Fields("a at because coordinator due error id in instance is null None <nil> Optional.empty since through to was will with MemberMetadata epoch group")
+var notNames = strings.Fields(`a at because coordinator due epoch error group id in instance is since through to was will with
+	MemberMetadata null None <nil> Optional.empty`)
 
 // take fills the fields that are still empty.
 func (f fields) take(text string, templates ...string) {

@@ -9,7 +9,10 @@ import (
 
 // WorkMarks are the words by which a timing or per-record line is found on a
 // thread that is not known to be a consumer's.
-var WorkMarks = []string{"took", "cost", "elapsed", "duration", "spent", "taken", "processed", "processing", "process ", "processtime", "handled", "consumed", "offset", "耗时", "用时"}
+var WorkMarks = []string{
+	"took", "cost", "elapsed", "duration", "spent", "taken", "耗时", "用时",
+	"processed", "processing", "process ", "processtime", "handled", "consumed", "offset",
+}
 
 // Timing is the time that a line says some work took.
 type Timing struct {

@@ -49,7 +49,7 @@ func parseTrace(first, rest string) trace {
 // addProse reports whether the line names an exception.
 func (t *trace) addProse(text string) bool {
 	t.prose = append(t.prose, text)
-	at := ThrowableAt(text)
+	at := throwableAt(text)
 	if at >= 0 {
 		t.thrown, t.innermost = true, text[at:]
 	}
@@ -101,16 +101,15 @@ func IsConsumerFrame(text string) bool {
 	return false
 }
 
-// ThrowableAt returns where text first names an exception's class, or -1.
-func ThrowableAt(text string) int {
+// throwableAt returns where text first names an exception's class, or -1.
+func throwableAt(text string) int {
 	text = text[:min(len(text), 2*maxDetail)]
 	for at := 0; at < len(text); {
 		end := at
 		for end < len(text) && (isWordByte(text[end]) || text[end] == '.' || text[end] == '$') {
 			end++
 		}
-		word := text[at:end]
-		if layout.IsThrowable(word) && word != "Error" && word != "Exception" && (strings.Contains(word, ".") || end == len(text) || text[end] == ':' || text[end] == '(') {
+		if word := text[at:end]; layout.IsThrowable(word) && standsAsClass(word, text[end:]) {
 			return at
 		}
 		at = end + 1
@@ -118,9 +117,14 @@ func ThrowableAt(text string) int {
 	return -1
 }
 
+// standsAsClass tells a class that was thrown from a word in a sentence.
+func standsAsClass(word, after string) bool {
+	return word != "Error" && word != "Exception" && (strings.Contains(word, ".") || after == "" || after[0] == ':' || after[0] == '(')
+}
+
 // OpensTrace reports whether a trimmed line with no header is the first of a stack trace.
 func OpensTrace(text string) bool {
-	return ThrowableAt(text) == 0 || strings.HasPrefix(text, "Traceback (most") || strings.HasPrefix(text, "panic: ") ||
+	return throwableAt(text) == 0 || strings.HasPrefix(text, "Traceback (most") || strings.HasPrefix(text, "panic: ") ||
 		literal.HasPrefix(text, "exception in thread")
 }
 
