@@ -27,19 +27,49 @@ func TestBundleHoldsTheSameEvidence(t *testing.T) {
 	equal(t, "hints", collected.set.Hints, evidence.Hints{Since: options.Since, RecordTime: options.RecordTime, LinkSpeed: 1e9})
 	zipped := collected.zipped(t, WriteOptions{})
 	files := unzip(t, zipped)
-	var inFolder []string
-	for pair := range slices.Chunk(files, 2) {
-		inFolder = append(inFolder, "INC-1/"+pair[0], pair[1])
+	inFolder := within("INC-1/", files)
+	onWindows := []string{`INC-1\`, "", `INC-1\evidence\`, ""}
+	for pair := range slices.Chunk(inFolder, 2) {
+		onWindows = append(onWindows, strings.ReplaceAll(pair[0], "/", `\`), pair[1])
 	}
+	manifestLast := slices.Concat(files[2:], files[:2])
 	for name, got := range map[string]*evidence.Set{
-		"as it is": reopen(t, zipped).set, "unpacked": read(t, files...), "zipped again": reopen(t, zipOf(inFolder...)).set,
-		"twice, in a folder": read(t, "a.zip", zipped, "b.zip", zipped), "in an archive": reopen(t, zipOf("a.zip", zipped)).set,
+		"as it is":           reopen(t, zipped).set,
+		"unpacked":           read(t, files...),
+		"twice, in a folder": read(t, "a.zip", zipped, "b.zip", zipped),
+		"in an archive":      reopen(t, zipOf("a.zip", zipped)).set,
+		"zipped again":       reopen(t, zipOf(inFolder...)).set,
+		"zipped on Windows":  reopen(t, zipOf(onWindows...)).set,
+		"zipped deep down":   reopen(t, zipOf(slices.Concat(within("tmp/evidence/", files), within("tmp/copy/", files))...)).set,
+		"tarred":             reopen(t, tarOf(within("./", manifestLast)...)).set,
+		"tarred in a folder": reopen(t, gzipped(tarOf(within("tmp/INC-1/", manifestLast)...))).set,
 	} {
 		if diff := cmp.Diff(collected.set, got); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
 	contains(t, files[1], `"format": 1`, `"origin": "app-1/threads.txt"`, `"host": "app-1"`, `"from": "2026-03-14T09:30:10Z"`, `"thread-dump"`, `"origin": "junk"`)
+}
+
+func within(folder string, files []string) (moved []string) {
+	for pair := range slices.Chunk(files, 2) {
+		moved = append(moved, folder+pair[0], pair[1])
+	}
+	return moved
+}
+
+func TestArchiveOfABundleAndLooseFiles(t *testing.T) {
+	files := within("INC-1/", unzip(t, collect(t, Options{}, folder(t, "app.log", joins(1, 2))).zipped(t, WriteOptions{})))
+	// The second is only named like a bundle's entry.
+	loose := []string{"INC-1/lag.txt", dated("09:30:00", table(200)), "mine/evidence/001-threads.txt", dump}
+	edited := slices.Concat(files[:len(files)-1], []string{"{}"}, loose)
+	for name, pack := range map[string]func(...string) string{"zip": zipOf, "tar": tarOf} {
+		set := collect(t, Options{}, filepath.Join(folder(t, "all", pack(slices.Concat(files, loose)...)), "all")).set
+		equal(t, name, sources(set), "INC-1/lag.txt group-table 1, app.log log 2, mine/evidence/001-threads.txt thread-dump 1")
+		contains(t, warnings(reopen(t, pack(edited...)).set), "evidence/001-app.log.jsonl was changed")
+	}
+	_, err := Collect(t.Context(), Options{Stdin: strings.NewReader(tarOf(files...)[:3000])}, "-")
+	contains(t, fmt.Sprint(err), "it is cut off")
 }
 
 func TestSameFilesGiveSameBytes(t *testing.T) {

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"fmt"
@@ -125,6 +126,17 @@ func zipOf(files ...string) string {
 	for pair := range slices.Chunk(files, 2) {
 		w, _ := archive.Create(pair[0])
 		_, _ = io.WriteString(w, pair[1])
+	}
+	archive.Close()
+	return out.String()
+}
+
+func tarOf(files ...string) string {
+	var out bytes.Buffer
+	archive := tar.NewWriter(&out)
+	for pair := range slices.Chunk(files, 2) {
+		_ = archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
+		_, _ = io.WriteString(archive, pair[1])
 	}
 	archive.Close()
 	return out.String()

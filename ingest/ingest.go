@@ -103,10 +103,11 @@ func nothingUsable(paths []string, failed []evidence.Source) error {
 	if len(failed) > shown {
 		reasons = append(reasons, fmt.Sprintf("and %d more", len(failed)-shown))
 	}
+	oneFile := len(paths) == 1 && len(failed) == 1 && (strings.HasSuffix(paths[0], failed[0].File) || paths[0] == input.StandardInput)
 	switch {
 	case len(failed) == 0:
 		return fmt.Errorf("%s: no usable evidence: there is no file in it", human.List(paths))
-	case len(paths) == 0 || len(paths) == 1 && len(failed) == 1 && (strings.HasSuffix(paths[0], failed[0].File) || paths[0] == input.StandardInput):
+	case len(paths) == 0 || oneFile:
 		return errors.New(strings.Join(reasons, "; "))
 	}
 	return fmt.Errorf("%s: no usable evidence (%s)", human.List(paths), strings.Join(reasons, "; "))

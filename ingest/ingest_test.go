@@ -98,6 +98,15 @@ func TestLargeFiles(t *testing.T) {
 	contains(t, warnings(set), "cut off")
 }
 
+func TestALogThatStartsWithAHole(t *testing.T) {
+	for _, size := range []int{5000, 1 << 20, 1<<20 + 2} {
+		hole := strings.Repeat("\x00", size)
+		set := read(t, "app.log", hole+joins(1, 2), "zeros", hole)
+		equal(t, "sources", sources(set), "app.log log 2, zeros unknown 0")
+		contains(t, warnings(set), "not text")
+	}
+}
+
 func TestGCLinesInALog(t *testing.T) {
 	const pause = "[2026-03-14T09:01:30.000+0000][info][gc] GC(1) Pause Full (System.gc()) 24M->4M(256M) 310.100ms\n"
 	for _, pages := range []int{1, 6000} {

@@ -8,8 +8,8 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// Format is the newest version of the format, and the one that is written.
-const Format = 1
+// formatVersion is the newest version of the format, and the one that is written.
+const formatVersion = 1
 
 // Bundle is a manifest together with the content of its entries.
 type Bundle struct {

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,41 +15,6 @@ import (
 const MaxSize = 2e9
 
 const maxManifestSize = 50e6
-
-// Is reports whether a zip file or a folder is a bundle, even a damaged one.
-func Is(root fs.FS) bool {
-	title, _, _ := strings.Cut(readme, ":")
-	start, _ := readUpTo(root, manifestName, 100)
-	about, _ := readUpTo(root, readmeName, 100)
-	return strings.Contains(start, `"tool": "`+toolName+`"`) || strings.HasPrefix(about, title)
-}
-
-// StartsLikeOne reports whether the first bytes of a zip file are those of a bundle.
-func StartsLikeOne(head []byte) bool {
-	const firstNameAt = 30
-	return len(head) > firstNameAt && bytes.HasPrefix(head[firstNameAt:], []byte(manifestName))
-}
-
-// Owns reports whether a name at the top of a folder belongs to the bundle that was unpacked there.
-func Owns(name string) bool { return name == manifestName || name == readmeName || name == entryFolder }
-
-// CheckNothingAdded fails if a zipped bundle holds more than it was written with,
-// which would otherwise go unread.
-func CheckNothingAdded(root fs.FS) error {
-	members, _ := fs.ReadDir(root, ".")
-	for _, member := range members {
-		if name := member.Name(); !Owns(name) && !isHidden(name) {
-			return added(name)
-		}
-	}
-	return nil
-}
-
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
-
-func added(name string) error {
-	return fmt.Errorf("%s was added after the bundle was written; give it as a path of its own", name)
-}
 
 // Read reads a bundle and checks every entry against the manifest.
 func Read(root fs.FS) (*Bundle, error) {

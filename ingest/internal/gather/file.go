@@ -7,11 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
@@ -20,7 +17,6 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/transcript"
 	"github.com/lagmortem/lagmortem/internal/userfile"
-	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 // docs/inputs.md states these limits.
@@ -32,6 +28,8 @@ const (
 	// maxTranscript is the size past which a log under a prompt is streamed,
 	// and later prompts are not looked for.
 	maxTranscript = 20e6
+	// maxHole is how many zeros at a file's start are passed over.
+	maxHole = 2e9
 )
 
 var (
@@ -41,23 +39,9 @@ var (
 	errReport  = errors.New("a lagmortem report, not evidence")
 )
 
-// source is a file that is being read.
-type source struct {
-	input.File
-	zone     string
-	cut      *cutReader
-	warnings []string // for its first entry
-}
-
-func (g *Gatherer) newSource(file input.File) *source {
-	s := &source{File: file, zone: cmp.Or(g.options.Zone, g.localZone), cut: &cutReader{source: file.Content}}
-	s.Content = s.cut
-	return s
-}
-
 func (g *Gatherer) addFile(file input.File) error {
 	s := g.newSource(file)
-	head, err := g.readHead(s)
+	head, err := s.readHead()
 	switch {
 	case err != nil:
 		return err
@@ -71,26 +55,6 @@ func (g *Gatherer) addFile(file input.File) error {
 		return g.addText(s, head)
 	}
 	return g.addLarge(s, head)
-}
-
-// readHead leaves the rest of the file in s.Content, as UTF-8.
-func (g *Gatherer) readHead(s *source) (string, error) {
-	head, err := readUpTo(s.Content, "", headSize)
-	hasMark := strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff")
-	if err != nil || g.options.Encoding == nil && !hasMark {
-		return head, err // decoding UTF-8 to itself would cost more than reducing a log
-	}
-	decoder := unicode.BOMOverride(cmp.Or(g.options.Encoding, unicode.UTF8).NewDecoder())
-	s.Content = transform.NewReader(io.MultiReader(strings.NewReader(head), s.Content), decoder)
-	return readUpTo(s.Content, "", headSize)
-}
-
-// readUpTo adds to start until it has size bytes, or the content ends.
-func readUpTo(content io.Reader, start string, size int64) (string, error) {
-	var text strings.Builder
-	text.WriteString(start)
-	_, err := io.Copy(&text, io.LimitReader(content, size-int64(len(start))))
-	return text.String(), err
 }
 
 // isBinary allows the stray zero byte that a crash leaves in a log.
@@ -148,45 +112,4 @@ func (g *Gatherer) addWhole(s *source, head string) error {
 		return tooLarge
 	}
 	return g.addText(s, text.String())
-}
-
-func (s *source) describe() transcript.File {
-	location, _ := zone.Parse(s.zone)
-	return transcript.File{Name: s.Name, Host: s.Host, Zone: location, Modified: s.modified()}
-}
-
-// modified is in whole seconds, which is all that most ways of copying a file keep.
-func (s *source) modified() time.Time { return s.Modified.Truncate(time.Second).UTC() }
-
-func (s *source) entry(form bundle.Form) bundle.Entry {
-	return bundle.Entry{Form: form, Origin: s.Name, Host: s.Host, HostGiven: s.Host != "", Zone: s.zone}
-}
-
-func (g *Gatherer) add(s *source, entry bundle.Entry) *pending {
-	if s.cut.err != nil {
-		s.warnings = append(s.warnings, fmt.Sprintf("the file is cut off or damaged (%v); what came before was read", s.cut.err))
-		s.cut.err = nil
-	}
-	entry.Warnings, s.warnings = s.warnings, nil
-	g.keys[""] = true
-	g.entries = append(g.entries, pending{Entry: entry, place: s.Place})
-	return &g.entries[len(g.entries)-1]
-}
-
-// cutReader ends quietly where a file is damaged, so that what came before can be used.
-type cutReader struct {
-	source io.Reader
-	err    error
-	ended  bool
-}
-
-func (c *cutReader) Read(p []byte) (int, error) {
-	if c.ended {
-		return 0, io.EOF
-	}
-	n, err := c.source.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) && !input.Stops(err) {
-		c.err, c.ended, err = err, true, io.EOF
-	}
-	return n, err
 }

@@ -83,3 +83,10 @@ func (v visitor) Failed(place input.Place, err error) {
 }
 
 func (g *Gatherer) fail(failure bundle.Failure) { g.result.Failed = append(g.result.Failed, failure) }
+
+// hold adds an entry that is from no bundle, and so has real names. The result is valid until the next is added.
+func (g *Gatherer) hold(entry bundle.Entry, place input.Place) *pending {
+	g.keys[""] = true
+	g.entries = append(g.entries, pending{Entry: entry, place: place})
+	return &g.entries[len(g.entries)-1]
+}

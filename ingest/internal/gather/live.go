@@ -15,8 +15,7 @@ func (g *Gatherer) AddCapture(captured live.Result) {
 	g.localZone = captured.Zone
 	add := func(entry bundle.Entry) {
 		entry.Origin = path.Join(entry.Host, entry.Origin)
-		g.keys[""] = true
-		g.entries = append(g.entries, pending{Entry: entry, place: input.Place{Name: entry.Origin, Path: entry.Origin}})
+		g.hold(entry, input.Place{Name: entry.Origin, Path: entry.Origin})
 	}
 	for _, samples := range captured.Entries {
 		entry := bundle.Entry{Form: bundle.Live, Origin: samples.Name, Host: samples.Host, Warnings: samples.Warnings}

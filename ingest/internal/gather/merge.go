@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"maps"
+	"slices"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/input"
@@ -26,9 +26,7 @@ func (g *Gatherer) addBundle(place input.Place, root fs.FS) error {
 	for _, entry := range other.Entries {
 		isNew = isNew || !g.has(entry)
 		entry.Zone = cmp.Or(entry.Zone, g.options.Zone)
-		if place.Host != "" && entry.Host == "" {
-			entry.Host = place.Host
-		}
+		entry.Host = cmp.Or(entry.Host, place.Host)
 		g.entries = append(g.entries, pending{Entry: entry, place: place, inBundle: true})
 	}
 	if isNew {
@@ -44,12 +42,7 @@ func (g *Gatherer) addBundle(place input.Place, root fs.FS) error {
 }
 
 func (g *Gatherer) has(entry bundle.Entry) bool {
-	for _, held := range g.entries {
-		if held.Data == entry.Data {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(g.entries, func(held pending) bool { return held.Data == entry.Data })
 }
 
 // redactAgain applies new patterns to an entry that has been through the default ones.
@@ -93,7 +86,7 @@ func (g *Gatherer) anonymizedWith() string {
 			"The sources were not all anonymized with one key, so the same host or group may appear under two names.")
 		return ""
 	}
-	for key := range maps.Keys(g.keys) {
+	for key := range g.keys {
 		return key
 	}
 	return ""

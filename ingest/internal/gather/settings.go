@@ -42,7 +42,7 @@ type settingsReader struct {
 
 func (r *settingsReader) File(file input.File) error {
 	s := r.newSource(file)
-	text, err := r.readHead(s)
+	text, err := s.readHead()
 	if err == nil {
 		text, err = readUpTo(s.Content, text, maxSettings)
 	}

@@ -3,7 +3,6 @@ package gather
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/transcript"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // maxLine limits a line of text evidence. JSON, which often is one line, is exempt.
@@ -80,11 +78,14 @@ func (g *Gatherer) addText(s *source, raw string) error {
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}
-		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, func(section sections.Section) bool {
-			return section.Format.Kind != evidence.KindThreadDump && section.Format.Kind != evidence.KindGC
-		})
+		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, isShellOutput)
 	}
 	return g.addFoundLogs(s, found, split.Zone != nil)
+}
+
+// isShellOutput reports whether a section's times are in its shell's zone, and not a JVM's.
+func isShellOutput(section sections.Section) bool {
+	return section.Format.Kind != evidence.KindThreadDump && section.Format.Kind != evidence.KindGC
 }
 
 func checkLines(kept []sections.Section) error {
@@ -134,34 +135,4 @@ func needsModified(section sections.Section) bool {
 	}
 	without := start(evidence.Stamp{})
 	return without.IsZero() || !without.Equal(start(section.Stamp))
-}
-
-// quietCommand prints nothing that anyone would take for evidence.
-var quietCommand = regexp.MustCompile(`^(?:cd|ls|ll|pwd|echo|clear|exit|logout|export|sleep|whoami|hostname|which|jps|pgrep)\b[^;&]*$`)
-
-// describeUnknown names the parts of a file that were left out.
-func describeUnknown(pieces []transcript.Piece) []string {
-	const titleLines = 3
-	var places []string
-	for _, piece := range pieces {
-		text := strings.TrimSpace(piece.Text)
-		lines := strings.Count(text, "\n") + 1
-		isTitle := piece.Offset == 0 && (lines <= titleLines || strings.HasPrefix(text, "HTTP/"))
-		if isTitle || quietCommand.MatchString(piece.Command) {
-			continue
-		}
-		first := piece.FirstLine + strings.Count(piece.Text[:strings.Index(piece.Text, text)], "\n")
-		place := fmt.Sprintf("lines %d-%d", first, first+lines-1)
-		if lines == 1 {
-			place = fmt.Sprintf("line %d", first)
-		}
-		if program, _, _ := strings.Cut(piece.Command, " "); program != "" {
-			place += " (" + program + ")"
-		}
-		places = append(places, place)
-	}
-	if places == nil {
-		return nil
-	}
-	return []string{"not recognised, and left out: " + human.List(places)}
 }

@@ -17,8 +17,8 @@ import (
 // StandardInput is the path that stands for standard input.
 const StandardInput = "-"
 
-// argument is one PATH or HOST=PATH.
-type argument struct {
+// found is a PATH or HOST=PATH, or a file or unpacked bundle in its folders.
+type found struct {
 	Place
 	info fs.FileInfo // nil for standard input
 }
@@ -29,11 +29,11 @@ func Check(paths []string) error {
 	return err
 }
 
-func resolve(paths []string) ([]argument, error) {
-	var arguments []argument
+func resolve(paths []string) ([]found, error) {
+	var arguments []found
 	for _, text := range paths {
 		host, file := userfile.SplitHost(text)
-		next := argument{Place: Place{Path: file, Host: host, Named: true}}
+		next := found{Place: Place{Path: file, Host: host, Named: true}}
 		if file != StandardInput {
 			info, err := os.Stat(file)
 			if err != nil {
@@ -41,12 +41,12 @@ func resolve(paths []string) ([]argument, error) {
 			}
 			next.info = info
 		}
-		if !slices.ContainsFunc(arguments, func(a argument) bool { return a.Place == next.Place }) {
+		if !slices.ContainsFunc(arguments, func(a found) bool { return a.Place == next.Place }) {
 			arguments = append(arguments, next)
 		}
 	}
 	// A file that two arguments lead to is read under the first, so one with a host comes first.
-	slices.SortFunc(arguments, func(a, b argument) int { return cmp.Or(cmp.Compare(b.Host, a.Host), cmp.Compare(a.Path, b.Path)) })
+	slices.SortFunc(arguments, func(a, b found) int { return cmp.Or(cmp.Compare(b.Host, a.Host), cmp.Compare(a.Path, b.Path)) })
 	nameArguments(arguments)
 	return arguments, nil
 }
@@ -61,7 +61,7 @@ func withoutPath(err error) error {
 
 // nameArguments gives each argument as much of its folder as tells it from the
 // others, so that a bundle says little about the machine that it was made on.
-func nameArguments(arguments []argument) {
+func nameArguments(arguments []found) {
 	var folders []string
 	for _, a := range arguments {
 		if a.info != nil && !slices.Contains(folders, a.folder()) {
@@ -80,7 +80,7 @@ func nameArguments(arguments []argument) {
 	}
 }
 
-func (a argument) folder() string {
+func (a found) folder() string {
 	folder := a.Path
 	if !a.info.IsDir() {
 		folder = filepath.Dir(folder)

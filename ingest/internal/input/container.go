@@ -1,21 +1,15 @@
 package input
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bufio"
-	"bytes"
 	"compress/bzip2"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
@@ -114,125 +108,10 @@ func (w *Walker) member(archive Place, name string) Place {
 	if w.alone && archive.Named {
 		archive.Name = ""
 	}
-	return archive.inside(path.Clean("/" + strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "\ufffd"))[1:])
+	return archive.inside(cleanName(name))
 }
 
-func (w *Walker) openTar(ctx context.Context, file File, depth int) error {
-	archive := tar.NewReader(file.Content)
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(w.countFiles(1), w.checkUnpacked(uint64(header.Size))); err != nil {
-			return err
-		}
-		if header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse || isLitter(header.Name) {
-			continue
-		}
-		place := w.member(file.Place, header.Name)
-		if err := w.settle(place, w.open(ctx, File{place, header.ModTime, header.Size, archive}, depth)); err != nil {
-			return err
-		}
-	}
-}
-
-func (w *Walker) openZip(ctx context.Context, file File, source io.Reader, isBundle bool, depth int) error {
-	archive, err := w.readZipIndex(file, source)
-	if errors.Is(err, zip.ErrFormat) && isBundle {
-		return file.Refuse(errors.New("the bundle is cut off: the end of the zip file is missing"))
-	}
-	if errors.Is(err, zip.ErrFormat) {
-		return errors.New("the zip file is cut off or damaged")
-	}
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(archive.File, marksPackage) {
-		return errors.New("a program or an office document, not evidence")
-	}
-	if err := w.admit(archive); err != nil {
-		return err
-	}
-	if root, ok := bundleIn(archive); ok {
-		if err := bundle.CheckNothingAdded(root); err != nil {
-			return file.Refuse(err)
-		}
-		return w.Visitor.Bundle(file.Place, root)
-	}
-	for _, member := range archive.File {
-		if !member.Mode().IsRegular() || isLitter(member.Name) {
-			continue
-		}
-		place := w.member(file.Place, member.Name)
-		if err := w.settle(place, w.openZipMember(ctx, place, member, depth)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *Walker) readZipIndex(file File, source io.Reader) (*zip.Reader, error) {
-	if disk, ok := source.(onDisk); ok {
-		return zip.NewReader(disk, disk.size)
-	}
-	held, err := io.ReadAll(io.LimitReader(file.Content, w.Limits.HeldZip+1))
-	if err != nil {
-		return nil, err
-	}
-	if int64(len(held)) > w.Limits.HeldZip {
-		return nil, fmt.Errorf("a zip file inside an archive or a pipe is over the limit of %s; save it as a file",
-			humanize.Bytes(uint64(w.Limits.HeldZip)))
-	}
-	return zip.NewReader(bytes.NewReader(held), int64(len(held)))
-}
-
-// admit checks the limits from the index. The zip reader holds each member to its stated size.
-func (w *Walker) admit(archive *zip.Reader) error {
-	for _, member := range archive.File {
-		if err := w.checkUnpacked(member.UncompressedSize64); err != nil {
-			return err
-		}
-		w.unpacked += member.UncompressedSize64
-	}
-	return w.countFiles(len(archive.File))
-}
-
-func marksPackage(member *zip.File) bool {
-	return member.Name == "META-INF/MANIFEST.MF" || member.Name == "[Content_Types].xml"
-}
-
-// bundleIn finds a bundle in a zip, also one that was unpacked and zipped again with its folder.
-func bundleIn(archive *zip.Reader) (fs.FS, bool) {
-	if bundle.Is(archive) {
-		return archive, true
-	}
-	top, _ := fs.ReadDir(archive, ".")
-	top = slices.DeleteFunc(top, func(entry fs.DirEntry) bool { return isLitter(entry.Name()) })
-	if len(top) != 1 || !top[0].IsDir() {
-		return nil, false
-	}
-	folder, err := fs.Sub(archive, top[0].Name())
-	return folder, err == nil && bundle.Is(folder)
-}
-
-func (w *Walker) openZipMember(ctx context.Context, place Place, member *zip.File, depth int) error {
-	const encrypted = 0x1
-	if member.Flags&encrypted != 0 {
-		return errors.New("it is encrypted; unpack the zip file first")
-	}
-	content, err := member.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	file := File{Place: place, Size: int64(member.UncompressedSize64), Content: content}
-	// Writers that know no time store the zip format's earliest.
-	if member.Modified.Year() > 1980 {
-		file.Modified = member.Modified
-	}
-	return w.open(ctx, file, depth)
+// cleanName makes a member's name a relative path with slashes.
+func cleanName(name string) string {
+	return path.Clean("/" + strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "\ufffd"))[1:]
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,12 +26,6 @@ type Walker struct {
 	listed   map[string]bool // by real path: links and overlapping arguments lead to a file twice
 }
 
-// found is a file on disk, or a folder that holds an unpacked bundle.
-type found struct {
-	Place
-	info fs.FileInfo
-}
-
 // Walk visits everything under the paths. It lists all folders before it reads
 // a file, so that a missing path or too many files are refused at once.
 func (w *Walker) Walk(ctx context.Context, paths []string) error {
@@ -43,7 +36,7 @@ func (w *Walker) Walk(ctx context.Context, paths []string) error {
 	w.alone, w.listed = len(arguments) == 1, map[string]bool{}
 	var all []found
 	for _, a := range arguments {
-		if all, err = w.list(all, found(a)); err != nil {
+		if all, err = w.list(all, a); err != nil {
 			return fmt.Errorf("%s: %w", a.Path, err)
 		}
 	}
