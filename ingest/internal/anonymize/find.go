@@ -13,7 +13,10 @@ import (
 type names map[string]kind
 
 func (n names) add(of kind, name string) {
-	if earlier, ok := n[name]; strings.Trim(name, "-?") != "" && name != "__consumer_offsets" && (!ok || of < earlier) {
+	if strings.Trim(name, "-?") == "" || name == "__consumer_offsets" {
+		return
+	}
+	if earlier, known := n[name]; !known || of < earlier {
 		n[name] = of
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -60,8 +59,8 @@ func OpenKey(path string) (*Key, error) {
 
 func (k *Key) save() error {
 	var lines []string
-	for name := range maps.Keys(k.standIns) {
-		lines = append(lines, k.standIns[name]+" "+strconv.Quote(name)+"\n")
+	for name, standIn := range k.standIns {
+		lines = append(lines, standIn+" "+strconv.Quote(name)+"\n")
 	}
 	slices.Sort(lines)
 	output := safefile.Bytes(k.path, []byte(keyHeader+"key "+hex.EncodeToString(k.secret)+"\n"+strings.Join(lines, "")))
@@ -96,7 +95,9 @@ const (
 	fileKind
 )
 
-var prefixes = map[kind]string{hostKind: "host", groupKind: "group", topicKind: "topic", clientKind: "client", domainKind: "domain", fileKind: "file"}
+var prefixes = map[kind]string{
+	hostKind: "host", groupKind: "group", topicKind: "topic", clientKind: "client", domainKind: "domain", fileKind: "file",
+}
 
 func (k *Key) standIn(of kind, name string) string {
 	if k.issued[name] {

@@ -2,16 +2,14 @@
 package formats
 
 import (
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/gc"
+	"github.com/lagmortem/lagmortem/ingest/internal/grouptable"
+	"github.com/lagmortem/lagmortem/ingest/internal/hosttools"
 	"github.com/lagmortem/lagmortem/ingest/internal/laghistory"
 	"github.com/lagmortem/lagmortem/ingest/internal/settings"
-
-	"github.com/lagmortem/lagmortem/ingest/internal/gc"
-	"github.com/lagmortem/lagmortem/ingest/internal/hosttools"
-	"github.com/lagmortem/lagmortem/ingest/internal/zkcli"
-
-	"github.com/lagmortem/lagmortem/ingest/internal/format"
-	"github.com/lagmortem/lagmortem/ingest/internal/grouptable"
 	"github.com/lagmortem/lagmortem/ingest/internal/threaddump"
+	"github.com/lagmortem/lagmortem/ingest/internal/zkcli"
 )
 
 // All is in the order in which to try them: the first to detect a part reads it.

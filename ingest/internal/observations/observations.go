@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -42,60 +41,42 @@ type line struct {
 
 // column ties a list of a set to its field of a line.
 type column interface {
-	write(*evidence.Set, *json.Encoder) error
-	read(*line, *evidence.Set)
+	write(emit func() error) error
+	read()
 }
 
-type columnOf[T any] func(*evidence.Set, *line) (*[]T, **T)
+func columnsOf(s *evidence.Set, l *line) []column {
+	return []column{
+		tie(&s.Sources, &l.Source), tie(&s.Snapshots, &l.Snapshot), tie(&s.Totals, &l.Total), tie(&s.Topics, &l.Topic),
+		tie(&s.Events, &l.Event), tie(&s.Activities, &l.Activity), tie(&s.Settings, &l.Settings),
+		tie(&s.GCPauses, &l.GCPause), tie(&s.GCCounters, &l.GCCounter),
+		tie(&s.Hosts, &l.Host), tie(&s.CPU, &l.CPU), tie(&s.Throttles, &l.Throttle), tie(&s.Network, &l.Network),
+	}
+}
 
-func (c columnOf[T]) write(set *evidence.Set, encoder *json.Encoder) error {
-	var next line
-	list, field := c(set, &next)
-	for i := range *list {
-		*field = &(*list)[i]
-		if err := encoder.Encode(next); err != nil {
+type columnOf[T any] struct {
+	list  *[]T
+	field **T
+}
+
+func tie[T any](list *[]T, field **T) column { return columnOf[T]{list, field} }
+
+// write puts each of the list in the field, and emits the line.
+func (c columnOf[T]) write(emit func() error) error {
+	for i := range *c.list {
+		*c.field = &(*c.list)[i]
+		if err := emit(); err != nil {
 			return err
 		}
 	}
+	*c.field = nil
 	return nil
 }
 
-func (c columnOf[T]) read(next *line, set *evidence.Set) {
-	if list, field := c(set, next); *field != nil {
-		*list = append(*list, **field)
+func (c columnOf[T]) read() {
+	if *c.field != nil {
+		*c.list = append(*c.list, **c.field)
 	}
-}
-
-func tie[T any](f func(*evidence.Set, *line) (*[]T, **T)) column { return columnOf[T](f) }
-
-var columns = []column{
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Source, **evidence.Source) { return &s.Sources, &l.Source }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Snapshot, **evidence.Snapshot) {
-		return &s.Snapshots, &l.Snapshot
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.LagTotal, **evidence.LagTotal) { return &s.Totals, &l.Total }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Topic, **evidence.Topic) { return &s.Topics, &l.Topic }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Event, **evidence.Event) { return &s.Events, &l.Event }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Activity, **evidence.Activity) {
-		return &s.Activities, &l.Activity
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Settings, **evidence.Settings) {
-		return &s.Settings, &l.Settings
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.GCPause, **evidence.GCPause) {
-		return &s.GCPauses, &l.GCPause
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.GCCounter, **evidence.GCCounter) {
-		return &s.GCCounters, &l.GCCounter
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.Host, **evidence.Host) { return &s.Hosts, &l.Host }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.CPUSample, **evidence.CPUSample) { return &s.CPU, &l.CPU }),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.ThrottleSample, **evidence.ThrottleSample) {
-		return &s.Throttles, &l.Throttle
-	}),
-	tie(func(s *evidence.Set, l *line) (*[]evidence.NetworkSample, **evidence.NetworkSample) {
-		return &s.Network, &l.Network
-	}),
 }
 
 // Encode writes one entry's evidence.
@@ -103,8 +84,9 @@ func Encode(set *evidence.Set) (string, error) {
 	var data strings.Builder
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
-	for _, c := range columns {
-		if err := c.write(set, encoder); err != nil {
+	var next line
+	for _, c := range columnsOf(set, &next) {
+		if err := c.write(func() error { return encoder.Encode(next) }); err != nil {
 			return "", err
 		}
 	}
@@ -117,39 +99,14 @@ func Encode(set *evidence.Set) (string, error) {
 	return data.String(), nil
 }
 
-type stackTable struct {
-	encoder *json.Encoder
-	numbers map[string]int
-}
-
-func (t stackTable) writeDump(dump evidence.ThreadDump) error {
-	dump.Threads = slices.Clone(dump.Threads)
-	numbers := make([]int, len(dump.Threads))
-	for i, thread := range dump.Threads {
-		if len(thread.Frames) == 0 {
-			continue
-		}
-		var key strings.Builder
-		for _, frame := range thread.Frames {
-			key.WriteString(frame.Method + "\x00" + frame.Location + "\n")
-		}
-		if t.numbers[key.String()] == 0 {
-			t.numbers[key.String()] = len(t.numbers) + 1
-			if err := t.encoder.Encode(line{Stack: thread.Frames}); err != nil {
-				return err
-			}
-		}
-		numbers[i], dump.Threads[i].Frames = t.numbers[key.String()], nil
-	}
-	return t.encoder.Encode(line{Dump: &dump, Stacks: numbers})
-}
-
 // Decode adds what Encode wrote to a set.
 func Decode(data string, into *evidence.Set) error {
 	decoder := json.NewDecoder(strings.NewReader(data))
 	stacks := [][]evidence.Frame{nil}
+	var next line
+	columns := columnsOf(into, &next)
 	for number := 1; ; number++ {
-		var next line
+		next = line{}
 		err := decoder.Decode(&next)
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -165,22 +122,7 @@ func Decode(data string, into *evidence.Set) error {
 			stacks = append(stacks, next.Stack)
 		}
 		for _, c := range columns {
-			c.read(&next, into)
+			c.read()
 		}
 	}
-}
-
-func restoreStacks(next line, stacks [][]evidence.Frame) error {
-	threads := next.Dump.Threads
-	isNoThread := func(index int) bool { return index < 0 || index >= len(threads) }
-	if len(next.Stacks) != len(threads) || slices.ContainsFunc(slices.Concat(next.Dump.Deadlocks...), isNoThread) {
-		return errors.New("the dump's lists do not match its threads")
-	}
-	for i, number := range next.Stacks {
-		if number < 0 || number >= len(stacks) || threads[i].WaitsFor.Known && isNoThread(threads[i].WaitsFor.Value) {
-			return fmt.Errorf("thread %d refers to a stack or a thread that is not there", i+1)
-		}
-		threads[i].Frames = stacks[number]
-	}
-	return nil
 }

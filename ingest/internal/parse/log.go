@@ -2,10 +2,7 @@ package parse
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
@@ -37,28 +34,4 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 	}
 	set.Sources = sources.finish()
 	return nil
-}
-
-var (
-	packed = regexp.MustCompile(`(?:\.(?:gz|zst|bz2|zip))+$`)
-	// app.log.1, app.log.2026-12-25-08, app-2026-12-25.0.log, app.log-20261225, 0.log.20261225-082226.
-	// A bare number before the extension is left, as app-1.log and app-2.log are two processes.
-	rotation = regexp.MustCompile(`[-_.]20\d\d-?\d\d-?\d\d(?:[-_.T]\d+)*|(\.(?:log|out|txt|json))\.(?:\d+|old|bak)$`)
-	// Logback numbers its files before the extension, with a dot.
-	numbered = regexp.MustCompile(`([^\d])\.\d{1,2}(\.log)$`)
-)
-
-// Stream names the log that an entry is a part of: it is the same for all of a log's rotated files.
-func Stream(entry bundle.Entry) string {
-	folder, name := path.Split(entry.Origin)
-	name = packed.ReplaceAllString(name, "")
-	name = numbered.ReplaceAllString(rotation.ReplaceAllString(name, "$1"), "$1$2")
-	stream := folder + name
-	if entry.Host != "" && !strings.Contains("/"+folder, "/"+entry.Host+"/") {
-		stream = entry.Host + ":" + stream
-	}
-	if entry.Command != "" {
-		stream += " (" + entry.Command + ")"
-	}
-	return stream
 }

@@ -37,7 +37,6 @@ func merge(sets []*evidence.Set) *evidence.Set {
 			warn(set, fmt.Sprintf("repeats %s of other sources, counted once", human.Count(m.repeats[i], "sample")))
 		}
 		all.Sources = append(all.Sources, set.Sources...)
-		all.Warnings = appendNew(all.Warnings, set.Warnings...)
 		all.Topics = append(all.Topics, set.Topics...)
 		all.Events = append(all.Events, set.Events...)
 		all.Activities = append(all.Activities, set.Activities...)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -70,19 +69,19 @@ func (l *logCopy) repeats(other *logCopy) bool {
 	}
 	// Repeats fold differently where a copy starts or ends, so a few may not match.
 	const enough = 0.9
-	return shared > 0 && float64(shared) >= enough*float64(all) && (shared > 2 || shared == len(l.Events) && l.sameName(other))
+	return shared > 0 && float64(shared) >= enough*float64(all) && (shared > 2 || shared == len(l.Events) && l.mayBeExcerptOf(other))
 }
 
-func (l *logCopy) sameName(other *logCopy) bool {
+// mayBeExcerptOf decides where the events are too few: the other has the same name, or more records.
+func (l *logCopy) mayBeExcerptOf(other *logCopy) bool {
 	base := func(stream string) string { return stream[strings.LastIndexAny(stream, "/:")+1:] }
 	return base(l.stream) == base(other.stream) || l.Sources[0].Records < other.Sources[0].Records
 }
 
 func (l *logCopy) yieldTo(fuller *logCopy) {
-	covered := func(at time.Time) bool { return fuller.contains(at) }
-	l.Events = slices.DeleteFunc(l.Events, func(e evidence.Event) bool { return covered(e.At) })
-	l.Activities = slices.DeleteFunc(l.Activities, func(a evidence.Activity) bool { return covered(a.From) })
-	l.Settings = slices.DeleteFunc(l.Settings, func(s evidence.Settings) bool { return covered(s.At) })
+	l.Events = slices.DeleteFunc(l.Events, func(e evidence.Event) bool { return fuller.contains(e.At) })
+	l.Activities = slices.DeleteFunc(l.Activities, func(a evidence.Activity) bool { return fuller.contains(a.From) })
+	l.Settings = slices.DeleteFunc(l.Settings, func(s evidence.Settings) bool { return fuller.contains(s.At) })
 	if from, to := l.stream, fuller.stream; from != to {
 		renameStreams(l.Set, func(stream string) string {
 			if stream == from {
@@ -93,16 +92,4 @@ func (l *logCopy) yieldTo(fuller *logCopy) {
 		l.stream = to
 	}
 	warn(l.Set, "overlaps "+fuller.Sources[0].File+"; the records that both hold were counted once")
-}
-
-func renameStreams(set *evidence.Set, rename func(string) string) {
-	for i := range set.Events {
-		set.Events[i].Stream = rename(set.Events[i].Stream)
-	}
-	for i := range set.Activities {
-		set.Activities[i].Stream = rename(set.Activities[i].Stream)
-	}
-	for i := range set.Settings {
-		set.Settings[i].Stream = rename(set.Settings[i].Stream)
-	}
 }

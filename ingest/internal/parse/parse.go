@@ -20,7 +20,7 @@ func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
 		if sets[i], err = Entry(b.Entries[i]); err != nil {
 			return nil, err
 		}
-		Annotate(&b.Entries[i], sets[i].Sources)
+		annotate(&b.Entries[i], sets[i].Sources)
 	}
 	all := merge(sets)
 	for _, failure := range b.Failed {
@@ -32,7 +32,7 @@ func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
 		Since: b.Hints.Since, Until: b.Hints.Until, LinkSpeed: b.Hints.LinkSpeed,
 		RecordTime: time.Duration(b.Hints.RecordTimeMS * float64(time.Millisecond)),
 	}
-	all.Warnings = slices.Concat(zoneWarnings(all.Sources), all.Warnings, b.LeftOut)
+	all.Warnings = slices.Concat(zoneWarnings(all.Sources), b.LeftOut)
 	return all, nil
 }
 
@@ -70,8 +70,8 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 	return set, nil
 }
 
-// Annotate notes in an entry what the manifest says of its content.
-func Annotate(entry *bundle.Entry, sources []evidence.Source) {
+// annotate notes in an entry what the manifest says of its content.
+func annotate(entry *bundle.Entry, sources []evidence.Source) {
 	entry.Kinds = nil
 	var whole span
 	for _, source := range sources {
@@ -82,21 +82,3 @@ func Annotate(entry *bundle.Entry, sources []evidence.Source) {
 	}
 	entry.From, entry.To = whole.from, whole.to
 }
-
-// span is a stretch of time. The zero span holds none.
-type span struct{ from, to time.Time }
-
-func (s span) including(at time.Time) span {
-	if at.IsZero() {
-		return s
-	}
-	if s.from.IsZero() || at.Before(s.from) {
-		s.from = at
-	}
-	if at.After(s.to) {
-		s.to = at
-	}
-	return s
-}
-
-func (s span) contains(at time.Time) bool { return !at.Before(s.from) && !at.After(s.to) }

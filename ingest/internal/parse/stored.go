@@ -32,7 +32,7 @@ func Store(entry *bundle.Entry, set *evidence.Set) error {
 	*entry = bundle.Entry{
 		Form: bundle.Observations, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine, Data: data,
 	}
-	Annotate(entry, set.Sources)
+	annotate(entry, set.Sources)
 	return err
 }
 

@@ -52,7 +52,8 @@ func clockGroups(sources []evidence.Source) []clockGroup {
 		if source.From.IsZero() || strings.Contains(source.TimeFrom, transcript.FromModified) {
 			continue
 		}
-		next := clockGroup{Source: source, zoneless: strings.HasSuffix(source.TimeFrom, assumedUTC) || strings.Contains(source.TimeFrom, readAs)}
+		zoneless := strings.HasSuffix(source.TimeFrom, assumedUTC) || strings.Contains(source.TimeFrom, readAs)
+		next := clockGroup{Source: source, zoneless: zoneless}
 		at := slices.IndexFunc(groups, func(g clockGroup) bool {
 			return g.Kind == next.Kind && g.Host == next.Host && g.zoneless == next.zoneless
 		})

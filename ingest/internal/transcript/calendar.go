@@ -32,8 +32,6 @@ var monthByName = func() map[string]int {
 	return months
 }()
 
-func monthNamed(word string) int { return monthByName[word] }
-
 // dayWords are weekdays in the same languages, and the small words between the parts of a date.
 var dayWords = strings.Fields(`
 	mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday

@@ -14,16 +14,16 @@ import (
 // Where a piece's time came from.
 const (
 	FromDateLine = "date lines"
-	FromWatch    = "watch headers"
-	FromPrompt   = "the prompts"
-	FromName     = "the file's name"
+	fromWatch    = "watch headers"
+	fromPrompt   = "the prompts"
+	fromName     = "the file's name"
 	FromModified = "the file's modification time"
 )
 
 // Timing is the time of a piece, and how it is known.
 type Timing struct {
 	Stamp evidence.Stamp
-	From  string // one of the From constants, or empty if there is no time
+	From  string // one of the constants above, or empty if there is no time
 	// AssumedZone means that the time was written without a zone that we know.
 	AssumedZone bool
 	// NeedsModified means that the time, or its day, is the file's modification time.
@@ -81,12 +81,12 @@ func (c *clock) start() Timing {
 		c.last = Timing{Stamp: evidence.Stamp{At: c.file.Modified.UTC(), Rough: true}, From: FromModified, NeedsModified: true}
 	}
 	if read, inFolder, ok := parseFileName(c.file.Name); ok {
-		c.last = c.resolve(read, FromName, 1)
+		c.last = c.resolve(read, fromName, 1)
 		// A folder's time is that of a whole session.
 		c.last.Stamp.Rough = inFolder
 	} else if day, ok := DayInName(c.file.Name, c.localZone()); ok && c.file.Modified.Sub(day.Add(noon)).Abs() > noon {
 		// The file was copied on another day than the one that its name gives.
-		c.last = Timing{Stamp: evidence.Stamp{At: day.Add(noon - time.Second).UTC(), Rough: true}, From: FromName}
+		c.last = Timing{Stamp: evidence.Stamp{At: day.Add(noon - time.Second).UTC(), Rough: true}, From: fromName}
 	}
 	return c.last
 }

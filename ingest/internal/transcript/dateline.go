@@ -165,8 +165,8 @@ func (r *reading) takeWords(text string) (others int) {
 			r.year = number(digits)
 		case !numeric && len(digits) <= 2 && number(digits) > 0:
 			r.day = number(digits)
-		case !numeric && monthNamed(lower) > 0:
-			r.month = monthNamed(lower) // the last one: "mar" is also a Tuesday
+		case !numeric && monthByName[lower] > 0:
+			r.month = monthByName[lower] // the last one: "mar" is also a Tuesday
 		case halvesOfDay[lower] != "":
 			r.setHalfOfDay(halvesOfDay[lower])
 		case isDayWord(lower):

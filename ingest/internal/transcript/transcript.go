@@ -97,10 +97,10 @@ func (s *splitter) apply(m mark) {
 	from := FromDateLine
 	switch m.kind {
 	case promptMark:
-		from = FromPrompt
+		from = fromPrompt
 		s.enter(m.prompt)
 	case watchMark:
-		from = FromWatch
+		from = fromWatch
 		s.enter(prompt{host: cmp.Or(m.host, s.host), command: m.command})
 	case separatorMark:
 		s.continues = false
