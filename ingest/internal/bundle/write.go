@@ -62,6 +62,22 @@ func PackedSize(data string) int64 {
 	return int64(size)
 }
 
+// PacksInto reports whether all that write writes takes up at most limit bytes in a bundle.
+// It holds none of it, and fails the writes once they are past the limit.
+func PacksInto(limit int64, write func(io.Writer) error) bool {
+	packer, _ := newPacker()(&budget{limit})
+	return write(packer) == nil && packer.Close() == nil
+}
+
+type budget struct{ left int64 }
+
+func (b *budget) Write(p []byte) (int, error) {
+	if b.left -= int64(len(p)); b.left < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
 // newPacker returns a compressor that serves one entry after another, as making one costs a megabyte.
 func newPacker() zip.Compressor {
 	packer, err := flate.NewWriter(nil, flate.DefaultCompression)

@@ -80,23 +80,22 @@ func (c columnOf[T]) read() {
 }
 
 // Encode writes one entry's evidence.
-func Encode(set *evidence.Set) (string, error) {
-	var data strings.Builder
-	encoder := json.NewEncoder(&data)
+func Encode(w io.Writer, set *evidence.Set) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	var next line
 	for _, c := range columnsOf(set, &next) {
 		if err := c.write(func() error { return encoder.Encode(next) }); err != nil {
-			return "", err
+			return err
 		}
 	}
 	stacks := stackTable{encoder: encoder, numbers: map[string]int{}}
 	for _, dump := range set.Dumps {
 		if err := stacks.writeDump(dump); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return data.String(), nil
+	return nil
 }
 
 // Decode adds what Encode wrote to a set.

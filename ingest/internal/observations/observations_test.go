@@ -54,9 +54,10 @@ func TestEveryListOfASetIsStored(t *testing.T) {
 			t.Errorf("no %s came back", field.Name)
 		}
 	}
-	data, err := Encode(&set)
+	var data strings.Builder
+	err := Encode(&data, &set)
 	if err == nil {
-		err = Decode(data, &again)
+		err = Decode(data.String(), &again)
 	}
 	if diff := cmp.Diff(set, again); diff != "" || err != nil {
 		t.Error(err, diff)

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
@@ -28,9 +29,11 @@ func Store(entry *bundle.Entry, set *evidence.Set) error {
 		}
 		return text
 	})
-	data, err := observations.Encode(set)
+	var data strings.Builder
+	err := observations.Encode(&data, set)
 	*entry = bundle.Entry{
-		Form: bundle.Observations, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine, Data: data,
+		Form: bundle.Observations, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
+		Data: data.String(),
 	}
 	annotate(entry, set.Sources)
 	return err
