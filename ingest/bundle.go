@@ -68,22 +68,27 @@ func (b *Bundle) shape(options WriteOptions) (content *bundle.Bundle, thinned bo
 	if err != nil {
 		return nil, false, err
 	}
+	defer key.Remember()
+	// Anonymizing changes the size, so a bundle that ends up too large is thinned for a smaller target.
 	const tries = 5
 	target := options.MaxSize
 	for range tries {
-		if content, thinned, err = thin.Fit(b.content, target); err != nil {
+		var plain *bundle.Bundle
+		if plain, thinned, err = thin.Fit(b.content, target); err != nil {
 			return nil, false, err
 		}
-		before, _ := content.Write(io.Discard)
-		if content, err = anonymize.Bundle(content, key); err != nil {
+		if content, err = anonymize.Bundle(plain, key); err != nil {
 			return nil, false, err
 		}
+		if options.MaxSize == 0 {
+			break
+		}
+		before, _ := plain.Write(io.Discard)
 		after, _ := content.Write(io.Discard)
-		if options.MaxSize == 0 || after <= options.MaxSize || before > target {
+		if after <= options.MaxSize || before > target {
 			break
 		}
 		target = max(1, before*options.MaxSize/after*9/10)
 	}
-	key.Remember()
 	return content, thinned, nil
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-const statement = "Hosts, addresses, groups, topics, client ids and file names are stand-ins, and the application's own log text was left out."
+const statement = "Hosts, addresses, groups, topics, client ids and file names are stand-ins, " +
+	"and the application's own log text was left out."
 
 // Bundle returns an anonymized copy of b.
 func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {

@@ -166,7 +166,8 @@ func (n names) addAddress(text string) {
 }
 
 // notHost matches what else stands before a colon and a number, or ends like a domain.
-var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:java|javax|sun|jdk)\.|(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)|` + uuid)
+var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:java|javax|sun|jdk)\.|` +
+	`(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)|` + uuid)
 
 func (n names) addPossibleHost(text string) {
 	if !notHost.MatchString(text) {

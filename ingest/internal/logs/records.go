@@ -197,7 +197,8 @@ func (o *openRecord) addProse(e *entry, x *examiner) {
 	const proseInSeries = 8
 	text := e.line.Message
 	// A Python traceback ends with its exception, unless a chained one follows.
-	o.python = strings.HasPrefix(text, "Traceback") || e.role == traceLine && !strings.HasPrefix(text, "Caused") || o.python && e.role != traceStart
+	opensTraceback := strings.HasPrefix(text, "Traceback") || e.role == traceLine && !strings.HasPrefix(text, "Caused")
+	o.python = opensTraceback || o.python && e.role != traceStart
 	o.frames, o.prose, o.digest = 0, o.prose+1, mix(o.digest, text)
 	switch {
 	case o.config:

@@ -76,7 +76,8 @@ var rules = []rule{
 	{namedSecret, anyOf("password ", "identified by"), regexp.MustCompile(
 		`(?i)\b(?:password|identified by) +(?:'([^'\s,}][^']*)'|"([^"\s,}][^"]*)")`)},
 	// <password>x</password>, <name>password</name><value>x</value>
-	{namedSecret, secretWords, regexp.MustCompile(`(?i)<(?:\w+:)?` + secretKey + `(?: [^<>]*)?>([^<]+)</|>` + secretKey + `</name>\s*<value>([^<]+)`)},
+	{namedSecret, secretWords, regexp.MustCompile(
+		`(?i)<(?:\w+:)?` + secretKey + `(?: [^<>]*)?>([^<]+)</|>` + secretKey + `</name>\s*<value>([^<]+)`)},
 	// {"name": "password", "value": "x"}, <property name="password" value="x"/>
 	{namedSecret, secretWords, regexp.MustCompile(`(?i)"` + secretKey + `"(?:\s*[,:]\s*\{?\s*"value"\s*:\s*| +value=)` + value)},
 	{namedSecret, anyOf("curl", "mysql", "sshpass", "redis-cli", "mongo", "docker login", "digest"), regexp.MustCompile(

@@ -34,7 +34,9 @@ func (t *thinner) thinSet(set *evidence.Set) {
 	set.Totals = thinSeries(t, set.Totals, fewestSamples, nil, func(l evidence.LagTotal) string { return l.Group + " " + l.Topic })
 	set.CPU = thinSeries(t, set.CPU, fewestSamples, nil, func(c evidence.CPUSample) string { return process(c.Origin) })
 	set.Throttles = thinSeries(t, set.Throttles, fewestSamples, nil, func(s evidence.ThrottleSample) string { return process(s.Origin) })
-	set.Network = thinSeries(t, set.Network, fewestSamples, nil, func(n evidence.NetworkSample) string { return process(n.Origin) + n.Interface })
+	set.Network = thinSeries(t, set.Network, fewestSamples, nil, func(n evidence.NetworkSample) string {
+		return process(n.Origin) + n.Interface
+	})
 }
 
 func process(origin evidence.Origin) string { return fmt.Sprint(origin.Host, " ", origin.PID, " ") }
