@@ -8,6 +8,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -75,7 +76,7 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 	switch {
 	case header.view == stateView:
 		target.Origin = origin
-		target.State, _ = groupState(values[colState])
+		target.State, _ = kafkaterm.State(values[colState])
 		target.Assignor = values.text(colAssignor)
 		count := values.number(colMemberCount)
 		target.MemberCount = evidence.Maybe[int]{Value: int(count.Value), Known: count.Known}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -96,7 +97,7 @@ func decodeGroups(part format.Part, document format.Document, result *format.Res
 
 func (g franzGroup) snapshot() evidence.Snapshot {
 	snapshot := evidence.Snapshot{Group: cmp.Or(g.GroupName, g.Group), Assignor: g.Balancer}
-	snapshot.State, _ = groupState(g.State)
+	snapshot.State, _ = kafkaterm.State(g.State)
 	var count *int
 	var listed []json.RawMessage
 	if json.Unmarshal(g.Members, &count) == nil && count != nil {
@@ -106,7 +107,7 @@ func (g franzGroup) snapshot() evidence.Snapshot {
 	}
 	for _, p := range append(g.Partitions, g.Lag...) {
 		offsets := jsonOffsets(evidence.Partition{Topic: p.Topic, Number: p.Partition}, p.Committed, p.LogStart, p.End, p.Lag)
-		offsets.Member, offsets.ClientID, offsets.Address = p.MemberID, p.ClientID, address(p.Host)
+		offsets.Member, offsets.ClientID, offsets.Address = p.MemberID, p.ClientID, kafkaterm.Address(p.Host)
 		snapshot.Offsets = append(snapshot.Offsets, offsets)
 	}
 	return snapshot
@@ -114,7 +115,7 @@ func (g franzGroup) snapshot() evidence.Snapshot {
 
 func (g kafkactlGroup) snapshot() evidence.Snapshot {
 	snapshot := evidence.Snapshot{Group: g.Group.Name, Assignor: g.Protocol, MemberCount: evidence.Known(len(g.Members))}
-	snapshot.State, _ = groupState(g.State)
+	snapshot.State, _ = kafkaterm.State(g.State)
 	for _, topic := range g.Topics {
 		for _, p := range topic.Partitions {
 			partition := evidence.Partition{Topic: topic.Name, Number: p.Partition}

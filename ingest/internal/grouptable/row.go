@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -155,7 +156,7 @@ func (l *layout) fill(values []string) (found row, ok bool) {
 	case membersView:
 		return found, found.text(colMember) != "" || found.text(colHost) != ""
 	}
-	_, known := groupState(found[colState])
+	_, known := kafkaterm.State(found[colState])
 	return found, known
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -38,7 +39,7 @@ func (r *reader) readSummary(start int) int {
 		case "GROUP":
 			snapshot.Group = value
 		case "STATE":
-			snapshot.State, _ = groupState(value)
+			snapshot.State, _ = kafkaterm.State(value)
 		case "BALANCER":
 			snapshot.Assignor = value
 		case "MEMBERS":

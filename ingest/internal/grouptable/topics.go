@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -95,11 +95,7 @@ func readTopicSettings(line string, topic *evidence.Topic) {
 		case match[1] == "retention.bytes" && isNumber:
 			topic.RetentionBytes = evidence.Known(number)
 		case isNumber:
-			const century = 100 * 365 * 24 * time.Hour
-			if number < 0 || number > century.Milliseconds() {
-				number = -1
-			}
-			topic.Retention = evidence.Known(time.Duration(number) * time.Millisecond)
+			topic.Retention = evidence.Known(kafkaterm.Retention(number))
 		}
 	}
 }

@@ -1,40 +1,15 @@
 package grouptable
 
 import (
-	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
-
-func groupState(name string) (state evidence.GroupState, known bool) {
-	switch canonical(name) {
-	case "STABLE":
-		return evidence.StateStable, true
-	case "PREPARINGREBALANCE", "COMPLETINGREBALANCE", "AWAITINGSYNC", "ASSIGNING", "RECONCILING":
-		return evidence.StateRebalancing, true
-	case "EMPTY":
-		return evidence.StateEmpty, true
-	case "DEAD":
-		return evidence.StateDead, true
-	case "UNKNOWN", "NOTREADY":
-		return "", true
-	}
-	return "", false
-}
-
-// address drops the name, slash and port around the address that a broker saw.
-func address(host string) string {
-	host = host[strings.LastIndexByte(host, '/')+1:]
-	if withPort, err := netip.ParseAddrPort(host); err == nil {
-		return withPort.Addr().String()
-	}
-	return host
-}
 
 // offsets turns a row of an offsets view into evidence.
 func (r *row) offsets(group string) evidence.Offsets {
@@ -63,16 +38,16 @@ func (r *row) member(group string) evidence.Member {
 		ID:         r.text(colMember) + r.text(colOwner),
 		ClientID:   r.text(colClient),
 		InstanceID: r.text(colInstance),
-		Address:    address(r.text(colHost)),
+		Address:    kafkaterm.Address(r.text(colHost)),
 	}
 	if member.Address != "" {
 		if member.ID == "" {
-			member.ID = member.ClientID + "_/" + member.Address // kafkactl shows no member id
+			member.ID = kafkaterm.Owner(member.ClientID, member.Address) // kafkactl shows no member id
 		}
 		return member
 	}
-	if cut := strings.LastIndex(member.ID, "_/"); cut >= 0 {
-		member.ClientID, member.Address = member.ID[:cut], address(member.ID[cut:])
+	if clientID, address, ok := kafkaterm.SplitOwner(member.ID); ok {
+		member.ClientID, member.Address = clientID, address
 	} else if member.ID != "" {
 		registered := zkid.Member(group, member.ID)
 		member.Address, member.Started = registered.Address, registered.Started

@@ -20,8 +20,8 @@ func (p *Process) cgroup() *wire.Cgroup {
 	mounts, _ := p.fs.GetMounts()
 	for _, group := range groups {
 		for _, mount := range mounts {
-			within, isWithin := strings.CutPrefix(group.Path, strings.TrimSuffix(mount.Root, "/"))
-			if !controlsCPU(group, mount) || !isWithin || strings.HasPrefix(within, "/..") {
+			within, isWithin := strings.CutPrefix(group.Path+"/", strings.TrimSuffix(mount.Root, "/")+"/")
+			if !controlsCPU(group, mount) || !isWithin || strings.HasPrefix(within, "..") {
 				continue
 			}
 			for folder := path.Join("/", within); ; folder = path.Dir(folder) {

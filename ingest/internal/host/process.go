@@ -35,7 +35,8 @@ type Process struct {
 // Open finds a process.
 func Open(pid int) (*Process, error) {
 	if runtime.GOOS != "linux" {
-		return nil, fmt.Errorf("thread dumps, GC counters, CPU and network are skipped, as they are read only on Linux; save a few of `jcmd %d Thread.print -l` and `jstat -gc -t %d 5s 12` to files and give those", pid, pid)
+		return nil, fmt.Errorf("thread dumps, GC counters, CPU and network are skipped, as they are read only on Linux; "+
+			"save a few of `jcmd %d Thread.print -l` and `jstat -gc -t %d 5s 12` to files and give those", pid, pid)
 	}
 	return openAt("/", pid)
 }

@@ -48,7 +48,8 @@ func (j *JVM) threadDump(ctx context.Context, options string) (string, error) {
 	case len(answer) > maxAnswer:
 		return "", fmt.Errorf("the JVM's answer is over the limit of %d MiB", maxAnswer>>20)
 	case writeErr != nil || readErr != nil || status == "":
-		return "", fmt.Errorf("the JVM closed its attach socket; it may be ending, or need lagmortem to run as user %d and group %d", j.process.UID, j.process.GID)
+		return "", fmt.Errorf("the JVM closed its attach socket; it may be ending, or need lagmortem to run as user %d and group %d",
+			j.process.UID, j.process.GID)
 	case status != "0":
 		return "", fmt.Errorf("the JVM refused with status %s: %s", status, strings.TrimSpace(text))
 	}
@@ -87,7 +88,9 @@ func (j *JVM) attach(ctx context.Context) (*net.UnixConn, error) {
 	return nil, errNoListener
 }
 
-var errNoListener = errors.New("the JVM did not open its attach socket; it may be in a long pause, or a cleaner has deleted the socket from its /tmp. It may have printed a dump to its own output: give that file")
+var errNoListener = errors.New("the JVM did not open its attach socket; " +
+	"it may be in a long pause, or a cleaner has deleted the socket from its /tmp. " +
+	"It may have printed a dump to its own output: give that file")
 
 func isNotListening(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
@@ -125,7 +128,8 @@ func (j *JVM) checkSignalIsSafe() error {
 	case caught&sigquitBit == 0:
 		return errors.New("the JVM does not handle the attach signal (it runs with -Xrs, or is still starting), and was sent none")
 	case j.attachIsDisabled():
-		return fmt.Errorf("the JVM runs with -XX:+DisableAttachMechanism, and was sent no signal; `kill -3 %d` makes it print a dump to its own output", j.process.PID)
+		return fmt.Errorf("the JVM runs with -XX:+DisableAttachMechanism, and was sent no signal; "+
+			"`kill -3 %d` makes it print a dump to its own output", j.process.PID)
 	case j.signals >= maxSignals:
 		return errNoListener
 	}

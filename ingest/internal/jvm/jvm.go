@@ -45,7 +45,8 @@ func Open(process *host.Process) (*JVM, error) {
 		name, isDeleted := strings.CutSuffix(name, " (deleted)")
 		switch file := path.Base(name); {
 		case strings.HasPrefix(file, "libj9vm"):
-			return nil, fmt.Errorf("it is an OpenJ9 JVM, which has another attach protocol; save a few of `jcmd %d Thread.print` to a file and give that", process.PID)
+			return nil, fmt.Errorf("it is an OpenJ9 JVM, which has another attach protocol; "+
+				"save a few of `jcmd %d Thread.print` to a file and give that", process.PID)
 		case file == "libjvm.so" && strings.Contains(mapping, " r-xp "):
 			isJVM = true
 		case strings.HasPrefix(path.Base(path.Dir(name)), "hsperfdata_") && file == fmt.Sprint(process.InnerPID):

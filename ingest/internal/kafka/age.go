@@ -20,6 +20,8 @@ const (
 	maxAgeTime     = 3 * time.Second
 	youngest       = time.Second
 	oldest         = 365 * 24 * time.Hour
+	// The ratios of a search's bounds at which it stops, and at which it is worth keeping.
+	settledRatio, usefulRatio = 1.1, 1.5
 )
 
 // An ageSearch narrows down how old the record at a committed offset is.
@@ -41,7 +43,7 @@ func (c *Client) measureAges(ctx context.Context, sample wire.Sample) bool {
 		asked := questions{}
 		for _, search := range searches {
 			// A request holds one time for a partition, whose answer then serves every group.
-			if _, taken := asked[search.partition]; !taken && !search.within(1.1) {
+			if _, taken := asked[search.partition]; !taken && !search.within(settledRatio) {
 				asked[search.partition] = sample.At.Add(-search.middle()).UnixMilli()
 			}
 		}
@@ -56,7 +58,7 @@ func (c *Client) measureAges(ctx context.Context, sample wire.Sample) bool {
 		}
 	}
 	for _, search := range searches {
-		if search.high < oldest && search.within(1.5) {
+		if search.high < oldest && search.within(usefulRatio) {
 			search.position.AgeMillis.Set(search.partition.Number, search.middle().Milliseconds())
 		}
 	}

@@ -5,11 +5,9 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,14 +16,11 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 )
 
-// DefaultTimeout gives a struggling broker time, and reports a silent one well within 15 s.
-const DefaultTimeout = 7 * time.Second
-
 // Options say how to reach a cluster.
 type Options struct {
 	Bootstrap []string
 	Config    *sarama.Config // from NewConfig, with any TLS and SASL settings
-	Timeout   time.Duration  // for one request; 0 means DefaultTimeout
+	Timeout   time.Duration  // for one request
 	// Warn hears of each problem that leaves a sample incomplete.
 	Warn func(problem string)
 }
@@ -43,7 +38,7 @@ type Client struct {
 	topics    map[string]*sarama.TopicMetadata
 	watched   []string // the last sample's topics
 	retention map[string]*wire.Retention
-	aged      bool
+	aged      bool // the ages are measured once, in the first sample with a lag
 
 	listed     map[string]listing
 	seen       map[string]bool     // groups that have existed during the capture
@@ -53,44 +48,12 @@ type Client struct {
 	mu sync.Mutex // guards results that several brokers' answers go into
 }
 
-// NewConfig returns settings for a broker of the given version. An empty
-// version lets each broker say what it supports, which works from 0.10.
-func NewConfig(version string) (*sarama.Config, error) {
-	config := sarama.NewConfig()
-	config.ClientID = "lagmortem"
-	config.Metadata.AllowAutoTopicCreation = false
-	config.Version = sarama.MaxVersion
-	if version == "" {
-		return config, nil
-	}
-	return config, Pin(config, version)
-}
-
-// Pin keeps to the requests that a broker of the given version knows.
-func Pin(config *sarama.Config, version string) error {
-	parts := 3
-	if strings.HasPrefix(version, "0.") {
-		parts = 4
-	}
-	padded := version + strings.Repeat(".0", max(0, parts-1-strings.Count(version, ".")))
-	parsed, err := sarama.ParseKafkaVersion(padded)
-	if err != nil {
-		return fmt.Errorf("%q is not a Kafka version, such as 0.9.0.1 or 2.8", version)
-	}
-	config.Version = parsed
-	if !parsed.IsAtLeast(sarama.V1_0_0_0) {
-		config.ApiVersionsRequest = false
-		config.Net.SASL.Version = sarama.SASLHandshakeV0
-	}
-	return nil
-}
-
 // New returns a client that has not connected yet.
 func New(options Options) *Client {
 	return &Client{
 		pool: &pool{
 			config:  options.Config,
-			timeout: cmp.Or(options.Timeout, DefaultTimeout),
+			timeout: options.Timeout,
 			open:    map[string]*connection{},
 			failed:  map[string]error{},
 		},
@@ -159,5 +122,11 @@ func (c *Client) advertised(address string, err error) error {
 	if slices.Contains(c.bootstrap, address) {
 		return err
 	}
-	return fmt.Errorf("%w. The cluster advertises this address (advertised.listeners), and it must be reachable from here: one forwarded port is not enough", err)
+	return fmt.Errorf("%w. The cluster advertises this address (advertised.listeners), "+
+		"and it must be reachable from here: one forwarded port is not enough", err)
+}
+
+// refuse reports an error code that a broker gave for a group.
+func (c *Client) refuse(group string, code sarama.KError) {
+	c.warn(fmt.Sprintf("group %q: %s", group, whyRefused(code)))
 }

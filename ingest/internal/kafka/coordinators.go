@@ -112,26 +112,3 @@ func (c *Client) findCoordinator(ctx context.Context, name string) string {
 	}
 	return ""
 }
-
-// refuse reports an error code that a broker gave for a group.
-func (c *Client) refuse(group string, code sarama.KError) {
-	c.warn(fmt.Sprintf("group %q: %s", group, whyRefused(code)))
-}
-
-// The release that brought each version of the requests that sarama has no
-// constructor for. Version 0 would get the connection closed by a 4.x broker.
-var (
-	listGroupsVersions      = []sarama.KafkaVersion{1: sarama.V0_11_0_0, sarama.V2_0_0_0, sarama.V2_4_0_0, sarama.V2_6_0_0, sarama.V3_8_0_0}
-	describeGroupsVersions  = []sarama.KafkaVersion{1: sarama.V1_1_0_0, sarama.V2_0_0_0, sarama.V2_3_0_0, sarama.V2_4_0_0, sarama.V2_4_0_0}
-	findCoordinatorVersions = []sarama.KafkaVersion{1: sarama.V0_11_0_0, sarama.V2_0_0_0}
-	describeConfigsVersions = []sarama.KafkaVersion{1: sarama.V1_1_0_0, sarama.V2_0_0_0}
-)
-
-// versionOf picks the newest version that the client may use. sarama lowers it to the broker's.
-func (c *Client) versionOf(releases []sarama.KafkaVersion) int16 {
-	version := len(releases) - 1
-	for version > 0 && !c.version.IsAtLeast(releases[version]) {
-		version--
-	}
-	return int16(version)
-}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
-	"strings"
 
 	"github.com/IBM/sarama"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 )
 
@@ -72,7 +71,7 @@ func (c *Client) newerGroup(described sarama.ConsumerGroupDescription) wire.Grou
 		}
 		group.Members = append(group.Members, wire.Member{
 			ID: member.MemberID, ClientID: member.ClientID, InstanceID: text(member.InstanceID),
-			Address: clientAddress(member.ClientHost), Topics: member.SubscribedTopicNames, Assigned: assigned,
+			Address: kafkaterm.Address(member.ClientHost), Topics: member.SubscribedTopicNames, Assigned: assigned,
 		})
 	}
 	return group
@@ -120,7 +119,7 @@ func (c *Client) classicGroup(described *sarama.GroupDescription) wire.Group {
 	group := wire.Group{Protocol: wire.Classic, State: described.State, Assignor: described.Protocol, MembersKnown: true}
 	for id, member := range described.Members {
 		observed := wire.Member{
-			ID: id, ClientID: member.ClientId, InstanceID: text(member.GroupInstanceId), Address: clientAddress(member.ClientHost),
+			ID: id, ClientID: member.ClientId, InstanceID: text(member.GroupInstanceId), Address: kafkaterm.Address(member.ClientHost),
 		}
 		// Some clients add or leave out trailing fields, which gives an error along with the right topics.
 		if subscription, _ := member.GetMemberMetadata(); subscription != nil {
@@ -139,15 +138,6 @@ func (c *Client) classicGroup(described *sarama.GroupDescription) wire.Group {
 		group.Members = append(group.Members, observed)
 	}
 	return group
-}
-
-// clientAddress reduces "/192.0.2.11", "name/192.0.2.11" and "192.0.2.11:44548" to the address.
-func clientAddress(host string) string {
-	host = host[strings.LastIndex(host, "/")+1:]
-	if withoutPort, _, err := net.SplitHostPort(host); err == nil {
-		return withoutPort
-	}
-	return host
 }
 
 func text(optional *string) string {

@@ -11,11 +11,8 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/ingest/internal/unreachable"
 )
-
-// isUsable reports whether a connection can go on after a request ended so.
-func isUsable(err error) bool { return err == nil || errors.Is(err, sarama.ErrUnsupportedVersion) }
 
 // explain words a failed exchange. conn is nil if none was established.
 func (p *pool) explain(address string, conn *connection, err error) error {
@@ -27,17 +24,14 @@ func (p *pool) explain(address string, conn *connection, err error) error {
 
 func (p *pool) whyNoConnection(err error) string {
 	var (
-		lookup    *net.DNSError
-		dial      *net.OpError
 		wrongName x509.HostnameError
 		untrusted x509.UnknownAuthorityError
 		invalid   *tls.CertificateVerificationError
 	)
 	switch {
-	case errors.As(err, &lookup):
-		return "the host name does not resolve from here"
 	case errors.As(err, &wrongName):
-		return fmt.Sprintf("the broker's TLS certificate is not for this name (%v); use a name that it lists, or set ssl.endpoint.identification.algorithm to nothing", wrongName)
+		return fmt.Sprintf("the broker's TLS certificate is not for this name (%v); "+
+			"use a name that it lists, or set ssl.endpoint.identification.algorithm to nothing", wrongName)
 	case errors.As(err, &untrusted):
 		return "the broker's TLS certificate is not trusted; check ssl.truststore.location in --command-config"
 	case errors.As(err, &invalid):
@@ -46,12 +40,8 @@ func (p *pool) whyNoConnection(err error) string {
 		return alertAdvice(err)
 	case errors.As(err, &handshakeError{}):
 		return fmt.Sprintf("the TLS handshake failed (%s); this listener may not use TLS: check the port and security.protocol", p.symptom(err))
-	case errors.Is(err, context.DeadlineExceeded):
-		return p.symptom(err) + "; a firewall may be dropping the traffic, or the host is down"
-	case errors.As(err, &dial):
-		return fmt.Sprintf("%v; check the host and port, and that the broker is running", dial.Err)
 	}
-	return err.Error()
+	return unreachable.Why(err, "the broker", p.timeout)
 }
 
 func (p *pool) whyNoAnswer(conn *connection, err error) string {
@@ -75,26 +65,30 @@ func (p *pool) whyNoAnswer(conn *connection, err error) string {
 	case strings.HasPrefix(opening, "HTTP/"), strings.HasPrefix(opening, "SSH-"):
 		return "this is not a Kafka broker: it speaks " + strings.TrimRight(opening[:4], "-")
 	case opening == "" && errors.Is(err, context.DeadlineExceeded):
-		return "it accepted the connection and gave " + p.symptom(err) + "; the broker may be frozen or older than 0.10 (--kafka-version), the listener may need TLS, or this is not Kafka's port"
+		return "it accepted the connection and gave " + p.symptom(err) +
+			"; the broker may be frozen or older than 0.10 (--kafka-version), the listener may need TLS, or this is not Kafka's port"
 	case opening == "" && p.config.Net.TLS.Enable:
 		return "the connection was closed after the TLS handshake; the listener may want a client certificate (ssl.keystore.location)"
 	case opening == "":
-		return "the connection was closed with no answer; the listener may need TLS or SASL (--command-config), be older than 0.10 (--kafka-version), or not be Kafka's"
+		return "the connection was closed with no answer; " +
+			"the listener may need TLS or SASL (--command-config), be older than 0.10 (--kafka-version), or not be Kafka's"
 	case errors.Is(err, context.DeadlineExceeded):
-		return p.symptom(err) + "; the broker may be overloaded"
+		return p.symptom(err) + "; the broker may be overloaded or frozen, or cut off from here"
 	case failure == nil && sasl.Enable:
 		return fmt.Sprintf("SASL %s login failed: %v", sasl.Mechanism, err)
 	case failure == nil:
 		return fmt.Sprintf("the answer is not Kafka's (%v)", err)
 	case sasl.Enable:
-		return fmt.Sprintf("the broker closed the connection; check the SASL %s credentials, the mechanism and security.protocol in --command-config", sasl.Mechanism)
+		return fmt.Sprintf("the broker closed the connection; "+
+			"check the SASL %s credentials, the mechanism and security.protocol in --command-config", sasl.Mechanism)
 	}
-	return "the broker closed the connection; it may be stopping, or the listener needs SASL: give --command-config with security.protocol=SASL_PLAINTEXT or SASL_SSL"
+	return "the broker closed the connection; it may be stopping, or the listener needs SASL: " +
+		"give --command-config with security.protocol=SASL_PLAINTEXT or SASL_SSL"
 }
 
 func (p *pool) symptom(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return "no answer in " + human.Duration(p.timeout)
+		return unreachable.Silence(p.timeout)
 	}
 	return err.Error()
 }
@@ -106,7 +100,8 @@ func isAlert(err error) bool {
 }
 
 func alertAdvice(err error) string {
-	return fmt.Sprintf("the broker refused the TLS connection (%v); it may want a client certificate that it trusts: check ssl.keystore.location in --command-config", err)
+	return fmt.Sprintf("the broker refused the TLS connection (%v); "+
+		"it may want a client certificate that it trusts: check ssl.keystore.location in --command-config", err)
 }
 
 // whyRefused words an error code that a broker gave for a group or a topic.

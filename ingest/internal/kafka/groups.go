@@ -31,8 +31,10 @@ func (c *Client) readGroups(ctx context.Context, names []string) ([]wire.Group, 
 		maps.Copy(described, members)
 		maps.Copy(committed, offsets)
 	})
+	asked := slices.Concat(slices.Collect(maps.Values(located))...)
+	slices.Sort(asked)
 	var groups []wire.Group
-	for _, name := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(located))...))) {
+	for _, name := range asked {
 		if group, exists := c.assemble(name, described[name], committed[name]); exists {
 			groups = append(groups, group)
 		}
@@ -50,17 +52,18 @@ func (c *Client) readGroups(ctx context.Context, names []string) ([]wire.Group, 
 // have failed and is then the zero value.
 func (c *Client) assemble(name string, group wire.Group, offsets commits) (wire.Group, bool) {
 	listed, isListed := c.listed[name]
-	if offsets == nil || group.State == "" || group.State == stateDead {
-		if isListed && listed.hasConsumers() { // It may have moved, or gone: look again next time.
-			c.listed[name] = listing{kind: listed.kind}
-		}
+	incomplete := offsets == nil || group.State == "" || group.State == stateDead
+	if incomplete && isListed && listed.hasConsumers() { // It may have moved, or gone: look again next time.
+		c.listed[name] = listing{kind: listed.kind}
 	}
 	if group.State == stateDead && (len(offsets) > 0 || offsets == nil || isListed) {
 		// A group of a newer kind gets the same answer as one that is gone.
 		group = wire.Group{}
 		c.warn(fmt.Sprintf("group %q could not be described, so its state and members are unknown", name))
 	}
-	if group.State == stateDead && !c.seen[name] || group.State == "" && len(offsets) == 0 {
+	neverExisted := group.State == stateDead && !c.seen[name]
+	nothingRead := group.State == "" && len(offsets) == 0
+	if neverExisted || nothingRead {
 		c.absent[name] = offsets != nil
 		return group, false
 	}
@@ -79,7 +82,9 @@ func (c *Client) assemble(name string, group wire.Group, offsets commits) (wire.
 func positions(offsets commits, subscribed []string) []wire.Position {
 	var all []wire.Position
 	isSubscribed := setOf(subscribed)
-	for _, topic := range slices.Sorted(maps.Keys(setOf(slices.AppendSeq(slices.Clone(subscribed), maps.Keys(offsets))))) {
+	topics := slices.AppendSeq(slices.Clone(subscribed), maps.Keys(offsets))
+	slices.Sort(topics)
+	for _, topic := range slices.Compact(topics) {
 		all = append(all, wire.Position{Topic: topic, Subscribed: isSubscribed[topic], Committed: offsets[topic]})
 	}
 	return all

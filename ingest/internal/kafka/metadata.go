@@ -47,7 +47,8 @@ func (c *Client) fetchMetadata(ctx context.Context, topics []string) (*sarama.Me
 	defer settle()
 	var first *sarama.MetadataResponse
 	failures := map[string]error{}
-	inParallel(setOf(slices.AppendSeq(slices.Clone(c.bootstrap), maps.Values(c.brokers))), func(address string, _ bool) {
+	everyone := slices.AppendSeq(slices.Clone(c.bootstrap), maps.Values(c.brokers))
+	inParallel(setOf(everyone), func(address string, _ bool) {
 		reply, err := c.askMetadata(racing, address, topics)
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -86,21 +87,16 @@ func (c *Client) watch(ctx context.Context, topics []string) {
 	isNew := func(name string) bool { _, known := c.topics[name]; return !known }
 	if slices.ContainsFunc(topics, isNew) {
 		if err := c.refresh(ctx, topics); err != nil {
-			c.report(ctx, c.bootstrap[0], err)
+			if ctx.Err() == nil {
+				c.warn(err.Error())
+			}
 			return
 		}
 	}
 	for _, name := range topics {
 		if c.topics[name] == nil {
-			c.warn(fmt.Sprintf("topic %q is not visible, so its lag is unknown: it does not exist, or this user lacks the Describe ACL on it", name))
+			c.warn(fmt.Sprintf("topic %q is not visible, so its lag is unknown: "+
+				"it does not exist, or this user lacks the Describe ACL on it", name))
 		}
 	}
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }

@@ -95,7 +95,9 @@ func (c *Client) listOffsets(ctx context.Context, asked questions, isolation sar
 	return found, refused
 }
 
-func (c *Client) askOffsets(ctx context.Context, address string, asked questions, isolation sarama.IsolationLevel) (*sarama.OffsetResponse, error) {
+func (c *Client) askOffsets(
+	ctx context.Context, address string, asked questions, isolation sarama.IsolationLevel,
+) (*sarama.OffsetResponse, error) {
 	list := func(version sarama.KafkaVersion) (*sarama.OffsetResponse, error) {
 		request := sarama.NewOffsetRequest(version)
 		request.IsolationLevel = isolation

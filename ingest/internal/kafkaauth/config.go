@@ -76,7 +76,8 @@ func (s settings) apply(config *sarama.Config) (err error) {
 	switch strings.ToUpper(s["security.protocol"]) {
 	case "":
 		if s.first("sasl.jaas.config", "sasl.mechanism", "sasl.username", "ssl.truststore.location", "ssl.keystore.location") != "" {
-			return errors.New("it has TLS or SASL settings and no security.protocol; add SSL, SASL_PLAINTEXT or SASL_SSL, or PLAINTEXT to ignore them")
+			return errors.New("it has TLS or SASL settings and no security.protocol; " +
+				"add SSL, SASL_PLAINTEXT or SASL_SSL, or PLAINTEXT to ignore them")
 		}
 	case "PLAINTEXT":
 	case "SSL":

@@ -40,10 +40,12 @@ func (s settings) tokenProvider(login settings) (sarama.AccessTokenProvider, err
 	if endpoint.Scheme == "file" {
 		return provider, nil
 	}
+	id := s.first("sasl.oauthbearer.client.credentials.client.id", "sasl.oauthbearer.client.id")
+	secret := s.first("sasl.oauthbearer.client.credentials.client.secret", "sasl.oauthbearer.client.secret")
 	client := clientcredentials.Config{
 		TokenURL:     endpoint.String(),
-		ClientID:     cmp.Or(s.first("sasl.oauthbearer.client.credentials.client.id", "sasl.oauthbearer.client.id"), login["clientId"]),
-		ClientSecret: cmp.Or(s.first("sasl.oauthbearer.client.credentials.client.secret", "sasl.oauthbearer.client.secret"), login["clientSecret"]),
+		ClientID:     cmp.Or(id, login["clientId"]),
+		ClientSecret: cmp.Or(secret, login["clientSecret"]),
 		Scopes:       strings.Fields(cmp.Or(s["sasl.oauthbearer.scope"], login["scope"])),
 	}
 	if client.ClientID == "" || client.ClientSecret == "" {
@@ -73,7 +75,8 @@ func (t *tokens) Token() (*sarama.AccessToken, error) {
 	case err == nil:
 		return &sarama.AccessToken{Token: token.AccessToken, Extensions: t.extensions}, nil
 	case errors.As(err, &refused):
-		return nil, fmt.Errorf("the token endpoint at %s answered with status %d; check the client id, secret and scope", t.endpoint.Host, refused.Response.StatusCode)
+		return nil, fmt.Errorf("the token endpoint at %s answered with status %d; check the client id, secret and scope",
+			t.endpoint.Host, refused.Response.StatusCode)
 	case errors.As(err, &unreachable):
 		return nil, fmt.Errorf("the token endpoint at %s can't be reached: %s", t.endpoint.Host, unreachable.Err.Error())
 	}

@@ -16,12 +16,13 @@ func (s settings) applySASL(config *sarama.Config) error {
 		return err
 	}
 	sasl := &config.Net.SASL
+	named := s.first("sasl.mechanism", "sasl.mechanisms")
 	// The default is Java's, not sarama's.
-	sasl.Mechanism = sarama.SASLMechanism(strings.ToUpper(cmp.Or(s.first("sasl.mechanism", "sasl.mechanisms"), sarama.SASLTypeGSSAPI)))
+	sasl.Mechanism = sarama.SASLMechanism(strings.ToUpper(cmp.Or(named, sarama.SASLTypeGSSAPI)))
 	sasl.User, sasl.Password = cmp.Or(s["sasl.username"], login["username"]), cmp.Or(s["sasl.password"], login["password"])
 	switch sasl.Mechanism {
 	case sarama.SASLTypeGSSAPI:
-		if s["sasl.mechanism"] == "" && sasl.User != "" {
+		if named == "" && sasl.User != "" {
 			return errors.New("it has a user name and no sasl.mechanism, which then is GSSAPI; add PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
 		}
 		sasl.GSSAPI, err = s.kerberos(login)
@@ -35,7 +36,8 @@ func (s settings) applySASL(config *sarama.Config) error {
 	case sarama.SASLTypeSCRAMSHA512:
 		sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient { return &scramLogin{hash: scram.SHA512} }
 	default:
-		return errors.New("sasl.mechanism must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, GSSAPI or OAUTHBEARER; others, such as AWS_MSK_IAM, are not supported")
+		return errors.New("sasl.mechanism must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, GSSAPI or OAUTHBEARER; " +
+			"others, such as AWS_MSK_IAM, are not supported")
 	}
 	if sasl.User == "" || sasl.Password == "" {
 		return fmt.Errorf(`%s needs username="..." and password="..." in sasl.jaas.config`, sasl.Mechanism)

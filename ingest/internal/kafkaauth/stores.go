@@ -138,7 +138,8 @@ func identityInPEM(data []byte, password string) (tls.Certificate, error) {
 		if block.Type == "ENCRYPTED PRIVATE KEY" {
 			key, err := pkcs8.ParsePKCS8PrivateKey(block.Bytes, []byte(password))
 			if err != nil {
-				return tls.Certificate{}, fmt.Errorf("%w. Only PBES2 is supported: `openssl pkcs8 -topk8 -v2 aes256` converts other keys", errKeyPassword)
+				return tls.Certificate{}, fmt.Errorf("%w. Only PBES2 is supported: `openssl pkcs8 -topk8 -v2 aes256` converts other keys",
+					errKeyPassword)
 			}
 			if block.Bytes, err = x509.MarshalPKCS8PrivateKey(key); err != nil {
 				return tls.Certificate{}, err

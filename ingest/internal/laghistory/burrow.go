@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -105,8 +105,8 @@ func (b burrowAnswer) partitions() []burrowPartition {
 // partition's row at the time of the answer.
 func (h *history) addCommits(group string, p burrowPartition, index int) evidence.Offsets {
 	now := evidence.Offsets{Partition: evidence.Partition{Topic: p.Topic, Number: p.Partition}, Line: h.part.FirstLine + index}
-	if now.ClientID, now.Address = p.ClientID, strings.TrimPrefix(p.Owner, "/"); p.Owner != "" {
-		now.Member = now.ClientID + "_/" + now.Address // Burrow shows no member id
+	if now.ClientID, now.Address = p.ClientID, kafkaterm.Address(p.Owner); p.Owner != "" {
+		now.Member = kafkaterm.Owner(now.ClientID, now.Address) // Burrow shows no member id
 	}
 	for _, commit := range append(p.Offsets, p.Start, p.End) {
 		if commit == nil || commit.Timestamp <= 0 || commit.Offset < 0 {

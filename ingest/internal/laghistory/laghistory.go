@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -84,7 +85,7 @@ func (h *history) add(s series) {
 		case s.quantity == members:
 			h.sample(group, p).MemberCount = evidence.Known(int(value.Value))
 		case s.quantity == state:
-			h.sample(group, p).State = groupStates[s.labels["state"]]
+			h.sample(group, p).State, _ = kafkaterm.State(s.labels["state"])
 		case split:
 			s.fill(h.sample(group, p).row(partition), value)
 		default:
@@ -103,7 +104,7 @@ func (s series) fill(row *evidence.Offsets, value evidence.Maybe[int64]) {
 		detail(row).Age = evidence.Known(time.Duration(min(value.Value, math.MaxInt32)) * time.Second)
 	}
 	if member := s.labels.first("consumer_id"); member != "" {
-		row.Member, row.ClientID, row.Address = member, s.labels.first("client_id"), strings.TrimPrefix(s.labels.first("member_host"), "/")
+		row.Member, row.ClientID, row.Address = member, s.labels.first("client_id"), kafkaterm.Address(s.labels.first("member_host"))
 	}
 }
 

@@ -93,9 +93,3 @@ func (l labels) partition() (evidence.Partition, bool) {
 	number, ok := cells.Int(l.first(partitionLabels...))
 	return evidence.Partition{Topic: l.first(topicLabels...), Number: int32(number)}, ok && number >= 0 && number <= math.MaxInt32
 }
-
-var groupStates = map[string]evidence.GroupState{
-	"Stable": evidence.StateStable, "Empty": evidence.StateEmpty, "Dead": evidence.StateDead,
-	"PreparingRebalance": evidence.StateRebalancing, "CompletingRebalance": evidence.StateRebalancing,
-	"Assigning": evidence.StateRebalancing, "Reconciling": evidence.StateRebalancing,
-}

@@ -44,7 +44,8 @@ func (l *brokerLink) discover(ctx context.Context) error {
 		return fmt.Errorf("%w: %w", errZooKeeperUnread, err)
 	}
 	if len(brokers.Addresses) == 0 {
-		return fmt.Errorf("no broker is registered in ZooKeeper with a %s listener; give --bootstrap-server, or --command-config for another protocol", protocol)
+		return fmt.Errorf("no broker is registered in ZooKeeper with a %s listener; "+
+			"give --bootstrap-server, or --command-config for another protocol", protocol)
 	}
 	l.options.Bootstrap = brokers.Addresses
 	if brokers.OldVersion != "" && l.options.Config.Version == sarama.MaxVersion {

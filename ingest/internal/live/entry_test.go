@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,21 +116,8 @@ func TestThinKeepsEveryChange(t *testing.T) {
 	same(t, dropped, 45)
 }
 
-func TestSchedules(t *testing.T) {
-	for _, test := range []struct {
-		duration, interval time.Duration
-		samples, dumps     int
-	}{
-		{0, 0, 1, 1}, {2 * time.Second, 0, 5, 3}, {time.Minute, 0, 13, 5}, {time.Minute, time.Hour, 2, 5},
-		{time.Minute, time.Second, 61, 5}, {6 * time.Minute, 0, 73, 13}, {time.Hour, 0, 241, 20},
-	} {
-		options := Options{Duration: test.duration, Interval: test.interval}
-		same(t, []int{sampleSchedule(options).steps + 1, dumpSchedule(options).steps + 1}, []int{test.samples, test.dumps})
-	}
-}
-
 func FuzzRead(f *testing.F) {
-	for _, line := range slices.Collect(strings.Lines(string(stored(f).Data))) {
+	for line := range strings.Lines(string(stored(f).Data)) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, data string) {

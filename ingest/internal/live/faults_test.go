@@ -59,6 +59,16 @@ func TestOutageLeavesAGap(t *testing.T) {
 	got.wantProblem("a gap of 3 samples", f.ListenAddrs()[0])
 }
 
+func TestBrokerThatFallsSilentIsNotSaidToBeFirewalled(t *testing.T) {
+	f := newShop(t, kfake.NumBrokers(1))
+	f.ControlKey(int16(kmsg.DescribeConfigs), func(kmsg.Request) (kmsg.Response, error, bool) {
+		return nil, nil, true // handled, and never answered
+	})
+	options := f.options("billing")
+	options.Timeout = 2 * time.Second
+	capture(t, options).wantProblem("no answer in 2 s; the broker may be overloaded")
+}
+
 func TestWrongPortNamesItsCause(t *testing.T) {
 	say := func(text string) func(net.Conn) {
 		return func(conn net.Conn) {

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
+
+// defaultTimeout gives a struggling server time, and reports a silent one well within 15 s.
+const defaultTimeout = 7 * time.Second
 
 // Options say what to capture.
 type Options struct {
@@ -23,7 +27,7 @@ type Options struct {
 
 	Duration time.Duration // 0 takes one snapshot
 	Interval time.Duration // 0 suits it to the duration
-	Timeout  time.Duration // for one request; 0 means each source's default
+	Timeout  time.Duration // for one request; 0 means defaultTimeout
 	Progress func(Progress)
 }
 
@@ -82,6 +86,7 @@ type source interface {
 // returns what it gathered. It gives up after the first round if that yields
 // nothing. An error means that the options can't be used.
 func Capture(ctx context.Context, options Options) (Result, error) {
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	meter := newMeter(options)
 	groups, err := newGroupSources(options, meter)
 	if err != nil {

@@ -1,17 +1,15 @@
 package live
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/nearest"
 )
 
 const suggestions = 3
@@ -48,9 +46,7 @@ func (g groupSources) explainMissing(into *Result) {
 		store.mu.Lock()
 		read = read || store.catalogue.read
 		known = append(known, store.catalogue.names...)
-		for name := range store.catalogue.found {
-			found[name] = true
-		}
+		maps.Copy(found, store.catalogue.found)
 		for name, isAbsent := range store.catalogue.absent {
 			absent[name] = absent[name] || isAbsent
 		}
@@ -73,21 +69,13 @@ func suggest(name string, known []string) string {
 	if len(known) == 0 {
 		return ", or this user may not describe it: no group at all is listed"
 	}
-	distance := func(other string) int {
-		typed, other := strings.ToLower(name), strings.ToLower(other)
-		if typed != other && (strings.Contains(other, typed) || strings.Contains(typed, other)) {
-			return 1
-		}
-		return levenshtein.ComputeDistance(typed, other)
+	ranked := nearest.Ranked(name, slices.Compact(slices.Sorted(slices.Values(known))))
+	var quoted []string
+	for _, other := range ranked[:min(len(ranked), suggestions)] {
+		quoted = append(quoted, strconv.Quote(other))
 	}
-	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	slices.SortStableFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	nearest := known[:min(len(known), suggestions)]
-	for i, other := range nearest {
-		nearest[i] = strconv.Quote(other)
+	if len(quoted) == 1 {
+		return "; the only group is " + quoted[0]
 	}
-	if len(nearest) == 1 {
-		return "; the only group is " + nearest[0]
-	}
-	return "; the nearest names are " + human.List(nearest)
+	return "; the nearest names are " + human.List(quoted)
 }

@@ -70,7 +70,7 @@ type hostSource struct {
 
 func (s *hostSource) schedule(options Options) schedule {
 	if options.Duration == 0 {
-		return schedule{window: rateSpan, steps: 1}
+		return schedule{window: rateSpan, steps: 1, afterFirst: true}
 	}
 	return sampleSchedule(options)
 }

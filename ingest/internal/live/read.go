@@ -1,7 +1,10 @@
 package live
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
@@ -26,7 +29,9 @@ func Read(entry Entry, into *evidence.Set) error {
 		}
 		source.To = stamp.At
 		if machine := sample.Machine; machine != nil {
-			into.Hosts = append(into.Hosts, evidence.Host{Origin: origin, Name: machine.Name, Addresses: machine.Addresses, Cores: machine.Cores})
+			into.Hosts = append(into.Hosts, evidence.Host{
+				Origin: origin, Name: machine.Name, Addresses: machine.Addresses, Cores: machine.Cores,
+			})
 		}
 		if sample.GC != nil {
 			into.GCCounters = append(into.GCCounters, gcCounter(origin, stamp, sample.GC))
@@ -51,5 +56,22 @@ func Read(entry Entry, into *evidence.Set) error {
 		source.Summary += " of " + human.Count(len(clusters.groups), "group") + " on " + human.Count(clusters.partitions(), "partition")
 	}
 	into.Sources = append(into.Sources, source)
+	return nil
+}
+
+// eachSample decodes an entry line by line. Lines count from 1.
+func eachSample(entry Entry, visit func(number int, line []byte, sample *wire.Sample) error) error {
+	number := 0
+	for line := range bytes.Lines(entry.Data) {
+		number++
+		var sample wire.Sample
+		err := json.Unmarshal(line, &sample)
+		if err == nil {
+			err = visit(number, line, &sample)
+		}
+		if err != nil {
+			return fmt.Errorf("%s, line %d: %w", entry.Name, number, err)
+		}
+	}
 	return nil
 }

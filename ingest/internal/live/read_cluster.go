@@ -6,22 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
-
-var states = map[string]evidence.GroupState{
-	"stable":              evidence.StateStable,
-	"preparingrebalance":  evidence.StateRebalancing,
-	"completingrebalance": evidence.StateRebalancing,
-	"awaitingsync":        evidence.StateRebalancing,
-	"assigning":           evidence.StateRebalancing,
-	"reconciling":         evidence.StateRebalancing,
-	"empty":               evidence.StateEmpty,
-	"dead":                evidence.StateDead,
-}
 
 var protocols = map[string]evidence.Protocol{
 	wire.Classic:   evidence.ProtocolClassic,
@@ -73,20 +63,16 @@ func topicOf(origin evidence.Origin, stamp evidence.Stamp, topic wire.Topic) evi
 	read.RetentionBytes = maybe(retention.Bytes)
 	if retention.Millis != nil {
 		read.Text += fmt.Sprintf(", retention.ms=%d", *retention.Millis)
-		read.Retention = evidence.Known(time.Duration(*retention.Millis) * time.Millisecond)
-		// Some write the largest number that there is for "for ever", and compaction alone deletes nothing by age.
-		if read.Retention.Value.Milliseconds() != *retention.Millis || retention.Policy == "compact" {
-			read.Retention.Value = -time.Millisecond
-		}
+		read.Retention = evidence.Known(kafkaterm.Retention(*retention.Millis))
 	}
 	return read
 }
 
 func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, topics map[string]wire.Topic) evidence.Snapshot {
 	snapshot := evidence.Snapshot{
-		Origin: origin, Stamp: stamp, Group: group.Name,
-		State: states[strings.ToLower(group.State)], Protocol: protocols[group.Protocol], Assignor: group.Assignor,
+		Origin: origin, Stamp: stamp, Group: group.Name, Protocol: protocols[group.Protocol], Assignor: group.Assignor,
 	}
+	snapshot.State, _ = kafkaterm.State(group.State)
 	snapshot.Text = strings.TrimSpace("group " + group.Name + " " + group.State)
 	if group.MembersKnown {
 		snapshot.MemberCount = evidence.Known(len(group.Members))
@@ -95,7 +81,7 @@ func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, 
 			snapshot.State = evidence.StateEmpty
 		}
 	}
-	owners := map[evidence.Partition]*wire.Member{}
+	owners := owners{}
 	for i, member := range group.Members {
 		read := memberOf(member, origin.Line)
 		for _, partition := range read.Partitions {
@@ -135,8 +121,11 @@ func memberOf(member wire.Member, line int) evidence.Member {
 	return read
 }
 
+// owners holds the member that each partition is assigned to.
+type owners map[evidence.Partition]*wire.Member
+
 // appendRows adds a row for each partition that the group commits, owns or subscribes to.
-func appendRows(rows []evidence.Offsets, position wire.Position, topic wire.Topic, owners map[evidence.Partition]*wire.Member) []evidence.Offsets {
+func appendRows(rows []evidence.Offsets, position wire.Position, topic wire.Topic, owners owners) []evidence.Offsets {
 	count := max(topic.Partitions, len(position.Committed))
 	for number := range position.Owners {
 		count = max(count, min(int(number), wire.MaxPartition)+1)

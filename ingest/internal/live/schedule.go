@@ -20,6 +20,8 @@ const (
 type schedule struct {
 	window time.Duration
 	steps  int
+	// afterFirst starts the window at the end of the first sample, however long that took.
+	afterFirst bool
 }
 
 func sampleSchedule(options Options) schedule {
@@ -27,20 +29,23 @@ func sampleSchedule(options Options) schedule {
 		return schedule{}
 	}
 	if options.Interval > 0 {
-		return schedule{options.Duration, max(1, int(options.Duration/options.Interval))}
+		return schedule{window: options.Duration, steps: max(1, int(options.Duration/options.Interval))}
 	}
 	steps := min(max(int(options.Duration/usualInterval), fewestSteps), mostSteps)
-	return schedule{options.Duration, steps}
+	return schedule{window: options.Duration, steps: steps}
 }
 
 func dumpSchedule(options Options) schedule {
 	steps := min(max(int(options.Duration/dumpInterval), usualDumpSteps), mostDumpSteps)
-	return schedule{options.Duration, min(steps, int(options.Duration/shortestDumpInterval))}
+	return schedule{window: options.Duration, steps: min(steps, int(options.Duration/shortestDumpInterval))}
 }
 
 // follow takes the samples after the first. Those whose time has passed while
 // a slow one was being taken are left out.
 func (s schedule) follow(ctx context.Context, start time.Time, sample func(context.Context)) {
+	if s.afterFirst {
+		start = time.Now()
+	}
 	for step := 1; step <= s.steps; step++ {
 		wait := time.Until(start.Add(s.window / time.Duration(s.steps) * time.Duration(step)))
 		if wait < 0 {

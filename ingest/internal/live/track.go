@@ -107,7 +107,9 @@ func (t *track) collect(into *Result) {
 		entry.Warnings = notes
 		into.Entries = append(into.Entries, entry)
 	case len(notes) > 0:
-		into.Failures = append(into.Failures, Failure{Source: t.source, Kind: t.entry.Kind, Host: t.entry.Host, Reason: strings.Join(notes, ". ")})
+		into.Failures = append(into.Failures, Failure{
+			Source: t.source, Kind: t.entry.Kind, Host: t.entry.Host, Reason: strings.Join(notes, ". "),
+		})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
-	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/ingest/internal/unreachable"
 )
 
 // pipelined is how many reads may be under way, so that a group's partitions don't cost a round trip each.
@@ -90,7 +90,7 @@ func (c *Client) read(ctx context.Context, full string, request func(string) err
 	case errors.Is(err, zk.ErrNoAuth): // ZooKeeper accepts any password, and then lets it read nothing.
 		return fmt.Errorf("%w; the digest user or password is wrong, or that user lacks the READ permission", errDenied)
 	case limited.Err() != nil:
-		return fmt.Errorf("%s: no answer in %s", c.conn.Server(), human.Duration(c.options.Timeout))
+		return fmt.Errorf("%s: %s", c.conn.Server(), unreachable.Silence(c.options.Timeout))
 	default:
 		return fmt.Errorf("%s: %w", c.conn.Server(), err)
 	}

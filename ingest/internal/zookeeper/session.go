@@ -3,7 +3,6 @@
 package zookeeper
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +14,11 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
-	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/ingest/internal/unreachable"
 )
 
 const (
 	defaultPort    = "2181"
-	defaultTimeout = 7 * time.Second
 	sessionTimeout = 30 * time.Second
 )
 
@@ -29,7 +27,7 @@ type Options struct {
 	Servers []string
 	Chroot  string
 	Auth    string        // "user:password", for the digest scheme
-	Timeout time.Duration // for connecting, and for one read; 0 means the default
+	Timeout time.Duration // for connecting, and for one read
 }
 
 // Parse reads a connection string as Kafka writes it: "zk1:2181,zk2:2181/kafka".
@@ -67,7 +65,6 @@ type Client struct {
 // New returns a client that has not connected yet. warn hears of each problem
 // that leaves a sample incomplete.
 func New(options Options, warn func(problem string)) *Client {
-	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	return &Client{options: options, warn: warn}
 }
 
@@ -124,7 +121,7 @@ func (silence) Printf(string, ...any) {}
 func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, error) {
 	socket, err := (&net.Dialer{}).DialContext(ctx, "tcp", server)
 	if err != nil {
-		return nil, c.whyNoConnection(err)
+		return nil, errors.New(unreachable.Why(err, "ZooKeeper", c.options.Timeout))
 	}
 	unused := make(chan net.Conn, 1)
 	unused <- socket
@@ -142,7 +139,8 @@ func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, erro
 	abandon := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err = c.logIn(conn, events)
 	if !abandon() {
-		err = fmt.Errorf("it accepted the connection and gave no answer in %s; it may be frozen, need TLS, or not be ZooKeeper's client port", human.Duration(c.options.Timeout))
+		err = fmt.Errorf("it accepted the connection and gave %s; it may be frozen, need TLS, or not be ZooKeeper's client port",
+			unreachable.Silence(c.options.Timeout))
 	}
 	if err != nil {
 		go conn.Close() // Takes a second when there is nobody to say goodbye to.
@@ -164,18 +162,4 @@ func (c *Client) logIn(conn *zk.Conn, events <-chan zk.Event) error {
 		}
 	}
 	return errors.New("it closed the connection; it may have no quorum, need TLS or SASL, or not be ZooKeeper's client port (usually 2181)")
-}
-
-func (c *Client) whyNoConnection(err error) error {
-	var lookup *net.DNSError
-	var dial *net.OpError
-	switch {
-	case errors.As(err, &lookup):
-		return errors.New("the host name does not resolve from here")
-	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no answer in %s; a firewall may be dropping the traffic, or the host is down", human.Duration(c.options.Timeout))
-	case errors.As(err, &dial):
-		return fmt.Errorf("%w; check the host and port, and that ZooKeeper is running", dial.Err)
-	}
-	return err
 }

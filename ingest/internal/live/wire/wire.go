@@ -17,8 +17,8 @@ type Sample struct {
 	Interfaces []Interface `json:"interfaces,omitempty"`
 }
 
-// Unknown fills the places of a Column that were not observed.
-const Unknown = -1
+// unknown fills the places of a Column that were not observed.
+const unknown = -1
 
 // MaxPartition bounds a Column, whatever number a server sends.
 const MaxPartition = 1 << 20
@@ -32,7 +32,7 @@ func (c *Column) Set(partition int32, value int64) {
 		return
 	}
 	for len(*c) <= int(partition) {
-		*c = append(*c, Unknown)
+		*c = append(*c, unknown)
 	}
 	(*c)[partition] = value
 }
