@@ -4,22 +4,12 @@ package cells
 
 import (
 	"encoding/csv"
+	"regexp"
 	"strings"
 )
 
 // Blanks is the separator of a table that is aligned with spaces.
 const Blanks = ' '
-
-var plainer = [][2]string{{"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""}, {"\ufeff", ""}, {"│", "|"}, {"┃", "|"}}
-
-// Lines splits text into lines, with plain spaces and bars for the typographic ones.
-func Lines(text string) []string {
-	// Unlike a Replacer, this copies nothing where there is nothing to replace.
-	for _, pair := range plainer {
-		text = strings.ReplaceAll(text, pair[0], pair[1])
-	}
-	return strings.Split(text, "\n")
-}
 
 // Separator says what divides the names in a header line.
 func Separator(header string) rune {
@@ -27,6 +17,14 @@ func Separator(header string) rune {
 		if strings.ContainsRune(strings.TrimSpace(header), separator) {
 			return separator
 		}
+	}
+	return Blanks
+}
+
+// AlignedSeparator is Separator for a table with no empty cells, whose tabs may only pad.
+func AlignedSeparator(header string) rune {
+	if separator := Separator(header); separator != '\t' {
+		return separator
 	}
 	return Blanks
 }
@@ -61,7 +59,17 @@ func Split(line string, separator rune) []string {
 	return row
 }
 
-// Decoration reports whether a line is blank, an empty row, a rule or a code fence.
-func Decoration(line string) bool {
-	return strings.Trim(line, " \t,;|:+=-`\"─━┌┐└┘├┤┬┴┼") == "" || strings.HasPrefix(strings.TrimSpace(line), "```")
+var plainWord = regexp.MustCompile(`^[#(]?[A-Za-z][\w.()-]*$`)
+
+// HeaderWords returns the words of a header that is aligned with spaces, up to
+// the first that can't be a column's name and so starts a note.
+func HeaderWords(line string) []string {
+	var words []string
+	for word := range strings.FieldsSeq(line) {
+		if !plainWord.MatchString(word) {
+			break
+		}
+		words = append(words, word)
+	}
+	return words
 }

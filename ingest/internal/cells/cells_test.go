@@ -46,6 +46,7 @@ func TestClockReadsEverySpelling(t *testing.T) {
 	want := time.Date(2026, time.March, 14, 13, 5, 0, 0, time.UTC)
 	for text, assumed := range map[string]bool{
 		"2026-03-14T13:05:00Z": false, "2026-03-14 15:05:00.000+0200": false, "2026-03-14T09:35-03:30": false,
+		"2026-03-14 21:05 GMT+8": false, "2026-03-14 18:35 utc+5:30": false,
 		"Sat Mar 14 13:05:00 UTC 2026": false, "1773493500": false, "1773493500000": false, "1773493500.0": false,
 		"46095.8784722222": true, "2026/3/14 21:05": true, "14.03.2026 21:05:00": true, "3/14/26 9:05 PM": true, "14/03/2026, 21:05:00": true,
 		"March 14, 2026 9:05:00 pm": true, "14-Mar-2026 21:05": true, "2026年3月14日 21:05:00": true,
@@ -59,7 +60,7 @@ func TestClockReadsEverySpelling(t *testing.T) {
 
 func TestClockDoesNotGuessTheOrder(t *testing.T) {
 	clock := Clock{Zone: time.UTC}
-	if _, err := clock.Read("03/04/2026 10:00"); !errors.Is(err, ErrAmbiguousDate) {
+	if _, err := clock.Read("03/04/2026 10:00"); !errors.Is(err, errAmbiguousDate) {
 		t.Errorf("got %v, want the date refused", err)
 	}
 	clock.Learn("13/04/2026 10:00")

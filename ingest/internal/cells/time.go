@@ -8,14 +8,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 // DateOrder says how to read a date that ends in its year.
 type DateOrder int
 
-// The orders of a date. With UnknownOrder, 01/02/2026 is refused.
+// The orders of a date. While it is unknown, 01/02/2026 is refused.
 const (
-	UnknownOrder DateOrder = iota
+	unknownOrder DateOrder = iota
 	DayFirst
 	MonthFirst
 )
@@ -28,20 +30,21 @@ type Clock struct {
 	AssumedZone bool
 }
 
-// ErrAmbiguousDate is the error for a date whose day and month could be swapped.
-var ErrAmbiguousDate = errors.New("day and month could be either way round; save the dates as YYYY-MM-DD")
+var errAmbiguousDate = errors.New("day and month could be either way round; save the dates as YYYY-MM-DD")
 
 var (
-	timeOfDay   = regexp.MustCompile(`(?i)(?:^|[\sT,_]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?(?:\s*([AP])\.?M\b\.?)?\s*((?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?:\s|$)`)
-	numericDate = regexp.MustCompile(`^(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})日?$`)
-	weekday     = regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
-	namedDates  = []string{"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "2/Jan/2006", "20060102"}
+	timeOfDay = regexp.MustCompile(`(?i)(?:^|[\sT,_]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,:](\d{1,9}))?)?` +
+		`(?:\s*([AP])\.?M\b\.?)?\s*((?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?:\s|$)`)
+	numericDate  = regexp.MustCompile(`^(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})日?$`)
+	oneDigitHour = regexp.MustCompile(`([-+])(\d(?::?\d\d)?)$`)
+	weekday      = regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
+	namedDates   = []string{"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "2/Jan/2006", "20060102"}
 )
 
 // Learn settles the order of day and month, if text can be read only one way.
 func (c *Clock) Learn(text string) {
 	match := numericDate.FindStringSubmatch(strings.TrimSpace(timeOfDay.ReplaceAllString(text, " ")))
-	if c.Order != UnknownOrder || match == nil || len(match[1]) > 2 {
+	if c.Order != unknownOrder || match == nil || len(match[1]) > 2 {
 		return
 	}
 	switch {
@@ -79,13 +82,15 @@ func (c *Clock) Read(text string) (time.Time, error) {
 	if !ok {
 		return time.Time{}, fmt.Errorf("%q has no valid time of day", text)
 	}
-	zone := c.Zone
 	if match[6] == "" {
 		c.AssumedZone = true
-	} else {
-		zone = fixedZone(match[6])
+		return On(day, sinceMidnight, c.Zone), nil
 	}
-	return On(day, sinceMidnight, zone), nil
+	named := zone.Fixed(oneDigitHour.ReplaceAllString(strings.ToUpper(match[6]), "${1}0$2"))
+	if named == nil {
+		return time.Time{}, fmt.Errorf("%q has no valid zone", text)
+	}
+	return On(day, sinceMidnight, named), nil
 }
 
 // Date returns midnight UTC of the date in text.
@@ -97,8 +102,8 @@ func (c *Clock) Date(text string) (time.Time, error) {
 		switch {
 		case len(match[1]) == 4:
 			layouts = []string{"2006-1-2"}
-		case c.Order == UnknownOrder && whole(match[1]) != whole(match[2]):
-			return time.Time{}, fmt.Errorf("in %s, %w", text, ErrAmbiguousDate)
+		case c.Order == unknownOrder && whole(match[1]) != whole(match[2]):
+			return time.Time{}, fmt.Errorf("in %s, %w", text, errAmbiguousDate)
 		case c.Order == MonthFirst:
 			layouts = []string{"1-2-2006", "1-2-06"}
 		default:
@@ -135,9 +140,9 @@ func TimeOfDay(text string) (time.Duration, bool) {
 }
 
 // On is the UTC time at which a zone's clocks show a time of day on day's date.
-func On(day time.Time, sinceMidnight time.Duration, zone *time.Location) time.Time {
+func On(day time.Time, sinceMidnight time.Duration, in *time.Location) time.Time {
 	wall := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.UTC).Add(sinceMidnight)
-	return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), zone).UTC()
+	return time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), in).UTC()
 }
 
 // epoch accepts the years 2001 to 2286, where the digits tell the unit.
@@ -156,23 +161,6 @@ func epoch(text string) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
-}
-
-// fixedZone reads "Z", "UTC", "+0800", "GMT+8" or "-03:30".
-func fixedZone(text string) *time.Location {
-	sign := strings.IndexAny(text, "+-")
-	if sign < 0 {
-		return time.UTC
-	}
-	digits := strings.ReplaceAll(text[sign+1:], ":", "")
-	if len(digits) <= 2 {
-		digits += "00"
-	}
-	offset := whole(digits)/100*3600 + whole(digits)%100*60
-	if text[sign] == '-' {
-		offset = -offset
-	}
-	return time.FixedZone("", offset)
 }
 
 func whole(digits string) int {

@@ -102,12 +102,19 @@ func TestJstatSavedInManyWays(t *testing.T) {
 		"GCT;FGC;YGC;O;Note;Timestamp\n0,1;0;4;50;idle;60\n2,15;1;5;95;;62,5\n",
 		"2026-03-14T12:00:00Z " + strings.NewReplacer("\n     60", "\n2026-03-14T12:00:00Z 60", "\n     62", "\n2026-03-14T12:00:02.5Z 62").Replace(gcutil),
 		gcutil, separated("\t"), separated(","), strings.ReplaceAll(separated(";"), ".", ","), strings.ReplaceAll(gcutil, ".", ","),
+		header + " (web-1, 3 a.m.)\n" + rows, header + " après le redémarrage\n" + rows, strings.Replace(gcutil, "2.150", "2.150 <-- here", 1),
 		header + " LGCC GCC\n" + strings.ReplaceAll(rows, "\n", " G1 Evacuation Pause No GC\n"+header+" LGCC GCC\n"),
 	} {
 		set, result := ft.Read(t, Jstat, ft.Part("", text))
 		ft.Equal(t, set.GCCounters, want)
 		ft.Equal(t, result.Summary, "1 young collection and 1 full in 2.5 s, taking 2.050 s")
 	}
+}
+
+func TestJstatWithoutTheTotalTime(t *testing.T) {
+	const text = "Timestamp,EC,EU,YGC,YGCT\n60.0,10.0,5.0,4,0.100\n"
+	ft.Equal(t, Jstat.Detect(text), true)
+	ft.Refused(t, Jstat, ft.Part("", text), "no GCT column")
 }
 
 func TestJstatIntervalComesFromTheCommand(t *testing.T) {

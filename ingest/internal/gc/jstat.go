@@ -1,8 +1,7 @@
-// Package gc reads what a JVM says about its garbage collector: jstat's counters
-// and GC logs.
 package gc
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,68 +18,12 @@ import (
 // Jstat reads jstat -gc, -gcutil, -gccause and -gcold.
 var Jstat = format.Format{Name: "jstat", Kind: evidence.KindGC, Detect: detectJstat, Parse: parseJstat}
 
-type jstatHeader struct {
-	names     []string
-	separator rune
-}
-
-func parseJstatHeader(line string) (jstatHeader, bool) {
-	if line = strings.ToUpper(line); !strings.Contains(line, "GCT") {
-		return jstatHeader{}, false
-	}
-	separator := cells.Separator(line)
-	if separator == '\t' {
-		separator = cells.Blanks // no cell is empty
-	}
-	names := cells.Split(line, separator)
-	return jstatHeader{names, separator}, slices.Contains(names, "GCT") && slices.Contains(names, "YGC")
-}
-
 func detectJstat(text string) bool {
 	lines, _ := cells.TimedLines(text)
 	return slices.ContainsFunc(lines, func(line string) bool {
 		_, found := parseJstatHeader(line)
 		return found
 	})
-}
-
-var neededColumns = []string{"TIMESTAMP", "YGC", "FGC", "GCT"}
-
-// counter reads a row. The causes that -gccause adds after GCT hold spaces.
-func (h jstatHeader) counter(line string) (counter evidence.GCCounter, ok bool) {
-	row, count := cells.Split(line, h.separator), len(h.names)
-	if causes := slices.Index(h.names, "LGCC"); causes >= 0 {
-		row, count = row[:min(causes, len(row))], causes
-	}
-	if len(row) != count {
-		return counter, false
-	}
-	values := map[string]evidence.Maybe[float64]{}
-	for i, name := range h.names[:count] {
-		value, known := cells.Float(row[i])
-		if name == "YGC" || name == "FGC" {
-			count, whole := cells.Int(row[i])
-			value, known = float64(count), whole
-		}
-		if slices.Contains(neededColumns, name) && (!known && !cells.Missing(row[i]) || value < 0) {
-			return counter, false
-		}
-		values[name] = evidence.Maybe[float64]{Value: value, Known: known}
-	}
-	counter.Time = seconds(values["GCT"].Value)
-	counter.Uptime = evidence.Maybe[time.Duration]{Value: seconds(values["TIMESTAMP"].Value), Known: values["TIMESTAMP"].Known}
-	counter.Young = evidence.Maybe[int64]{Value: int64(values["YGC"].Value), Known: values["YGC"].Known}
-	counter.Full = evidence.Maybe[int64]{Value: int64(values["FGC"].Value), Known: values["FGC"].Known}
-	if values["O"].Known {
-		counter.OldUsed = evidence.Known(values["O"].Value / 100)
-	} else if values["OU"].Known && values["OC"].Value > 0 {
-		counter.OldUsed = evidence.Known(values["OU"].Value / values["OC"].Value)
-	}
-	return counter, values["GCT"].Known
-}
-
-func seconds(value float64) time.Duration {
-	return time.Duration(value * float64(time.Second)).Round(time.Microsecond)
 }
 
 func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
@@ -101,12 +44,15 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 			counter.Origin = part.Origin(index, strings.TrimSpace(line))
 			counter.PID = pid
 			counters = append(counters, counter)
-		} else if startsWithNumber.MatchString(line) || len(cells.Split(line, header.separator)) == len(header.names) {
+		} else if header.resemblesRow(line) {
 			result.Skip(part, index, line, "it does not fit jstat's header")
 		}
 	}
+	if len(counters) == 0 && !header.has("GCT") {
+		return format.Result{}, errors.New("it has no GCT column, the time spent in collections; run jstat -gc -t")
+	}
 	if len(counters) == 0 {
-		return result.Refuse("jstat's header without rows")
+		return result.Refuse("no row could be read below jstat's header")
 	}
 	if times != nil {
 		readTimes(part, counters, times, &result)
@@ -118,11 +64,10 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 	return result, nil
 }
 
-var (
-	startsWithNumber = regexp.MustCompile(`^[\s|"]*(?:\d+[.,]\d|- )`)
-	// jstat -gcutil -t -h 10 4242 1s 60; the process id may be a substitution.
-	jstatCommand = regexp.MustCompile(`\bjstat(?:\s+(?:-h\s*\d+|-\S+))+\s+(?:(\d+)\S*|"?\$\([^)]*\)"?|` + "`[^`]*`" + `|\S+)(?:\s+(\d+)(s|ms)?(?:[\s;|]|$))?`)
-)
+// jstat -gcutil -t -h 10 4242 1s 60; the process id may be a substitution.
+var jstatCommand = regexp.MustCompile(`\bjstat(?:\s+(?:-h\s*\d+|-\S+))+\s+` +
+	`(?:(\d+)\S*|"?\$\([^)]*\)"?|` + "`[^`]*`" + `|\S+)` +
+	`(?:\s+(\d+)(s|ms)?(?:[\s;|]|$))?`)
 
 func jstatArguments(command string) (pid int, interval time.Duration) {
 	match := jstatCommand.FindStringSubmatch(command)

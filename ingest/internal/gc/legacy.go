@@ -11,7 +11,8 @@ import (
 
 var (
 	// 2026-01-02T03:04:05.678+0100: 1.053: [GC (Allocation Failure) ... 218496K->25704K(791936K), 0.0146984 secs]
-	legacyStart  = regexp.MustCompile(`^(?:(\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[-+][\d:]+)?):\s+)?(?:(\d+[.,]\d+):\s+)?(?:#\d+:\s+)?(\[(Full\s+)?GC\b\s*(concurrent)?)`)
+	legacyStart = regexp.MustCompile(`^(?:(\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[-+][\d:]+)?):\s+)?` +
+		`(?:(\d+[.,]\d+):\s+)?(?:#\d+:\s+)?(\[(Full\s+)?GC\b\s*(concurrent)?)`)
 	legacyLength = regexp.MustCompile(`(\d+[.,]\d+)\s+secs\]$`)
 	notHeap      = regexp.MustCompile(`\[(?:Metaspace|PSPermGen|CMS Perm|Perm)\s*:[^\]]*\]`)
 	g1Heap       = regexp.MustCompile(`^\[Eden:.* Heap: ([^\]]*)`)
@@ -30,8 +31,12 @@ func legacyEvent(line string) []string {
 		return nil
 	}
 	match := legacyStart.FindStringSubmatch(line)
+	if match == nil {
+		return nil
+	}
+	concurrent, timed := match[5] != "", match[1]+match[2] != ""
 	// Without a time, only its cause or its sizes tell it from a log line of a thread named GC.
-	if match == nil || match[5] != "" || match[1]+match[2] == "" && !strings.Contains(line, "(") {
+	if concurrent || !timed && !strings.Contains(line, "(") {
 		return nil
 	}
 	return match

@@ -54,7 +54,8 @@ func parseLog(part format.Part, into *evidence.Set) (format.Result, error) {
 	}
 	for _, pause := range pauses {
 		if pause.Start.IsZero() {
-			result.Warn("its pauses have no time of day, so they cannot be matched to events; log with -Xlog:gc:gc.log:time,uptime or -XX:+PrintGCDateStamps")
+			result.Warn("its pauses have no time of day, so they cannot be matched to events; " +
+				"log with -Xlog:gc:gc.log:time,uptime or -XX:+PrintGCDateStamps")
 			continue
 		}
 		result.Cover(pause.Start)

@@ -12,7 +12,8 @@ import (
 
 var (
 	// [2026-01-02T03:04:05.678+0000][12.6s][info][gc] GC(11) Pause Full (System.gc()) 215M->20M(400M) 5688.862ms
-	unifiedLine = regexp.MustCompile(`^((?:\[[^\]]*\])*)\s*(?:GC\(\d+\)\s+(?:[YyO]:\s+)?(Pause\s+\S+|User=)|((?:Allocation|Relocation) Stall\s+\())`)
+	unifiedLine = regexp.MustCompile(`^((?:\[[^\]]*\])*)\s*` +
+		`(?:GC\(\d+\)\s+(?:[YyO]:\s+)?(Pause\s+\S+|User=)|((?:Allocation|Relocation) Stall\s+\())`)
 	pauseLength = regexp.MustCompile(`\s([\d.,]+)ms$`)
 )
 
@@ -87,7 +88,8 @@ func (r *logReader) addStall(stall evidence.GCPause) {
 		if !stall.Start.IsZero() {
 			after = stall.Start.Sub(last.Start)
 		}
-		if !stall.Uptime.Known && stall.Start.IsZero() || after >= last.Duration || after+stall.Duration <= 0 {
+		timed := stall.Uptime.Known || !stall.Start.IsZero()
+		if overlaps := after < last.Duration && after+stall.Duration > 0; !timed || !overlaps {
 			break
 		}
 		length := max(last.Duration, after+stall.Duration) - min(0, after)

@@ -22,17 +22,19 @@ type collector struct {
 	times     []string // before each line, if they all have one
 
 	header  evidence.Origin
-	open    map[string]*table
+	open    map[tableKey]*table
 	summary *table // waits for the table below it
 	tables  []*table
 	notices []notice
-	texts   map[int]string // of the notices, by line
 }
+
+// tableKey says which table a row is of. With a time column, rows may come in any order.
+type tableKey struct{ group, time string }
 
 func newCollector(part format.Part, lines, times []string) *collector {
 	return &collector{
-		part: part, lines: lines, times: times, group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
-		open: map[string]*table{}, texts: map[int]string{},
+		part: part, lines: lines, times: times, open: map[tableKey]*table{},
+		group: groupOfCommand(part), zooKeeper: strings.Contains(part.Command, "--zookeeper"),
 	}
 }
 
@@ -47,14 +49,9 @@ func (c *collector) addSummary(snapshot evidence.Snapshot) {
 	c.group, c.summary = snapshot.Group, c.newTable(snapshot, offsetsView)
 }
 
-func (c *collector) addNotice(found notice, line string) {
-	c.notices = append(c.notices, found)
-	c.texts[found.index] = strings.TrimSpace(line)
-}
-
 func (c *collector) newTable(snapshot evidence.Snapshot, view view) *table {
 	snapshot.Stamp = c.part.Stamp
-	created := &table{Snapshot: snapshot, view: view, rows: map[evidence.Partition]int{}, members: map[string]int{}}
+	created := &table{Snapshot: snapshot, view: view, rows: map[evidence.Partition]bool{}, members: map[string]int{}}
 	c.tables = append(c.tables, created)
 	return created
 }
@@ -64,14 +61,15 @@ var filtered = regexp.MustCompile(`\|\s*(?:[ef]?grep|head|tail|awk|sed)\b`)
 func (c *collector) addRow(header *layout, values *row, index int, line string) {
 	group := cmp.Or(values.text(colGroup), c.group)
 	origin := c.part.Origin(index, strings.TrimSpace(line))
-	target := c.open[group]
+	key := tableKey{group, values[colTime]}
+	target := c.open[key]
 	if target == nil || target.startsAgain(values) {
-		first := target == nil
-		target = c.openTable(header, group, origin, first)
-		if first && header.view == offsetsView && header.separator == cells.Blanks {
+		belowHeader := target == nil && (key.time == "" || len(c.open) == 0)
+		target = c.openTable(header, group, origin, belowHeader)
+		if belowHeader && header.view == offsetsView && header.separator == cells.Blanks {
 			target.reserve(linesLike(c.lines[index:]))
 		}
-		target.time = values[colTime]
+		c.open[key], target.time = target, key.time
 	}
 	switch {
 	case header.view == stateView:
@@ -99,7 +97,6 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 func (c *collector) openTable(header *layout, group string, firstRow evidence.Origin, belowHeader bool) *table {
 	if last := len(c.tables) - 1; last >= 0 && header.view == membersView && header.has(colTopic) && c.tables[last].view == offsetsView {
 		// kafkactl's second table names the owners of the rows in its first.
-		c.open[group] = c.tables[last]
 		c.tables[last].ownersBelow = true
 		return c.tables[last]
 	}
@@ -112,36 +109,7 @@ func (c *collector) openTable(header *layout, group string, firstRow evidence.Or
 	}
 	opened.complete = header.view == membersView && !filtered.MatchString(c.part.Command)
 	opened.OwnersHidden = header.view == offsetsView && !slices.ContainsFunc([]column{colMember, colOwner, colHost, colClient}, header.has)
-	c.open[group] = opened
 	return opened
-}
-
-// placeNotices gives each notice to its table. Notices go to standard error, so
-// the last may stand below its table; one without a table is a snapshot itself.
-func (c *collector) placeNotices() {
-	byGroup := map[string][]*table{}
-	for _, t := range c.tables {
-		byGroup[t.Group] = append(byGroup[t.Group], t)
-	}
-	// Going backwards gives a table to the nearest notice above it.
-	noticed := map[*table]bool{}
-	for _, found := range slices.Backward(c.notices) {
-		origin := c.part.Origin(found.index, c.texts[found.index])
-		candidates := byGroup[found.group]
-		if len(candidates) == 0 {
-			candidates = byGroup[""]
-		}
-		next, _ := slices.BinarySearchFunc(candidates, origin.Line, func(t *table, line int) int { return t.Line - line })
-		var target *table
-		if len(candidates) > 0 {
-			target = candidates[min(next, len(candidates)-1)]
-		}
-		if target == nil || noticed[target] || found.contradicts(&target.Snapshot) {
-			target = c.newTable(evidence.Snapshot{}, stateView)
-		}
-		noticed[target] = true
-		target.Origin, target.Group, target.State = origin, found.group, found.state
-	}
 }
 
 func (c *collector) finish(result *format.Result) []evidence.Snapshot {
@@ -195,6 +163,6 @@ func (c *collector) dateTables(result *format.Result) {
 		seen[run{t.Group, t.view}] = true
 	}
 	if undated {
-		result.Warnings = append(result.Warnings, "a group is described several times with no time between, so no rate can be computed; run date before each")
+		result.Warn("a group is described several times with no time between, so no rate can be computed; run date before each")
 	}
 }

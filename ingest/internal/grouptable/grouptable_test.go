@@ -60,17 +60,24 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 	ways := map[string]string{
 		"as printed": current, "collapsed": separated(" "), "tabs": separated("\t"), "padded with tabs": separated("\t\t"),
 		"no-break spaces": separated("\u00a0\u00a0"), "CSV": separated(","), "semicolons": separated(";"),
-		"Markdown":     strings.Replace(separated(" | "), "\n", "\n---|---|---\n", 1),
-		"Jira":         "||" + strings.Join(strings.Fields(header), "||") + "||\n" + regexp.MustCompile(`(?m)^(.+)$`).ReplaceAllString(separated("|")[strings.Index(separated("|"), "\n")+1:], "|$1|"),
-		"grouped":      strings.NewReplacer("71000", `"71,000"`, "72500", `"72,500"`, "1500", `"1,500"`).Replace(separated(",")),
-		"units row":    strings.Replace(separated(","), "\n", "\n,,-,,-,,,,\n", 1),
-		"quoted":       "Hi,\n> " + strings.ReplaceAll(current, "\n", "\n> "),
-		"lower case":   strings.ToLower(header) + "\n" + rows,
-		"title":        "Lag on 14 March\n\n```\n" + current + "```\n",
-		"blank rows":   strings.ReplaceAll(current, "\n", "\n\n"),
-		"no header":    rows,
-		"word wrapped": strings.NewReplacer("LAG   ", "LAG\n", "1500   ", "1500\n", " /10", "\n/10").Replace(current),
-		"log line":     header + "\n[2026-03-14 12:00:01,002] WARN Connection to node 2 could not be established.\n" + rows,
+		"Markdown":          strings.Replace(separated(" | "), "\n", "\n---|---|---\n", 1),
+		"Jira":              "||" + strings.Join(strings.Fields(header), "||") + "||\n" + regexp.MustCompile(`(?m)^(.+)$`).ReplaceAllString(separated("|")[strings.Index(separated("|"), "\n")+1:], "|$1|"),
+		"grouped":           strings.NewReplacer("71000", `"71,000"`, "72500", `"72,500"`, "1500", `"1,500"`).Replace(separated(",")),
+		"units row":         strings.Replace(separated(","), "\n", "\n,,-,,-,,,,\n", 1),
+		"quoted":            "Hi,\n> " + strings.ReplaceAll(current, "\n", "\n> "),
+		"lower case":        strings.ToLower(header) + "\n" + rows,
+		"title":             "Lag on 14 March\n\n```\n" + current + "```\n",
+		"blank rows":        strings.ReplaceAll(current, "\n", "\n\n"),
+		"no header":         rows,
+		"in one cell":       regexp.MustCompile(`(?m)^.+$`).ReplaceAllString(current, `"$0"`),
+		"noted":             header + " après le redémarrage\n" + rows,
+		"noted in words":    header + " just before we did a restart\n" + rows,
+		"noted with a time": header + " (03:10, LAG grows)\n" + rows,
+		"pointed at":        strings.Replace(current, "mail-sender-1\n", "mail-sender-1  <-- stuck\n", 1),
+		"new column":        strings.NewReplacer("CLIENT-ID\n", "CLIENT-ID RACK\n", "-1\n", "-1 eu-1a\n").Replace(current),
+		"lag first":         regexp.MustCompile(`(?m)^((?:[^,]*,){5})([^,]*,)`).ReplaceAllString(separated(","), "$2$1"),
+		"word wrapped":      strings.NewReplacer("LAG   ", "LAG\n", "1500   ", "1500\n", " /10", "\n/10").Replace(current),
+		"log line":          header + "\n[2026-03-14 12:00:01,002] WARN Connection to node 2 could not be established.\n" + rows,
 	}
 	for width := 72; width <= 170; width++ {
 		ways[fmt.Sprint("cut at ", width)] = cutAt(width)
@@ -203,6 +210,13 @@ func TestTimeColumn(t *testing.T) {
 	ft.Equal(t, got[1].Stamp, evidence.Stamp{At: ft.Noon.Add(-179 * time.Minute)})
 }
 
+func TestRowsWithTimesComeInAnyOrder(t *testing.T) {
+	const header, early, late = "Time,Topic,Partition,Lag\n", "2026-03-14 09:00,outbox,", "2026-03-14 09:01,outbox,"
+	byTime := header + early + "0,5\n" + early + "1,6\n" + late + "0,7\n" + late + "1,8\n"
+	byPartition := header + early + "0,5\n" + late + "0,7\n" + early + "1,6\n" + late + "1,8\n"
+	ft.Equal(t, snapshots(t, "", byPartition), snapshots(t, "", byTime))
+}
+
 func TestTimeBeforeEveryLine(t *testing.T) {
 	timed := func(clock string) string {
 		return regexp.MustCompile(`(?m)^\S`).ReplaceAllString(current, "2026-03-14 "+clock+" $0")
@@ -275,6 +289,8 @@ func TestLogsAreNoTables(t *testing.T) {
 		"2026-03-14 12:00:00 INFO Consumer group 'mail' is rebalancing.",
 		"INFO outbox 0 10 20 7 done",
 		"group state changed",
+		"group state 5 changed",
+		"topic partition lag is 5",
 	} {
 		if Describe.Detect(text) {
 			t.Errorf("detected %q", text)

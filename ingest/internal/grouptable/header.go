@@ -8,59 +8,11 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 )
 
-type column int
-
-const (
-	colOther column = iota
-	colGroup
-	colTopic
-	colPartition
-	colCommitted
-	colEnd
-	colLogStart
-	colLag
-	colEpoch // and other numbers that are of no use
-	colMember
-	colOwner
-	colInstance
-	colHost
-	colClient
-	colPartitionCount
-	colAssignment
-	colTargetAssignment
-	colCoordinator
-	colAssignor
-	colState
-	colMemberCount
-	colError
-	colTime
-	columnKinds
-)
-
-// columnNames holds every tool's names, in capitals and without punctuation.
-var columnNames = map[string]column{
-	"GROUP": colGroup, "GROUPID": colGroup, "CONSUMERGROUP": colGroup,
-	"TOPIC": colTopic, "PARTITION": colPartition, "PID": colPartition,
-	"CURRENTOFFSET": colCommitted, "OFFSET": colCommitted, "CONSUMEROFFSET": colCommitted,
-	"LOGENDOFFSET": colEnd, "LOGSIZE": colEnd, "NEWESTOFFSET": colEnd,
-	"LOGSTARTOFFSET": colLogStart, "OLDESTOFFSET": colLogStart, "LAG": colLag,
-	"LEADEREPOCH": colEpoch, "CURRENTEPOCH": colEpoch, "TARGETEPOCH": colEpoch,
-	"GROUPEPOCH": colEpoch, "TARGETASSIGNMENTEPOCH": colEpoch, "LEAD": colEpoch, "BROKER": colEpoch,
-	"CONSUMERID": colMember, "MEMBERID": colMember, "OWNER": colOwner,
-	"GROUPINSTANCEID": colInstance, "INSTANCEID": colInstance,
-	"HOST": colHost, "CLIENTHOST": colHost, "CLIENTID": colClient,
-	"PARTITIONS": colPartitionCount, "ASSIGNMENT": colAssignment, "CURRENTASSIGNMENT": colAssignment,
-	"ASSIGNEDPARTITIONS": colAssignment, "TARGETASSIGNMENT": colTargetAssignment,
-	"COORDINATORID": colCoordinator, "COORDINATOR": colCoordinator,
-	"ASSIGNMENTSTRATEGY": colAssignor, "STATE": colState, "MEMBERS": colMemberCount,
-	"ERROR": colError, "UPGRADED": colOther, "TYPE": colOther,
-	"TIME": colTime, "TIMESTAMP": colTime, "DATE": colTime, "DATETIME": colTime,
-}
-
 type view int
 
 const (
-	offsetsView view = iota + 1
+	noView view = iota
+	offsetsView
 	membersView
 	stateView
 )
@@ -73,6 +25,7 @@ type layout struct {
 	// blankOwners marks rpk's and kcl's tables, where a row without an owner ends at its lag.
 	blankOwners bool
 	headerless  bool
+	openEnded   bool           // words may follow the last column, as they do in the header
 	loose       *regexp.Regexp // built at its first use
 }
 
@@ -81,33 +34,71 @@ func (l *layout) has(c column) bool { return slices.Contains(l.columns, c) }
 // These spare long lines of other text from being read as a header.
 const longestHeader, mostColumns = 2000, 30
 
+// fewestNoted is how many columns make a line a header, whatever follows them.
+const fewestNoted = 5
+
 // parseHeader returns nil if the line is no header of a group table.
 func parseHeader(line string) *layout {
-	if len(line) > longestHeader || strings.ContainsAny(line, "0123456789") {
+	if len(line) > longestHeader || !namesAView(line) {
 		return nil
 	}
-	header := &layout{separator: cells.Separator(line)}
-	names := cells.Split(line, header.separator)
-	if header.separator == '\t' && slices.ContainsFunc(names, isPadding) {
-		header.separator, names = cells.Blanks, strings.Fields(line)
+	if !hasDigit(line) {
+		if header := layoutOf(splitHeader(line)); header != nil {
+			return header
+		}
+	}
+	// Somebody may have typed a note after it.
+	if header := layoutOf(cells.HeaderWords(line), cells.Blanks); header != nil && len(header.columns) >= fewestNoted {
+		return header
+	}
+	return nil
+}
+
+// namesAView is a quick test for a column that one of the views needs.
+func namesAView(line string) bool {
+	line = strings.ToUpper(line)
+	return slices.ContainsFunc([]string{"PARTITION", "PID", "ASSIGNMENT", "STATE"}, func(name string) bool {
+		return strings.Contains(line, name)
+	})
+}
+
+func hasDigit(line string) bool { return strings.ContainsAny(line, "0123456789") }
+
+func splitHeader(line string) (names []string, separator rune) {
+	separator = cells.Separator(line)
+	names = cells.Split(line, separator)
+	if separator == '\t' && slices.ContainsFunc(names, isPadding) {
+		return strings.Fields(line), cells.Blanks
 	}
 	for len(names) > 0 && names[len(names)-1] == "" {
 		names = names[:len(names)-1]
 	}
+	return names, separator
+}
+
+// layoutOf returns nil unless the names make up a view, and at least two thirds of them are known.
+func layoutOf(names []string, separator rune) *layout {
 	if len(names) > mostColumns {
 		return nil
 	}
-	unknown := 0
+	header, spaced := &layout{separator: separator}, separator == cells.Blanks
+	unknown, trailing := 0, 0
 	for len(names) > 0 {
-		found, words := leadingColumn(names, header.separator == cells.Blanks)
+		found, words := leadingColumn(names, spaced)
 		if words == 0 {
-			words = 1
-			unknown++
+			words, unknown, trailing = 1, unknown+1, trailing+1
+		} else {
+			trailing = 0
 		}
 		header.blankOwners = header.blankOwners || canonical(strings.Join(names[:words], "")) == "MEMBERID"
 		header.columns, names = append(header.columns, found), names[words:]
 	}
-	if header.view = header.findView(); header.view == 0 || unknown*3 > len(header.columns) || header.view == stateView && unknown > 0 {
+	// Unknown words at the end are a note or columns, so a row may or may not have cells for them.
+	if kept := len(header.columns) - trailing; spaced && trailing > 0 && kept-(unknown-trailing) >= fewestNoted {
+		header.columns, header.openEnded, unknown = header.columns[:kept], true, unknown-trailing
+	}
+	header.view = header.findView()
+	if header.view == noView || unknown*3 > len(header.columns) || header.view == stateView && unknown > 0 {
 		return nil
 	}
 	return header
@@ -119,53 +110,31 @@ func isPadding(name string) bool {
 	return name == "" || !known && strings.Contains(name, " ")
 }
 
-// leadingColumn finds the name at the start of words, which in a table aligned
-// with spaces may be several words long: "LOG END OFFSET".
-func leadingColumn(words []string, spaced bool) (found column, length int) {
-	if spaced {
-		length = min(3, len(words))
-	} else {
-		length = 1
-	}
-	for ; length > 0; length-- {
-		if found, known := columnNames[canonical(strings.Join(words[:length], ""))]; known {
-			return found, length
-		}
-	}
-	return colOther, 0
-}
-
-func canonical(name string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" -_#()*.", r) {
-			return -1
-		}
-		return r
-	}, strings.ToUpper(name))
-}
-
 func (l *layout) findView() view {
+	statesLag := l.has(colLag) && (l.has(colTopic) || l.has(colCommitted))
+	impliesLag := l.has(colCommitted) && l.has(colEnd)
 	switch {
-	case l.has(colPartition) && (l.has(colLag) && (l.has(colTopic) || l.has(colCommitted)) || l.has(colCommitted) && l.has(colEnd)):
+	case l.has(colPartition) && (statesLag || impliesLag):
 		return offsetsView
 	case (l.has(colMember) || l.has(colClient)) && (l.has(colPartitionCount) || l.has(colAssignment)):
 		return membersView
 	case l.has(colState) && (l.has(colGroup) || l.has(colMemberCount)):
 		return stateView
 	}
-	return 0
+	return noView
 }
 
 // headerAt reads the header that starts at lines[0], and says how many lines it
 // was wrapped over.
 func headerAt(lines []string) (*layout, int) {
 	text := lines[0]
-	if first := strings.TrimLeft(text, " \t|*\"#,;"); first == "" || !strings.ContainsRune("GTPCBMDHgtpcbmdh", rune(first[0])) {
-		return nil, 0
-	}
 	header, length := parseHeader(text), 1
+	if hasDigit(text) || !startsWithColumnName(text) {
+		return header, length
+	}
 	for i := 1; i < len(lines) && i <= mostWraps && len(text) < longestHeader; i++ {
-		if cells.Decoration(lines[i]) && strings.TrimSpace(lines[i]) != "-" || strings.ContainsAny(lines[i], "0123456789") || parseHeader(lines[i]) != nil {
+		isRule := cells.Decoration(lines[i]) && strings.TrimSpace(lines[i]) != "-" // a lone dash may be a name's
+		if isRule || hasDigit(lines[i]) || parseHeader(lines[i]) != nil {
 			break
 		}
 		// A terminal cuts inside a word, and a mail program between words.
@@ -179,6 +148,12 @@ func headerAt(lines []string) (*layout, int) {
 		}
 	}
 	return header, length
+}
+
+func startsWithColumnName(text string) bool {
+	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	_, length := leadingColumn(words, true)
+	return length > 0
 }
 
 // onlyColumnNames reports whether every word is part of a column's name.

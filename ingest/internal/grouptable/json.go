@@ -137,23 +137,6 @@ func (g kafkactlGroup) snapshot() evidence.Snapshot {
 	return snapshot
 }
 
-// showOwners copies the members' assignments into the rows, for kafkactl, whose
-// rows would otherwise read as having no owner.
-func showOwners(snapshot *evidence.Snapshot) {
-	owners := map[evidence.Partition]evidence.Member{}
-	for _, member := range snapshot.Members {
-		for _, partition := range member.Partitions {
-			owners[partition] = member
-		}
-	}
-	for i := range snapshot.Offsets {
-		offsets := &snapshot.Offsets[i]
-		if owner, found := owners[offsets.Partition]; found && offsets.Member == "" {
-			offsets.Member, offsets.ClientID, offsets.Address = owner.ID, owner.ClientID, owner.Address
-		}
-	}
-}
-
 func jsonOffsets(partition evidence.Partition, committed, logStart, end, lag *int64) evidence.Offsets {
 	known := func(value *int64) evidence.Maybe[int64] {
 		if value == nil || *value < 0 {

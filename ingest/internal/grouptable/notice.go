@@ -2,6 +2,7 @@ package grouptable
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -9,9 +10,9 @@ import (
 
 // notice is a line in which the tool says something about a whole group.
 type notice struct {
-	group string
-	state evidence.GroupState
-	index int
+	group  string
+	state  evidence.GroupState
+	origin evidence.Origin
 }
 
 var (
@@ -22,8 +23,9 @@ var (
 		`(?:Error: )?(?:Could not fetch offset|No broker for partition)|Exiting due to:|No topic available for consumer group)`)
 	unreachable = regexp.MustCompile(`TimeoutException|Timed out|DisconnectException|(?:Broker|Coordinator)NotAvailable|on brokers List\(`)
 	// Lines that the tools, their JVM and their logging print around a table.
-	chatter = regexp.MustCompile(`^\s*(?:Note: |SLF4J|\[\d{4}-\d\d-\d\d |The \[?-*new-consumer|OpenJDK |Java HotSpot|Picked up |WARNING: |log4j:|` +
-		`at \S+\(|Caused by: |\.\.\. \d+ more|[\w.]+(?:Exception|Error)\b|BROKER INFO|\d+ -> \S+:\d+|Defaulted container|sep=.$|#\s)`)
+	chatter = regexp.MustCompile(`^\s*(?:Note: |SLF4J|\[\d{4}-\d\d-\d\d |The \[?-*new-consumer|OpenJDK |Java HotSpot|` +
+		`Picked up |WARNING: |log4j:|at \S+\(|Caused by: |\.\.\. \d+ more|[\w.]+(?:Exception|Error)\b|` +
+		`BROKER INFO|\d+ -> \S+:\d+|Defaulted container|sep=.$|#\s)`)
 )
 
 func parseNotice(line string) (notice, bool) {
@@ -60,4 +62,32 @@ func (n notice) contradicts(snapshot *evidence.Snapshot) bool {
 		}
 	}
 	return n.state != evidence.StateEmpty || len(snapshot.Members) > 0
+}
+
+// placeNotices gives each notice to its table. Notices go to standard error, so
+// the last may stand below its table; one without a table is a snapshot itself.
+func (c *collector) placeNotices() {
+	byGroup := map[string][]*table{}
+	for _, t := range c.tables {
+		byGroup[t.Group] = append(byGroup[t.Group], t)
+	}
+	// Going backwards gives a table to the nearest notice above it.
+	noticed := map[*table]bool{}
+	for _, found := range slices.Backward(c.notices) {
+		origin := found.origin
+		candidates := byGroup[found.group]
+		if len(candidates) == 0 {
+			candidates = byGroup[""]
+		}
+		next, _ := slices.BinarySearchFunc(candidates, origin.Line, func(t *table, line int) int { return t.Line - line })
+		var target *table
+		if len(candidates) > 0 {
+			target = candidates[min(next, len(candidates)-1)]
+		}
+		if target == nil || noticed[target] || found.contradicts(&target.Snapshot) {
+			target = c.newTable(evidence.Snapshot{}, stateView)
+		}
+		noticed[target] = true
+		target.Origin, target.Group, target.State = origin, found.group, found.state
+	}
 }

@@ -3,7 +3,6 @@ package grouptable
 import (
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
@@ -37,12 +36,8 @@ func (r *row) offset(c column) evidence.Maybe[int64] {
 	return evidence.Maybe[int64]{}
 }
 
-var (
-	// Kafka 0.10.2 to 1.0 print nothing between a long member id and the host.
-	gluedHost = regexp.MustCompile(`(-[0-9a-f]{12})(\S*/\S)`)
-	hostShape = `\S*/\S+|\d+(?:\.\d+){3}(?::\d+)?|[\[0-9a-fA-F]*:[0-9a-fA-F:.\]%]+|-`
-	numeric   = `-?\d[\d,.']*|-|unknown|none`
-)
+// Kafka 0.10.2 to 1.0 print nothing between a long member id and the host.
+var gluedHost = regexp.MustCompile(`(-[0-9a-f]{12})(\S*/\S)`)
 
 // exact reads a line that has one cell for each column.
 func (l *layout) exact(line string) (row, bool) {
@@ -62,77 +57,20 @@ func (l *layout) exact(line string) (row, bool) {
 	if len(values) == len(l.columns)-1 && l.has(colHost) {
 		values = strings.Fields(gluedHost.ReplaceAllString(line, "$1 $2"))
 	}
+	if l.openEnded && !l.has(colAssignment) { // which has spaces of its own
+		values = values[:min(len(values), len(l.columns))]
+	}
 	found, ok := l.fill(values)
-	// Words that spilled from other cells can make up the count.
-	shifted := l.has(colCoordinator) || l.has(colHost) && !l.blankOwners && found[colHost] != "-" && !strings.ContainsAny(found[colHost], "/.:") && strings.Contains(line, "/")
-	return found, ok && !shifted
+	return found, ok && !l.mayHaveShifted(&found, line)
 }
 
-// approximate reads a line with blank cells, or with separators inside its
-// cells, by the shapes of its values.
-func (l *layout) approximate(line string) (row, bool) {
-	if l.separator != cells.Blanks && l.separator != '\t' {
-		values := cells.Split(line, l.separator)
-		if len(values) == len(l.columns) {
-			return row{}, false // its cells are in place, and one of them is wrong
-		}
-		line = strings.Join(values, " ")
+// mayHaveShifted reports whether words that spilled from one cell could have made up the count.
+func (l *layout) mayHaveShifted(found *row, line string) bool {
+	if l.has(colCoordinator) { // "kafka-1:9092 (1)"
+		return true
 	}
-	if l.loose == nil {
-		l.loose = l.pattern()
-	}
-	match := l.loose.FindStringSubmatch(" " + strings.TrimSpace(gluedHost.ReplaceAllString(line, "$1 $2")))
-	if match == nil {
-		return row{}, false
-	}
-	return l.fill(match[1:])
-}
-
-func (l *layout) pattern() *regexp.Regexp {
-	pattern := "^"
-	for _, c := range l.columns {
-		shape, optional := l.shape(c)
-		pattern += `(?:\s+(` + shape + `))` + optional
-	}
-	return regexp.MustCompile(pattern + "$")
-}
-
-// shape is the pattern of a column's values, and the quantifier that lets it be blank.
-func (l *layout) shape(c column) (pattern, optional string) {
-	const words = `\S.*?`
-	if l.blankOwners {
-		optional = "?"
-	}
-	switch c {
-	case colGroup:
-		return words, ""
-	case colTopic:
-		return `[\w.-]+`, ""
-	case colPartition, colCommitted, colEnd, colLogStart, colLag, colEpoch, colPartitionCount, colMemberCount:
-		return numeric, ""
-	case colMember:
-		// Most ids end in a UUID, which settles where one with spaces stops.
-		return `(?:\S.*?)?-[0-9a-f]{12}|` + words, optional
-	case colHost:
-		return hostShape, optional
-	case colOwner, colAssignment, colTargetAssignment:
-		return words, "?"
-	case colClient:
-		return words, "?"
-	case colInstance:
-		return `\S+`, "??"
-	case colCoordinator:
-		return `\S+\s+\(-?\d+\)|\S+`, ""
-	case colAssignor:
-		return `\S+`, "?"
-	case colState:
-		return `[A-Za-z]+`, ""
-	case colError:
-		return `[A-Z_]{8,}.*`, "?"
-	case colTime:
-		return `\d\S*(?: \d\d:\S+)?`, ""
-	}
-	return `\S+`, ""
+	isHost := found[colHost] == "-" || strings.ContainsAny(found[colHost], "/.:")
+	return l.has(colHost) && !l.blankOwners && !isHost && strings.Contains(line, "/")
 }
 
 // fill files values under their columns, and refuses those of the wrong type.
@@ -180,80 +118,9 @@ func fits(c column, value string) bool {
 	return true
 }
 
-// mostWraps is how many further lines a wrapped header or row may take.
-const mostWraps = 4
-
-// unwrap joins a row's first line to the pieces below it, with or without a
-// space at each break, until it has a cell for each column.
-func (l *layout) unwrap(line string, pieces []string) (found row, text string, used int) {
-	candidates := []string{line}
-	for i, piece := range pieces {
-		var longer []string
-		for _, start := range candidates {
-			longer = append(longer, start+" "+piece, start+piece)
-		}
-		candidates = longer
-		var complete []string
-		for _, candidate := range candidates {
-			if joined, ok := l.exact(candidate); ok && l.addsUp(&joined) {
-				complete = append(complete, candidate)
-			}
-		}
-		if len(complete) == 0 {
-			continue
-		}
-		// Of several ways to join, the right one has a member id that starts with the client id.
-		text = complete[max(0, slices.IndexFunc(complete, l.idsAgree))]
-		found, _ = l.exact(text)
-		return found, text, i + 1
-	}
-	return row{}, "", 0
-}
-
-func (l *layout) idsAgree(line string) bool {
-	found, _ := l.exact(line)
-	return strings.HasPrefix(found[colMember], found[colClient]+"-")
-}
-
 // addsUp reports whether the lag is the difference of the offsets, if all are given.
 func (l *layout) addsUp(r *row) bool {
 	committed, end, lag := r.offset(colCommitted), r.offset(colEnd), r.number(colLag)
 	return !committed.Known || !end.Known || !lag.Known || lag.Value == end.Value-committed.Value ||
 		lag.Value == 0 && end.Value < committed.Value
-}
-
-// bareLayouts are the offsets views that can be told apart without a header.
-func bareLayouts() []*layout {
-	numbers := []column{colPartition, colCommitted, colEnd, colLag}
-	withEpoch := []column{colPartition, colEpoch, colCommitted, colEnd, colLag}
-	named, unnamed := []column{colGroup, colTopic}, []column{colTopic}
-	member := []column{colMember, colHost, colClient}
-	bare := func(separator rune, parts ...[]column) *layout {
-		return &layout{view: offsetsView, columns: slices.Concat(parts...), separator: separator, headerless: true}
-	}
-	return []*layout{
-		bare(cells.Blanks, named, numbers, member),
-		bare(cells.Blanks, named, withEpoch, member),
-		bare(cells.Blanks, unnamed, numbers, member),
-		bare(cells.Blanks, named, numbers, []column{colOwner}),
-		bare(cells.Blanks, unnamed, numbers, []column{colMember}),
-		bare(',', named, numbers, []column{colOwner}),
-		bare(',', named, numbers, member),
-	}
-}
-
-// bareRow reads a row that grep has parted from its header. Only arithmetic that
-// works out, or the tool's own marks for a missing commit, show that it is one.
-func bareRow(layouts []*layout, line string) (*layout, row) {
-	for _, l := range layouts {
-		found, ok := l.exact(line)
-		if !ok || !l.addsUp(&found) || !found.offset(colEnd).Known {
-			continue
-		}
-		owner := found[colMember] + found[colOwner]
-		if _, isNumber := cells.Int(owner); !isNumber && found.offset(colCommitted).Known == found.number(colLag).Known {
-			return l, found
-		}
-	}
-	return nil, row{}
 }

@@ -13,7 +13,7 @@ type table struct {
 	evidence.Snapshot
 	view        view
 	time        string // the cell that dates it, if there is such a column
-	rows        map[evidence.Partition]int
+	rows        map[evidence.Partition]bool
 	members     map[string]int
 	complete    bool // every member has a row
 	ownersBelow bool // kafkactl names them in a table of its own
@@ -22,11 +22,11 @@ type table struct {
 // startsAgain reports whether a row belongs to a later run of the tool, whose
 // header was filtered out.
 func (t *table) startsAgain(values *row) bool {
-	if t.view == stateView || t.time != values[colTime] {
+	if t.view == stateView {
 		return true
 	}
 	number := values.number(colPartition)
-	_, seen := t.rows[evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)}]
+	seen := t.rows[evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)}]
 	return seen && number.Known
 }
 
@@ -46,12 +46,12 @@ var firstWord = regexp.MustCompile(`^\s*\S+\s`)
 func (t *table) reserve(rows int) {
 	const most = 1 << 15
 	if rows = min(rows, most); len(t.Offsets) == 0 {
-		t.Offsets, t.rows = make([]evidence.Offsets, 0, rows), make(map[evidence.Partition]int, rows)
+		t.Offsets, t.rows = make([]evidence.Offsets, 0, rows), make(map[evidence.Partition]bool, rows)
 	}
 }
 
 func (t *table) addOffsets(offsets evidence.Offsets) {
-	t.rows[offsets.Partition] = len(t.Offsets)
+	t.rows[offsets.Partition] = true
 	t.Offsets = append(t.Offsets, offsets)
 }
 
@@ -94,4 +94,21 @@ func (t *table) countMembers() {
 		owner.PartitionCount = evidence.Known(len(owner.Partitions))
 	}
 	t.MemberCount = evidence.Known(len(t.Members))
+}
+
+// showOwners copies the members' assignments into the rows, for kafkactl, whose
+// rows would otherwise read as having no owner.
+func showOwners(snapshot *evidence.Snapshot) {
+	owners := map[evidence.Partition]evidence.Member{}
+	for _, member := range snapshot.Members {
+		for _, partition := range member.Partitions {
+			owners[partition] = member
+		}
+	}
+	for i := range snapshot.Offsets {
+		offsets := &snapshot.Offsets[i]
+		if owner, found := owners[offsets.Partition]; found && offsets.Member == "" {
+			offsets.Member, offsets.ClientID, offsets.Address = owner.ID, owner.ClientID, owner.Address
+		}
+	}
 }

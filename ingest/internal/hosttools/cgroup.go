@@ -45,6 +45,7 @@ func parseCPUStat(part format.Part, into *evidence.Set) (format.Result, error) {
 			result.Summary = "throttled in " + human.Percent(float64(throttled)/float64(periods)) + " of " + human.Count(periods, "period")
 		}
 	}
+	runs.Warn(&result)
 	result.Records = len(readings)
 	return result, nil
 }

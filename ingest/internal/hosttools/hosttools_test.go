@@ -172,6 +172,8 @@ func TestCPUStat(t *testing.T) {
 	}
 	set, _ := ft.Read(t, CPUStat, ft.Part("", "usage_usec 5\n"))
 	ft.Equal(t, len(set.Throttles), 0)
+	_, result := ft.Read(t, CPUStat, ft.Part("", cpuStatV2+cpuStatV2))
+	ft.Warned(t, result, "no rate")
 }
 
 func TestIdentity(t *testing.T) {

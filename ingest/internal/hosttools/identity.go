@@ -3,7 +3,9 @@ package hosttools
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,4 +45,17 @@ func parseIdentity(part format.Part, into *evidence.Set) (format.Result, error) 
 	host.Origin = part.Origin(0, format.Excerpt(part.Text))
 	into.Hosts = append(into.Hosts, host)
 	return format.Result{Records: 1, Unit: "host", Summary: human.List(facts)}, nil
+}
+
+// addAddress keeps an address that a broker could have seen.
+func addAddress(host *evidence.Host, text string, origin evidence.Origin) {
+	const most = 1000 // a load balancer may hold far more, and its own come first
+	address, err := netip.ParseAddr(text)
+	if err != nil || len(host.Addresses) >= most || !address.IsGlobalUnicast() || slices.Contains(host.Addresses, address.String()) {
+		return
+	}
+	if host.Addresses == nil {
+		host.Origin = origin
+	}
+	host.Addresses = append(host.Addresses, address.String())
 }

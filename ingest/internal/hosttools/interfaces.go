@@ -1,7 +1,6 @@
 package hosttools
 
 import (
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +29,8 @@ var (
 func detectInterfaces(text string) bool {
 	return slices.ContainsFunc(cells.Lines(text), func(line string) bool {
 		line = strings.TrimSpace(line)
-		return interfaceStart.MatchString(line) || procNetDevRow.MatchString(line) || strings.HasPrefix(line, "RX") && labelledBytes.MatchString(line)
+		return interfaceStart.MatchString(line) || procNetDevRow.MatchString(line) ||
+			strings.HasPrefix(line, "RX") && labelledBytes.MatchString(line)
 	})
 }
 
@@ -151,49 +151,4 @@ func addDrops(sample *evidence.NetworkSample, text string) {
 	if drops, ok := cells.Int(text); ok {
 		sample.Dropped = evidence.Known(sample.Dropped.Value + drops)
 	}
-}
-
-// addAddress keeps an address that a broker could have seen.
-func addAddress(host *evidence.Host, text string, origin evidence.Origin) {
-	const most = 1000 // a load balancer may hold far more, and its own come first
-	address, err := netip.ParseAddr(text)
-	if err != nil || len(host.Addresses) >= most || !address.IsGlobalUnicast() || slices.Contains(host.Addresses, address.String()) {
-		return
-	}
-	if host.Addresses == nil {
-		host.Origin = origin
-	}
-	host.Addresses = append(host.Addresses, address.String())
-}
-
-// describeCounters gives the last totals of the interfaces that carried anything.
-func describeCounters(samples []evidence.NetworkSample) string {
-	return describeInterfaces(samples, func(readings []evidence.NetworkSample) string {
-		last := readings[len(readings)-1]
-		if last.Received.Value == 0 && last.Sent.Value == 0 {
-			return ""
-		}
-		return human.Number(last.Received.Value) + " bytes in, " + human.Number(last.Sent.Value) + " out"
-	})
-}
-
-func describeInterfaces(samples []evidence.NetworkSample, describe func([]evidence.NetworkSample) string) string {
-	const mostNamed = 4
-	var names, described []string
-	readings := map[string][]evidence.NetworkSample{}
-	for _, sample := range samples {
-		if readings[sample.Interface] == nil {
-			names = append(names, sample.Interface)
-		}
-		readings[sample.Interface] = append(readings[sample.Interface], sample)
-	}
-	for _, name := range names {
-		if text := describe(readings[name]); text != "" {
-			described = append(described, name+" "+text)
-		}
-	}
-	if more := len(described) - mostNamed; more > 0 {
-		described = append(described[:mostNamed], human.Number(more)+" more")
-	}
-	return strings.Join(described, "; ")
 }

@@ -91,7 +91,8 @@ func (r *sarReader) bannerDate(text string) (time.Time, error) {
 
 func (r *sarReader) readRow(index int, match []string) {
 	values := strings.Fields(match[5])
-	if strings.Contains(match[5], "/s") || strings.Contains(match[5], "%") && !strings.ContainsAny(match[5], "0123456789") {
+	namesShares := strings.Contains(match[5], "%") && !strings.ContainsAny(match[5], "0123456789")
+	if isHeader := strings.Contains(match[5], "/s") || namesShares; isHeader {
 		if r.columns = nil; sarHeader.MatchString(match[5]) {
 			r.columns = strings.Fields(strings.ToLower(match[5]))
 		}
@@ -134,16 +135,4 @@ func (r *sarReader) rate(values []string, direction string) evidence.Maybe[float
 	}
 	value, known := cells.Float(text)
 	return evidence.Maybe[float64]{Value: value * unit, Known: known}
-}
-
-func describeRates(readings []evidence.NetworkSample) string {
-	var received, sent float64
-	for _, reading := range readings {
-		received, sent = received+reading.ReceiveRate.Value, sent+reading.SendRate.Value
-	}
-	if received+sent == 0 {
-		return ""
-	}
-	perReading := 1024 * float64(len(readings))
-	return fmt.Sprintf("%.2f kB/s in, %.2f out on average", received/perReading, sent/perReading)
 }

@@ -1,7 +1,6 @@
 package hosttools
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // taskHeader says where the columns of top's or ps's table are.
@@ -28,16 +26,14 @@ var (
 )
 
 func parseTaskHeader(line string) *taskHeader {
-	if len(line) > 300 {
+	const longest = 300
+	if len(line) > longest {
 		return nil
 	}
 	if line = strings.ToUpper(line); !strings.Contains(line, "ID") {
 		return nil
 	}
-	header := &taskHeader{separator: cells.Separator(line)}
-	if header.separator == '\t' {
-		header.separator = cells.Blanks
-	}
+	header := &taskHeader{separator: cells.AlignedSeparator(line)}
 	header.names = slices.DeleteFunc(cells.Split(line, header.separator), func(name string) bool { return name == "" })
 	if slices.ContainsFunc(header.names, func(name string) bool { return !columnName.MatchString(name) }) {
 		return nil
@@ -100,12 +96,4 @@ func taskName(words []string, thread bool) string {
 		program = path.Base(program)
 	}
 	return strings.Clone(program)
-}
-
-func describeHottest(task *evidence.Task, among int) string {
-	noun := "process"
-	if task.Thread {
-		noun = "thread"
-	}
-	return fmt.Sprintf("%s, the busiest %s (%d) at %.1f%%", human.Count(among, noun), task.Name, task.ID, task.Share*100)
 }

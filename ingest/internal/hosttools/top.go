@@ -3,7 +3,6 @@
 package hosttools
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -54,6 +53,22 @@ type frame struct {
 
 func parseTop(part format.Part, into *evidence.Set) (format.Result, error) {
 	result := format.Result{Unit: "frame"}
+	frames := readFrames(part, &result)
+	if len(frames) == 0 {
+		return result.Refuse("no frame of top could be read")
+	}
+	dateFrames(part, frames, &result)
+	for i, f := range frames {
+		f.FirstFrame = i == 0 || f.header != nil && f.header.lifetime
+		f.finish(part.Command)
+		into.CPU = append(into.CPU, f.CPUSample)
+	}
+	result.Records, result.Summary = len(frames), describeFrames(frames)
+	return result, nil
+}
+
+// readFrames starts a frame at each banner, and where a summary or a header follows the tasks.
+func readFrames(part format.Part, result *format.Result) []*frame {
 	var frames []*frame
 	var current *frame
 	for index, line := range cells.Lines(part.Text) {
@@ -76,17 +91,7 @@ func parseTop(part format.Part, into *evidence.Set) (format.Result, error) {
 			result.Skip(part, index, strings.Join(strings.Fields(line)[:2], " ")+" …", "it does not fit the header")
 		}
 	}
-	if len(frames) == 0 {
-		return result.Refuse("no frame of top could be read")
-	}
-	dateFrames(part, frames, &result)
-	for i, f := range frames {
-		f.FirstFrame = i == 0 || f.header != nil && f.header.lifetime
-		f.finish(part.Command)
-		into.CPU = append(into.CPU, f.CPUSample)
-	}
-	result.Records, result.Summary = len(frames), describeFrames(frames)
-	return result, nil
+	return frames
 }
 
 func (f *frame) readSummary(line string) {
@@ -189,26 +194,4 @@ func dateFrames(part format.Part, frames []*frame, result *format.Result) {
 			result.Cover(f.At)
 		}
 	}
-}
-
-// describeFrames names the busiest task, outside the first frame if there are others.
-func describeFrames(frames []*frame) string {
-	last := frames[len(frames)-1]
-	var facts []string
-	if last.Busy.Known {
-		facts = append(facts, fmt.Sprintf("host %.1f%% busy", last.Busy.Value*100))
-	}
-	threads := last.threads || last.header != nil && last.header.threads
-	var hottest *evidence.Task
-	for _, f := range frames[min(1, len(frames)-1):] {
-		for i, task := range f.Tasks {
-			if task.Thread == threads && (hottest == nil || task.Share > hottest.Share) {
-				hottest = &f.Tasks[i]
-			}
-		}
-	}
-	if hottest != nil {
-		facts = append(facts, describeHottest(hottest, len(last.Tasks)))
-	}
-	return strings.Join(facts, "; ")
 }

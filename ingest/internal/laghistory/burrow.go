@@ -85,6 +85,7 @@ func parseBurrow(part format.Part, into *evidence.Set) (format.Result, error) {
 	if len(current) == 0 {
 		return h.result.Refuse("an answer of Burrow's with no partitions in it")
 	}
+	runs.Warn(&h.result)
 	into.Snapshots = slices.Concat(into.Snapshots, h.snapshots(), current)
 	h.result.Records, h.result.Unit, h.result.Summary = len(current), "answer", format.DescribeGroups(current)
 	return h.result, nil

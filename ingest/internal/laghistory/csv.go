@@ -3,75 +3,17 @@ package laghistory
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 // CSV reads a Grafana panel's data: a column for each series, or a row for each point.
 var CSV = format.Format{Name: "Grafana CSV", Kind: evidence.KindLagHistory, Detect: detectCSV, Parse: parseCSV}
-
-var (
-	timeColumn = regexp.MustCompile(`(?i)^(?:_?time|timestamp|date|date ?time|时间)(?:\s*\((.*)\))?$`)
-	// An export of log lines has a time column too.
-	textColumn = regexp.MustCompile(`(?i)^(?:line|message|msg|level|log|body|content|_raw)$`)
-)
-
-// sheet is what a header says about the columns.
-type sheet struct {
-	separator rune
-	names     []string
-	time      int
-	labels    map[int]string // columns that say which series a row is of
-}
-
-func parseSheet(line string) *sheet {
-	if lower := strings.ToLower(line); !strings.Contains(lower, "time") && !strings.Contains(lower, "date") && !strings.Contains(lower, "时间") {
-		return nil
-	}
-	for _, separator := range ",;\t|" {
-		s := &sheet{separator: separator, names: cells.Split(line, separator), labels: map[int]string{}}
-		s.time = slices.IndexFunc(s.names, timeColumn.MatchString)
-		if s.time < 0 || len(s.names) < 2 || slices.ContainsFunc(s.names, textColumn.MatchString) {
-			continue
-		}
-		for i, name := range s.names {
-			if label := labelOfColumn(name); label != "" {
-				s.labels[i] = label
-			}
-		}
-		return s
-	}
-	return nil
-}
-
-func labelOfColumn(name string) string {
-	name = strings.ReplaceAll(strings.ToLower(name), " ", "_")
-	others := []string{nameLabel, "consumer_id", "client_id", "member_host", "job", "instance", "cluster", "cluster_name", "namespace", "pod"}
-	switch {
-	case name == "series" || name == "metric":
-		return legendLabel
-	case slices.Contains(slices.Concat(groupLabels, topicLabels, partitionLabels, others), name):
-		return name
-	}
-	return ""
-}
-
-// findSheet returns the header, which a title or a "sep=" line may come before.
-func findSheet(lines []string) (*sheet, int) {
-	const furthest = 20
-	for index, line := range lines[:min(len(lines), furthest)] {
-		if s := parseSheet(line); s != nil {
-			return s, index
-		}
-	}
-	return nil, 0
-}
 
 func detectCSV(text string) bool {
 	lines := cells.Lines(text)
@@ -82,15 +24,6 @@ func detectCSV(text string) bool {
 	rows := slices.DeleteFunc(lines[start+1:], cells.Decoration)
 	// With thousands of series, the header alone fills the head.
 	return len(rows) == 0 || slices.ContainsFunc(rows, s.hasAmount)
-}
-
-func (s *sheet) hasAmount(line string) bool {
-	for i, cell := range cells.Split(line, s.separator) {
-		if s.labels[i] == "" && i != s.time && amount.MatchString(cell) {
-			return true
-		}
-	}
-	return false
 }
 
 // column is one series' cells, which can be read only when all are known.
@@ -120,8 +53,9 @@ func parseCSV(part format.Part, into *evidence.Set) (format.Result, error) {
 		return format.Result{}, errors.New("a table without a time column")
 	}
 	r := &csvReader{history: newHistory(part), sheet: header, clock: cells.Clock{Zone: part.Zone}, byKey: map[columnKey]*column{}}
-	if zone := timeColumn.FindStringSubmatch(header.names[header.time])[1]; strings.EqualFold(zone, "UTC") {
-		r.clock.Zone = time.UTC
+	stated, statesZone := zone.Parse(timeColumn.FindStringSubmatch(header.names[header.time])[1]) // "Time (UTC)"
+	if statesZone {
+		r.clock.Zone = stated
 	}
 	rows := make([][]string, len(lines))
 	for index := start + 1; index < len(lines); index++ {
@@ -137,7 +71,7 @@ func parseCSV(part format.Part, into *evidence.Set) (format.Result, error) {
 		}
 	}
 	r.addColumns()
-	r.result.AssumedZone = r.clock.AssumedZone
+	r.result.AssumedZone = r.clock.AssumedZone && !statesZone
 	return r.store(into)
 }
 
@@ -208,6 +142,6 @@ func (r *csvReader) addColumns() {
 		r.result.Warn("each column was taken to be the lag of a group of that name")
 	}
 	for _, s := range all {
-		r.addMetric(s)
+		r.add(s)
 	}
 }

@@ -73,6 +73,18 @@ func TestSeriesJoinAndCountOnce(t *testing.T) {
 	ft.Warned(t, result, "max_lag_seconds were not used")
 }
 
+func TestSeriesThatDisagreeAreReported(t *testing.T) {
+	for _, subject := range []string{"", ",'topic':'outbox','partition':'0'"} {
+		labels := "'__name__':'kafka_consumergroup_lag','consumergroup':'mail'" + subject
+		read := func(other string) format.Result {
+			_, result := ft.Read(t, Prometheus, ft.Part("", matrix(metric(labels+",'cluster':'eu'", "5"), metric(labels+",'cluster':'us'", other))))
+			return result
+		}
+		ft.Equal(t, read("5").Warnings, nil)
+		ft.Warned(t, read("9000"), "several series differ")
+	}
+}
+
 func TestWhatIsNoLagIsRefused(t *testing.T) {
 	ft.Refused(t, Prometheus, ft.Part("", matrix(metric("'topic':'outbox'", "1.25"))), "do not look like lag")
 	ft.Refused(t, Prometheus, ft.Part("", `{"status":"error","errorType":"bad_data","error":"too many points"}`), "too many points")
@@ -89,6 +101,7 @@ var sheets = []string{
 	"Time\tgroup=mail, topic=outbox, partition=0\n3/14/2026 12:00 PM\t0\n3/14/2026 12:02 PM\t1,500\n",
 	"Series;Time;Value\nmail:outbox:0;2026-03-14T13:00:00+01:00;0\nmail:outbox:0;2026-03-14T13:02:00+01:00;1500,00\n",
 	"Time,consumergroup,topic,partition,Value,Note\n2026-03-14T12:01:00,mail,outbox,0.0,NaN,\n46095.5,mail,outbox,0.0,0,calm\n2026-03-14T12:02:00,mail,outbox,0.0,1500.0,paged\n",
+	"Time (CET),mail/outbox/0\n2026-03-14 13:00,0\n2026-03-14 13:02,1500\n",
 	"Time,consumergroup,topic,partition,Value\n2026-03-14 12:02,mail,outbox,0,1500\n2026-03-14 12:00,mail,outbox,0,0\n",
 }
 
@@ -147,6 +160,8 @@ func TestBurrow(t *testing.T) {
 		set, _ := ft.Read(t, Burrow, ft.Part("", text))
 		ft.Equal(t, set.Snapshots, want)
 	}
+	_, result := ft.Read(t, Burrow, ft.Part("", burrowStatus+"\n"+burrowStatus))
+	ft.Warned(t, result, "no rate")
 }
 
 func FuzzLagHistory(f *testing.F) {

@@ -12,10 +12,12 @@ var (
 	selector  = regexp.MustCompile(`^(?:Value\s*)?([\w:.]*)\s*\{(.*)\}$`)
 	labelPair = regexp.MustCompile(`(\w+)\s*[=:]\s*(?:"([^"]*)"|([^\s,;)}]+))`)
 	// "billing (topic: orders)", "orders-3", "billing/orders/3", "orders [3]", "partition 3"
-	groupAndTopic   = regexp.MustCompile(`^(\S+)\s+\(topic:\s*([\w.-]+)\)$`)
-	namedPartition  = regexp.MustCompile(`^(?:(\S+?)(?:\s*[/:|]\s*|\s+-\s+|\s+))??([\w.-]+?)(?:\s*[-/:|#\[]\s*|\s+)(?:[Pp](?:artition)?[ -]?)?(\d{1,6})\]?$`)
-	barePartition   = regexp.MustCompile(`^(?i:p(?:artition)?[ :=-]*)?(\d{1,6})$`)
-	lagWords        = regexp.MustCompile(`(?i)(?:^|\s+)(?:(?:consumer|group|total|sum)\s+)*(?:lag|value(?: #\w+)?|total|sum)(?:\s+(?:of|for)\s+|:?\s+|$)`)
+	groupAndTopic  = regexp.MustCompile(`^(\S+)\s+\(topic:\s*([\w.-]+)\)$`)
+	namedPartition = regexp.MustCompile(`^(?:(\S+?)(?:\s*[/:|]\s*|\s+-\s+|\s+))??([\w.-]+?)` +
+		`(?:\s*[-/:|#\[]\s*|\s+)(?:[Pp](?:artition)?[ -]?)?(\d{1,6})\]?$`)
+	barePartition = regexp.MustCompile(`^(?i:p(?:artition)?[ :=-]*)?(\d{1,6})$`)
+	lagWords      = regexp.MustCompile(`(?i)(?:^|\s+)(?:(?:consumer|group|total|sum)\s+)*` +
+		`(?:lag|value(?: #\w+)?|total|sum)(?:\s+(?:of|for)\s+|:?\s+|$)`)
 	metricReference = regexp.MustCompile(`^[a-z]+(?:[_.][A-Za-z]+){2,}$`)
 )
 
@@ -49,7 +51,7 @@ func guessSubjects(all []series) (asGroups bool) {
 	fromZero := false
 	for _, s := range all {
 		legend, isFree := s.labels[legendLabel]
-		if isFree && s.labels.first(groupLabels...)+s.labels.first(topicLabels...)+s.labels.first(partitionLabels...) == "" && !saysOther.MatchString(legend) {
+		if isFree && s.labels.first(subjectLabels...) == "" && !saysOther.MatchString(legend) {
 			free = append(free, s.labels)
 			fromZero = fromZero || partitionOfLegend(subject(legend))["partition"] == "0"
 		}

@@ -3,6 +3,7 @@ package laghistory
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
@@ -70,6 +71,7 @@ var (
 	groupLabels     = []string{"consumergroup", "consumer_group", "group", "group_id", "groupId", "redpanda_group"}
 	topicLabels     = []string{"topic", "topic_name", "redpanda_topic"}
 	partitionLabels = []string{"partition", "partition_id", "redpanda_partition"}
+	subjectLabels   = slices.Concat(groupLabels, topicLabels, partitionLabels)
 )
 
 func (l labels) first(names ...string) string {

@@ -3,8 +3,6 @@ package laghistory
 import (
 	"bytes"
 	"math"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -62,7 +60,7 @@ func parsePrometheus(part format.Part, into *evidence.Set) (format.Result, error
 		}
 		for _, found := range slices.Concat(body.Data.Result, body.Result, []answer{body.answer}) {
 			if s := found.series(document.Index); len(s.points) > 0 {
-				h.addMetric(s)
+				h.add(s)
 			}
 		}
 	}
@@ -81,36 +79,4 @@ func (a answer) series(index int) series {
 		}
 	}
 	return s
-}
-
-var (
-	saysLag = regexp.MustCompile(`(?i)(?:^|[^a-z]|consumer|offset|kafka)lag|backlog|积压|堆积`)
-	// Panels and queries that sit beside lag on a dashboard.
-	saysOther  = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:i?rate|delta|increase|deriv|cpu|memory|heap|bytes|seconds?|secs?|ms|latency|duration|per|throughput|members)(?:[^a-z]|$)|/s\b`)
-	saysOffset = regexp.MustCompile(`(?i)offset|water.?mark`)
-)
-
-// addMetric adds a series by its metric's name. A sum has lost that name, and is
-// taken for lag unless its values, its file's name or its query speak against that.
-func (h *history) addMetric(s series) {
-	if s.labels.metric() != "" {
-		s.quantity = quantityOf(s.labels.metric())
-		h.add(s)
-		return
-	}
-	hint := s.labels[legendLabel] + " " + path.Base(h.part.File) + " " + h.part.Command
-	if legend := s.labels[legendLabel]; saysLag.MatchString(legend) {
-		hint = legend
-	}
-	named := saysLag.MatchString(hint)
-	fractional := slices.ContainsFunc(s.points, func(p point) bool { return !math.IsNaN(p.value) && p.value != math.Round(p.value) })
-	if saysOther.MatchString(s.labels[legendLabel]+" "+path.Base(h.part.File)) || !named && (fractional || saysOffset.MatchString(hint)) {
-		h.result.Warn("series without a metric's name were not used, as they do not look like lag in records; if they are, name the file lag" + path.Ext(h.part.File))
-		return
-	}
-	if !named {
-		h.result.Warn("series without a metric's name were taken to be lag in records")
-	}
-	s.quantity = lag
-	h.add(s)
 }

@@ -58,12 +58,13 @@ var (
 	prefixRanks = map[string]int{"": rankCommon, "consumer.": rankConsumer, "main.consumer.": rankOverride, "consumer.override.": rankOverride}
 	springRanks = map[string]int{"properties.": rankCommon, "streams.properties.": rankConsumer, "consumer.properties.": rankOverride}
 	// Other clients and the broker have settings that end in the same words.
-	foreignPrefix = regexp.MustCompile(`(?i)producer|admin|restore|global|zookeeper|outgoing|replica|controller|schema|^(?:kafka.(?:cfg.)?)?group.|(?:min|max|broker|share).$`)
-	ownPrefix     = regexp.MustCompile(`(?i)kafka|consumer|incoming`)
-	separators    = strings.NewReplacer(".", "", "-", "", "_", "")
-	brackets      = strings.NewReplacer(".[", ".", "[", ".", "]", "")
-	bySquashed    = index(squash)
-	byStem        = index(stem)
+	foreignPrefix = regexp.MustCompile(`(?i)producer|admin|restore|global|zookeeper|outgoing|replica|controller|schema|` +
+		`^(?:kafka.(?:cfg.)?)?group.|(?:min|max|broker|share).$`)
+	ownPrefix  = regexp.MustCompile(`(?i)kafka|consumer|incoming`)
+	separators = strings.NewReplacer(".", "", "-", "", "_", "")
+	brackets   = strings.NewReplacer(".[", ".", "[", ".", "]", "")
+	bySquashed = index(squash)
+	byStem     = index(stem)
 )
 
 func index(spelling func(string) string) map[string]string {
@@ -145,14 +146,15 @@ func interpretPlain(key string) (meaning, bool) {
 		if !near {
 			continue
 		}
+		distinctive := strings.Count(kafkaKey, ".") > 1 // enough that a near miss is no coincidence
 		if rank, standard := prefixRanks[prefix]; standard {
 			// Python's clients and environment files write underscores.
 			exact := name == kafkaKey || strings.EqualFold(name, strings.ReplaceAll(kafkaKey, ".", "_"))
-			return meaning{key: kafkaKey, rank: rank, misspelt: !exact}, exact || strings.Count(kafkaKey, ".") > 1
+			return meaning{key: kafkaKey, rank: rank, misspelt: !exact}, exact || distinctive
 		}
 		_, spelt := bySquashed[squash(name)]
-		return meaning{key: kafkaKey, rank: rankOwnPrefix, spring: strings.HasPrefix(key, "spring.")},
-			(spelt || strings.Count(kafkaKey, ".") > 1) && ownPrefix.MatchString(prefix) && !foreignPrefix.MatchString(prefix)
+		isConsumers := ownPrefix.MatchString(prefix) && !foreignPrefix.MatchString(prefix)
+		return meaning{key: kafkaKey, rank: rankOwnPrefix, spring: strings.HasPrefix(key, "spring.")}, isConsumers && (spelt || distinctive)
 	}
 	return meaning{}, false
 }

@@ -9,55 +9,6 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-func (d document) values(keys ...string) []string {
-	var values []string
-	for _, e := range d {
-		if slices.ContainsFunc(keys, func(key string) bool { return squash(key) == squash(e.key) }) {
-			value, _ := expand(e.value, nil)
-			values = append(values, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", |", r) })...)
-		}
-	}
-	return values
-}
-
-func (d document) profiles() []string {
-	return d.values("spring.config.activate.on-profile", "spring.profiles")
-}
-
-func (d document) setsConsumer() bool {
-	return slices.ContainsFunc(d, func(e entry) bool {
-		_, known := interpret(e.key)
-		return known
-	})
-}
-
-// activeEntries joins the documents that apply. One for a profile does if the
-// file activates that profile, or if no other has a consumer's settings.
-func activeEntries(documents []document, result *format.Result) document {
-	var active []string
-	relevant := 0
-	for _, d := range documents {
-		active = append(active, d.values("spring.profiles.active", "spring.profiles.include")...)
-		if d.setsConsumer() {
-			relevant++
-		}
-	}
-	var entries document
-	for _, d := range documents {
-		profiles := d.profiles()
-		applies := len(profiles) == 0 || slices.ContainsFunc(profiles, func(profile string) bool {
-			name, negated := strings.CutPrefix(profile, "!")
-			return slices.Contains(active, name) != negated || name == "default" && len(active) == 0
-		})
-		if applies || len(active) == 0 && relevant == 1 && d.setsConsumer() {
-			entries = append(entries, d...)
-		} else if d.setsConsumer() {
-			result.Warn("the settings for profile " + format.Excerpt(strings.Join(profiles, ", ")) + " were left out, as spring.profiles.active does not name it")
-		}
-	}
-	return entries
-}
-
 type resolver struct {
 	part    format.Part
 	result  *format.Result
@@ -91,7 +42,8 @@ func resolve(part format.Part, entries document, isYAML bool, result *format.Res
 		if meant.spring || strings.HasPrefix(e.key, "spring.kafka.") {
 			r.found.Form = springForm
 		}
-		if known && (!distributed || meant.rank != rankCommon || meant.key == "offset.flush.interval.ms") {
+		workersOwn := distributed && meant.rank == rankCommon && meant.key != "offset.flush.interval.ms"
+		if known && !workersOwn {
 			r.add(e, meant, evidence.Setting{Line: part.FirstLine + e.index, Text: e.key + separator + e.value})
 		}
 	}
@@ -154,6 +106,7 @@ func (r *resolver) nameGroup(entries document) {
 	}
 	_, isConnector := r.written["connector.class"]
 	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == "name" }); isConnector && i >= 0 {
-		values["group.id"] = evidence.Setting{Value: "connect-" + entries[i].value, Line: r.part.FirstLine + entries[i].index, Text: "name=" + entries[i].value}
+		name := entries[i]
+		values["group.id"] = evidence.Setting{Value: "connect-" + name.value, Line: r.part.FirstLine + name.index, Text: "name=" + name.value}
 	}
 }

@@ -5,7 +5,6 @@ package settings
 import (
 	"cmp"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,7 +46,7 @@ type entry struct {
 type document []entry
 
 func read(part format.Part, result *format.Result) (evidence.Settings, error) {
-	documents, isYAML, err := split(part)
+	documents, isYAML, err := split(part, result)
 	if err != nil {
 		return evidence.Settings{}, err
 	}
@@ -61,54 +60,15 @@ var (
 	assignment  = regexp.MustCompile(`(?m)^[\w.\[\]-]+[ \t]*=`)
 )
 
-func split(part format.Part) (documents []document, isYAML bool, err error) {
+func split(part format.Part, result *format.Result) (documents []document, isYAML bool, err error) {
 	lines := cells.Lines(part.Text)
-	extension := strings.ToLower(path.Ext(part.File))
-	named := part.Command == "" && (extension == ".yml" || extension == ".yaml")
-	if named || strings.HasPrefix(strings.TrimSpace(part.Text), "{") || yamlSection.MatchString(part.Text) && !assignment.MatchString(part.Text) {
-		documents, err = splitYAML(lines)
+	named := part.Command == "" && hasYAMLName(part.File)
+	isJSON := strings.HasPrefix(strings.TrimSpace(part.Text), "{")
+	if named || isJSON || yamlSection.MatchString(part.Text) && !assignment.MatchString(part.Text) {
+		documents, err = splitYAML(lines, result)
 		return documents, true, err
 	}
 	return splitProperties(lines, 0), false, nil
-}
-
-var (
-	keyLine    = regexp.MustCompile(`^(?:export\s+|-\s+)?["']?([A-Za-z_][\w.\[\]/-]*)["']?\s*[=:]\s*(.*)`)
-	spacedLine = regexp.MustCompile(`^([a-z]+(?:\.[a-z]+)+)\s+(\S+)$`)
-	otherLine  = regexp.MustCompile(`^(?:$|[#!;]|---|- |\[[\w.-]+\]$|[\]}],?$|\{$|` + "```)")
-)
-
-// detect wants a key of Kafka's among lines that are nearly all keys.
-func detect(text string) bool {
-	if strings.Contains(text, "Config values:") {
-		return false // a client's log
-	}
-	kafka, keys, others, continued := false, 0, 0, false
-	for _, line := range cells.Lines(text) {
-		line = strings.TrimSpace(line)
-		match := keyLine.FindStringSubmatch(line)
-		if match == nil {
-			match = spacedLine.FindStringSubmatch(line)
-		}
-		switch {
-		case continued:
-		case match != nil:
-			keys++
-			kafka = kafka || concernsKafka(match[1], match[2])
-		case !otherLine.MatchString(line):
-			others++
-		}
-		continued = strings.HasSuffix(line, `\`)
-	}
-	return kafka && others <= 1+keys/5
-}
-
-func concernsKafka(key, value string) bool {
-	if key == "name" { // a container's variable
-		key = strings.Trim(value, `"'`)
-	}
-	_, known := interpret(key)
-	return known || key == "kafka" && value == "" || key == "bootstrap.servers" || key == "connector.class" || strings.HasPrefix(squash(key), "springkafka")
 }
 
 func describe(found evidence.Settings) string {

@@ -45,7 +45,9 @@ var sameSettings = map[string]string{
 	"ConfigMap":   "kind: ConfigMap\ndata:\n  application.yml: |\n    " + strings.ReplaceAll(springYAML, "\n", "\n    "),
 	"environment": "export SPRING_KAFKA_CONSUMER_GROUP_ID='mail'\nSPRING_KAFKA_CONSUMER_MAXPOLLRECORDS=20\nKAFKA_MAX_POLL_INTERVAL_MS=${LIMIT:-600000}",
 	"pod":         "container:\n  env:\n  - name: KAFKA_GROUP_ID\n    value: mail\n  - name: KAFKA_MAX_POLL_RECORDS\n    value: '20'\n  - name: KAFKA_MAX_POLL_INTERVAL_MS\n    value: '600000'\n",
-	"own prefix":  "shop:\n  kafka:\n    groupId: mail\n    max-poll-records: 20\n    max-poll-interval: 10m\n  redis:\n    session-timeout-ms: 5\n",
+	"merged": "base: &base\n  max-poll-records: 99\n  group-id: mail\n  max-poll-interval: 10m\n" +
+		"spring:\n  kafka:\n    consumer:\n      max-poll-records: 20\n      <<: *base\n",
+	"own prefix": "shop:\n  kafka:\n    groupId: mail\n    max-poll-records: 20\n    max-poll-interval: 10m\n  redis:\n    session-timeout-ms: 5\n",
 }
 
 func TestEveryWayToWriteSettings(t *testing.T) {
@@ -101,6 +103,14 @@ func TestUnknownAndBadValues(t *testing.T) {
 	ft.Warned(t, result, "line 1: max.poll.records is set outside this file")
 	ft.Warned(t, result, "no whole number")
 	ft.Refused(t, File, ft.Part("", "spring:\n  kafka:\n x: [\n"), "not valid YAML")
+}
+
+func TestNothingIsLeftOutInSilence(t *testing.T) {
+	_, result := ft.Read(t, File, ft.Part("", "container:\n  env:\n  - name: KAFKA_MAX_POLL_RECORDS\n    valueFrom:\n      configMapKeyRef:\n        key: batch\n"))
+	ft.Warned(t, result, "KAFKA_MAX_POLL_RECORDS is set outside this file")
+	_, result = ft.Read(t, File, ft.Part("", strings.Replace(sameSettings["ConfigMap"], "groupId: mail", "groupId: [mail", 1)))
+	ft.Warned(t, result, "application.yml was left out, as it is not valid YAML")
+	ft.Refused(t, File, ft.Part("", strings.Replace(springYAML, "      groupId", "\tgroupId", 1)), "line 7 is indented with a tab")
 }
 
 func TestConnectorNamesItsGroup(t *testing.T) {

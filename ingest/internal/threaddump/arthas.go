@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -27,8 +26,7 @@ func parseArthasRow(line string) *entry {
 	if i := slices.IndexFunc(states, func(s evidence.ThreadState) bool { return strings.HasPrefix(string(s), match[3]) }); i >= 0 {
 		thread.State = states[i]
 	}
-	percent, known := cells.Float(match[4])
-	thread.CPUShare = evidence.Maybe[float64]{Value: percent / 100, Known: known}
+	thread.CPUShare = cpuShare(match[4])
 	if thread.CPU = duration(match[6] + "s"); thread.CPU.Known {
 		thread.CPU.Value += time.Duration(integer(match[5])) * time.Minute
 	}

@@ -2,11 +2,9 @@ package threaddump
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
+	"unicode"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -94,8 +92,7 @@ func (e *entry) readField(field string) bool {
 	case "elapsed":
 		e.Elapsed = duration(value)
 	case "cpuUsage":
-		percent, known := cells.Float(strings.TrimSuffix(value, "%"))
-		e.CPUShare = evidence.Maybe[float64]{Value: percent / 100, Known: known}
+		e.CPUShare = cpuShare(value)
 	case "prio", "os_prio", "tid":
 	default:
 		return e.readBareField(field)
@@ -114,7 +111,7 @@ func (e *entry) readBareField(field string) bool {
 		e.Virtual = true
 	case strings.HasPrefix(field, "[") && !strings.HasPrefix(field, "[0x") && e.NativeID == 0:
 		e.NativeID = integer(strings.Trim(field, "[]"))
-	case field[0] <= 'Z' && e.State == "" && field == strings.ToUpper(field):
+	case e.State == "" && !strings.ContainsFunc(field, unicode.IsLower): // "runnable" is a status, and no state
 		e.State = threadState(field)
 	}
 	return false
@@ -136,25 +133,4 @@ func (e *entry) noteOwner(text string) {
 	if match := ownedBy.FindStringSubmatch(text); match != nil {
 		e.ownerName, e.ownerID = match[1], integer(match[2])
 	}
-}
-
-// integer is 0 for anything but a decimal number, or a hexadecimal one with 0x.
-func integer(text string) int64 {
-	base := 10
-	if digits, hexadecimal := strings.CutPrefix(text, "0x"); hexadecimal {
-		text, base = digits, 16
-	}
-	value, err := strconv.ParseUint(text, base, 64)
-	if err != nil {
-		return 0
-	}
-	return int64(value)
-}
-
-func duration(text string) evidence.Maybe[time.Duration] {
-	value, err := time.ParseDuration(strings.Replace(text, ",", ".", 1))
-	if err != nil || value < 0 {
-		return evidence.Maybe[time.Duration]{}
-	}
-	return evidence.Known(value)
 }

@@ -3,7 +3,6 @@ package threaddump
 import (
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
@@ -89,8 +88,7 @@ func (r *javacoreReader) readDetail(tag, text string) {
 	case "3XMTHREADINFO1":
 		r.thread.NativeID = integer(j9Value(text))
 	case "3XMCPUTIME":
-		seconds, known := cells.Float(j9Value(text))
-		r.thread.CPU = evidence.Maybe[time.Duration]{Value: time.Duration(seconds * float64(time.Second)), Known: known}
+		r.thread.CPU = duration(j9Value(text) + "s")
 	case "3XMTHREADBLOCK":
 		if match := j9Owner.FindStringSubmatch(text); match != nil {
 			r.thread.wants = match[1]

@@ -139,7 +139,7 @@ func (r *textReader) addThread(index int, thread *entry) {
 	case !r.inDump || repeated || r.dump.Partial && !r.timeAbove(index).IsZero():
 		r.startDump(index, true)
 	}
-	if r.lines[index][0] == 'T' || toFile && thread.State == "" {
+	if fromDebugger := r.lines[index][0] == 'T'; fromDebugger || toFile && thread.State == "" {
 		r.dump.NoLocks = true
 	}
 	thread.Line = r.part.FirstLine + index
@@ -154,30 +154,6 @@ func (r *textReader) startDump(index int, partial bool) {
 	r.inDump, r.inTable, r.thread, r.pid = true, false, nil, 0
 	clear(r.seen)
 	clear(r.named)
-}
-
-// timeAbove reads the JVM's local time from the line above a banner.
-func (r *textReader) timeAbove(index int) time.Time {
-	above := r.linesAbove(index, 1)
-	if len(above) == 0 || !strings.Contains(above[0], ":") {
-		return time.Time{}
-	}
-	clock := r.clock
-	at, err := clock.Read(above[0])
-	if err != nil {
-		return time.Time{}
-	}
-	// A date line with a zone, run just before, shows how far local time is from UTC.
-	const slack, zoneStep, widest = 30 * time.Second, 15 * time.Minute, 14 * time.Hour
-	ahead := at.Sub(r.part.Stamp.At)
-	if offset := ahead.Round(zoneStep); clock.AssumedZone && r.part.Stamp.Exact() && len(r.dumps)+len(r.entries) == 0 &&
-		offset.Abs() >= time.Hour && offset.Abs() <= widest && (ahead-offset).Abs() <= slack {
-		_, assumed := at.In(r.clock.Zone).Zone()
-		r.clock.Zone = time.FixedZone("", assumed+int(offset.Seconds()))
-		return at.Add(-offset)
-	}
-	r.clock.AssumedZone = clock.AssumedZone && r.clock.Zone == r.part.Zone
-	return at
 }
 
 func (r *textReader) readFileHeading(index int) {

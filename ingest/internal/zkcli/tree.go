@@ -13,6 +13,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 // Paths may start with any chroot.
@@ -31,13 +32,6 @@ type tree struct {
 	subscribe []registration
 }
 
-type group struct {
-	evidence.Snapshot
-	listed  bool // its ids are all known
-	members map[string]*evidence.Member
-	rows    map[evidence.Partition]*evidence.Offsets
-}
-
 // registration waits for the end, when the topics that a wildcard could match are known.
 type registration struct {
 	member *evidence.Member
@@ -52,8 +46,10 @@ func newTree(part format.Part) *tree {
 func (t *tree) group(index int, name, text string) *group {
 	if t.groups[name] == nil {
 		t.groups[name] = &group{
-			Snapshot: evidence.Snapshot{Origin: t.part.Origin(index, text), Stamp: t.part.Stamp, Group: name, Protocol: evidence.ProtocolZooKeeper},
-			members:  map[string]*evidence.Member{}, rows: map[evidence.Partition]*evidence.Offsets{},
+			Snapshot: evidence.Snapshot{
+				Origin: t.part.Origin(index, text), Stamp: t.part.Stamp, Group: name, Protocol: evidence.ProtocolZooKeeper,
+			},
+			members: map[string]*evidence.Member{}, rows: map[evidence.Partition]*evidence.Offsets{},
 		}
 	}
 	return t.groups[name]
@@ -73,22 +69,6 @@ func (t *tree) topic(index int, name, text string) *evidence.Topic {
 		t.topics[name] = &evidence.Topic{Origin: t.part.Origin(index, text), Name: name, Stamp: t.part.Stamp}
 	}
 	return t.topics[name]
-}
-
-func (g *group) member(id string, line int) *evidence.Member {
-	if g.members[id] == nil {
-		member := zkid.Member(g.Group, id)
-		member.Line, member.Text = line, id
-		g.members[id] = &member
-	}
-	return g.members[id]
-}
-
-func (g *group) row(partition evidence.Partition, origin evidence.Origin) *evidence.Offsets {
-	if g.rows[partition] == nil {
-		g.rows[partition] = &evidence.Offsets{Partition: partition, Line: origin.Line, Text: origin.Text}
-	}
-	return g.rows[partition]
 }
 
 // list takes in the answer to ls.
@@ -135,7 +115,11 @@ func (t *tree) set(index int, path, value string) *evidence.Offsets {
 		t.setTopic(index, match, value)
 	}
 	match := groupPath.FindStringSubmatch(path)
-	if match == nil || match[3] == "" || (match[2] == "ids") == (match[4] != "") {
+	if match == nil || match[3] == "" {
+		return nil
+	}
+	// A consumer's node has no partition below it; an owner's or an offset's is a partition's.
+	if isConsumer, isPartition := match[2] == "ids", match[4] != ""; isConsumer == isPartition {
 		return nil
 	}
 	g, origin := t.group(index, match[1], path), t.part.Origin(index, path+" "+value)
@@ -176,26 +160,25 @@ func (t *tree) setTopic(index int, path []string, value string) {
 	}
 	topic := t.topic(index, path[1], path[0])
 	topic.Partitions = max(topic.Partitions, len(node.Partitions))
-	if path[4] != "" && node.Leader < 0 {
-		topic.Leaderless = append(topic.Leaderless, partitionNumber(path[3]))
+	isState, number := path[4] != "", partitionNumber(path[3])
+	if isState && node.Leader < 0 && !slices.Contains(topic.Leaderless, number) {
+		topic.Leaderless = append(topic.Leaderless, number)
 	}
 }
 
-// dateCommit reads Java's "Fri Dec 25 07:47:08 UTC 2026". Most abbreviations
-// name several zones, so any other is taken to be the one that the user gave.
+// dateCommit reads Java's "Fri Dec 25 07:47:08 UTC 2026". An abbreviation that
+// names several zones is taken to be the one that the user gave.
 func (t *tree) dateCommit(row *evidence.Offsets, text string) {
 	const zoneField = 4
 	fields := strings.Fields(text)
 	if len(fields) != 6 {
 		return
 	}
-	clock := cells.Clock{Zone: t.part.Zone}
-	if zone := fields[zoneField]; zone != "UTC" && !strings.HasPrefix(zone, "GMT") {
-		fields[zoneField] = ""
-	}
-	if at, err := clock.Read(strings.Join(fields, " ")); err == nil {
+	stated := zone.Fixed(fields[zoneField])
+	clock := cells.Clock{Zone: cmp.Or(stated, t.part.Zone)}
+	if at, err := clock.Read(strings.Join(slices.Delete(fields, zoneField, zoneField+1), " ")); err == nil {
 		row.Detail = &evidence.OffsetsDetail{CommittedAt: at}
-		t.result.AssumedZone = t.result.AssumedZone || clock.AssumedZone
+		t.result.AssumedZone = t.result.AssumedZone || stated == nil
 	}
 }
 
@@ -223,21 +206,4 @@ func (t *tree) store(into *evidence.Set) (format.Result, error) {
 		t.result.Records, t.result.Unit = len(names), "topic"
 	}
 	return t.result, nil
-}
-
-func (g *group) snapshot() evidence.Snapshot {
-	snapshot := g.Snapshot
-	for _, id := range slices.Sorted(maps.Keys(g.members)) {
-		snapshot.Members = append(snapshot.Members, *g.members[id])
-	}
-	for _, partition := range slices.SortedFunc(maps.Keys(g.rows), evidence.Partition.Compare) {
-		snapshot.Offsets = append(snapshot.Offsets, *g.rows[partition])
-	}
-	if g.listed {
-		snapshot.MemberCount = evidence.Known(len(g.members))
-		if len(g.members) == 0 {
-			snapshot.State = evidence.StateEmpty
-		}
-	}
-	return snapshot
 }

@@ -21,7 +21,8 @@ var (
 	// A value does not name its path: only the command before it does.
 	typed   = regexp.MustCompile(`^(ls2?|get|stat)((?:\s+-\w+)*)\s+"?(/[^\s"]*)"?(?:\s+\w+)?$`)
 	oneShot = regexp.MustCompile(`(?:zkCli|zookeeper-shell).*?[\s"'](ls2?|get|stat)((?:\s+-\w+)*)\s+["']?(/[^\s"'|;$]*)(?:[\s"'|;]|$)`)
-	noise   = regexp.MustCompile(`^(?:$|\[?\d{4}-\d\d-\d\d[ T]\d|WATCHER::|WatchedEvent |SLF4J|log4j:|Connecting to |Welcome to Zoo|JLine |at \S+\(|/\S*/java$|[\w.]*Exception)`)
+	noise   = regexp.MustCompile(`^(?:$|\[?\d{4}-\d\d-\d\d[ T]\d|WATCHER::|WatchedEvent |SLF4J|log4j:|` +
+		`Connecting to |Welcome to Zoo|JLine |at \S+\(|/\S*/java$|[\w.]*Exception)`)
 )
 
 func detect(text string) bool {

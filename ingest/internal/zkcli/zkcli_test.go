@@ -50,7 +50,9 @@ func TestSession(t *testing.T) {
 	}
 	withoutPrompts := regexp.MustCompile(`\[zk: .*?\] `).ReplaceAllString(session, "")
 	wrapped := strings.NewReplacer("0badf00d, ", "0bad\nf00d, ", `"pattern"`, "\"pat\ntern\"").Replace(session)
-	for _, text := range []string{session, withoutPrompts, wrapped} {
+	inBerlin := strings.Replace(session, "11:00:00 UTC", "12:00:00 CET", 1)
+	stateTwice := session + session[strings.LastIndex(session, "[zk:"):]
+	for _, text := range []string{session, withoutPrompts, wrapped, inBerlin, stateTwice} {
 		set, _ := ft.Read(t, Transcript, ft.Part("", text))
 		ft.Equal(t, set.Snapshots, []evidence.Snapshot{want})
 		ft.Equal(t, set.Topics, []evidence.Topic{{Name: "outbox", Partitions: 3, Leaderless: []int32{1}, Stamp: stamp}})

@@ -6,7 +6,6 @@ package zkid
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -55,7 +54,7 @@ func Register(member *evidence.Member, registration []byte, topics []string) err
 		return fmt.Errorf("registration of %s: %w", member.ID, err)
 	}
 	if stored.Subscription == nil {
-		return errors.New("registration of " + member.ID + " has no subscription")
+		return fmt.Errorf("registration of %s has no subscription", member.ID)
 	}
 	if millis, err := stored.Timestamp.Int64(); err == nil && member.Started.IsZero() {
 		member.Started = time.UnixMilli(millis).UTC()

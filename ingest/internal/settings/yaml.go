@@ -4,72 +4,54 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/magiconair/properties"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/format"
 )
-
-// splitProperties hands the library one entry at a time, as it keeps no line numbers.
-func splitProperties(lines []string, firstIndex int) []document {
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	documents := []document{nil}
-	for index := 0; index < len(lines); index++ {
-		start, line := index, strings.TrimSpace(lines[index])
-		if line == "#---" || line == "!---" {
-			documents = append(documents, nil)
-		}
-		if line == "" || line[0] == '#' || line[0] == '!' {
-			continue
-		}
-		for index+1 < len(lines) && continues(lines[index]) {
-			index++
-		}
-		text := strings.TrimPrefix(strings.TrimSpace(strings.Join(lines[start:index+1], "\n")), "export ")
-		parsed, err := loader.LoadBytes([]byte(text))
-		if err != nil {
-			continue // a bad escape, which none of the keys that we keep can have
-		}
-		for key, value := range parsed.Map() {
-			last := &documents[len(documents)-1]
-			// Environment, INI and HOCON files quote their values.
-			*last = append(*last, entry{key, strings.Trim(value, " \t\"'"), firstIndex + start})
-		}
-	}
-	return documents
-}
-
-func continues(line string) bool {
-	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
-}
 
 var (
 	// Maven's @name@ and Helm's {{ name }} are filled in before YAML is parsed.
-	template = regexp.MustCompile(`^(\s*[\w.-]+:\s+)(@.*|\{\{.*)$`)
-	indent   = regexp.MustCompile(`^[ \t]*\t`)
+	template    = regexp.MustCompile(`^(\s*[\w.-]+:\s+)(@.*|\{\{.*)$`)
+	tabIndent   = regexp.MustCompile(`^[ \t]*\t`)
+	spaceIndent = regexp.MustCompile(`^ +[^\s#]`)
 )
 
 // mostEntries bounds what aliases, which can repeat each other, expand to.
 const mostEntries = 200_000
 
+// flattener turns nested keys into dotted ones.
 type flattener struct {
+	result         *format.Result
 	documents      []document
 	embedded       []document // files inside a ConfigMap
 	visited, depth int
 }
 
-func splitYAML(lines []string) ([]document, error) {
+func splitYAML(lines []string, result *format.Result) ([]document, error) {
+	// YAML allows no tabs. Where nothing else indents, they can mean only one thing.
+	onlyTabs := !slices.ContainsFunc(lines, spaceIndent.MatchString)
 	cleaned := make([]string, len(lines))
 	for i, line := range lines {
 		if strings.HasPrefix(line, "```") {
 			continue
 		}
-		line = indent.ReplaceAllStringFunc(line, func(tabs string) string { return strings.ReplaceAll(tabs, "\t", "    ") })
+		if onlyTabs {
+			line = tabIndent.ReplaceAllStringFunc(line, func(tabs string) string { return strings.ReplaceAll(tabs, "\t", "    ") })
+		}
 		cleaned[i] = template.ReplaceAllString(line, "${1}$${template}")
 	}
-	var f flattener
+	f := flattener{result: result}
 	if err := f.decode(strings.Join(cleaned, "\n"), 0); err != nil {
+		if i := slices.IndexFunc(cleaned, tabIndent.MatchString); i >= 0 {
+			return nil, fmt.Errorf("%w; its line %d is indented with a tab, and others with spaces", err, i+1)
+		}
 		return nil, err
 	}
 	if f.visited > mostEntries {
@@ -125,16 +107,34 @@ func (f *flattener) walk(node *yaml.Node, key string, firstIndex int, into *docu
 	}
 }
 
+// walkMapping takes what "<<" merges in first, as the mapping's own keys win wherever they stand.
 func (f *flattener) walkMapping(node *yaml.Node, key string, firstIndex int, into *document) {
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		name := node.Content[i].Value
-		switch {
-		case name == "<<":
-			name = key
-		case key != "" && !holdsVariables(key):
+	for name, value := range pairs(node) {
+		if name == mergeKey {
+			f.walk(value, key, firstIndex, into)
+		}
+	}
+	for name, value := range pairs(node) {
+		if name == mergeKey {
+			continue
+		}
+		if key != "" && !holdsVariables(key) {
 			name = key + "." + name
 		}
-		f.walk(node.Content[i+1], name, firstIndex, into)
+		f.walk(value, name, firstIndex, into)
+	}
+}
+
+const mergeKey = "<<"
+
+// pairs yields a mapping's keys and values in order.
+func pairs(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			if !yield(mapping.Content[i].Value, mapping.Content[i+1]) {
+				return
+			}
+		}
 	}
 }
 
@@ -149,10 +149,18 @@ func variable(key string, item *yaml.Node) (name, value string, found bool) {
 	if !holdsVariables(key) {
 		return "", "", false
 	}
-	if pair := item.Content; len(pair) == 4 && pair[0].Value == "name" && pair[2].Value == "value" {
-		return pair[1].Value, pair[3].Value, true
+	if item.Kind != yaml.MappingNode {
+		return strings.Cut(item.Value, "=")
 	}
-	return strings.Cut(item.Value, "=")
+	fields := maps.Collect(pairs(item))
+	switch {
+	case fields["name"] == nil:
+	case fields["value"] != nil:
+		return fields["name"].Value, fields["value"].Value, true
+	case fields["valueFrom"] != nil:
+		return fields["name"].Value, "${valueFrom}", true // set, to a value that this file does not give
+	}
+	return "", "", false
 }
 
 // embed reads a file that a ConfigMap holds as one value.
@@ -164,10 +172,19 @@ func (f *flattener) embed(node *yaml.Node, key string, firstIndex int) bool {
 		f.embedded = append(f.embedded, splitProperties(strings.Split(node.Value, "\n"), node.Line)...)
 		return true
 	}
-	inner := flattener{visited: f.visited}
-	if !strings.HasSuffix(key, ".yml") && !strings.HasSuffix(key, ".yaml") || inner.decode(node.Value, node.Line) != nil {
+	if !hasYAMLName(key) {
 		return false
+	}
+	inner := flattener{visited: f.visited}
+	if err := inner.decode(node.Value, node.Line); err != nil {
+		f.result.Warn(fmt.Sprintf("%s was left out, as it is %v", format.Excerpt(key), err))
+		return true
 	}
 	f.embedded, f.visited = append(f.embedded, inner.documents...), inner.visited
 	return true
+}
+
+func hasYAMLName(file string) bool {
+	extension := strings.ToLower(path.Ext(file))
+	return extension == ".yml" || extension == ".yaml"
 }

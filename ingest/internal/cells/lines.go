@@ -1,0 +1,63 @@
+package cells
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	timePrefix  = regexp.MustCompile(`^\[?(\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?)\]?(?:\s+|$)`)
+	quotePrefix = regexp.MustCompile(`^(?:> ?)+`)
+)
+
+// TimedLines is Lines for output that may have been pasted into a ticket, or piped
+// through something that puts the time before every line. Times is nil unless
+// every line has one.
+func TimedLines(text string) (lines, times []string) {
+	lines = Lines(text)
+	for i, line := range lines {
+		lines[i] = asPrinted(line)
+	}
+	var bare []string
+	for _, line := range lines {
+		prefix, at := "", ""
+		if match := timePrefix.FindStringSubmatch(line); match != nil {
+			prefix, at = match[0], match[1]
+		} else if strings.TrimSpace(line) != "" {
+			return lines, nil
+		}
+		bare, times = append(bare, line[len(prefix):]), append(times, at)
+	}
+	return bare, times
+}
+
+// asPrinted takes off a mail's quote marks, the quotes that a spreadsheet puts
+// around a line that it held in one cell, and a remark that points at the line.
+func asPrinted(line string) string {
+	if strings.HasPrefix(line, ">") {
+		line = quotePrefix.ReplaceAllString(line, "")
+	}
+	if strings.HasPrefix(line, `"`) && strings.HasSuffix(line, `"`) && strings.Count(line, `"`) == 2 {
+		line = line[1 : len(line)-1]
+	}
+	for _, arrow := range []string{" <-", " <=", " <<", " ←"} {
+		line, _, _ = strings.Cut(line, arrow)
+	}
+	return line
+}
+
+var plainer = [][2]string{{"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""}, {"\ufeff", ""}, {"│", "|"}, {"┃", "|"}}
+
+// Lines splits text into lines, with plain spaces and bars for the typographic ones.
+func Lines(text string) []string {
+	// Unlike a Replacer, this copies nothing where there is nothing to replace.
+	for _, pair := range plainer {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return strings.Split(text, "\n")
+}
+
+// Decoration reports whether a line is blank, an empty row, a rule or a code fence.
+func Decoration(line string) bool {
+	return strings.Trim(line, " \t,;|:+=-`\"─━┌┐└┘├┤┬┴┼") == "" || strings.HasPrefix(strings.TrimSpace(line), "```")
+}

@@ -1,0 +1,63 @@
+package threaddump
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// describe is "27 threads each; deadlock of main and Thread-0".
+func describe(dumps []evidence.ThreadDump) string {
+	var counts []int
+	var deadlocks []string
+	mounted := 0
+	for _, dump := range dumps {
+		mounted = 0
+		for _, thread := range dump.Threads {
+			if thread.Virtual && thread.Name == mountedName(thread.ID) {
+				mounted++
+			}
+		}
+		counts = append(counts, len(dump.Threads)-mounted)
+		for _, cycle := range dump.Deadlocks {
+			var names []string
+			for _, index := range cycle {
+				names = append(names, dump.Threads[index].Name)
+			}
+			if text := "; deadlock of " + human.List(names); len(deadlocks) < mostDeadlocksNamed && !slices.Contains(deadlocks, text) {
+				deadlocks = append(deadlocks, text)
+			}
+		}
+	}
+	summary := describeCounts(counts)
+	if mounted > 0 {
+		summary += " carrying " + human.Count(mounted, "virtual thread")
+	}
+	for _, deadlock := range deadlocks {
+		summary += deadlock
+	}
+	if dumps[0].NoLocks {
+		summary += "; lock holders not shown"
+	}
+	return summary
+}
+
+const mostDeadlocksNamed = 5
+
+func describeCounts(counts []int) string {
+	fewest, most := slices.Min(counts), slices.Max(counts)
+	switch {
+	case len(counts) == 1:
+		return human.Count(most, "thread")
+	case fewest == most:
+		return human.Count(most, "thread") + " each"
+	case len(counts) > 4:
+		return human.Number(fewest) + " to " + human.Count(most, "thread")
+	}
+	var numbers []string
+	for _, count := range counts {
+		numbers = append(numbers, human.Number(count))
+	}
+	return human.List(numbers) + " threads"
+}
