@@ -59,17 +59,20 @@ func Split(line string, separator rune) []string {
 	return row
 }
 
-var plainWord = regexp.MustCompile(`^[#(]?[A-Za-z][\w.()-]*$`)
+var plainWord = regexp.MustCompile(`^[#(]?[A-Za-z][\w.()-]*`)
 
 // HeaderWords returns the words of a header that is aligned with spaces, up to
-// the first that can't be a column's name and so starts a note.
+// the first character that no column's name has, which starts a note.
 func HeaderWords(line string) []string {
 	var words []string
 	for word := range strings.FieldsSeq(line) {
-		if !plainWord.MatchString(word) {
+		plain := plainWord.FindString(word)
+		if plain != "" {
+			words = append(words, plain)
+		}
+		if plain != word {
 			break
 		}
-		words = append(words, word)
 	}
 	return words
 }
