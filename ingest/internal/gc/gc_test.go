@@ -102,7 +102,7 @@ func TestJstatSavedInManyWays(t *testing.T) {
 		"GCT;FGC;YGC;O;Note;Timestamp\n0,1;0;4;50;idle;60\n2,15;1;5;95;;62,5\n",
 		"2026-03-14T12:00:00Z " + strings.NewReplacer("\n     60", "\n2026-03-14T12:00:00Z 60", "\n     62", "\n2026-03-14T12:00:02.5Z 62").Replace(gcutil),
 		gcutil, separated("\t"), separated(","), strings.ReplaceAll(separated(";"), ".", ","), strings.ReplaceAll(gcutil, ".", ","),
-		header + " (web-1, 3 a.m.)\n" + rows, header + " après le redémarrage\n" + rows, strings.Replace(gcutil, "2.150", "2.150 <-- here", 1),
+		header + " (web-1, 3 a.m.)\n" + rows, header + " après la panne\n" + rows, strings.Replace(gcutil, "2.150", "2.150 <-- here", 1),
 		header + " LGCC GCC\n" + strings.ReplaceAll(rows, "\n", " G1 Evacuation Pause No GC\n"+header+" LGCC GCC\n"),
 	} {
 		set, result := ft.Read(t, Jstat, ft.Part("", text))

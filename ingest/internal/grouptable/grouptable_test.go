@@ -70,7 +70,7 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 		"blank rows":          strings.ReplaceAll(current, "\n", "\n\n"),
 		"no header":           rows,
 		"in one cell":         regexp.MustCompile(`(?m)^.+$`).ReplaceAllString(current, `"$0"`),
-		"noted":               header + " après le redémarrage\n" + rows,
+		"noted":               header + " après la panne\n" + rows,
 		"noted in words":      header + " just before we did a restart\n" + rows,
 		"noted with a time":   header + " (03:10, LAG grows)\n" + rows,
 		"noted after a comma": header + ", at 03:10\n" + rows,

@@ -13,9 +13,6 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// rateSpan separates the two readings of the host that even a single snapshot takes, as totals alone say nothing.
-const rateSpan = time.Second
-
 // newProcessSources returns the sources for every pid. A process that can't be
 // read at all is one failure.
 func newProcessSources(options Options, meter *meter) []source {
@@ -68,12 +65,7 @@ type hostSource struct {
 	cpu, network *track        // network is nil if another process's covers it
 }
 
-func (s *hostSource) schedule(options Options) schedule {
-	if options.Duration == 0 {
-		return schedule{window: rateSpan, steps: 1, afterFirst: true}
-	}
-	return sampleSchedule(options)
-}
+func (s *hostSource) schedule(options Options) schedule { return hostSchedule(options) }
 
 func (s *hostSource) sample(ctx context.Context) {
 	cpu, err := s.process.CPU()

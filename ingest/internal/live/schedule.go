@@ -20,8 +20,9 @@ const (
 type schedule struct {
 	window time.Duration
 	steps  int
-	// afterFirst starts the window at the end of the first sample, however long that took.
-	afterFirst bool
+	// needsTwo is for totals, which say nothing alone: a second sample is taken
+	// even if the first outlasted the window.
+	needsTwo bool
 }
 
 func sampleSchedule(options Options) schedule {
@@ -35,6 +36,18 @@ func sampleSchedule(options Options) schedule {
 	return schedule{window: options.Duration, steps: steps}
 }
 
+// rateSpan separates the two readings of the host that even a single snapshot takes.
+const rateSpan = time.Second
+
+func hostSchedule(options Options) schedule {
+	planned := schedule{window: rateSpan, steps: 1}
+	if options.Duration > 0 {
+		planned = sampleSchedule(options)
+	}
+	planned.needsTwo = true
+	return planned
+}
+
 func dumpSchedule(options Options) schedule {
 	steps := min(max(int(options.Duration/dumpInterval), usualDumpSteps), mostDumpSteps)
 	return schedule{window: options.Duration, steps: min(steps, int(options.Duration/shortestDumpInterval))}
@@ -43,11 +56,13 @@ func dumpSchedule(options Options) schedule {
 // follow takes the samples after the first. Those whose time has passed while
 // a slow one was being taken are left out.
 func (s schedule) follow(ctx context.Context, start time.Time, sample func(context.Context)) {
-	if s.afterFirst {
-		start = time.Now()
-	}
+	owed := s.needsTwo
 	for step := 1; step <= s.steps; step++ {
-		wait := time.Until(start.Add(s.window / time.Duration(s.steps) * time.Duration(step)))
+		length := s.window / time.Duration(s.steps)
+		wait := time.Until(start.Add(length * time.Duration(step)))
+		if wait < 0 && owed && step == s.steps {
+			wait = min(length, rateSpan)
+		}
 		if wait < 0 {
 			continue
 		}
@@ -56,6 +71,7 @@ func (s schedule) follow(ctx context.Context, start time.Time, sample func(conte
 			return
 		case <-time.After(wait):
 			sample(ctx)
+			owed = false
 		}
 	}
 }

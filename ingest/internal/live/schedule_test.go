@@ -19,9 +19,11 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
-func TestSingleSnapshotReadsASlowHostTwice(t *testing.T) {
+func TestHostIsReadTwiceHoweverSlowTheFirstReading(t *testing.T) {
 	t.Parallel()
-	later := 0
-	(&hostSource{}).schedule(Options{}).follow(t.Context(), time.Now().Add(-time.Minute), func(context.Context) { later++ })
-	same(t, later, 1)
+	for _, duration := range []time.Duration{0, time.Second} {
+		later := 0
+		hostSchedule(Options{Duration: duration}).follow(t.Context(), time.Now().Add(-time.Minute), func(context.Context) { later++ })
+		same(t, later, 1)
+	}
 }
