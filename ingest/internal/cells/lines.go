@@ -40,8 +40,11 @@ func asPrinted(line string) string {
 	if strings.HasPrefix(line, `"`) && strings.HasSuffix(line, `"`) && strings.Count(line, `"`) == 2 {
 		line = line[1 : len(line)-1]
 	}
-	for _, arrow := range []string{" <-", " <=", " <<", " ←"} {
-		line, _, _ = strings.Cut(line, arrow)
+	for _, arrow := range []string{"<-", "<=", "<<", "←"} {
+		// A search that began with the space would stop at all of a table's padding.
+		if before, _, found := strings.Cut(line, arrow); found && strings.HasSuffix(before, " ") {
+			line = before
+		}
 	}
 	return line
 }
