@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -23,25 +25,48 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 		}
 	}
 	if changes := settingChanges(d.Tuning); changes != "" {
-		actions = append(actions, settingAction(j.cause(), changes))
+		actions = append(actions, timely([]diagnosis.Action{settingAction(j.cause(), changes)}, j.cause(), d.Verdict.Status)...)
 	}
 	if len(j.chains) == 0 {
 		actions = append(actions, j.verdict.Actions...)
 	}
-	for _, link := range append(slices.Concat(j.chains...), j.risks...) {
+	actions = append(actions, adviceOf(j.story(), d.Verdict.Status)...)
+	var others []diagnosis.Action
+	for _, links := range append(slices.Clone(j.chains[min(len(j.chains), 1):]), j.risks) {
+		others = append(others, adviceOf(links, d.Verdict.Status)...)
+	}
+	// What to do about the verdict comes before what to do about another fault, and both before prevention.
+	actions = append(byUrgency(actions), byUrgency(others)...)
+	prevents := func(action diagnosis.Action) bool { return action.Kind == diagnosis.Prevent }
+	return append(slices.DeleteFunc(slices.Clone(actions), prevents), facts.Filter(actions, prevents)...)
+}
+
+func adviceOf(links []chain.Link, status diagnosis.Status) []diagnosis.Action {
+	var actions []diagnosis.Action
+	for _, link := range links {
 		// Records that are gone stay gone, whatever cures their cause.
 		if link.Role != diagnosis.Symptom || link.Lost.Known && link.Rule.Cause == diagnosis.RetentionLoss {
-			actions = append(actions, link.Actions...)
+			actions = append(actions, timely(link.Actions, link.Rule.Cause, status)...)
 		}
 	}
+	return actions
+}
+
+func byUrgency(actions []diagnosis.Action) []diagnosis.Action {
+	return slices.SortedStableFunc(slices.Values(actions), func(a, b diagnosis.Action) int {
+		return cmp.Compare(slices.Index(actionOrder, a.Kind), slices.Index(actionOrder, b.Kind))
+	})
+}
+
+// timely rewords a cause's urgent actions once it has passed. A jump or a loss still wants them while the backlog drains.
+func timely(actions []diagnosis.Action, cause diagnosis.Cause, status diagnosis.Status) []diagnosis.Action {
+	passed := status == diagnosis.Resolved || status == diagnosis.Recovering && !rules.IsKindOf(cause, diagnosis.OffsetReset)
+	actions = slices.Clone(actions)
 	for i, action := range actions {
-		if d.Verdict.Status == diagnosis.Resolved && action.Kind == diagnosis.Mitigate { // nothing is urgent any more
+		if passed && action.Kind == diagnosis.Mitigate {
 			actions[i].Kind, actions[i].Text = diagnosis.Prevent, "If it happens again: "+action.Text
 		}
 	}
-	slices.SortStableFunc(actions, func(a, b diagnosis.Action) int {
-		return cmp.Compare(slices.Index(actionOrder, a.Kind), slices.Index(actionOrder, b.Kind))
-	})
 	return actions
 }
 

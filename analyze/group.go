@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"cmp"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
@@ -25,7 +27,7 @@ func examine(g *facts.Group) examined {
 
 func verdictOf(g *facts.Group, j judgement) diagnosis.Verdict {
 	v := diagnosis.Verdict{
-		Cause: j.cause(), Title: j.verdict.Rule.Title, Confidence: j.verdict.Confidence, Summary: summaryOf(j.verdict),
+		Cause: j.cause(), Title: cmp.Or(j.verdict.Title, j.verdict.Rule.Title), Confidence: j.verdict.Confidence, Summary: summaryOf(j.verdict),
 		Status: diagnosis.NoEpisode, Window: window(g.Span), Candidates: j.candidates(),
 	}
 	switch {

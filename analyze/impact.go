@@ -73,7 +73,7 @@ func peakLag(g *facts.Group) int64 {
 
 func lagNote(g *facts.Group, lag, peak int64) string {
 	switch now := g.Now(); {
-	case now == facts.Draining, now == facts.CaughtUp && g.Episode != nil && !g.Episode.Tentative:
+	case peak > lag && (now == facts.Draining || now == facts.CaughtUp && g.Episode != nil && !g.Episode.Tentative):
 		return "down from " + human.Number(peak)
 	case now >= facts.Rising && len(g.Lag) > 1 && lag > g.Lag[max(len(g.Lag)-4, 0)].Lag:
 		return "and growing"

@@ -40,7 +40,13 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 	case facts.CaughtUp:
 		load.Lag.Value = 0 // what waits for the next commit is no backlog to drain
 	case facts.Draining:
-		load.DrainTime = g.DrainTime()
+		if !j.verdict.Lost.Known { // records that are skipped are not drained
+			load.DrainTime = g.DrainTime()
+		}
+	}
+	load.Recovered = g.Episode != nil && g.Episode.Status != diagnosis.Ongoing && len(g.Lag) > 1 && !j.verdict.Lost.Known
+	if n := len(g.Evictions); n > 0 {
+		load.BestPace = g.BestPace(g.Evictions[n-1].Batch().From)
 	}
 	if !load.ProduceRate.Known {
 		load.ProduceRate = facts.ProduceRate(g.Tracks, facts.Span{})

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -51,4 +52,28 @@ func (g *Group) awayInTables(e *Eviction) (away Span, back bool) {
 		}
 	}
 	return away, back
+}
+
+// stillHeld reports whether an evicted member never came back, and the last dump of its thread shows it in its handler.
+func (g *Group) stillHeld(e *Eviction) bool {
+	if e.CameBack() || !e.Restart.IsZero() || e.Consumer == nil {
+		return false
+	}
+	held, latest := false, e.At
+	for i := range g.seen.Dumps {
+		dump := &g.seen.Dumps[i]
+		if !dump.Exact() || dump.At.Before(latest) || e.Consumer.Host != "" && !MayBeAmong(dump.Host, []string{e.Consumer.Host}) {
+			continue
+		}
+		for j := range dump.Threads {
+			thread := &dump.Threads[j]
+			doing, _ := doingOf(thread.Frames)
+			// The new protocol's log does not name the polling thread.
+			unnamed := len(e.Consumer.Threads) == 0 && (doing == InHandler || thread.WaitsFor.Known && len(dump.Deadlocks) > 0)
+			if unnamed || e.Consumer.pollsOn(thread.Name) {
+				held, latest = cmp.Or(doing, InHandler) == InHandler, dump.At
+			}
+		}
+	}
+	return held
 }

@@ -14,13 +14,18 @@ type Consumer struct {
 	Name     string // for people; tells replicas with equal client ids apart
 	Stream   string
 	ClientID string
-	Host     string
-	Threads  []string // that poll, as the log prints them
-	Members  []string // the ids that it had
-	Events   []*Event
-	Starts   []time.Time // when it was built
-	LogEnd   time.Time
+	// id is the client id or, for old clients that log none, the polling thread. It is empty if the log has neither.
+	id      string
+	Host    string
+	Threads []string // that poll, as the log prints them
+	Members []string // the ids that it had
+	Events  []*Event
+	Starts  []time.Time // when it was built
+	LogEnd  time.Time
 }
+
+// Named reports whether the log tells this consumer from others in its process.
+func (c *Consumer) Named() bool { return c != nil && c.id != "" }
 
 // pollThreadKinds are logged by the thread that calls poll.
 var pollThreadKinds = []evidence.EventKind{
@@ -28,54 +33,71 @@ var pollThreadKinds = []evidence.EventKind{
 	evidence.Resumed, evidence.Sought, evidence.CommitFailed, evidence.Committed,
 }
 
+// inStream is a client's or a thread's name within one process's log.
+type inStream struct{ stream, name string }
+
+func (e *Event) polls() bool {
+	return e.Is(pollThreadKinds...) && e.Thread != "" && !isBackgroundThread(e.Thread)
+}
+
 func (g *Group) findConsumers() {
-	type key struct{ stream, name string }
-	byClient, byThread := map[key]*Consumer{}, map[key]*Consumer{}
-	inStream := map[string][]*Consumer{}
-	consumerOf := func(e *Event, clientID string) *Consumer {
-		k := key{e.Stream, clientID}
-		if byClient[k] == nil {
-			byClient[k] = &Consumer{Stream: e.Stream, ClientID: clientID, Host: e.Host}
-			g.Consumers = append(g.Consumers, byClient[k])
-			inStream[e.Stream] = append(inStream[e.Stream], byClient[k])
+	byID, byThread, siblings := map[inStream]*Consumer{}, map[inStream]*Consumer{}, map[string][]*Consumer{}
+	consumerOf := func(e *Event, id string) *Consumer {
+		key := inStream{e.Stream, id}
+		if byID[key] == nil {
+			byID[key] = &Consumer{Stream: e.Stream, ClientID: e.ClientID, id: id, Host: e.Host}
+			g.Consumers, siblings[e.Stream] = append(g.Consumers, byID[key]), append(siblings[e.Stream], byID[key])
 		}
-		return byClient[k]
+		return byID[key]
 	}
 	clientSide := Filter(g.History, func(e *Event) bool { return e.Client != evidence.Broker })
-	for _, e := range clientSide {
-		if e.ClientID != "" {
-			e.Consumer = consumerOf(e, e.ClientID)
-		}
+	for _, e := range Filter(clientSide, func(e *Event) bool { return e.ClientID != "" }) {
+		e.Consumer = consumerOf(e, e.ClientID)
 	}
-	named := Distinct(g.Consumers, func(c *Consumer) string { return c.Stream })
+	for _, e := range pollersWithoutID(Filter(clientSide, func(e *Event) bool { return siblings[e.Stream] == nil })) {
+		byThread[inStream{e.Stream, e.Thread}] = consumerOf(e, e.Thread)
+	}
 	for _, e := range clientSide {
-		thread := key{e.Stream, e.Thread}
-		polls := e.Is(pollThreadKinds...) && e.Thread != "" && !isBackgroundThread(e.Thread)
+		thread := inStream{e.Stream, e.Thread}
 		switch {
 		case e.Consumer != nil:
-		case !slices.Contains(named, e.Stream):
-			e.Consumer = consumerOf(e, "")
 		case byThread[thread] != nil:
 			e.Consumer = byThread[thread]
-		case len(inStream[e.Stream]) == 1:
-			e.Consumer = inStream[e.Stream][0]
+		case len(siblings[e.Stream]) == 0:
+			e.Consumer = consumerOf(e, "")
+		case len(siblings[e.Stream]) == 1:
+			e.Consumer = siblings[e.Stream][0]
 		default:
 			continue
 		}
 		e.Consumer.Events = append(e.Consumer.Events, e)
-		if polls {
+		if e.polls() {
 			byThread[thread] = e.Consumer
 			e.Consumer.Threads = withName(e.Consumer.Threads, e.Thread)
 		}
 	}
-	slices.SortFunc(g.Consumers, func(a, b *Consumer) int {
-		return cmp.Or(cmp.Compare(a.Stream, b.Stream), cmp.Compare(a.ClientID, b.ClientID))
+	slices.SortFunc(g.Consumers, func(a, b *Consumer) int { return cmp.Or(cmp.Compare(a.Stream, b.Stream), cmp.Compare(a.id, b.id)) })
+}
+
+// pollersWithoutID returns a line of each thread that joins the group, in logs where several do.
+// Java clients before 1.0 log no client id, and each such thread has a consumer of its own.
+func pollersWithoutID(events []*Event) []*Event {
+	joins := Filter(events, func(e *Event) bool {
+		return e.Client == evidence.Java && e.Is(evidence.Joining, evidence.Assigned) && e.polls()
 	})
+	var pollers []*Event
+	byName := func(a, b *Event) int { return cmp.Compare(a.Thread, b.Thread) }
+	for _, own := range series(joins, func(e *Event) string { return e.Stream }, byName) {
+		if own = slices.CompactFunc(own, func(a, b *Event) bool { return a.Thread == b.Thread }); len(own) > 1 {
+			pollers = append(pollers, own...)
+		}
+	}
+	return pollers
 }
 
 func (g *Group) describe(c *Consumer) {
-	c.Name = cmp.Or(c.ClientID, "the consumer")
-	twins := Filter(g.Consumers, func(other *Consumer) bool { return other.ClientID == c.ClientID })
+	c.Name = cmp.Or(c.id, "the consumer")
+	twins := Filter(g.Consumers, func(other *Consumer) bool { return other.id == c.id })
 	if len(twins) > 1 {
 		if len(Distinct(twins, func(c *Consumer) string { return c.Host })) == len(twins) {
 			c.Name += " on " + c.Host
@@ -139,4 +161,9 @@ func (c *Consumer) startAfter(t time.Time) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// pollsOn reports whether a thread in a dump is one that the consumer's log shows to poll.
+func (c *Consumer) pollsOn(thread string) bool {
+	return slices.ContainsFunc(c.Threads, func(logged string) bool { return sameThread(thread, logged) })
 }

@@ -68,6 +68,7 @@ func (g *Group) followCourses() {
 		g.totals.followLagAlone()
 	}
 	g.poolByOwner(patience)
+	g.addHistories()
 	g.singleOutDeepBacklogs()
 	g.findJumps()
 	for _, track := range g.TracksWhere((*Track).Overshoots) {
@@ -189,7 +190,7 @@ func (t *Track) noteTrend(commits []int) Course {
 	fall := lag(peak) - lag(last)
 	undoesGrowth := last-peak >= 2 && fall > (lag(peak)-lag(0))/5 || lag(last) <= lag(0)
 	switch {
-	case t.changes(commits[peak], commits[last], fall) && (!grew || undoesGrowth):
+	case grew && 4*lag(last) < lag(peak), t.changes(commits[peak], commits[last], fall) && (!grew || undoesGrowth):
 		return spell(Draining, peak, last)
 	case grew:
 		t.Spells[len(t.Spells)-1].Last = t.positions[commits[last]]

@@ -119,6 +119,9 @@ func (g *Group) calmDuring(span Span) bool {
 }
 
 func (g *Group) statusOf(t trouble) diagnosis.Status {
+	if t.open && slices.ContainsFunc(g.evictions, func(e *Eviction) bool { return t.Holds(e.At) && g.stillHeld(e) }) {
+		return diagnosis.Ongoing // the others may have taken over its partitions, but the fault is still there
+	}
 	calm := g.Span.To.Sub(t.To)
 	cycle := max(2*min(g.Settings.PollInterval.Duration(), 10*time.Minute), 20*time.Second)
 	// Offsets that were calm before the trouble say nothing about its end.
@@ -126,7 +129,7 @@ func (g *Group) statusOf(t trouble) diagnosis.Status {
 	if len(g.Tracks)+len(g.Lag) > 0 && !outdated {
 		troubleIsPast := g.Span.To.Sub(g.lastSignWithin(Span{})) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
 		switch now := g.Now(); {
-		case now == CaughtUp && troubleIsPast:
+		case now == CaughtUp && troubleIsPast && !g.isDueAgain(t.Span):
 			return diagnosis.Resolved
 		case now == Draining && troubleIsPast:
 			return diagnosis.Recovering
@@ -138,6 +141,20 @@ func (g *Group) statusOf(t trouble) diagnosis.Status {
 		return diagnosis.Resolved
 	}
 	return diagnosis.Ongoing
+}
+
+// isDueAgain reports whether trouble came at intervals, and the evidence ends before the next one would have.
+func (g *Group) isDueAgain(span Span) bool {
+	var gaps []time.Duration
+	var last time.Time
+	for _, e := range Filter(g.History, func(e *Event) bool { return e.weight() == major && span.Holds(e.At) }) {
+		if gap := e.At.Sub(last); !last.IsZero() && gap > shortestStall {
+			gaps = append(gaps, gap)
+		}
+		last = later(last, e.End())
+	}
+	restarted := slices.ContainsFunc(g.Consumers, func(c *Consumer) bool { return !c.startAfter(last).IsZero() })
+	return len(gaps) >= 2 && !restarted && g.Span.To.Sub(last) < Median(gaps)
 }
 
 // lastSignWithin is when a log last told of serious trouble.

@@ -29,7 +29,7 @@ var memberSuffix = regexp.MustCompile(`-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12
 
 // Subject names the consumer that the event is about; empty if it has no name.
 func (e *Event) Subject() string {
-	if e.Consumer != nil && e.Consumer.ClientID != "" {
+	if e.Consumer.Named() {
 		return e.Consumer.Name
 	}
 	return cmp.Or(e.ClientID, memberSuffix.ReplaceAllString(e.Member, ""))

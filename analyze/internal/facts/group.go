@@ -77,6 +77,7 @@ func build(name string, set *evidence.Set) *Group {
 	g.findEvictions()
 	g.readRecordLines()
 	g.followCourses()
+	g.setBackgroundErrorsAside()
 	g.findEpisode()
 
 	g.narrowToEpisode()
@@ -111,6 +112,18 @@ func (g *Group) LogEnd(file string) time.Time {
 		return until
 	}
 	return end
+}
+
+// Excluded is the time that the sources cover, if --since and --until leave none of it.
+func (g *Group) Excluded() Span {
+	var covered Span
+	for _, source := range g.seen.Sources {
+		covered = covered.With(source.From).With(source.To)
+	}
+	if covered.To.Before(g.Hints.Since) || !notAfter(covered.From, g.Hints.Until) {
+		return covered
+	}
+	return Span{}
 }
 
 func (g *Group) evidenceSpan() Span {

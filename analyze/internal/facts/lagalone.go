@@ -104,6 +104,33 @@ func steadyTrend(floor []int64) Course {
 	return Unsure
 }
 
+// addHistories lets a history of lag alone tell of the time before and after the offsets were watched.
+func (g *Group) addHistories() {
+	for _, track := range g.TracksWhere(func(t *Track) bool { return len(t.positions) >= 2 && len(t.Points) > len(t.positions) }) {
+		history := &Track{Points: track.Points, Last: track.Last}
+		history.followLagAlone()
+		track.Spells = append(history.spellsOutside(track.span()), track.Spells...)
+		slices.SortStableFunc(track.Spells, func(a, b Spell) int { return a.First.At.Compare(b.First.At) })
+		if history.outlasts(track.span()) {
+			track.Now = history.Now
+		}
+	}
+	if g.totals != nil && g.HasOffsetSeries() {
+		g.totals.Spells = g.totals.spellsOutside(g.offsetsSpan())
+	}
+}
+
+// spellsOutside leaves out those that offsets, which tell more, cover too.
+func (t *Track) spellsOutside(watched Span) []Spell {
+	watched = watched.Widen(LongestCommitInterval, LongestCommitInterval)
+	return Filter(t.Spells, func(s Spell) bool { return !watched.Holds(s.First.At) || !watched.Holds(s.Last.At) })
+}
+
+// outlasts reports whether a history has a clear course well after the last view of the offsets.
+func (t *Track) outlasts(watched Span) bool {
+	return t.Now != Unsure && t.Points[len(t.Points)-1].At.Sub(watched.To) > LongestCommitInterval
+}
+
 // singleOutDeepBacklogs is for histories of lag alone in which some partitions
 // dwarf the rest throughout: they are the trouble, and the others' ups and downs are not.
 func (g *Group) singleOutDeepBacklogs() {

@@ -72,10 +72,13 @@ func ordinaryLag(tracks []*Track, factor float64) int64 {
 // Now is the worst course of any partition at the end of the evidence. A
 // partition too briefly seen to judge makes a calm group Unsure.
 func (g *Group) Now() Course {
+	if g.endsInTotals() {
+		return g.totals.Now
+	}
 	worst, unsure := Unsure, false
-	for _, track := range g.coursed() {
+	for _, track := range g.Tracks {
 		worst = max(worst, track.Now)
-		unsure = unsure || track.Now == Unsure && (track.Last.Lag.Known || track == g.totals)
+		unsure = unsure || track.Now == Unsure && track.Last.Lag.Known
 	}
 	if unsure && worst == CaughtUp {
 		return Unsure
@@ -85,8 +88,13 @@ func (g *Group) Now() Course {
 
 // coursed returns the tracks that have a course, the whole group's included.
 func (g *Group) coursed() []*Track {
-	if g.totals != nil {
-		return []*Track{g.totals}
+	if g.totals == nil {
+		return g.Tracks
 	}
-	return g.Tracks
+	return append([]*Track{g.totals}, g.Tracks...)
+}
+
+// endsInTotals reports whether a history of the whole group's lag is the latest word on it.
+func (g *Group) endsInTotals() bool {
+	return g.totals != nil && (!g.HasOffsetSeries() || g.totals.outlasts(g.offsetsSpan()))
 }

@@ -16,10 +16,12 @@ type stallLimit struct {
 
 // patience knows a group's habit of committing.
 type patience struct {
-	group    *Group
-	usual    time.Duration // the median wait between commits; 0 if none was seen
-	floor    time.Duration
-	fallback stallLimit
+	group *Group
+	usual time.Duration // the median wait between commits; 0 if none was seen
+	// everySample means that most partitions show a new commit in each sample, so that the true habit is not seen.
+	everySample bool
+	floor       time.Duration
+	fallback    stallLimit
 }
 
 // missedCommits is how many commits in a row must be missing for a stall.
@@ -34,15 +36,19 @@ func (g *Group) newPatience() patience {
 		p.fallback.wait = shortestStall // the log tells of trouble, so a pause is no habit
 	}
 	var waits []time.Duration
+	always := 0
 	for _, track := range g.Tracks {
 		if own := track.commitWaits(); len(own) > 0 {
 			waits = append(waits, Median(own))
+			if len(own) == len(track.positions)-2 {
+				always++
+			}
 		}
 		if len(track.positions) > 0 && track.positions[0].Snapshot.Sampled {
 			p.floor = max(p.floor, 2*LongestCommitInterval) // exporters repeat stale values
 		}
 	}
-	p.usual = Median(waits)
+	p.usual, p.everySample = Median(waits), 2*always > len(waits)
 	return p
 }
 
@@ -92,7 +98,12 @@ func (p patience) byHabit(track *Track) stallLimit {
 	if usual == 0 {
 		return stallLimit{wait: max(p.fallback.wait, p.floor), measured: p.fallback.measured}
 	}
-	return stallLimit{wait: max(missedCommits*usual, p.floor), usual: max(usual, p.floor/missedCommits-inFlight), measured: true}
+	wait := missedCommits * usual
+	if p.everySample {
+		// The habit is then only as long as the samples are apart, and two of those without a commit are telling.
+		wait = max(missedCommits*min(usual, LongestCommitInterval), 3*usual/2)
+	}
+	return stallLimit{wait: max(wait, p.floor), usual: max(usual, p.floor/missedCommits-inFlight), measured: true}
 }
 
 // commitWaits is the time from each commit to the next, less any time in which

@@ -100,3 +100,23 @@ func (t *Track) FastestCommitRate() float64 {
 	}
 	return fastest
 }
+
+// BestPace is the highest commit rate that one member kept up from a time on. It errs
+// low: one batch is left out, as its first commit may be of work that was done earlier.
+func (g *Group) BestPace(since time.Time) float64 {
+	records, tenures := map[string]int64{}, map[string]Span{}
+	for _, track := range g.TracksWhere(func(t *Track) bool { return len(t.Jumps) == 0 }) {
+		points := track.During(Span{since, g.Span.To})
+		for i := 1; i < len(points); i++ {
+			if from, to, member := points[i-1], points[i], points[i].Row.Member; member != "" && member == from.Row.Member {
+				records[member] += to.Committed.Value - from.Committed.Value
+				tenures[member] = tenures[member].With(from.At).With(to.At)
+			}
+		}
+	}
+	var best float64
+	for member, tenure := range tenures {
+		best = max(best, float64(records[member]-g.Settings.PollRecords.Value)/(tenure.Duration()+shortestStall).Seconds())
+	}
+	return best
+}

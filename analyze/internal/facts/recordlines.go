@@ -12,7 +12,7 @@ import (
 type recordLines struct {
 	each    []*evidence.Activity // of the shape that is logged once a record, in time order
 	timed   []*evidence.Activity // of the shape that best states the time taken
-	threads map[[2]string]*Consumer
+	threads map[inStream]*Consumer
 	// sole marks the logs of a single consumer on a single thread, whose lines need no thread name.
 	sole    map[string]bool
 	longest time.Duration // of any activity
@@ -49,10 +49,10 @@ func (s shape) weight() time.Duration {
 }
 
 func (g *Group) readRecordLines() {
-	g.records.threads, g.records.sole = map[[2]string]*Consumer{}, map[string]bool{}
+	g.records.threads, g.records.sole = map[inStream]*Consumer{}, map[string]bool{}
 	for _, consumer := range g.Consumers {
 		for _, thread := range consumer.Threads {
-			g.records.threads[[2]string{consumer.Stream, thread}] = consumer
+			g.records.threads[inStream{consumer.Stream, thread}] = consumer
 		}
 	}
 	var busiest, slowest shape
@@ -103,7 +103,7 @@ func (g *Group) shapes() []shape {
 // onConsumerThread leaves out the timing lines of web and other threads. Where
 // no log line names a consumer's thread, a line that names an offset is taken for one of its own.
 func (g *Group) onConsumerThread(a *evidence.Activity) bool {
-	if a.Thread == "" || g.records.threads[[2]string{a.Stream, a.Thread}] != nil || springThreadName.MatchString(a.Thread) {
+	if a.Thread == "" || g.records.threads[inStream{a.Stream, a.Thread}] != nil || springThreadName.MatchString(a.Thread) {
 		return true
 	}
 	return len(g.records.threads) == 0 && a.FirstOffset.Known ||

@@ -28,6 +28,9 @@ func (g *Group) underWay() Span {
 		return Span{}
 	}
 	span := g.Worsening().With(g.Episode.From).With(g.lastSignWithin(g.Window())).Widen(ClockSkew, ClockSkew)
+	for _, e := range g.Evictions {
+		span = span.With(e.Restart) // until then it was away, whatever the lag did
+	}
 	if g.Episode.Status == diagnosis.Ongoing {
 		span = span.With(g.scope().To)
 	}

@@ -10,7 +10,9 @@ import (
 
 // inferSilentEvictions is for clients that leave without a line at INFO.
 func (g *Group) inferSilentEvictions() {
-	told := slices.ContainsFunc(g.History, func(e *Event) bool { return isEviction(e) || e.Is(evidence.SessionExpired, evidence.ConsumerDied) })
+	told := slices.ContainsFunc(g.History, func(e *Event) bool {
+		return isEviction(e) && !unattributed(e) || e.Is(evidence.SessionExpired, evidence.ConsumerDied)
+	})
 	if told || !g.Settings.IsJava() || g.Settings.Version.AtLeast(3) {
 		return
 	}
@@ -21,12 +23,17 @@ func (g *Group) inferSilentEvictions() {
 	if len(inferred) == 0 {
 		return
 	}
-	g.History = slices.Concat(inferred, g.History)
+	g.History = slices.Concat(inferred, slices.DeleteFunc(g.History, unattributed))
 	slices.SortStableFunc(g.History, func(a, b *Event) int { return a.At.Compare(b.At) })
 	for _, consumer := range g.Consumers {
 		consumer.Events = Filter(g.History, func(e *Event) bool { return e.Consumer == consumer })
 	}
 	g.note("This client leaves its group without a log line, so " + human.Count(len(inferred), "eviction") + " had to be inferred: " + how + ".")
+}
+
+// unattributed marks an old client's LeaveGroup, which does not say which of its process's consumers sent it.
+func unattributed(e *Event) bool {
+	return isEviction(e) && e.Consumer == nil && e.Client == evidence.Java
 }
 
 // handovers finds owners that never gave up a partition which then went to a
@@ -37,7 +44,7 @@ func (g *Group) handovers() []*Event {
 	}
 	owned := map[*Consumer][]evidence.Partition{}
 	var evictions []*Event
-	for _, e := range Filter(g.History, func(e *Event) bool { return e.Consumer != nil && e.ClientID != "" && !e.At.IsZero() }) {
+	for _, e := range Filter(g.History, func(e *Event) bool { return e.Consumer.Named() && !e.At.IsZero() }) {
 		for _, owner := range g.Consumers {
 			taken := func(p evidence.Partition) bool { return slices.Contains(owned[owner], p) }
 			sibling := owner != e.Consumer && owner.Stream == e.Stream

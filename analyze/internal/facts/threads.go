@@ -128,7 +128,7 @@ func (g *Group) consumersOn(dump *evidence.ThreadDump, thread string) []*Consume
 	return Filter(g.Consumers, func(c *Consumer) bool {
 		stream := g.jvms[dump].stream
 		return (stream == "" || stream == c.Stream) && (c.Host == "" || MayBeAmong(dump.Host, []string{c.Host})) &&
-			slices.ContainsFunc(c.Threads, func(logged string) bool { return sameThread(thread, logged) })
+			c.pollsOn(thread)
 	})
 }
 

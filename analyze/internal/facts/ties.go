@@ -9,20 +9,20 @@ import (
 // groupTies remembers which groups each log, client and thread was seen with.
 type groupTies struct {
 	streams          map[string][]string
-	clients, threads map[[2]string][]string
+	clients, threads map[inStream][]string
 }
 
 func newGroupTies(set *evidence.Set) groupTies {
-	ties := groupTies{map[string][]string{}, map[[2]string][]string{}, map[[2]string][]string{}}
+	ties := groupTies{map[string][]string{}, map[inStream][]string{}, map[inStream][]string{}}
 	for _, e := range set.Events {
 		if e.Group == "" {
 			continue
 		}
 		ties.streams[e.Stream] = withName(ties.streams[e.Stream], e.Group)
-		if key := [2]string{e.Stream, e.ClientID}; e.ClientID != "" {
+		if key := (inStream{e.Stream, e.ClientID}); e.ClientID != "" {
 			ties.clients[key] = withName(ties.clients[key], e.Group)
 		}
-		if key := [2]string{e.Stream, e.Thread}; e.Thread != "" {
+		if key := (inStream{e.Stream, e.Thread}); e.Thread != "" {
 			ties.threads[key] = withName(ties.threads[key], e.Group)
 		}
 	}
@@ -30,10 +30,10 @@ func newGroupTies(set *evidence.Set) groupTies {
 }
 
 func (t groupTies) of(stream, clientID, thread string) []string {
-	if groups := t.clients[[2]string{stream, clientID}]; groups != nil {
+	if groups := t.clients[inStream{stream, clientID}]; groups != nil {
 		return groups
 	}
-	if groups := t.threads[[2]string{stream, thread}]; groups != nil {
+	if groups := t.threads[inStream{stream, thread}]; groups != nil {
 		return groups
 	}
 	return t.streams[stream]
@@ -45,8 +45,9 @@ func (t groupTies) ofEvent(e evidence.Event) []string {
 	}
 	groups := t.of(e.Stream, e.ClientID, e.Thread)
 	wholeProcess := e.Kind == evidence.OutOfMemory || e.Kind == evidence.ClientStarted
+	elsewhere := e.Kind == evidence.DownstreamError && (&Event{Event: e}).Elsewhere() // each group weighs it for itself
 	switch {
-	case len(groups) == 1, len(groups) > 1 && wholeProcess:
+	case len(groups) == 1, len(groups) > 1 && (wholeProcess || elsewhere):
 		return groups
 	case weightOf(e.Kind) == harmless:
 		return nil // not worth a group of its own
@@ -60,9 +61,9 @@ func (t groupTies) dumpsOf(group string, dumps []evidence.ThreadDump) []evidence
 	var own, foreign []string
 	for key, groups := range t.threads {
 		if slices.Contains(groups, group) {
-			own = append(own, key[1])
+			own = append(own, key.name)
 		} else {
-			foreign = append(foreign, key[1])
+			foreign = append(foreign, key.name)
 		}
 	}
 	var kept []evidence.ThreadDump

@@ -35,11 +35,10 @@ func (g *Group) sumLag() []Total {
 			change.Lag += point.Lag.Value - before.Lag.Value
 			change.Produced = advance(change.Produced, before.HighWatermark, point.HighWatermark)
 			change.Consumed = advance(change.Consumed, before.Committed, point.Committed)
-			before = point
+			before = Point{
+				Lag: point.Lag, Committed: cmp.Or(point.Committed, before.Committed), HighWatermark: cmp.Or(point.HighWatermark, before.HighWatermark),
+			}
 		}
-	}
-	if len(changes) < 2 && len(g.seen.Totals) > 0 {
-		return g.sumExportedTotals()
 	}
 	totals := make([]Total, 0, len(changes))
 	for _, change := range changes {
@@ -51,7 +50,25 @@ func (g *Group) sumLag() []Total {
 		totals[i].Produced.Value += totals[i-1].Produced.Value
 		totals[i].Consumed.Value += totals[i-1].Consumed.Value
 	}
-	return totals
+	return g.withExportedTotals(totals)
+}
+
+// withExportedTotals adds a history of the whole group's lag, outside the time that the partitions' own figures cover.
+func (g *Group) withExportedTotals(totals []Total) []Total {
+	if len(g.seen.Totals) == 0 {
+		return totals
+	}
+	exported := g.sumExportedTotals()
+	if len(totals) < 2 {
+		return exported
+	}
+	if !g.HasOffsetSeries() { // the partitions have a history of their own
+		g.totals = nil
+		return totals
+	}
+	before := Filter(exported, func(t Total) bool { return t.At.Before(totals[0].At) })
+	after := Filter(exported, func(t Total) bool { return t.At.After(totals[len(totals)-1].At) })
+	return slices.Concat(before, totals, after)
 }
 
 func advance(sum, before, now evidence.Maybe[int64]) evidence.Maybe[int64] {
@@ -89,7 +106,7 @@ func (g *Group) sumExportedTotals() []Total {
 
 // TotalLag is the group's lag as last seen. Partitions without a commit are left out.
 func (g *Group) TotalLag() evidence.Maybe[int64] {
-	if g.totals != nil {
+	if g.endsInTotals() {
 		return evidence.Known(g.Lag[len(g.Lag)-1].Lag)
 	}
 	return LagOf(g.Tracks)

@@ -120,3 +120,24 @@ func (t *Track) PeakLag(span Span) int64 {
 	}
 	return peak
 }
+
+// keepsCommitting reports whether a partition was never seen to stand still, in its turn or out of it.
+func (t *Track) keepsCommitting() bool {
+	return !slices.ContainsFunc(t.Spells, Spell.IsStill) && (t.Moved() || t.Last.Lag.Value <= smallLag)
+}
+
+// offsetsSpan is the time over which committed offsets were watched, which a history of lag alone does not add to.
+func (g *Group) offsetsSpan() Span {
+	var span Span
+	for _, track := range g.Tracks {
+		span = span.With(track.span().From).With(track.span().To)
+	}
+	return span
+}
+
+func (t *Track) span() Span {
+	if len(t.positions) == 0 {
+		return Span{}
+	}
+	return Span{t.positions[0].At, t.positions[len(t.positions)-1].At}
+}

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -124,7 +125,13 @@ func (g *Group) mergeTroubles(signs []trouble) (merged []trouble, untimed weight
 		}
 	}
 	var noise []trouble
-	for _, sign := range Filter(signs, func(t trouble) bool { return t.Known() && t.weight == minor }) {
+	minors := Filter(signs, func(t trouble) bool { return t.Known() && t.weight == minor })
+	for i := range merged {
+		if merged[i].weight == harmless {
+			merged[i].From = g.startOfErrorsBefore(merged[i].From, minors)
+		}
+	}
+	for _, sign := range minors {
 		near := slices.IndexFunc(merged, func(t trouble) bool { return t.Widen(g.quietTime(), g.lead()).Overlaps(sign.Span) })
 		if near < 0 {
 			noise = g.join(noise, sign)
@@ -136,6 +143,17 @@ func (g *Group) mergeTroubles(signs []trouble) (merged []trouble, untimed weight
 	merged = append(merged, noise...)
 	slices.SortStableFunc(merged, func(a, b trouble) int { return a.From.Compare(b.From) })
 	return merged, untimed
+}
+
+// startOfErrorsBefore is for a backlog that was first seen as it drained: the errors that lead up to it are where it began.
+func (g *Group) startOfErrorsBefore(drain time.Time, minors []trouble) time.Time {
+	start := drain
+	for _, sign := range slices.Backward(minors) {
+		if sign.From.Before(start) && start.Sub(sign.To) <= g.quietTime() {
+			start = sign.From
+		}
+	}
+	return start
 }
 
 func (g *Group) join(merged []trouble, sign trouble) []trouble {

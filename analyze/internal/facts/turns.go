@@ -18,13 +18,21 @@ func (g *Group) poolByOwner(patience patience) {
 			byOwner[owner] = append(byOwner[owner], track)
 		}
 	}
+	failures := map[evidence.Partition][]*Event{}
+	for _, e := range OfKind(g.History, evidence.BadRecord, evidence.HandlerFailed, evidence.Sought) {
+		for _, partition := range e.Partitions {
+			failures[partition] = append(failures[partition], e)
+		}
+	}
 	for _, siblings := range byOwner {
 		if len(siblings) < 2 {
 			continue
 		}
 		turns, worked := map[*Track][]Spell{}, backlogCommits(siblings)
 		for _, track := range siblings {
-			turns[track] = Filter(track.Spells, func(s Spell) bool { return s.IsStill() && waitsItsTurn(s, worked) })
+			turns[track] = Filter(track.Spells, func(s Spell) bool {
+				return s.IsStill() && waitsItsTurn(s, worked) && !failsThrough(s, failures[track.Partition])
+			})
 		}
 		var busy []*Track
 		for _, track := range siblings {
@@ -60,6 +68,11 @@ func backlogCommits(tracks []*Track) []time.Time {
 func waitsItsTurn(spell Spell, worked []time.Time) bool {
 	span := spell.Span()
 	return slices.ContainsFunc(worked, Span{span.From.Add(span.Duration() / 2), span.To}.Holds)
+}
+
+// failsThrough reports whether a partition got its turn during a still spell, and failed time after time.
+func failsThrough(spell Spell, failures []*Event) bool {
+	return Occurrences(Filter(failures, func(e *Event) bool { return spell.Span().Overlaps(e.Span()) })) >= missedCommits
 }
 
 // sumOf adds tracks up at the times that they all have; nil if there is nothing to add.

@@ -6,6 +6,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 var brokerUnavailable = Rule{
@@ -46,6 +47,9 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 	persistent := facts.Occurrences(errors) >= retries && !onlyCoordinator
 	f := Finding{Confidence: likelyIf(persistent || len(leaderless) > 0), Step: "A broker can't be reached"}
 	broker, same := commonDetail(errors)
+	if all := facts.Distinct(errors, func(e *facts.Event) string { return e.Detail }); len(all) > 1 && broker != "" {
+		broker += " and " + human.Count(len(all)-1, "other")
+	}
 	if len(errors) > 0 {
 		f.claim("The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)
 	}
@@ -94,5 +98,5 @@ func servedMeanwhile(g *facts.Group, errors []*facts.Event) bool {
 		return !e.Batch().Widen(facts.ClockSkew, facts.ClockSkew).Overlaps(outage)
 	})
 	joined := slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *facts.Event) bool { return inside.Holds(e.At) })
-	return committed || evictedElsewhen || len(g.Evictions) > 0 && joined
+	return committed || losesGroundApartFrom(g, outage) || evictedElsewhen || len(g.Evictions) > 0 && joined
 }

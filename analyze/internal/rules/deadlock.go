@@ -59,7 +59,7 @@ func judgeDeadlock(g *facts.Group) Outcome {
 		f.claimStill(g, g.Tracks)
 		f.Summary += ", so the handler never returns. Tuning will not fix this."
 	case len(g.Threads) > 0 || commitsMove(g) || g.Now() == facts.CaughtUp:
-		f.Role, f.Confidence = diagnosis.Risk, diagnosis.Likely
+		f.Title, f.Role, f.Confidence = "Other threads are in a deadlock", diagnosis.Risk, diagnosis.Likely
 		f.Summary += ". No consumer's thread is held up by their locks."
 	default:
 		f.Summary += ". The dump does not show whether a consumer's thread is among them."

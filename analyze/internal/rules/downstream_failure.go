@@ -39,6 +39,7 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *facts.Event) bool { return e.Client != "" || e.Framework != "" })
 	count := facts.Occurrences(own)
 	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(g.Still) == 0 || count*3 < facts.Occurrences(failures)
+	rare = rare || losesGroundApartFrom(g, facts.SpanOf(own))
 	if g.Episode == nil || !aboutKafka || !inConsumer && !beganWithTheTrouble(g, own) {
 		return cannotTell(needOffsets)
 	}

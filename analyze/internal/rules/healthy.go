@@ -72,8 +72,9 @@ func (f *Finding) claimPace(g *facts.Group) string {
 		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
 		text := fmt.Sprintf("Over %s the lag went from %s to %s",
 			human.Duration(last.At.Sub(first.At)), human.Number(first.Lag), human.Number(last.Lag))
-		if last.Produced.Known && last.Consumed.Known {
-			text += fmt.Sprintf(", with %s written and %s committed", human.Count(last.Produced.Value, "record"), human.Number(last.Consumed.Value))
+		if first.Produced.Known && last.Produced.Known && last.Consumed.Known {
+			text += fmt.Sprintf(", with %s written and %s committed",
+				human.Count(last.Produced.Value, "record"), human.Number(last.Consumed.Value))
 		}
 		f.claim(text+".", quotes...)
 	}
@@ -90,7 +91,7 @@ func (f *Finding) claimPace(g *facts.Group) string {
 			"and some clients commit the last offset rather than the next."
 	case produced.Known && produced.Value == 0:
 		return "The topic is quiet: nothing new was written, and the group has read what there is."
-	case g.HasOffsetSeries() && peak > 10 && cadence > 0:
+	case g.HasOffsetSeries() && peak > 10 && cadence > 0 && cadence <= facts.LongestCommitInterval:
 		return "The group keeps up. Its lag is what arrives between two commits, about " + human.Duration(cadence) + " apart."
 	case len(g.Lag) >= 2 && peak > 10:
 		return "The group keeps up: its lag falls back at each commit."

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
@@ -35,7 +36,10 @@ func Doubt(g *facts.Group) *Finding {
 	}
 	f.claimHotFrame(g.Threads)
 	skipped := g.EventsOf(evidence.RecordSkipped)
-	switch {
+	switch excluded := g.Excluded(); {
+	case excluded.Known():
+		f.Summary = fmt.Sprintf("--since and --until leave out all of the evidence, which runs from %s to %s UTC.",
+			excluded.From.UTC().Format(time.DateTime), excluded.To.UTC().Format(time.DateTime))
 	case len(skipped) > 0 && len(failed) == 0:
 		f.claim("A record was given up on "+timesBetween(skipped)+".", ends(skipped)...)
 		f.Summary = "Records that fail are skipped after their retries. That loses them, but nothing shows that they hold the group up."

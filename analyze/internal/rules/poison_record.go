@@ -118,14 +118,15 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
 		offset, partition, failure, inBrackets(detail))
 
-	f.adviseCommand(diagnosis.Investigate, "Look at the record. This only reads.", readCommand(partition, offset, 1))
+	record := fmt.Sprintf("offset %d of %s", offset, partition)
+	f.adviseCommand(diagnosis.Investigate, "Look at "+record+". This only reads.", readCommand(partition, offset, 1))
 	loses := "that record"
 	if track != nil && track.Last.Committed.Known && track.Last.Committed.Value < offset {
 		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled",
 			human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
 	}
 	if g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought) {
-		f.adviseCommand(diagnosis.Mitigate, "To skip it, stop the group and move its offset, which loses "+loses+
+		f.adviseCommand(diagnosis.Mitigate, "To skip "+record+", stop the group and move its offset, which loses "+loses+
 			". This is a dry run; --execute does it.",
 			moveCommand(g, partition, offset+1))
 	}

@@ -31,8 +31,8 @@ func judgePollTimeout(g *facts.Group) Outcome {
 	case len(g.Evictions) > 0:
 		f.addEvictions(g.Evictions)
 		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
-		f.claim(fmt.Sprintf("%s for not polling within max.poll.interval.ms (%s), %s.",
-			evictedWords(f.Members), limitWords(g, limit), timesBetween(events)), ends(events)...)
+		f.claim(fmt.Sprintf("%s for not polling within %s (%s), %s.",
+			evictedWords(f.Members), limitName(g), limitWords(g, limit), timesBetween(events)), ends(events)...)
 		if !slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool { return !e.Frozen }) {
 			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
 		}
@@ -50,7 +50,7 @@ func judgePollTimeout(g *facts.Group) Outcome {
 	}
 	f.claimHotFrame(evictedThreads(g, g.Evictions))
 	f.claimLag(g, g.Lagging)
-	f.Summary = sentence(whose(f.Members)) + " did not poll within max.poll.interval.ms and left the group."
+	f.Summary = sentence(whose(f.Members)) + " did not poll within " + limitName(g) + " and left the group."
 	f.Unknown = "Whether the handler is slow or stuck is not shown."
 	return f.corroborated()
 }

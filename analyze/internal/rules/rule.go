@@ -34,7 +34,9 @@ type Outcome struct {
 type Finding struct {
 	Confidence diagnosis.Confidence
 	// Role is set for a finding that is never the verdict; otherwise its chain decides.
-	Role    diagnosis.Role
+	Role diagnosis.Role
+	// Title stands in for the rule's where that would claim too much.
+	Title   string
 	Summary string
 	// Unknown is what a general cause leaves open. It is added to the summary unless another finding settles it.
 	Unknown string

@@ -16,9 +16,12 @@ func worst(g *facts.Group, tracks []*facts.Track) *facts.Track {
 // offsetsMove is the evidence against any cause that stops commits.
 const offsetsMove = "Every partition's committed offset moves."
 
-// commitsMove reports whether offsets were watched and none stood still.
+// commitsMove reports whether offsets were watched during the episode, and none stood still.
 func commitsMove(g *facts.Group) bool {
-	return g.HasOffsetSeries() && len(g.Still) == 0 && slices.ContainsFunc(g.Tracks, (*facts.Track).Moved)
+	window := g.Window().Widen(facts.LongestCommitInterval, facts.LongestCommitInterval)
+	watched := func(t *facts.Track) bool { return t.Moved() && len(t.During(window)) >= 2 }
+	unmoved := func(t *facts.Track) bool { return len(t.During(window)) > 2 && !t.Moved() }
+	return len(g.Still) == 0 && slices.ContainsFunc(g.Tracks, watched) && !slices.ContainsFunc(g.Lagging, unmoved)
 }
 
 // inTrouble reports whether there is more than a hint of an episode.
@@ -112,4 +115,19 @@ func laggingOf(g *facts.Group, events []*facts.Event) []*facts.Track {
 	return facts.Filter(g.Lagging, func(t *facts.Track) bool {
 		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
 	})
+}
+
+// losesGroundApartFrom reports whether a working group also fell behind between two samples that are clear of some trouble.
+func losesGroundApartFrom(g *facts.Group, trouble facts.Span) bool {
+	if !trouble.Known() || !commitsMove(g) || len(g.TracksThat(facts.Growing)) == 0 {
+		return false
+	}
+	trouble, worsening := trouble.Widen(facts.ClockSkew, facts.ClockSkew), g.Worsening()
+	for _, clear := range []facts.Span{{From: worsening.From, To: trouble.From}, {From: trouble.To, To: worsening.To}} {
+		// Over less than a commit interval, any group commits less than is written.
+		if means, known := g.Means(clear); known && means.Duration() > facts.LongestCommitInterval && means.Committed < 0.9*means.Produced {
+			return true
+		}
+	}
+	return false
 }

@@ -97,7 +97,7 @@ func batchArithmetic(g *facts.Group) string {
 }
 
 func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
+	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than " + limitName(g)}
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
@@ -176,10 +176,10 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	if len(f.Partitions) == 1 {
 		where = " of " + f.Partitions[0].String()
 	}
-	f.Summary = fmt.Sprintf("A batch%s takes longer than max.poll.interval.ms (%s)", where, limitWords(g, limit))
+	f.Summary = fmt.Sprintf("A batch%s takes longer than %s (%s)", where, limitName(g), limitWords(g, limit))
 	if fullBatchOverruns(g) && g.RecordTime.Samples.Max <= limit {
-		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than max.poll.interval.ms (%s)", where, human.Duration(g.FullBatch()),
-			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitWords(g, limit))
+		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than %s (%s)", where, human.Duration(g.FullBatch()),
+			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitName(g), limitWords(g, limit))
 	}
 	f.Summary += ", so the consumer is put out of its group"
 	if f.Repeats.Known {

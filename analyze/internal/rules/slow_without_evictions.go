@@ -9,7 +9,7 @@ import (
 
 // slowFromFailedCommits is for clients before 2.1, which leave without a word.
 func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than max.poll.interval.ms"}
+	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than " + limitName(g)}
 	limit := g.Settings.PollInterval.Duration()
 	f.addEvents(failed)
 	f.addPartitions(facts.Partitions(g.Still)...)
@@ -24,7 +24,7 @@ func slowFromFailedCommits(g *facts.Group, failed []*facts.Event) Outcome {
 // slowFromArithmetic has a record time that can't fit, and no line about an eviction.
 func slowFromArithmetic(g *facts.Group) Outcome {
 	limit := g.Settings.PollInterval.Duration()
-	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than max.poll.interval.ms"}
+	f := Finding{Confidence: diagnosis.Possible, Step: "A batch takes longer than " + limitName(g)}
 	f.claimBatchTime(g, limit)
 	full := facts.Filter(g.Still, func(t *facts.Track) bool {
 		return float64(t.PeakLag(g.Window()))*g.RecordTime.Mean.Seconds() > limit.Seconds()

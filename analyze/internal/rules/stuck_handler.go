@@ -64,7 +64,7 @@ func neverReturned(g *facts.Group, e *facts.Eviction) bool {
 	again := func(other *facts.Eviction) bool {
 		return other.Consumer == e.Consumer && other.At.After(e.At) && e.SameRunAt(other.At)
 	}
-	identified := e.Consumer != nil && e.ClientID != ""
+	identified := e.Consumer.Named() && (e.ClientID != "" || e.Consumer.ClientID == "")
 	if e.Count > 1 || identified && slices.ContainsFunc(g.Evictions, again) {
 		return false
 	}

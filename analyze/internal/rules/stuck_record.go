@@ -72,11 +72,11 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
 	switch {
 	case len(f.Partitions) == 1 && len(gone) > 1:
-		text = fmt.Sprintf("Only %s was owned by every member that fell", f.Partitions[0])
+		text = fmt.Sprintf("Only %s was owned by every member that fell, so it holds the record", f.Partitions[0])
 	case len(f.Partitions) == 1:
 		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
 	}
-	f.claim(text+prefixed("; the record lies within ", strings.Join(ranges, ", or "))+".", quotes...)
+	f.claim(text+prefixed("; it lies within ", strings.Join(ranges, ", or "))+".", quotes...)
 	if len(f.Partitions) > 2 {
 		return " on a record in one of " + partitionNames(f.Partitions)
 	}

@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -108,3 +110,6 @@ func evictedWords(members []string) string {
 	}
 	return sentence(whose(members)) + " was evicted"
 }
+
+// limitName is the setting that a batch must fit in, as this client calls it.
+func limitName(g *facts.Group) string { return cmp.Or(g.Settings.LimitKey(), client.MaxPollInterval) }

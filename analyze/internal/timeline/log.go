@@ -59,7 +59,7 @@ func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
 // who names the consumer that all the events are about, if there is just one.
 func who(events []*facts.Event) string {
 	consumer := events[0].Consumer
-	if consumer == nil || consumer.ClientID == "" || slices.ContainsFunc(events, func(e *facts.Event) bool { return e.Consumer != consumer }) {
+	if !consumer.Named() || slices.ContainsFunc(events, func(e *facts.Event) bool { return e.Consumer != consumer }) {
 		return someone
 	}
 	return consumer.Name
@@ -159,7 +159,7 @@ func evictions(g *facts.Group) []diagnosis.Moment {
 	var moments, returns []diagnosis.Moment
 	for _, e := range g.Evictions {
 		name, owned := someone, ""
-		if named && e.Consumer != nil && e.Consumer.ClientID != "" {
+		if named && e.Consumer.Named() {
 			name = e.Name
 		}
 		if named && e.Return == nil && len(e.Partitions) > 0 {

@@ -44,7 +44,16 @@ var standstills = []diagnosis.Cause{
 
 func (s *sizing) size(in Input) {
 	rate, source, isCeiling := in.consumerRate()
+	const farMore = 3
 	switch {
+	case rate > 0 && s.BestPace > farMore*rate:
+		s.say("A member was seen to commit %s, far more than the %s of the batches that overran. "+
+			"So that is not the pace of the whole group, or no longer, and the group can't be sized from it.",
+			human.Rate(s.BestPace), human.Rate(rate))
+	case rate > 0 && s.Recovered && s.working() > 0 && rate*float64(s.working()) <= s.ProduceRate.Value:
+		s.result.KeepsUp = new(true)
+		s.say("The group keeps up now. At the episode's %s for each consumer it would not, so expect the same if records become that slow again.",
+			human.Rate(rate))
 	case rate > 0 && !isCeiling:
 		s.judge(rate, source)
 	case rate > 0:

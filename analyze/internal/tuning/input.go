@@ -55,6 +55,11 @@ type Load struct {
 	// DrainTime is how long the backlog lasts at the pace at which it was seen to fall.
 	DrainTime evidence.Maybe[time.Duration]
 
+	// Recovered means that the group was seen to catch up, or to be on its way, after the trouble.
+	Recovered bool
+	// BestPace is the most that one member was seen to commit since the last evicted batch began.
+	BestPace float64
+
 	Consumers, Partitions int
 	// MostKeptUp is the most partitions that one consumer owned without falling behind.
 	MostKeptUp int
