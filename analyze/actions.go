@@ -24,7 +24,7 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 			actions = append(actions, diagnosis.Action{Kind: diagnosis.Investigate, Text: text, Command: missing.Command})
 		}
 	}
-	if changes := settingChanges(d.Tuning); changes != "" {
+	if changes := settingChanges(j.profile, d.Tuning); changes != "" {
 		actions = append(actions, timely([]diagnosis.Action{settingAction(j.cause(), changes)}, j.cause(), d.Verdict.Status)...)
 	}
 	if len(j.chains) == 0 {
@@ -82,11 +82,11 @@ func settingAction(cause diagnosis.Cause, changes string) diagnosis.Action {
 }
 
 // settingChanges words the advised values that differ from the present ones.
-func settingChanges(advice diagnosis.Tuning) string {
+func settingChanges(profile client.Profile, advice diagnosis.Tuning) string {
 	var changes []string
 	for _, key := range client.Keys {
 		if s := advice.Settings[key]; s.Recommended != nil && (s.Current == nil || *s.Current != *s.Recommended) {
-			changes = append(changes, fmt.Sprintf("%s=%d", key, *s.Recommended))
+			changes = append(changes, fmt.Sprintf("%s=%d", profile.Spelling(key), *s.Recommended))
 		}
 	}
 	return human.List(changes)

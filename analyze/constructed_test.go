@@ -100,18 +100,29 @@ func table(rows ...row) string {
 func watch(seconds int, rows func(second int) []row) string {
 	var text strings.Builder
 	for second := 0; second <= seconds; second += 10 {
-		text.WriteString(dawn.Add(time.Duration(second)*time.Second).Format(time.UnixDate) + "\n" + table(rows(second)...))
+		text.WriteString(at(rows, second))
 	}
 	return text.String()
+}
+
+// at takes a table at each of some seconds.
+func at(rows func(second int) []row, seconds ...int) string {
+	var text string
+	for _, second := range seconds {
+		text += dawn.Add(time.Duration(second)*time.Second).Format(time.UnixDate) + "\n" + table(rows(second)...)
+	}
+	return text
 }
 
 func frozen(second int) []row { return []row{{1000, 1100 + 5*second, 0}} }
 
 // dumps takes a dump of the consumer's thread every ten seconds, from second 20.
-func dumps(cpuMS []float64, frames ...string) string {
+func dumps(cpuMS []float64, frames ...string) string { return dumpsFrom(20, cpuMS, frames...) }
+
+func dumpsFrom(first int, cpuMS []float64, frames ...string) string {
 	var text strings.Builder
 	for i, cpu := range cpuMS {
-		second := 20 + 10*i
+		second := first + 10*i
 		fmt.Fprintf(&text, "%s\nFull thread dump OpenJDK 64-Bit Server VM (17.0.9+9 mixed mode):\n\n", dawn.Add(time.Duration(second)*time.Second).Format(time.DateTime))
 		fmt.Fprintf(&text, "\"%s\" #20 prio=5 os_prio=0 cpu=%.2fms elapsed=%d.00s tid=0x01 nid=0x51 runnable  [0x02]\n   java.lang.Thread.State: RUNNABLE\n", pollThread, cpu, 100+second)
 		for _, frame := range frames {

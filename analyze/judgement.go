@@ -1,14 +1,18 @@
 package analyze
 
 import (
+	"slices"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 )
 
 // judgement is every rule's answer about one group.
 type judgement struct {
+	profile  client.Profile
 	outcomes []rules.Outcome // in the order of rules.All
 	chains   []chain.Chain
 	risks    []chain.Link
@@ -16,7 +20,7 @@ type judgement struct {
 }
 
 func judge(g *facts.Group) judgement {
-	var j judgement
+	j := judgement{profile: g.Settings.Profile}
 	var findings []chain.Link
 	for i := range rules.All {
 		outcome := rules.All[i].Judge(g)
@@ -73,7 +77,8 @@ func (j judgement) story() chain.Chain {
 // open returns the rules that could not tell, with what they lack.
 func (j judgement) open() (open []rules.Rule, needs [][]rules.Need) {
 	for i, outcome := range j.outcomes {
-		if outcome.Finding == nil && outcome.Against == "" {
+		applies := rules.All[i].Applies == nil || rules.All[i].Applies(j.profile)
+		if applies && outcome.Finding == nil && outcome.Against == "" {
 			open, needs = append(open, rules.All[i]), append(needs, outcome.Needs)
 		}
 	}
@@ -85,7 +90,7 @@ func (j judgement) candidates() []diagnosis.Cause {
 	if len(j.chains) == 0 {
 		return nil
 	}
-	var candidates []diagnosis.Cause
+	candidates := slices.Clone(j.verdict.Candidates)
 	open, _ := j.open()
 	for _, rule := range open {
 		if rules.GivesWay(rule.Cause, j.cause()) {

@@ -2,7 +2,6 @@ package analyze_test
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Constructed evidence for the paths that no recording takes.
@@ -170,36 +168,9 @@ func TestUntilPicksAnEarlierEpisode(t *testing.T) {
 	}
 }
 
-func TestAGroupsNameIsQuotedInEveryCommand(t *testing.T) {
-	set := files{"lag.txt": table(row{1000, 9000, 0})}.load(t)
-	set.Snapshots[0].Group = "a'; touch x #"
-	mustSay(t, diagnosed(set), `--group 'a'"'"'; touch x #'`)
-}
-
 func TestNoEvidenceIsInconclusive(t *testing.T) {
 	if got := analyze.Run(ingest.Evidence{}).Groups[0]; got.Verdict.Cause != diagnosis.Inconclusive || len(got.Missing) == 0 {
 		t.Errorf("got %s with %d next steps", got.Verdict.Cause, len(got.Missing))
-	}
-}
-
-func TestAnOldClientsSilentEvictionsAreInferred(t *testing.T) {
-	takesOver := func(second float64, member int) string {
-		lines := clientLine(second, pollThread, "INFO", "Revoking previously assigned partitions []") +
-			clientLine(second, pollThread, "INFO", "Setting newly assigned partitions [orders-0]")
-		return strings.NewReplacer("orders-1", fmt.Sprint("orders-", member), pollThread, fmt.Sprint("worker-", member)).Replace(lines)
-	}
-	falls := takesOver(0, 1) + takesOver(305, 2) + takesOver(610, 3)
-	stuck := diagnosed(files{"app.log": falls + appLine(3000, "http-1", "INFO", "GET /health")}.load(t))
-	if stuck.Verdict.Cause != diagnosis.StuckHandler || !slices.Equal(stuck.Findings[0].Partitions, []string{"orders-0"}) {
-		t.Errorf("members that never come back: %s: %s", outline(stuck), stuck.Verdict.Summary)
-	}
-	mustSay(t, stuck, "2 evictions had to be inferred")
-	if slow := diagnosed(files{"app.log": takesOver(0, 1) + takesOver(305, 2) + commitFails(350)}.load(t)); slow.Verdict.Cause != diagnosis.SlowProcessing {
-		t.Errorf("a member that comes back: %s: %s", outline(slow), slow.Verdict.Summary)
-	}
-	orderly := takesOver(0, 1) + clientLine(300, pollThread, "INFO", "Revoking previously assigned partitions [orders-0]") + takesOver(305, 2)
-	if got := diagnosed(files{"app.log": orderly}.load(t)); got.Verdict.Cause != diagnosis.Inconclusive {
-		t.Errorf("an orderly handover: %s: %s", outline(got), got.Verdict.Summary)
 	}
 }
 
@@ -228,18 +199,6 @@ func TestReplicasWithEqualThreadsAreToldApartByTheirFilesNames(t *testing.T) {
 	}
 }
 
-func TestAWebThreadsSteadyTimeoutsExplainNothing(t *testing.T) {
-	log := joins(0, 1)
-	for second := 0.0; second < 2000; second += 100 {
-		log += appLine(second, "http-nio-8080-exec-3", "ERROR", "Avatar lookup failed") + "java.net.SocketTimeoutException: Read timed out\n"
-	}
-	for want, rows := range map[diagnosis.Cause]func(int) []row{diagnosis.Stalled: frozen, diagnosis.Healthy: keepsUp} {
-		if got := diagnosed(files{"lag.txt": watch(2000, rows), "app.log": log}.load(t)); got.Verdict.Cause != want || len(got.Findings) != 1 {
-			t.Errorf("got %s, want only %s", outline(got), want)
-		}
-	}
-}
-
 func TestPartitionsThatDwarfTheRestInALagHistoryAreTheOnesNamed(t *testing.T) {
 	set, random := &evidence.Set{}, rand.New(rand.NewPCG(3, 4))
 	for minute := range 60 {
@@ -264,53 +223,6 @@ func TestDumpsShowThatAMemberStaysAwayAfterItsLogFellSilent(t *testing.T) {
 	for want, cpu := range map[diagnosis.Cause][]float64{diagnosis.PollTimeout: {50, 53, 56}, diagnosis.StuckHandler: {50, 53, 56, 59}} {
 		if got := diagnosed(files{"app.log": log, "threads.txt": dumps(cpu, loop...)}.load(t)); got.Verdict.Cause != want {
 			t.Errorf("with %d dumps: got %s, want %s", len(cpu), outline(got), want)
-		}
-	}
-}
-
-func TestTheTimeToRetentionAllowsForTheWorkThatIsDone(t *testing.T) {
-	for name, c := range map[string]struct {
-		committedPerSecond int
-		wantSeconds        float64
-	}{
-		// At the end the oldest record is 3,200 s old, or 3,100 s and ageing at half speed.
-		"stopped": {0, 400}, "at half speed": {5, 1000},
-	} {
-		set := files{"lag.txt": watch(200, func(s int) []row { return []row{{1000 + c.committedPerSecond*s, 31000 + 10*s, 0}} })}.load(t)
-		set.Topics = []evidence.Topic{{Name: "orders", Retention: evidence.Known(time.Hour)}}
-		got := diagnosed(set)
-		if left := got.Capacity.RetentionSeconds; left == nil || math.Abs(*left-c.wantSeconds) > 1 {
-			t.Errorf("%s: want %v s: %s", name, c.wantSeconds, got.Capacity.Summary)
-		}
-		mustSay(t, got, "will start to delete unread records of orders-0 in about "+human.Duration(human.Seconds(c.wantSeconds)))
-	}
-}
-
-func TestAReportHasOneTimeToDrain(t *testing.T) {
-	for _, name := range []string{"saturated-link-fixed", "slow-database-fixed", "draining-backlog"} {
-		got := diagnosed(recorded(t, name).set)
-		mustSay(t, got, "it is gone in about "+human.Duration(human.Seconds(*got.Capacity.DrainSeconds)))
-	}
-}
-
-func TestOnlyDefaultsThatTheClientHasAreCalledAssumed(t *testing.T) {
-	set := files{"app.log": joins(0, 1) + evicted(300)}.load(t)
-	for i := range set.Events {
-		set.Events[i].Client = evidence.Librdkafka
-	}
-	mustSay(t, diagnosed(set), "defaults were assumed: max.poll.interval.ms=300000.")
-}
-
-func TestAToolThatNeverConnectsDoesNotProveAnOutage(t *testing.T) {
-	var timeouts string
-	for minute := range 4 {
-		timeouts += dawn.Add(time.Duration(4+minute)*time.Minute).Format(time.UnixDate) + "\n$ kafka-consumer-groups.sh --describe --group orders\n" +
-			"Error: Executing consumer group command failed due to org.apache.kafka.common.errors.TimeoutException: Timed out waiting for a node assignment.\n"
-	}
-	for before, sure := range map[string]bool{"": false, watch(200, keepsUp): true} {
-		got := diagnosed(files{"lag.txt": before + timeouts}.load(t)).Verdict
-		if got.Cause != diagnosis.BrokerUnavailable || (got.Confidence != diagnosis.Possible) != sure {
-			t.Errorf("with tables before (%v): got %s, %s: %s", sure, got.Cause, got.Confidence, got.Summary)
 		}
 	}
 }

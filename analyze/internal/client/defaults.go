@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"math"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -20,6 +22,21 @@ var Keys = []string{MaxPollRecords, MaxPollInterval, SessionTimeout, HeartbeatIn
 
 // Unlimited is the largest value that the Java client takes, and its way to say "no limit".
 const Unlimited = math.MaxInt32
+
+// Spelling is one of the Keys as this client's users write it.
+func (p Profile) Spelling(key string) string {
+	switch {
+	case p.Framework == evidence.Connect:
+		return "consumer.override." + key
+	case p.Family == evidence.KafkaPython:
+		return strings.ReplaceAll(key, ".", "_")
+	}
+	return cmp.Or(ownNames[p.Family][key], key)
+}
+
+var ownNames = map[evidence.Client]map[string]string{
+	evidence.KafkaJS: {SessionTimeout: "sessionTimeout", HeartbeatInterval: "heartbeatInterval"},
+}
 
 // Has reports whether the client has one of the Keys.
 func (p Profile) Has(key string) bool {

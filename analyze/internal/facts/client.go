@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 func (g *Group) identifyClient(s *Settings) {
@@ -59,14 +60,14 @@ func frameworkOfClientID(id string) evidence.Framework {
 func (g *Group) frameworkOfThreads() evidence.Framework {
 	for _, consumer := range g.Consumers {
 		for _, thread := range consumer.Threads {
-			if springThreadName.MatchString(thread) {
+			if jvmname.IsSpringConsumer(thread) {
 				return evidence.Spring
 			}
 		}
 	}
 	for i := range g.seen.Dumps {
 		for _, thread := range g.seen.Dumps[i].Threads {
-			if springThreadName.MatchString(thread.Name) && len(thread.Frames) > 0 {
+			if jvmname.IsSpringConsumer(thread.Name) && len(thread.Frames) > 0 {
 				return evidence.Spring
 			}
 		}

@@ -51,11 +51,12 @@ func (g *Group) findConsumers() {
 		return byID[key]
 	}
 	clientSide := Filter(g.History, func(e *Event) bool { return e.Client != evidence.Broker })
-	for _, e := range Filter(clientSide, func(e *Event) bool { return e.ClientID != "" }) {
-		e.Consumer = consumerOf(e, e.ClientID)
+	byThreadOnly := map[string]bool{}
+	for _, e := range pollersWithoutID(clientSide) {
+		byThread[inStream{e.Stream, e.Thread}], byThreadOnly[e.Stream] = consumerOf(e, e.Thread), true
 	}
-	for _, e := range pollersWithoutID(Filter(clientSide, func(e *Event) bool { return siblings[e.Stream] == nil })) {
-		byThread[inStream{e.Stream, e.Thread}] = consumerOf(e, e.Thread)
+	for _, e := range Filter(clientSide, func(e *Event) bool { return e.ClientID != "" && !byThreadOnly[e.Stream] }) {
+		e.Consumer = consumerOf(e, e.ClientID)
 	}
 	for _, e := range clientSide {
 		thread := inStream{e.Stream, e.Thread}
@@ -83,12 +84,13 @@ func (g *Group) findConsumers() {
 // Java clients before 1.0 log no client id, and each such thread has a consumer of its own.
 func pollersWithoutID(events []*Event) []*Event {
 	joins := Filter(events, func(e *Event) bool {
-		return e.Client == evidence.Java && e.Is(evidence.Joining, evidence.Assigned) && e.polls()
+		return e.Client == evidence.Java && e.Is(evidence.Joining) && e.polls()
 	})
 	var pollers []*Event
 	byName := func(a, b *Event) int { return cmp.Compare(a.Thread, b.Thread) }
 	for _, own := range series(joins, func(e *Event) string { return e.Stream }, byName) {
-		if own = slices.CompactFunc(own, func(a, b *Event) bool { return a.Thread == b.Thread }); len(own) > 1 {
+		hasIDs := slices.ContainsFunc(own, func(e *Event) bool { return e.ClientID != "" })
+		if own = slices.CompactFunc(own, func(a, b *Event) bool { return a.Thread == b.Thread }); len(own) > 1 && !hasIDs {
 			pollers = append(pollers, own...)
 		}
 	}

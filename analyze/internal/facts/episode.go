@@ -148,7 +148,7 @@ func (g *Group) isDueAgain(span Span) bool {
 	var gaps []time.Duration
 	var last time.Time
 	for _, e := range Filter(g.History, func(e *Event) bool { return e.weight() == major && span.Holds(e.At) }) {
-		if gap := e.At.Sub(last); !last.IsZero() && gap > shortestStall {
+		if gap := e.At.Sub(last); !last.IsZero() && gap > max(shortestStall, g.Settings.SessionTimeout.Duration()) {
 			gaps = append(gaps, gap)
 		}
 		last = later(last, e.End())

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 // Doing is what a consumer's thread is busy with.
@@ -95,24 +96,7 @@ func waitOf(thread *evidence.Thread) Wait {
 	return Computing
 }
 
-// libraries are the packages that are not the user's own code.
-var libraries = []string{
-	"java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "kotlinx.", "groovy.", "org.codehaus.",
-	"clojure.", "kafka.", "org.apache.kafka.", "io.confluent.", "org.springframework.", "io.micrometer.", "io.opentelemetry.",
-	"net.bytebuddy.", "org.aspectj.", "org.slf4j.", "ch.qos.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.",
-	"com.google.", "com.fasterxml.", "org.apache.avro.", "org.apache.http.", "org.apache.hc.", "okhttp3.", "okio.", "retrofit2.",
-	"feign.", "io.netty.", "io.grpc.", "reactor.", "io.reactivex.", "io.vertx.", "com.mongodb.", "com.mysql.", "org.mariadb.",
-	"org.postgresql.", "oracle.", "com.microsoft.", "com.zaxxer.", "com.alibaba.druid.", "com.mchange.", "org.hibernate.",
-	"org.jooq.", "org.apache.ibatis.", "org.mybatis.", "com.baomidou.", "redis.clients.", "io.lettuce.", "org.redisson.",
-	"org.elasticsearch.", "co.elastic.", "org.opensearch.", "com.datastax.", "com.clickhouse.", "org.apache.hadoop.",
-	"org.apache.zookeeper.", "org.apache.tomcat.", "org.apache.catalina.", "org.apache.dubbo.", "com.amazonaws.", "software.amazon.",
-	"io.github.resilience4j.", "org.I0Itec.",
-}
-
-func isApplication(frame evidence.Frame) bool {
-	generated := strings.Contains(frame.Method, "$$") || strings.Contains(frame.Method, "$Proxy")
-	return !generated && !slices.ContainsFunc(libraries, func(prefix string) bool { return strings.HasPrefix(frame.Method, prefix) })
-}
+func isApplication(frame evidence.Frame) bool { return jvmname.IsApplication(frame.Method) }
 
 // TopApplicationFrame is the user's code that is nearest the top of a stack.
 func TopApplicationFrame(frames []evidence.Frame) (evidence.Frame, bool) {

@@ -52,8 +52,10 @@ type Group struct {
 	hosts     hostNames
 	evictions []*Eviction // of all episodes
 	records   recordLines
-	jvms      map[*evidence.ThreadDump]jvm
-	totals    *Track // the lag history, if it is not split by partition
+	// shownInterval is the max.poll.interval.ms that evictions show, where no setting was seen and the default can't hold.
+	shownInterval Value
+	jvms          map[*evidence.ThreadDump]jvm
+	totals        *Track // the lag history, if it is not split by partition
 }
 
 // Build sorts the evidence by group and works out each group's facts.
@@ -69,6 +71,7 @@ func build(name string, set *evidence.Set) *Group {
 	g := &Group{Name: name, Hints: set.Hints, Topics: set.Topics, seen: set, hosts: newHostNames(set)}
 	g.readLog()
 	g.Settings = g.settingsAt(time.Time{})
+	g.inferInterval()
 	g.readTracks()
 	g.inferSilentEvictions()
 	g.readCensuses()

@@ -92,8 +92,15 @@ func (g *Group) ProduceRates() []Rate {
 	return rates
 }
 
-// FastestCommitRate is the best pace that the partition's owner was seen to keep from one commit to the next.
-func (t *Track) FastestCommitRate() float64 {
+// FastestCommitRate is the best pace that any partition was seen to keep from one commit to the next.
+func (g *Group) FastestCommitRate() (fastest float64) {
+	for _, track := range g.Tracks {
+		fastest = max(fastest, track.fastestCommitRate())
+	}
+	return fastest
+}
+
+func (t *Track) fastestCommitRate() float64 {
 	fastest, moves := 0.0, commitIndexes(t.positions)
 	for k := 1; k < len(moves); k++ {
 		fastest = max(fastest, rateOf([]Point{t.positions[moves[k-1]], t.positions[moves[k]]}, committed).Value)

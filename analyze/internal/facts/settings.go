@@ -64,6 +64,18 @@ func (s Settings) CommitInterval() (interval time.Duration, known bool) {
 	return 0, s.Framework == evidence.Spring && s.Values["enable.auto.commit"].Text == "false"
 }
 
+// CommitPeriod is how long handled records may stay uncommitted: 0 where each batch is committed.
+// Every client commits automatically unless it is told otherwise, as Spring tells it.
+func (s Settings) CommitPeriod() time.Duration {
+	if interval, known := s.CommitInterval(); known {
+		return interval
+	}
+	if s.Framework == evidence.Spring || s.Values["enable.auto.commit"].Text == "false" {
+		return 0
+	}
+	return s.number("auto.commit.interval.ms", 5_000).Duration()
+}
+
 func (s Settings) number(key string, fallback int64) Number {
 	value := s.Values[key]
 	if n, err := strconv.ParseInt(value.Text, 10, 64); err == nil && n > 0 {
@@ -87,6 +99,9 @@ func (g *Group) settingsAt(at time.Time) Settings {
 		for key, setting := range dump.Values {
 			s.Values[key] = settingValue(*dump, setting)
 		}
+	}
+	if s.Values[client.MaxPollInterval].Text == "" && g.shownInterval.Text != "" {
+		s.Values[client.MaxPollInterval] = g.shownInterval
 	}
 	for _, e := range g.History {
 		if e.Event.Limit > 0 && notAfter(e.At, at) && e.Is(evidence.PollTimeout) {

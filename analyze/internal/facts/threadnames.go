@@ -1,13 +1,10 @@
 package facts
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
-
-var springThreadName = regexp.MustCompile(`-C-\d+$`)
 
 const heartbeatPrefix = "kafka-coordinator-heartbeat-thread"
 

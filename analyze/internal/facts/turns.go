@@ -66,6 +66,9 @@ func backlogCommits(tracks []*Track) []time.Time {
 
 // waitsItsTurn reports whether the owner worked on another backlog in the later half of a still spell.
 func waitsItsTurn(spell Spell, worked []time.Time) bool {
+	if spell.First.Row.Member != spell.Last.Row.Member && spell.Span().Duration() > 2*LongestCommitInterval {
+		return false // one owner after another has passed it over
+	}
 	span := spell.Span()
 	return slices.ContainsFunc(worked, Span{span.From.Add(span.Duration() / 2), span.To}.Holds)
 }

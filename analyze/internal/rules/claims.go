@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -16,7 +17,7 @@ func (f *Finding) claimStill(g *facts.Group, tracks []*facts.Track) bool {
 		return false
 	}
 	track := worst(g, still)
-	spell, _ := g.StillSpell(track)
+	spell := longestStill(g, track)
 	text := fmt.Sprintf("The committed offset of %s stayed at %d for %s", track, spell.First.Committed.Value, human.Duration(spell.Span().Duration()))
 	if from, to := spell.First.Lag.Value, spell.Last.Lag.Value; track.Uncommitted {
 		text = fmt.Sprintf("Nothing was ever committed on %s, although %s arrived in %s",
@@ -31,6 +32,12 @@ func (f *Finding) claimStill(g *facts.Group, tracks []*facts.Track) bool {
 	}
 	f.claim(text+".", spell.First.Quote(), spell.Last.Quote())
 	return true
+}
+
+// longestStill is for a partition that stood still during the episode.
+func longestStill(g *facts.Group, track *facts.Track) facts.Spell {
+	spells := facts.Filter(track.Spells, func(s facts.Spell) bool { return s.IsStill() && g.Window().Overlaps(s.Span()) })
+	return facts.Most(spells, func(s facts.Spell) time.Duration { return s.Span().Duration() })
 }
 
 // claimGrowth sets the produce rate against the commit rate on the tracks that lose ground.

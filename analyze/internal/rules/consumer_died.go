@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"slices"
+	"time"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -31,7 +34,7 @@ func judgeConsumerDied(g *facts.Group) Outcome {
 	detail, _ := commonDetail(deaths)
 	f := Finding{Confidence: diagnosis.Likely, Step: "The consumer stops on an error", Place: Place{Frame: firstFrame(deaths)}}
 	f.addEvents(deaths)
-	f.claim("A consumer stopped on an error "+timesBetween(deaths)+inBrackets(detail)+".", ends(deaths)...)
+	f.claim("A consumer stopped on an error "+timesBetween(oneLineEach(deaths))+inBrackets(detail)+".", ends(deaths)...)
 	if empty := emptyCensuses(g); len(empty) > 0 {
 		f.claim("The group was left without members.", empty[len(empty)-1].Quote)
 	}
@@ -40,11 +43,27 @@ func judgeConsumerDied(g *facts.Group) Outcome {
 		". Its process may still be up and look healthy."
 	if g.Settings.Framework == evidence.Connect {
 		f.adviseCommand(diagnosis.Mitigate, "Restart the failed task; Connect does not by itself.",
-			"curl -X POST 'http://WORKER:8083/connectors/NAME/restart?includeTasks=true&onlyFailed=true'")
+			restartTasksCommand(g))
 	} else {
 		f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", human.List(f.Hosts))+".")
 	}
 	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", facts.ShortFrame(f.Frame))+", or the restart may meet it again.")
 	f.advise(diagnosis.Prevent, "Make the health check fail when a consumer has stopped.")
 	return f.corroborated()
+}
+
+// oneLineEach keeps the first of the lines that a consumer, its framework and its process log about one death.
+func oneLineEach(deaths []*facts.Event) []*facts.Event {
+	const together = 5 * time.Second
+	var kept []*facts.Event
+	for _, e := range deaths {
+		told := slices.ContainsFunc(kept, func(first *facts.Event) bool {
+			same := first.Consumer == e.Consumer || first.Consumer == nil || e.Consumer == nil
+			return same && first.Stream == e.Stream && e.At.Sub(first.At) <= together
+		})
+		if !told {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }

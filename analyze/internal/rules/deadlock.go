@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -18,6 +19,7 @@ var deadlock = Rule{
 		GivesWayTo: causes(diagnosis.StuckHandler),
 	},
 	Explains: haltsAnd(diagnosis.StuckHandler, diagnosis.PollTimeout, diagnosis.SessionTimeout),
+	Applies:  client.Profile.OnJVM,
 	Judge:    judgeDeadlock,
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -25,7 +26,8 @@ var gcPause = Rule{
 	},
 	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.CPUSaturated, diagnosis.BrokerUnavailable,
 		diagnosis.TooFewPartitions, diagnosis.FetchStarved),
-	Judge: judgeGCPause,
+	Applies: client.Profile.OnJVM,
+	Judge:   judgeGCPause,
 }
 
 const (

@@ -31,7 +31,12 @@ var (
 	}
 	needLongerWatch = Need{
 		Evidence: "a longer capture, to see whether the handler ever returns",
-		Command:  func(g *facts.Group) string { return captureCommand(g) + " --pid PID /path/to/application/logs" },
+		Command: func(g *facts.Group) string {
+			if !g.Settings.OnJVM() {
+				return captureCommand(g) + " /path/to/application/logs"
+			}
+			return captureCommand(g) + " --pid PID /path/to/application/logs"
+		},
 		Met: func(g *facts.Group) bool {
 			return len(g.Evictions) == 0 && len(g.Still) == 0
 		},

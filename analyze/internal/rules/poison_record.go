@@ -31,7 +31,7 @@ const retries = 3
 
 func judgePoisonRecord(g *facts.Group) Outcome {
 	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
-	if len(failures) == 0 && !g.Logged(evidence.Sought) {
+	if len(failures) == 0 && !g.Logged(evidence.Sought, evidence.ConsumerDied) {
 		return silentLog(g, "failed record")
 	}
 	if commitsMove(g) && (g.Episode == nil || g.Episode.Status == diagnosis.Ongoing && !g.Logged(evidence.ConsumerDied)) {
@@ -72,7 +72,7 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 		if !e.Offset.Known || len(e.Partitions) == 0 {
 			return false
 		}
-		if track := g.Track(e.Partitions[0]); track != nil && g.HasOffsetSeries() {
+		if track := g.Track(e.Partitions[0]); track != nil && len(track.During(nearEpisode(g))) >= 2 {
 			spell, still := g.StillSpell(track)
 			atTheEnd := track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= facts.MarkerLag
 			return still && spell.Last.Committed.Value <= e.Offset.Value || atTheEnd
@@ -119,13 +119,18 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 		offset, partition, failure, inBrackets(detail))
 
 	record := fmt.Sprintf("offset %d of %s", offset, partition)
-	f.adviseCommand(diagnosis.Investigate, "Look at "+record+". This only reads.", readCommand(partition, offset, 1))
+	skippable := g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought)
+	look := diagnosis.Investigate
+	if skippable {
+		look = diagnosis.Mitigate // so that it comes before the step that loses the record
+	}
+	f.adviseCommand(look, "Look at "+record+". This only reads.", readCommand(partition, offset, 1))
 	loses := "that record"
 	if track != nil && track.Last.Committed.Known && track.Last.Committed.Value < offset {
 		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled",
 			human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
 	}
-	if g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought) {
+	if skippable {
 		f.adviseCommand(diagnosis.Mitigate, "To skip "+record+", stop the group and move its offset, which loses "+loses+
 			". This is a dry run; --execute does it.",
 			moveCommand(g, partition, offset+1))

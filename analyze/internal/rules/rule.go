@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -17,6 +18,8 @@ type Rule struct {
 	// Explains lists the causes that this one can bring about.
 	Explains []diagnosis.Cause
 	Judge    func(*facts.Group) Outcome
+	// Applies is set for a cause that only some clients can have. For the others it is no open question.
+	Applies func(client.Profile) bool
 	// JudgeSome is set for a general cause, to judge the partitions that no exact one accounts for.
 	JudgeSome func(*facts.Group, []*facts.Track) Outcome
 }
@@ -44,6 +47,8 @@ type Finding struct {
 	Place
 	Claims  []Claim
 	Actions []diagnosis.Action
+	// Candidates are exact causes that this one may stand for with this client, beyond those that give way to it.
+	Candidates []diagnosis.Cause
 	// Explains adds to the rule's list for this incident, and wins where two causes could explain each other.
 	Explains []diagnosis.Cause
 

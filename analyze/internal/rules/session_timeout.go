@@ -47,8 +47,11 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 	}
 	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
 		f.Step = "Heartbeats stop, the broker drops the member, and its commit fails"
-		f.claim("Its commit then failed, so that work is done again. "+
-			"The exception's text blames the poll interval whatever the cause.", failed[0].Quote())
+		text := "Its commit then failed, so that work is done again."
+		if g.Settings.HasPollLimit() {
+			text += " The exception's text blames the poll interval whatever the cause."
+		}
+		f.claim(text, failed[0].Quote())
 	}
 	f.claimLag(g, g.Lagging)
 	f.Summary = "The broker got no heartbeat from " + whose(f.Members) + " for a whole session timeout, and dropped it from the group."
@@ -59,7 +62,8 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 	}
 	if g.Settings.Family == evidence.KafkaJS {
 		f.Unknown = "KafkaJS sends no heartbeat while a handler runs, so a slow one is the usual reason."
-		f.advise(diagnosis.Fix, "Call heartbeat() during long handlers, or raise sessionTimeout above the slowest one.")
+		f.Candidates = causes(diagnosis.SlowProcessing)
+		f.advise(diagnosis.Mitigate, "Call heartbeat() during a long handler or batch, or raise sessionTimeout above the slowest one.")
 	}
 	f.advise(diagnosis.Investigate, "Look for a GC pause, CPU throttling, a kill or a network fault"+
 		prefixed(" on ", human.List(f.Hosts))+prefixed(" just before", strings.TrimPrefix(at(events[0].At), " at"))+".")

@@ -16,9 +16,14 @@ func worst(g *facts.Group, tracks []*facts.Track) *facts.Track {
 // offsetsMove is the evidence against any cause that stops commits.
 const offsetsMove = "Every partition's committed offset moves."
 
+// nearEpisode is the time in which offsets say something about the episode.
+func nearEpisode(g *facts.Group) facts.Span {
+	return g.Window().Widen(facts.LongestCommitInterval, facts.LongestCommitInterval)
+}
+
 // commitsMove reports whether offsets were watched during the episode, and none stood still.
 func commitsMove(g *facts.Group) bool {
-	window := g.Window().Widen(facts.LongestCommitInterval, facts.LongestCommitInterval)
+	window := nearEpisode(g)
 	watched := func(t *facts.Track) bool { return t.Moved() && len(t.During(window)) >= 2 }
 	unmoved := func(t *facts.Track) bool { return len(t.During(window)) > 2 && !t.Moved() }
 	return len(g.Still) == 0 && slices.ContainsFunc(g.Tracks, watched) && !slices.ContainsFunc(g.Lagging, unmoved)

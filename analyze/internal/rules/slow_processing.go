@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -24,6 +25,7 @@ var slowProcessing = Rule{
 		GivesWayTo: causes(diagnosis.PollTimeout),
 	},
 	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.ConsumerDied),
+	Applies:  client.Profile.HasPollLimit,
 	Judge:    judgeSlowProcessing,
 }
 
@@ -102,7 +104,7 @@ func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
 	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool {
-		return slices.Contains(slow, e) || slices.Contains(f.Members, e.Name)
+		return slices.ContainsFunc(slow, func(other *facts.Eviction) bool { return other.Name == e.Name })
 	}))
 	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
@@ -192,6 +194,10 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 		f.Summary += " The time goes to " + step + "."
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
-	f.advise(diagnosis.Prevent, "Alert when the time between polls (time-between-poll-max) passes half of max.poll.interval.ms, "+
-		"and make the handler safe to run twice on a record.")
+	metric := ""
+	if g.Settings.IsJava() {
+		metric = " (time-between-poll-max)"
+	}
+	f.advise(diagnosis.Prevent, "Alert when the time between polls"+metric+" passes half of "+limitName(g)+
+		", and make the handler safe to run twice on a record.")
 }

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -30,10 +32,17 @@ func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
 		return cannotTell(needOffsets)
 	}
 	track := worst(g, frozen)
-	spell, _ := track.Spell(g.Window(), facts.Frozen)
+	spell := longestStill(g, track)
 	f := Finding{Confidence: diagnosis.Likely, Step: "Commits stop on " + trackNames(frozen) + ", and lag builds up"}
 	f.addTracks(frozen)
 	f.claimStill(g, frozen)
+	if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 {
+		f.claim("The client had records, and had to wait for its handler "+timesBetween(pressure)+".", ends(pressure)...)
+	}
+	goesOn := !slices.ContainsFunc(frozen, func(t *facts.Track) bool { return t.Now == facts.Frozen || !g.LostGround(t) })
+	if goesOn && g.Episode.Status == diagnosis.Ongoing {
+		f.Role = diagnosis.Symptom // commits only come further apart, as batches grow with the backlog
+	}
 	f.claimHotFrame(g.ThreadsOf(frozen))
 	f.Summary = fmt.Sprintf("Nothing was committed on %s for %s while records waited.", trackNames(frozen), human.Duration(spell.Span().Duration()))
 	f.Unknown = "Why is not shown."

@@ -57,7 +57,7 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 		if !known {
 			continue
 		}
-		count := batchSize(g, partition)
+		count := uncommittedWork(g, partition)
 		if line := lastLineOfAll(g, gone, partition); line != nil && line.LastOffset.Value >= from {
 			// The line may be logged before its record is handled, or after.
 			from, count, quote = line.LastOffset.Value, 2, facts.ActivityQuote(line)
@@ -76,7 +76,11 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 	case len(f.Partitions) == 1:
 		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
 	}
-	f.claim(text+prefixed("; it lies within ", strings.Join(ranges, ", or "))+".", quotes...)
+	text += prefixed("; it lies within ", strings.Join(ranges, ", or "))
+	if len(ranges) > 0 && g.Settings.CommitPeriod() > 0 && !g.HasOffsetSeries() {
+		text += ", or as far past that as the consumer gets between two commits"
+	}
+	f.claim(text+".", quotes...)
 	if len(f.Partitions) > 2 {
 		return " on a record in one of " + partitionNames(f.Partitions)
 	}
@@ -107,21 +111,25 @@ func lastLineOfAll(g *facts.Group, gone []*facts.Eviction, partition evidence.Pa
 	return agreed
 }
 
-// batchSize is max.poll.records, or the records that there were soon after the commits stopped if those are fewer.
-func batchSize(g *facts.Group, partition evidence.Partition) int64 {
-	size := g.Settings.PollRecords.Value
-	if track := g.Track(partition); track != nil && track.Last.Lag.Value > 0 {
-		waiting := track.Last.Lag.Value
-		if spell, still := g.StillSpell(track); still {
-			interval, _ := g.Settings.CommitInterval()
-			waiting = spell.Last.Lag.Value
-			if later := track.During(spell.Span().Widen(-max(interval, g.CommitCadence), 0)); len(later) > 0 {
-				waiting = later[0].Lag.Value
-			}
-		}
-		size = min(size, waiting)
+// uncommittedWork is how far past the committed offset the record can lie: one batch and, where commits are
+// periodic, the work of one period. It is never past the records that there were soon after the commits stopped.
+func uncommittedWork(g *facts.Group, partition evidence.Partition) int64 {
+	size, track := g.Settings.PollRecords.Value, g.Track(partition)
+	if track == nil || track.Last.Lag.Value == 0 {
+		return size
 	}
-	return size
+	period := g.Settings.CommitPeriod()
+	const spurt = 2 // a consumer may work faster than it was seen to
+	pace := max(g.FastestCommitRate(), track.ProduceRate(facts.Span{}).Value)
+	size += int64(spurt * pace * period.Seconds())
+	waiting := track.Last.Lag.Value
+	if spell, still := g.StillSpell(track); still {
+		waiting = spell.Last.Lag.Value
+		if later := track.During(spell.Span().Widen(-max(period, g.CommitCadence), 0)); len(later) > 0 {
+			waiting = later[0].Lag.Value
+		}
+	}
+	return min(size, waiting)
 }
 
 func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {

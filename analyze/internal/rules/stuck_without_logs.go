@@ -83,10 +83,7 @@ func smallBatchNeverEnds(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 	if records.Assumed() || len(held) == 0 || len(g.Evictions) > 0 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
 		return nil
 	}
-	fastest := 0.0
-	for _, track := range g.Tracks {
-		fastest = max(fastest, track.FastestCommitRate())
-	}
+	fastest := g.FastestCommitRate()
 	for _, track := range g.Still {
 		spell, _ := g.StillSpell(track)
 		perRecord := spell.Span().Duration() / time.Duration(min(records.Value, max(spell.First.Lag.Value, 1)+records.Value/2))

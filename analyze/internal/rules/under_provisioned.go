@@ -59,6 +59,10 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 		f.Unknown = "The log's timing lines account for only " + human.Percent(g.Utilization(behind).Value) +
 			" of the consumers' time, so they may be waiting for data."
 	}
-	f.advise(diagnosis.Fix, "Add consumers, up to one for each partition, or make "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+" faster.")
+	more := "Add consumers, up to one for each partition,"
+	if g.SteadyMemberCount().Value >= g.PartitionCount() {
+		more = "Add partitions and consumers for them, as each partition has a consumer already,"
+	}
+	f.advise(diagnosis.Fix, more+" or make "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+" faster.")
 	return f.corroborated()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/message"
@@ -72,6 +73,10 @@ func reconcile(events []evidence.Event) []evidence.Event {
 		e := &events[i]
 		for j := max(i-nearby, 0); j < i; j++ {
 			before := &events[j]
+			// Python prints an uncaught error with no header, once the consumer has been closed on the way out.
+			if before.Stream == e.Stream && e.Line-before.Line <= nearby && isDeparture(before.Kind) && isBareTraceback(e) {
+				e.Kind = evidence.ConsumerDied
+			}
 			if before.Stream != e.Stream || e.At.Sub(before.At).Abs() > moment || before.Line == e.Line {
 				continue
 			}
@@ -117,6 +122,13 @@ func withoutOthersSessions(events []evidence.Event) []evidence.Event {
 	})
 }
 
-func isRemoval(kind evidence.EventKind) bool {
-	return kind == evidence.SessionExpired || kind == evidence.PollTimeout || kind == evidence.Left || kind == evidence.Closed
+// isBareTraceback spares an interrupt, whose traceback ends in no error.
+func isBareTraceback(e *evidence.Event) bool {
+	return e.Kind == evidence.OtherError && strings.HasPrefix(e.Text, "Traceback") && !strings.HasPrefix(e.Detail, "Traceback")
 }
+
+func isDeparture(kind evidence.EventKind) bool {
+	return kind == evidence.Left || kind == evidence.Closed
+}
+
+func isRemoval(kind evidence.EventKind) bool { return isEviction(kind) || isDeparture(kind) }

@@ -36,6 +36,9 @@ var springKeys = map[string]string{
 	"streamsapplicationid":       "application.id",
 }
 
+// kafkaJSKeys are the options that the advice for KafkaJS is written in.
+var kafkaJSKeys = map[string]string{"sessionTimeout": "session.timeout.ms", "heartbeatInterval": "heartbeat.interval.ms"}
+
 // Where a key is set in several ways, the higher rank wins, as in the frameworks.
 const (
 	rankOwnPrefix = iota // the application's own, which we can only suppose is passed on
@@ -87,6 +90,9 @@ func interpret(written string) (meaning, bool) {
 	const longest = 200
 	if len(written) > longest {
 		return meaning{}, false
+	}
+	if kafkaKey, known := kafkaJSKeys[written]; known {
+		return meaning{key: kafkaKey, rank: rankCommon}, true
 	}
 	key := brackets.Replace(written)
 	if rest, found := strings.CutPrefix(key, "SPRING_KAFKA_"); found {

@@ -56,6 +56,9 @@ func (r *resolver) add(e entry, meant meaning, setting evidence.Setting) {
 	if meant.typed || meant.misspelt || meant.rank == rankOwnPrefix {
 		value = convert(meant.key, value)
 	}
+	if isNumeric(meant.key) {
+		value = strings.TrimSuffix(value, ",") // an argument that was pasted from code
+	}
 	setting.Value = value
 	earlier, set := r.winners[meant.key]
 	switch {

@@ -138,3 +138,12 @@ func FuzzSettings(f *testing.F) {
 	}
 	ft.Fuzz(f, []format.Format{File}, seeds...)
 }
+
+func TestTheAdviceForOtherClientsReadsBack(t *testing.T) {
+	for _, text := range []string{"sessionTimeout: 12000,\n", "session_timeout_ms=12000,\n"} {
+		found, warnings, err := Parse("options.txt", text)
+		if got := found.Values["session.timeout.ms"].Value; got != "12000" || len(warnings) > 0 || err != nil {
+			t.Errorf("%q gave %q, %v, %v", text, got, warnings, err)
+		}
+	}
+}

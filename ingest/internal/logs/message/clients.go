@@ -66,6 +66,7 @@ var librdkafkaRows = []row{
 
 // pythonRows hold what kafka-python and aiokafka word unlike the Java client.
 var pythonRows = []row{
+	says("Updating subscribed topics to", ev.Subscribed),
 	says("Heartbeat poll expired", ev.PollTimeout),
 	says("Marking the coordinator dead", ev.CoordinatorLost).take("(node <detail>)"),
 	says("Heartbeat session expired", ev.SessionExpired),
@@ -116,7 +117,9 @@ var saramaRows = []row{
 	says("Request to broker", ev.BrokerUnreachable).with("Error while sending").take("to broker <detail>"),
 	says("got error from broker", ev.BrokerUnreachable).with(networkErrors...),
 	says("kafka: error while consuming", ev.BrokerUnreachable).with(networkErrors...).take("dial tcp <detail>", "consuming <topic>/<partition>"),
-	says("kafka: error while consuming").take("consuming <topic>/<partition>"),
+	says("kafka: error while consuming").with(saramaErrors...).take("consuming <topic>/<partition>"),
+	// What the handler returns is passed on in the same words as the client's own errors.
+	says("kafka: error while consuming", ev.HandlerFailed).take("consuming <topic>/<partition>"),
 	says("shutting down because").with("consumer/").take("consumer/<topic>/<partition>"),
 	says("FetchResponse throttled", ev.Throttled).take("throttled <duration>"),
 	says("JoinGroup failed: group instance id", ev.InstanceFenced).take("instance id <instance>"),
@@ -129,6 +132,8 @@ var saramaRows = []row{
 	throws("client is not authorized to access this", ev.AccessDenied),
 	throws("kafka server: SASL Authentication failed", ev.AccessDenied),
 }
+
+var saramaErrors = []string{": kafka: ", ": kafka server: ", "context canceled", "circuit breaker is open"}
 
 var networkErrors = []string{"dial tcp", "read tcp", "write tcp", ": EOF", "broker not connected"}
 

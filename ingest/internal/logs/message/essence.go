@@ -89,6 +89,9 @@ func proseEssence(line string) string {
 	if address := brokerAddress.FindString(line); address != "" && !strings.Contains(line, "jdbc:") {
 		words = append(words, address)
 	}
+	if address := serviceAddress.FindString(line); address != "" {
+		words = append(words, address)
+	}
 	return cmp.Or(strings.Join(words, " "), removed)
 }
 

@@ -128,6 +128,8 @@ func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
 		return nil
 	case IsOtherClient(&r.Line):
 		return slices.DeleteFunc(slices.Clone(underlying.kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
+	case stated.client == evidence.Sarama && r.blamesService():
+		return []evidence.EventKind{evidence.HandlerFailed, evidence.DownstreamError}
 	case stated.client == evidence.Broker:
 		return stated.kinds
 	}

@@ -13,6 +13,14 @@ import (
 // brokerAddress lets a client that the table doesn't know blame the broker.
 var brokerAddress = regexp.MustCompile(`[\w.-]+:[123]?909[2-4]\b`)
 
+// serviceAddress has the usual port of a database, a cache or a web service.
+var serviceAddress = regexp.MustCompile(`tcp (\S+->)?[\w.-]+:(80|1433|1521|3306|5432|6379|8080|9042|9200|27017)\b`)
+
+// blamesService reports whether a network error that sarama passes on is the handler's and not its own.
+func (r *Record) blamesService() bool {
+	return strings.Contains(r.first, "error while consuming") && serviceAddress.MatchString(r.first)
+}
+
 // addFailures adds what follows from a record's level, thread and stack trace.
 func (r *Record) addFailures(kinds []evidence.EventKind, onConsumerThread bool) []evidence.EventKind {
 	onConsumerThread = onConsumerThread || r.trace.consuming

@@ -53,12 +53,15 @@ var streamsRows = []row{
 	says("Skipping record due to deserialization error", ev.RecordSkipped),
 	says("Exception caught during Deserialization", ev.RecordSkipped).with("WARN"),
 	says("Exception caught during Deserialization", ev.BadRecord),
+	says("Exception caught during message processing", ev.RecordSkipped).with("WARN"),
+	says("Exception caught during message processing", ev.HandlerFailed),
 	says("Encountered the following", ev.ConsumerDied).with("during processing"),
 	says("All stream threads have died", ev.ConsumerDied),
 	says("State transition from", ev.ConsumerDied).with("to ERROR", "to PENDING_ERROR"),
 	says("State transition from"),
 	says("Replacing thread in the streams uncaught", ev.ConsumerRestarted),
 	says("total tasks since the last update", ev.Committed).take("and committed <commits> total"),
+	throws("Exception caught in process. taskId", ev.HandlerFailed),
 	throws("Consumer committing offsets failed", ev.CommitFailed),
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 // prefixTemplates name a consumer beyond doubt, so they come before a row's own.
@@ -97,7 +98,7 @@ func isPythonLogger(logger string) bool {
 
 func frameworkOf(who evidence.Event, logger string) evidence.Framework {
 	switch {
-	case isSpringThread(who.Thread), strings.Contains(logger, "ListenerContainer"):
+	case jvmname.IsSpringConsumer(who.Thread), strings.Contains(logger, "ListenerContainer"):
 		return evidence.Spring
 	case strings.Contains(who.Thread, "StreamThread-"), strings.Contains(who.ClientID, "-StreamThread-"):
 		return evidence.Streams
@@ -107,17 +108,12 @@ func frameworkOf(who evidence.Event, logger string) evidence.Framework {
 	return ""
 }
 
-func isSpringThread(thread string) bool {
-	stem := layout.TrimNumber(thread)
-	return len(stem) < len(thread) && strings.HasSuffix(stem, "-C-")
-}
-
 // ConsumerThreadMarks are in the names that frameworks give their consumers' threads.
 var ConsumerThreadMarks = []string{"-c-1", "streamthread-", "task-thread-", "|task-"}
 
 // NamedAsConsumer reports whether a framework gives this name to a consumer's thread.
 func NamedAsConsumer(thread string) bool {
-	return isSpringThread(thread) || strings.Contains(thread, "StreamThread-") ||
+	return jvmname.IsSpringConsumer(thread) || strings.Contains(thread, "StreamThread-") ||
 		strings.HasPrefix(thread, "task-thread-") || strings.Contains(thread, "|task-")
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 // trace is what a record's stack trace shows.
@@ -64,7 +65,7 @@ func (t *trace) addFrame(text string, wanted bool) bool {
 	t.fromModule = t.fromModule || strings.HasSuffix(text, "in <module>")
 	method, _, called := strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "at")), "(")
 	method = method[strings.LastIndexByte(method, '/')+1:]
-	if !wanted || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") || isLibrary(method) {
+	if !wanted || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") || !jvmname.IsApplication(method) {
 		return false
 	}
 	t.frame = method
@@ -74,21 +75,6 @@ func (t *trace) addFrame(text string, wanted bool) bool {
 var consumerFrames = []string{
 	"clients.consumer.KafkaConsumer.", "$ListenerConsumer.", "StreamThread.run", "WorkerSinkTask.", "kafka.consumer.ConsumerIterator",
 	"kafka/consumer/", "kafkajs/src/consumer/runner",
-}
-
-var libraries = strings.Fields(`java. javax. jakarta. jdk. sun. com.sun. scala. kotlin. kotlinx. kafka. org.springframework. org.hibernate.
-	org.apache.kafka. org.apache.http. org.apache.hc. org.apache.commons. org.apache.ibatis. org.apache.avro. org.apache.tomcat. org.mybatis.
-	org.postgresql. org.mariadb. org.elasticsearch. org.aspectj. com.mysql. com.mongodb. com.zaxxer. com.fasterxml. com.google. com.alibaba.
-	com.microsoft.sqlserver. com.datastax. oracle. redis. io.lettuce. io.netty. io.grpc. io.micrometer. io.opentelemetry. io.confluent.kafka.
-	reactor. okhttp3. okio. feign.`)
-
-func isLibrary(method string) bool {
-	for _, prefix := range libraries {
-		if strings.HasPrefix(method, prefix) {
-			return true
-		}
-	}
-	return strings.Contains(method, "$$") || strings.Contains(method, "$Proxy")
 }
 
 // IsConsumerFrame reports whether a frame is of a consumer, or of a framework's loop around one.
