@@ -45,7 +45,7 @@ func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, er
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 0 && !options.Live.Requested() && options.ConsumerConfig == "" {
+	if len(paths) == 0 && !options.Live.requested() && options.ConsumerConfig == "" {
 		return nil, errors.New("no path or live source was given")
 	}
 	if err := input.Check(paths); err != nil {
@@ -57,7 +57,7 @@ func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, er
 			return nil, err
 		}
 	}
-	if options.Live.Requested() {
+	if options.Live.requested() {
 		err = captureAndRead(ctx, gatherer, options.Live, paths)
 	} else {
 		err = gatherer.AddPaths(ctx, paths)

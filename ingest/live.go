@@ -56,14 +56,12 @@ type LiveProgress struct {
 	Done bool
 }
 
-// Requested reports whether there is anything to sample.
-func (l Live) Requested() bool { return l.readsGroups() || len(l.PIDs) > 0 }
+func (l Live) requested() bool { return l.readsGroups() || len(l.PIDs) > 0 }
 
 func (l Live) readsGroups() bool { return len(l.BootstrapServers) > 0 || l.ZooKeeper != "" }
 
-// Validate checks that the options fit together. It opens no file or
-// connection. Its messages use the names of the command's flags.
-func (l Live) Validate() error {
+// validate checks that the options fit together. It opens no file or connection.
+func (l Live) validate() error {
 	namesGroups := len(l.Groups) > 0 || l.AllGroups
 	switch {
 	case l.readsGroups() && !namesGroups:
@@ -107,9 +105,6 @@ func (l Live) validateServers() error {
 
 // capture samples until the window or the context ends.
 func (l Live) capture(ctx context.Context) (live.Result, error) {
-	if err := l.Validate(); err != nil {
-		return live.Result{}, err
-	}
 	options := live.Options{
 		Bootstrap: l.BootstrapServers, Groups: slices.Compact(slices.Sorted(slices.Values(l.Groups))),
 		CommandConfig: l.CommandConfig, KafkaVersion: l.KafkaVersion, ZooKeeper: l.ZooKeeper, ZooKeeperAuth: l.ZooKeeperAuth,

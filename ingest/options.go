@@ -44,7 +44,8 @@ type Options struct {
 	Progress func(file string, totalBytes int64)
 }
 
-// Validate reports an option that can't be used. Collect calls it too.
+// Validate reports an option that can't be used, in the words of the command's flags. It opens
+// no file or connection. Collect calls it too.
 func (o Options) Validate() error {
 	_, err := o.reading()
 	return err
@@ -67,7 +68,7 @@ func (o Options) reading() (gather.Options, error) {
 	case o.RecordTime < 0, o.LinkSpeed < 0:
 		return reading, errors.New("a record time or a link speed can't be negative")
 	}
-	return reading, o.Live.Validate()
+	return reading, o.Live.validate()
 }
 
 // override replaces the hints that came in bundles with those that are given now.

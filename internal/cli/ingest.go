@@ -35,10 +35,11 @@ func ingestCommand() command {
 }
 
 type ingestJob struct {
-	paths   []string
-	options ingest.Options
-	output  string
-	write   ingest.WriteOptions
+	paths    []string
+	options  ingest.Options
+	captures bool // there is a live source
+	output   string
+	write    ingest.WriteOptions
 }
 
 func defineIngest(flags *pflag.FlagSet) action {
@@ -58,7 +59,7 @@ func defineIngest(flags *pflag.FlagSet) action {
 		if job.options.Live, err = live.options(); err != nil {
 			return usageError{err}
 		}
-		if len(paths) == 0 && !job.options.Live.Requested() {
+		if job.captures = live.given(); len(paths) == 0 && !job.captures {
 			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper or --pid")
 		}
 		size, err := humanize.ParseBytes(*maxSize)
@@ -115,7 +116,7 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 	status := startProgress(streams.Err)
 	defer status.stop()
 	j.options.Progress = status.reading
-	if j.options.Live.Requested() {
+	if j.captures {
 		j.options.Live.Progress = status.capturing
 		var release context.CancelFunc
 		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +37,11 @@ func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
 	return f
 }
 
+// given reports whether any running system is to be sampled.
+func (f *liveFlags) given() bool {
+	return slices.ContainsFunc([]string{"bootstrap-server", "zookeeper", "pid"}, f.flags.Changed)
+}
+
 // options returns what the flags ask for. An error is wrong usage.
 func (f *liveFlags) options() (ingest.Live, error) {
 	live := f.live
@@ -48,10 +54,10 @@ func (f *liveFlags) options() (ingest.Live, error) {
 	if live.ZooKeeper != "" && live.ZooKeeperAuth == "" {
 		live.ZooKeeperAuth = os.Getenv(zookeeperAuthVariable)
 	}
-	if !live.Requested() && (f.flags.Changed("duration") || f.flags.Changed("interval")) {
+	if !f.given() && (f.flags.Changed("duration") || f.flags.Changed("interval")) {
 		return live, errors.New("--duration and --interval need --bootstrap-server, --zookeeper or --pid")
 	}
-	return live, live.Validate()
+	return live, ingest.Options{Live: live}.Validate()
 }
 
 // seconds is a duration flag that reads a bare number as seconds.

@@ -3,17 +3,13 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"math"
-	"regexp"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
@@ -106,30 +102,4 @@ func (d *Drawing) PNG() ([]byte, error) {
 	var png bytes.Buffer
 	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(&png)
 	return png.Bytes(), err
-}
-
-var (
-	styleAttribute = regexp.MustCompile(`style="[^"]*"`)
-	fontProperty   = regexp.MustCompile(`font-(family|variant|weight|style):[^;"]*;?`)
-)
-
-// SVG gives an element that scales with its place in a page, and needs CSS.
-func (d *Drawing) SVG() (string, error) {
-	width, height := d.size()
-	canvas := vgsvg.New(width, height)
-	d.draw(canvas)
-	var svg strings.Builder
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return "", fmt.Errorf("drawing a chart: %w", err)
-	}
-	var names []string
-	for _, i := range inks {
-		names = append(names, fmt.Sprintf("#%06X", i.light), "var(--ink-"+i.name+")")
-	}
-	byName := strings.NewReplacer(names...)
-	_, body, _ := strings.Cut(svg.String(), "<g ")
-	body = styleAttribute.ReplaceAllStringFunc(body, func(style string) string {
-		return byName.Replace(fontProperty.ReplaceAllString(style, ""))
-	})
-	return fmt.Sprintf(`<svg viewBox="0 0 %g %g"><g %s`, width, height, body), nil
 }
