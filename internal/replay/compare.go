@@ -9,8 +9,8 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
 
-// Differences lists, a line each, where a diagnosis departs from the expectation.
-func (e Expectation) Differences(found *diagnosis.Diagnosis) []string {
+// differences lists, a line each, where a diagnosis departs from the expectation.
+func (e Expectation) differences(found *diagnosis.Diagnosis) []string {
 	var differences []string
 	var names []string
 	for _, group := range found.Groups {

@@ -38,7 +38,7 @@ func TestDifferences(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.TrimPrefix(strings.Join(expected.Differences(found), "\n"), `group "orders": `); got != want {
+		if got := strings.TrimPrefix(strings.Join(expected.differences(found), "\n"), `group "orders": `); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", group, got, want)
 		}
 	}

@@ -40,7 +40,7 @@ func (i Incident) Check() Result {
 	if err != nil {
 		return failure(err)
 	}
-	if differences := expected.Differences(found); differences != nil {
+	if differences := expected.differences(found); differences != nil {
 		return Result{Summary: "the verdict is not the expected one", Details: differences}
 	}
 	return Result{Holds: true, Summary: expected.causes()}
@@ -93,7 +93,7 @@ func (i Incident) accept(earlier Expectation, found *diagnosis.Diagnosis) Result
 	}
 	result := Result{Holds: true, Summary: accepted.causes() + "; wrote " + i.Expected}
 	if earlier.Groups != nil {
-		result.Details = earlier.Differences(found)
+		result.Details = earlier.differences(found)
 	}
 	return result
 }

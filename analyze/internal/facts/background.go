@@ -23,7 +23,7 @@ const (
 )
 
 func (g *Group) setBackgroundErrorsAside() {
-	failures := Filter(OfKind(g.History, evidence.DownstreamError, evidence.HandlerFailed), func(e *Event) bool {
+	failures := Filter(ofKind(g.History, evidence.DownstreamError, evidence.HandlerFailed), func(e *Event) bool {
 		return !e.Elsewhere() && !e.At.IsZero()
 	})
 	background := map[*Event]bool{}

@@ -94,7 +94,7 @@ func (g *Group) churnTroubles() []trouble {
 			troubles = append(troubles, trouble{Span: span, weight: major, signs: g.Rejoins()})
 		}
 	}
-	joins := OfKind(g.History, evidence.Joined, evidence.GroupStabilized)
+	joins := ofKind(g.History, evidence.Joined, evidence.GroupStabilized)
 	for from, to := 0, 1; from < len(joins); from, to = to, to+1 {
 		for to < len(joins) && joins[to].At.Sub(joins[to-1].End()) <= g.quietTime() {
 			to++

@@ -132,7 +132,7 @@ func (g *Group) describe(c *Consumer) {
 // subscribingThreads is for the new protocol, whose group lines all come from a
 // background thread. A framework subscribes all its consumers from one thread that never polls.
 func (g *Group) subscribingThreads(c *Consumer) []string {
-	own := Distinct(OfKind(c.Events, evidence.Subscribed), func(e *Event) string { return e.Thread })
+	own := Distinct(ofKind(c.Events, evidence.Subscribed), func(e *Event) string { return e.Thread })
 	shared := slices.ContainsFunc(g.History, func(e *Event) bool {
 		subscribesAnother := e.Is(evidence.Subscribed) && e.Consumer != c && slices.Contains(own, e.Thread)
 		return e.Stream == c.Stream && (e.Framework != "" || subscribesAnother)

@@ -49,7 +49,7 @@ func (g *Group) findEpisode() {
 	if len(significant) == 0 {
 		// Offsets can't vouch for what came after them.
 		significant = Filter(timed, func(t trouble) bool {
-			afterOffsets := len(g.Lag) > 0 && t.From.After(g.LagSpan().To)
+			afterOffsets := len(g.Lag) > 0 && t.From.After(g.lagSpan().To)
 			return t.weight == tentative || afterOffsets && t.signs >= missedCommits
 		})
 	}
@@ -112,7 +112,7 @@ func (g *Group) worseningIn(window Span) Span {
 // calmDuring reports whether offsets were watched within a span and showed no trouble.
 func (g *Group) calmDuring(span Span) bool {
 	watched := g.TotalsIn(span.Widen(ClockSkew, ClockSkew))
-	if all := g.LagSpan(); all.From.Before(span.From) && all.To.After(span.To) && !g.worseningIn(span).Known() {
+	if all := g.lagSpan(); all.From.Before(span.From) && all.To.After(span.To) && !g.worseningIn(span).Known() {
 		return true
 	}
 	return len(watched) > 2 && !g.worseningIn(Span{watched[1].At, watched[len(watched)-2].At}).Known()
@@ -125,7 +125,7 @@ func (g *Group) statusOf(t trouble) diagnosis.Status {
 	calm := g.Span.To.Sub(t.To)
 	cycle := max(2*min(g.Settings.PollInterval.Duration(), 10*time.Minute), 20*time.Second)
 	// Offsets that were calm before the trouble say nothing about its end.
-	outdated := len(g.Lag) > 0 && g.Now() <= Draining && g.LagSpan().To.Before(t.To.Add(-ClockSkew))
+	outdated := len(g.Lag) > 0 && g.Now() <= Draining && g.lagSpan().To.Before(t.To.Add(-ClockSkew))
 	if len(g.Tracks)+len(g.Lag) > 0 && !outdated {
 		troubleIsPast := g.Span.To.Sub(g.lastSignWithin(Span{})) >= 20*time.Second && (t.weight != minor || calm >= 20*time.Second)
 		switch now := g.Now(); {

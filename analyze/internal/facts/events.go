@@ -58,19 +58,19 @@ func (e *Event) Times() int { return max(e.Count, 1) }
 // SpanOf reaches from the first of some events to the end of the last.
 func SpanOf(events []*Event) Span { return Span{events[0].At, events[len(events)-1].End()} }
 
-// OfKind keeps the events of the given kinds.
-func OfKind(events []*Event, kinds ...evidence.EventKind) []*Event {
+// ofKind keeps the events of the given kinds.
+func ofKind(events []*Event, kinds ...evidence.EventKind) []*Event {
 	return Filter(events, func(e *Event) bool { return e.Is(kinds...) })
 }
 
 // EventsOf returns the episode's events of the given kinds.
-func (g *Group) EventsOf(kinds ...evidence.EventKind) []*Event { return OfKind(g.Events, kinds...) }
+func (g *Group) EventsOf(kinds ...evidence.EventKind) []*Event { return ofKind(g.Events, kinds...) }
 
 // Logged reports whether the episode has an event of one of the kinds.
 func (g *Group) Logged(kinds ...evidence.EventKind) bool { return len(g.EventsOf(kinds...)) > 0 }
 
 func (g *Group) everLogged(kinds ...evidence.EventKind) bool {
-	return len(OfKind(g.History, kinds...)) > 0
+	return len(ofKind(g.History, kinds...)) > 0
 }
 
 // Occurrences counts events with their folded repeats.

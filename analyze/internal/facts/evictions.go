@@ -121,7 +121,7 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 		}
 		owned = ownedAfter(owned, e)
 	}
-	lost := OfKind(c.Events, evidence.SessionExpired)
+	lost := ofKind(c.Events, evidence.SessionExpired)
 	for _, eviction := range evictions {
 		if len(eviction.Partitions) == 0 {
 			eviction.Partitions = g.ownedInTables(c, eviction.Batch())
@@ -134,7 +134,7 @@ func (g *Group) evictionsOf(c *Consumer) []*Eviction {
 }
 
 func (g *Group) ownedInTables(c *Consumer, batch Span) []evidence.Partition {
-	if len(g.Lag) == 0 || !batch.Overlaps(g.LagSpan()) {
+	if len(g.Lag) == 0 || !batch.Overlaps(g.lagSpan()) {
 		return nil
 	}
 	return Partitions(g.TracksWhere(func(t *Track) bool {

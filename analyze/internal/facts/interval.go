@@ -42,7 +42,7 @@ func (g *Group) inferInterval() {
 
 // isOneClient reports whether all of a consumer's lines are of one client. A log without ids may mix those of several.
 func (c *Consumer) isOneClient() bool {
-	joins := OfKind(c.Events, evidence.Joined)
+	joins := ofKind(c.Events, evidence.Joined)
 	generations := Distinct(joins, func(e *Event) string { return fmt.Sprint(e.Generation) })
 	return c.Named() || len(joins) > 0 && len(generations) == len(joins)
 }

@@ -29,7 +29,7 @@ const missedCommits = 3
 
 func (g *Group) newPatience() patience {
 	p := patience{group: g, floor: shortestStall, fallback: stallLimit{wait: 2 * LongestCommitInterval}}
-	if interval, known := g.Settings.CommitInterval(); known {
+	if interval, known := g.Settings.commitInterval(); known {
 		p.floor = max(p.floor, 2*interval+shortestStall/2)
 		p.fallback = stallLimit{wait: p.floor, measured: interval > 0}
 	} else if slices.ContainsFunc(g.History, func(e *Event) bool { return e.weight() != harmless }) {

@@ -47,9 +47,9 @@ func (n Number) Duration() time.Duration { return time.Duration(n.Value) * time.
 // Assumed reports whether no evidence gave the number.
 func (n Number) Assumed() bool { return n.Provenance == diagnosis.Assumed }
 
-// CommitInterval is how often a working consumer commits, if its settings or
+// commitInterval is how often a working consumer commits, if its settings or
 // framework tell. Spring commits after every batch, so its interval is 0.
-func (s Settings) CommitInterval() (interval time.Duration, known bool) {
+func (s Settings) commitInterval() (interval time.Duration, known bool) {
 	automatic := s.Values["enable.auto.commit"].Text == "true" || s.Family == evidence.Scala
 	switch {
 	case s.Framework == evidence.Streams:
@@ -67,7 +67,7 @@ func (s Settings) CommitInterval() (interval time.Duration, known bool) {
 // CommitPeriod is how long handled records may stay uncommitted: 0 where each batch is committed.
 // Every client commits automatically unless it is told otherwise, as Spring tells it.
 func (s Settings) CommitPeriod() time.Duration {
-	if interval, known := s.CommitInterval(); known {
+	if interval, known := s.commitInterval(); known {
 		return interval
 	}
 	if s.Framework == evidence.Spring || s.Values["enable.auto.commit"].Text == "false" {

@@ -138,8 +138,8 @@ func (g *Group) DrainTime() evidence.Maybe[time.Duration] {
 	return evidence.Maybe[time.Duration]{}
 }
 
-// LagSpan is the time over which the lag was watched.
-func (g *Group) LagSpan() Span {
+// lagSpan is the time over which the lag was watched.
+func (g *Group) lagSpan() Span {
 	if len(g.Lag) == 0 {
 		return Span{}
 	}

@@ -62,7 +62,7 @@ func (g *Group) logTroubles() []trouble {
 		open := e.Return == nil && e.Restart.IsZero() && !g.replaced(e)
 		troubles = append(troubles, trouble{Span: e.Batch().With(e.Restart), weight: major, signs: 1, inLog: true, open: open})
 	}
-	if seeks := SameOffsetAgain(OfKind(g.History, evidence.Sought)); Occurrences(seeks) >= missedCommits {
+	if seeks := SameOffsetAgain(ofKind(g.History, evidence.Sought)); Occurrences(seeks) >= missedCommits {
 		troubles = append(troubles, trouble{Span: SpanOf(seeks), weight: minor, signs: 1, inLog: true})
 	}
 	if notices := g.HoldingUp(g.History); notices != nil && len(g.Tracks) == 0 {

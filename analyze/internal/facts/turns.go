@@ -19,7 +19,7 @@ func (g *Group) poolByOwner(patience patience) {
 		}
 	}
 	failures := map[evidence.Partition][]*Event{}
-	for _, e := range OfKind(g.History, evidence.BadRecord, evidence.HandlerFailed, evidence.Sought) {
+	for _, e := range ofKind(g.History, evidence.BadRecord, evidence.HandlerFailed, evidence.Sought) {
 		for _, partition := range e.Partitions {
 			failures[partition] = append(failures[partition], e)
 		}
