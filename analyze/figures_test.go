@@ -90,3 +90,28 @@ func TestAWindowThatLeavesOutEverythingIsNamed(t *testing.T) {
 	set.Hints.Since = dawn.AddDate(1, 0, 0)
 	mustSay(t, diagnosed(set), "leave out all of the evidence, which runs from 2026-03-02 03:00:00 to 2026-03-02 03:03:20 UTC")
 }
+
+func TestSkippedRecordsAreToldEvenWithoutLag(t *testing.T) {
+	skip := appLine(50, pollThread, "ERROR", "Backoff FixedBackOff{interval=0, currentAttempts=10, maxAttempts=9} exhausted for orders-0@1250")
+	mustSay(t, diagnosed(files{"lag.txt": watch(200, keepsUp), "app.log": joins(0, 1) + skip}.load(t)), "gave up on 1 record", "Skipped: 1 record")
+}
+
+func TestAnOrderlyShutdownIsNamed(t *testing.T) {
+	mustSay(t, diagnosed(recorded(t, "consumers-stopped").set), "shut down in good order", "Start the consumers")
+}
+
+func TestAnEpisodeBeginsWithTheErrorsBeforeTheFirstTable(t *testing.T) {
+	got := diagnosed(files{"lag.txt": at(frozen, 900, 1000, 1100), "app.log": joins(0, 1) + resets(100, 1100, 5)}.load(t))
+	if from := got.Verdict.Window.From; !from.Equal(dawn.Add(100 * time.Second)) {
+		t.Errorf("%s begins at %v", outline(got), from)
+	}
+}
+
+func TestNoBatchOverTheLimitIsSaidToBeWithinIt(t *testing.T) {
+	crawls := func(s int) []row { return []row{{1000 + s/5, 2000 + 5*s, 0}} }
+	for _, out := range diagnosed(files{"lag.txt": watch(300, crawls)}.load(t)).RuledOut {
+		if out.Cause == diagnosis.SlowProcessing {
+			t.Errorf("at 5 s a record: %s", out.Because)
+		}
+	}
+}

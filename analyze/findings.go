@@ -28,7 +28,8 @@ func findingsOf(j judgement) []diagnosis.Finding {
 
 func findingOf(link chain.Link, number int) diagnosis.Finding {
 	f := diagnosis.Finding{
-		Cause: link.Rule.Cause, Title: cmp.Or(link.Title, link.Rule.Title), Role: link.Role, Chain: number, Confidence: link.Confidence, Summary: summaryOf(link),
+		Cause: link.Rule.Cause, Title: cmp.Or(link.Title, link.Rule.Title), Role: link.Role, Chain: number, Confidence: link.Confidence,
+		Summary:    summaryOf(link),
 		Partitions: facts.Names(link.Partitions), Members: link.Members, Processes: link.Processes, Hosts: link.Hosts,
 		Threads: link.Threads, Frame: link.Frame,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -31,6 +32,9 @@ func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
 	}
 	if g.HasLog() {
 		impact.Evictions = new(facts.EvictionCount(g.Evictions))
+	}
+	if skipped := facts.Occurrences(g.EventsOf(evidence.RecordSkipped)); skipped > 0 {
+		show("Skipped", human.Count(skipped, "record"), "failed, and given up on")
 	}
 	if len(j.chains) == 0 || g.Episode == nil {
 		return impact

@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +121,49 @@ func TestTroubleThatRecursIsNotOverBeforeItIsDueAgain(t *testing.T) {
 	for end, want := range map[int]diagnosis.Status{800: diagnosis.Ongoing, 1200: diagnosis.Resolved} {
 		if got := diagnosed(files{"app.log": log, "lag.txt": watch(end, keepsUp)}.load(t)); got.Verdict.Status != want {
 			t.Errorf("ending at %d s: got %s", end, outline(got))
+		}
+	}
+}
+
+func TestAFaultOnSeveralMembersIsExplainedOnAll(t *testing.T) {
+	fails := func(partition int) string {
+		return strings.Repeat(appLine(30, pollThread, "ERROR", fmt.Sprintf("Failed on partition orders-%d at offset 1000", partition))+
+			"java.lang.IllegalStateException: bad\n\tat com.shop.Orders.save(Orders.java:1)\n", 5)
+	}
+	poisoned := files{
+		"lag.txt": watch(200, func(s int) []row { return append(frozen(s), row{1000, 2000 + 5*s, 1}) }), "app.log": joins(0, 1) + fails(0) + fails(1),
+	}.load(t)
+	starved := files{"lag.txt": watch(200, func(s int) []row { return append(outrun(s), row{1000 + 5*s, 1000 + 10*s, 1}) })}.load(t)
+	for _, host := range []string{"192.0.2.10", "192.0.2.11"} {
+		for _, periods := range []int64{100, 200} {
+			starved.Throttles = append(starved.Throttles, evidence.ThrottleSample{Origin: evidence.Origin{Host: host}, Periods: periods, ThrottledPeriods: periods})
+		}
+	}
+	for want, set := range map[diagnosis.Cause]*evidence.Set{diagnosis.PoisonRecord: poisoned, diagnosis.CPUSaturated: starved} {
+		if got := diagnosed(set); got.Verdict.Cause != want || len(got.Findings[0].Partitions) != 2 {
+			t.Errorf("got %s, want %s on both partitions", outline(got), want)
+		}
+	}
+}
+
+func TestWithoutThreadNamesOnlyTheApplicationsOwnErrorsAreTheHandlers(t *testing.T) {
+	threadless := strings.NewReplacer("["+pollThread+"] ", "", "["+heartbeatThread+"] ", "")
+	retried := threadless.Replace(joins(0, 1) + resets(1010, 1300, 10) + evicted(1300))
+	if got := diagnosed(files{"app.log": retried}.load(t)); got.Verdict.Cause != diagnosis.DownstreamFailure {
+		t.Errorf("retries all through the batch: got %s", outline(got))
+	}
+	byAgent := strings.ReplaceAll(resets(100, 700, 200), "com.shop.Partner", "okhttp3.RealCall")
+	log := threadless.Replace(joins(0, 1) + byAgent + appLine(700, pollThread, "ERROR", "Stopping container due to an Error"))
+	if got := diagnosed(files{"lag.txt": watch(800, frozen), "app.log": log}.load(t)); strings.Contains(outline(got), string(diagnosis.DownstreamFailure)) {
+		t.Errorf("a library's own errors: got %s", outline(got))
+	}
+}
+
+func TestAShortLookAtOneLongBatchIsNoSureStall(t *testing.T) {
+	deep := func(s int) []row { return []row{{1000, 9000 + 5*s, 0}} }
+	for seconds, want := range map[int]diagnosis.Confidence{60: diagnosis.Possible, 200: diagnosis.Likely} {
+		if got := diagnosed(files{"lag.txt": watch(seconds, deep)}.load(t)); got.Verdict.Confidence != want {
+			t.Errorf("after %d s: got %s", seconds, outline(got))
 		}
 	}
 }

@@ -107,7 +107,10 @@ func within(link Link, chain Chain) bool {
 	if len(link.Partitions) == 0 || len(root.Partitions) == 0 {
 		return overlap(root, link)
 	}
-	return 2*shared(root.Partitions, link.Partitions) > len(link.Partitions)
+	covers := func(other Link) bool { return 2*shared(other.Partitions, link.Partitions) > len(link.Partitions) }
+	// Members that inherit the partitions of evicted ones fall behind for that reason, whatever else they show.
+	inherited := func(other Link) bool { return other.Rule.Cause == diagnosis.PollTimeout && covers(other) }
+	return covers(root) || link.Rule.Cause == diagnosis.FetchStarved && slices.ContainsFunc(chain, inherited)
 }
 
 func explains(cause, effect Link) bool {

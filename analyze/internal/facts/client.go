@@ -79,10 +79,10 @@ func (g *Group) frameworkOfThreads() evidence.Framework {
 // current Java client's stands in, as the scale on which batches and quiet times are judged.
 func (s *Settings) applyDefaults() {
 	standIns := map[string]int64{}
-	switch {
-	case s.Family == evidence.Librdkafka:
+	switch s.Family {
+	case evidence.Librdkafka:
 		standIns[client.MaxPollRecords] = 1 // it hands over one message a poll
-	case s.Family == evidence.Scala:
+	case evidence.Scala:
 		standIns[client.SessionTimeout] = 6_000 // its session is with ZooKeeper
 	}
 	number := func(key string) Number {

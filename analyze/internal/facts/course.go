@@ -53,7 +53,7 @@ const (
 
 func (g *Group) followCourses() {
 	patience := g.newPatience()
-	g.CommitCadence = patience.usual
+	g.CommitCadence, g.CadenceSeen = patience.usual, patience.usual > 0 && !patience.everySample
 	for _, track := range g.Tracks {
 		switch {
 		case len(track.positions) >= 2:

@@ -29,6 +29,8 @@ type Group struct {
 	Topics    []evidence.Topic
 	// CommitCadence is the usual time between commits; 0 if too few were seen.
 	CommitCadence time.Duration
+	// CadenceSeen means that samples came more often than commits, so that CommitCadence is not just their spacing.
+	CadenceSeen bool
 
 	// Episode is the latest significant trouble, or nil if there was none.
 	Episode *Episode

@@ -36,7 +36,8 @@ func (g *Group) sumLag() []Total {
 			change.Produced = advance(change.Produced, before.HighWatermark, point.HighWatermark)
 			change.Consumed = advance(change.Consumed, before.Committed, point.Committed)
 			before = Point{
-				Lag: point.Lag, Committed: cmp.Or(point.Committed, before.Committed), HighWatermark: cmp.Or(point.HighWatermark, before.HighWatermark),
+				Lag: point.Lag, Committed: cmp.Or(point.Committed, before.Committed),
+				HighWatermark: cmp.Or(point.HighWatermark, before.HighWatermark),
 			}
 		}
 	}

@@ -39,11 +39,12 @@ func weightOf(kind evidence.EventKind) weight {
 // trouble is one or more signs that lie close together in time.
 type trouble struct {
 	Span
-	weight weight
-	signs  int
-	inLog  bool
-	open   bool // a member went away and was not seen to come back
-	lag    bool // offsets show it
+	weight    weight
+	signs     int
+	inLog     bool
+	open      bool // a member went away and was not seen to come back
+	lag       bool // offsets show it
+	inHandler bool // a record failed
 }
 
 func (g *Group) logTroubles() []trouble {
@@ -55,7 +56,8 @@ func (g *Group) logTroubles() []trouble {
 			if e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker {
 				signs *= missedCommits // the group tool gives up only after many tries of its own
 			}
-			troubles = append(troubles, trouble{Span: e.Span(), weight: w, signs: signs, inLog: true, open: open})
+			inHandler := e.Is(evidence.HandlerFailed, evidence.BadRecord, evidence.DownstreamError)
+			troubles = append(troubles, trouble{Span: e.Span(), weight: w, signs: signs, inLog: true, open: open, inHandler: inHandler})
 		}
 	}
 	for _, e := range g.evictions {
@@ -127,8 +129,11 @@ func (g *Group) mergeTroubles(signs []trouble) (merged []trouble, untimed weight
 	var noise []trouble
 	minors := Filter(signs, func(t trouble) bool { return t.Known() && t.weight == minor })
 	for i := range merged {
+		// Errors that lead up to a backlog which was there at the first sample, or first seen as it drained, are where it began.
 		if merged[i].weight == harmless {
 			merged[i].From = g.startOfErrorsBefore(merged[i].From, minors)
+		} else if i == 0 && merged[i].lag && merged[i].From.Equal(g.lagSpan().From) {
+			merged[i].From = g.startOfErrorsBefore(merged[i].From, Filter(minors, func(t trouble) bool { return t.inHandler }))
 		}
 	}
 	for _, sign := range minors {
@@ -145,9 +150,7 @@ func (g *Group) mergeTroubles(signs []trouble) (merged []trouble, untimed weight
 	return merged, untimed
 }
 
-// startOfErrorsBefore is for a backlog that was first seen as it drained: the errors that lead up to it are where it began.
-func (g *Group) startOfErrorsBefore(drain time.Time, minors []trouble) time.Time {
-	start := drain
+func (g *Group) startOfErrorsBefore(start time.Time, minors []trouble) time.Time {
 	for _, sign := range slices.Backward(minors) {
 		if sign.From.Before(start) && start.Sub(sign.To) <= g.quietTime() {
 			start = sign.From

@@ -89,8 +89,10 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	if share.Known && !ownLimit && overrunsOnAWholeCore(g, share.Value) {
 		f.Role = diagnosis.Contributing
 	}
-	f.Hosts = merged(nil, cpu.Host)
-	f.addPartitions(facts.Partitions(ownedOn(g.Lagging, cpu.Host))...)
+	f.Hosts = facts.Distinct(short, func(cpu facts.CPU) string { return cpu.Host })
+	for _, each := range short {
+		f.addPartitions(facts.Partitions(ownedOn(g.Lagging, each.Host))...)
+	}
 	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
 	if len(computing) > 0 {
 		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sightings))
@@ -102,7 +104,7 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 		f.Frame = frame.Method
 	}
 	f.claimLag(g, ownedOn(g.Lagging, cpu.Host))
-	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.", prefixed(" on ", cpu.Host), shortage(cpu))
+	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.", prefixed(" on ", human.List(f.Hosts)), shortage(cpu))
 	if cpu.Throttled.Value >= heavyThrottling {
 		f.advise(diagnosis.Mitigate, "Raise the container's CPU limit.")
 	} else {

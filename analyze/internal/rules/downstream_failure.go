@@ -30,7 +30,7 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 		return silentLog(g, "refused connection or timeout from the application")
 	}
 	failures := g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied)
-	own := facts.Filter(errors, func(e *facts.Event) bool { return !e.Elsewhere() && (e.Thread != "" || len(failures) > 0) })
+	own := handlersErrors(g, errors, failures)
 	inConsumer := len(own) > 0
 	if !inConsumer {
 		own = errors
@@ -60,10 +60,41 @@ func judgeDownstreamFailure(g *facts.Group) Outcome {
 	f.claimLag(g, lagging)
 	f.Summary = "The handler fails" + prefixed(" in ", facts.ShortFrame(f.Frame)) + " because a service that it calls is down" +
 		inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
-	f.advise(diagnosis.Mitigate, "Restore the service that "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+
-		" calls. Do not skip records: they are not at fault.")
+	restore := "Restore the service that " + cmp.Or(facts.ShortFrame(f.Frame), "the handler") + " calls."
+	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
+		f.claim("Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
+		f.advise(diagnosis.Mitigate, restore+" Stop the consumers until then: they are skipping records that are not at fault.")
+	} else {
+		f.advise(diagnosis.Mitigate, restore+" Do not skip records: they are not at fault.")
+	}
 	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
 	return f.corroborated()
+}
+
+// handlersErrors keeps those on a consumer's thread. Where threads are not logged, an error must be that of a
+// failed record, or come from the application's own code all through a batch that then overran.
+func handlersErrors(g *facts.Group, errors, failures []*facts.Event) []*facts.Event {
+	failed := map[evidence.Origin]bool{}
+	for _, e := range failures {
+		failed[e.Origin] = true
+	}
+	unplaced := facts.Filter(errors, func(e *facts.Event) bool { return e.Thread == "" && e.Frame != "" })
+	retried := fillsAnEvictedBatch(g, unplaced)
+	return facts.Filter(errors, func(e *facts.Event) bool {
+		if e.Thread != "" {
+			return !e.Elsewhere()
+		}
+		return failed[e.Origin] || e.Frame != "" && (retried || len(failures) > 0)
+	})
+}
+
+// fillsAnEvictedBatch reports whether errors began with the first batch that overran, and went on until the eviction.
+func fillsAnEvictedBatch(g *facts.Group, errors []*facts.Event) bool {
+	if len(g.Evictions) == 0 || facts.Occurrences(errors) < retries || errors[0].At.IsZero() {
+		return false
+	}
+	first, logged := g.Evictions[0], facts.SpanOf(errors)
+	return logged.From.Sub(first.Batch().From).Abs() < first.Limit/4 && first.At.Sub(logged.To) < first.Limit/4
 }
 
 // beganWithTheTrouble tells the errors of a worker pool from the steady noise

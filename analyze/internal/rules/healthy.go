@@ -8,6 +8,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -34,6 +35,10 @@ func Calm(g *facts.Group) *Finding {
 	} else if empty := emptyCensuses(g); len(empty) > 0 && g.Censuses[len(g.Censuses)-1].Empty() {
 		f.Confidence = diagnosis.Possible
 		reasons = append(reasons, "It has no members, though, so new records would wait.")
+	}
+	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
+		reasons = append(reasons, "But it gave up on "+human.Count(facts.Occurrences(skipped), "record")+" that failed, which no lag shows.")
+		f.advise(diagnosis.Investigate, "Find out why records fail, and whether those that were skipped went to a dead-letter topic.")
 	}
 	if g.Redeployed() {
 		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
@@ -91,7 +96,7 @@ func (f *Finding) claimPace(g *facts.Group) string {
 			"and some clients commit the last offset rather than the next."
 	case produced.Known && produced.Value == 0:
 		return "The topic is quiet: nothing new was written, and the group has read what there is."
-	case g.HasOffsetSeries() && peak > 10 && cadence > 0 && cadence <= facts.LongestCommitInterval:
+	case g.HasOffsetSeries() && peak > 10 && g.CadenceSeen:
 		return "The group keeps up. Its lag is what arrives between two commits, about " + human.Duration(cadence) + " apart."
 	case len(g.Lag) >= 2 && peak > 10:
 		return "The group keeps up: its lag falls back at each commit."

@@ -56,6 +56,8 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 		if mostlyStalled(g) {
 			f.Role = diagnosis.Symptom // members that only restart get some work done in between
 		}
+	case logCovers(g) && len(g.Evictions)+g.Rebalances() == 0:
+		return ruledOut("The log shows no rebalance around the episode.")
 	case logCovers(g) && len(g.Evictions) == 0:
 		return ruledOut("The log shows " + human.Count(g.Rebalances(), "rebalance") + " around the episode, which a start or a deploy explains.")
 	default:

@@ -70,7 +70,28 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 		f.Summary = "The group had no members while records came in"
 	}
 	f.Summary += "."
+	if closes := orderlyCloses(g); len(closes) > 0 {
+		f.claim("A consumer was closed "+timesBetween(closes)+", with no error before, and not started again.", ends(closes)...)
+		f.Summary += " The consumers whose logs were read were shut down in good order" + at(closes[len(closes)-1].At) + "."
+		f.advise(diagnosis.Mitigate, "Start the consumers, and find out what stopped them: a deploy, a scale-down or a person.")
+		return found(f)
+	}
 	f.Unknown = "Why they left is not shown."
 	f.advise(diagnosis.Investigate, "See whether the consumer processes are up. If they are, take thread dumps before you restart them.")
 	return found(f)
+}
+
+// orderlyCloses returns each consumer's close, if that is how every one of them ended.
+func orderlyCloses(g *facts.Group) []*facts.Event {
+	failed := len(g.Evictions) > 0 || g.Logged(evidence.ConsumerDied, evidence.OutOfMemory, evidence.OtherError, evidence.HandlerFailed)
+	var closes []*facts.Event
+	for _, consumer := range g.Consumers {
+		changes := facts.Filter(consumer.Events, func(e *facts.Event) bool { return e.Is(evidence.Closed, evidence.Subscribed, evidence.Joined) })
+		if failed || len(changes) == 0 || !changes[len(changes)-1].Is(evidence.Closed) {
+			return nil
+		}
+		closes = append(closes, changes[len(changes)-1])
+	}
+	slices.SortStableFunc(closes, func(a, b *facts.Event) int { return a.At.Compare(b.At) })
+	return closes
 }

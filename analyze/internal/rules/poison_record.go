@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -40,9 +41,11 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 	if g.Episode == nil {
 		return cannotTell(needOffsets)
 	}
-	repeated := blockingFailures(g, failures)
-	if len(repeated) > 0 {
-		return poisonAtOffset(g, repeated, failures)
+	if blocked := blockedPartitions(g, failures); len(blocked) > 0 {
+		if len(blocked) >= retries && firstFrame(failures) == "" && !g.Logged(evidence.BadRecord) {
+			return cannotTell(needLog) // whatever record comes next fails, as in an outage, and no error says why
+		}
+		return poisonAtOffset(g, blocked, failures)
 	}
 	detail, same := commonDetail(failures)
 	unreadable := slices.ContainsFunc(same, func(e *facts.Event) bool { return e.Is(evidence.BadRecord) })
@@ -65,8 +68,33 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 	return found(f)
 }
 
+// blockedPartitions returns the blockingFailures of each partition that has some, the most tried first.
+func blockedPartitions(g *facts.Group, failures []*facts.Event) [][]*facts.Event {
+	byPartition := func(events []*facts.Event) map[evidence.Partition][]*facts.Event {
+		on := map[evidence.Partition][]*facts.Event{}
+		for _, e := range facts.Filter(events, func(e *facts.Event) bool { return len(e.Partitions) > 0 }) {
+			on[e.Partitions[0]] = append(on[e.Partitions[0]], e)
+		}
+		return on
+	}
+	failed, sought := byPartition(failures), byPartition(g.EventsOf(evidence.Sought))
+	// After a failure Spring seeks on all of the batch's partitions, so where records are named, seeks add none.
+	for _, candidates := range []map[evidence.Partition][]*facts.Event{failed, sought} {
+		var blocked [][]*facts.Event
+		for _, partition := range slices.SortedFunc(maps.Keys(candidates), evidence.Partition.Compare) {
+			if same := blockingFailures(g, failed[partition], sought[partition]); len(same) > 0 {
+				blocked = append(blocked, same)
+			}
+		}
+		if slices.SortStableFunc(blocked, func(a, b []*facts.Event) int { return facts.Occurrences(b) - facts.Occurrences(a) }); len(blocked) > 0 {
+			return blocked
+		}
+	}
+	return nil
+}
+
 // blockingFailures returns the failures of, or the seeks back to, the one offset that the group did not get past.
-func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
+func blockingFailures(g *facts.Group, failures, seeks []*facts.Event) []*facts.Event {
 	skips := g.EventsOf(evidence.RecordSkipped)
 	blocks := func(e *facts.Event) bool {
 		if !e.Offset.Known || len(e.Partitions) == 0 {
@@ -84,7 +112,7 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 		return same
 	}
 	// Spring names no record as it retries, but seeks back to it each time.
-	if seeks := facts.SameOffsetAgain(facts.Filter(g.EventsOf(evidence.Sought), blocks)); facts.Occurrences(seeks) >= retries {
+	if seeks = facts.SameOffsetAgain(facts.Filter(seeks, blocks)); facts.Occurrences(seeks) >= retries {
 		return seeks
 	}
 	if facts.Occurrences(same) == 2 {
@@ -93,7 +121,8 @@ func blockingFailures(g *facts.Group, failures []*facts.Event) []*facts.Event {
 	return nil
 }
 
-func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
+func poisonAtOffset(g *facts.Group, blocked [][]*facts.Event, failures []*facts.Event) Outcome {
+	repeated := blocked[0]
 	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
 	errors := repeated
 	if repeated[0].Is(evidence.Sought) && len(failures) > 0 {
@@ -118,6 +147,7 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
 		offset, partition, failure, inBrackets(detail))
 
+	f.claimOtherBlocked(blocked[1:])
 	record := fmt.Sprintf("offset %d of %s", offset, partition)
 	skippable := g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought)
 	look := diagnosis.Investigate
@@ -137,6 +167,19 @@ func poisonAtOffset(g *facts.Group, repeated, failures []*facts.Event) Outcome {
 	}
 	f.adviseOnPoison()
 	return f.corroborated()
+}
+
+func (f *Finding) claimOtherBlocked(others [][]*facts.Event) {
+	if len(others) == 0 {
+		return
+	}
+	var records []string
+	for _, same := range others {
+		f.addPartitions(same[0].Partitions[0])
+		records = append(records, fmt.Sprintf("offset %d of %s", same[0].Offset.Value, same[0].Partitions[0]))
+	}
+	f.claim("The same goes for "+human.List(records)+".", others[0][0].Quote())
+	f.Summary += " A record holds up " + human.Count(len(others), "other partition") + " too."
 }
 
 func (f *Finding) adviseOnPoison() {

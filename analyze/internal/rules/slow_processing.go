@@ -46,7 +46,7 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 		text, _ := waitingInPoll(g.ThreadsOf(g.Lagging))
 		return ruledOut(text)
 	}
-	if g.RecordTime.Measured() && len(failed) == 0 {
+	if g.RecordTime.Measured() && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
 		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), limitWords(g, g.Settings.PollInterval.Duration())))
 	}
 	return cannotTell(needLog, needDumps)

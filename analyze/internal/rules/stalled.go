@@ -33,7 +33,10 @@ func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
 	}
 	track := worst(g, frozen)
 	spell := longestStill(g, track)
-	f := Finding{Confidence: diagnosis.Likely, Step: "Commits stop on " + trackNames(frozen) + ", and lag builds up"}
+	f := Finding{Step: "Commits stop on " + trackNames(frozen) + ", and lag builds up"}
+	// With no habit of committing to compare with, a short look may be at one long batch.
+	oneBatch := min(g.Settings.PollInterval.Duration(), 2*facts.LongestCommitInterval)
+	f.Confidence = likelyIf(spell.Span().Duration() >= oneBatch || g.CommitCadence > 0)
 	f.addTracks(frozen)
 	f.claimStill(g, frozen)
 	if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 {

@@ -41,6 +41,10 @@ func inTroubledConsumer(t *facts.Thread, gone []*facts.Eviction, still []*facts.
 
 // claimHeld names the frame that the threads never leave, and returns how they are stuck.
 func (f *Finding) claimHeld(held []*facts.Thread) string {
+	// A member that took over a partition is in the handler too, at ordinary work.
+	if asleep := facts.Filter(held, func(t *facts.Thread) bool { return len(unchangedTail(t.LastStay())) > 1 }); len(asleep) > 0 {
+		held = asleep
+	}
 	var stays []facts.Sighting
 	for _, thread := range held {
 		stays = append(stays, lateHalf(thread.LastStay())...)

@@ -95,7 +95,9 @@ func throwableAt(text string) int {
 		for end < len(text) && (isWordByte(text[end]) || text[end] == '.' || text[end] == '$') {
 			end++
 		}
-		if word := text[at:end]; layout.IsThrowable(word) && standsAsClass(word, text[end:]) {
+		word := text[at:end]
+		outer, _, _ := strings.Cut(word, "$") // HttpClientErrorException$BadRequest
+		if (layout.IsThrowable(word) || layout.IsThrowable(outer)) && standsAsClass(word, text[end:]) {
 			return at
 		}
 		at = end + 1
