@@ -97,7 +97,11 @@ func TestSkippedRecordsAreToldEvenWithoutLag(t *testing.T) {
 }
 
 func TestAnOrderlyShutdownIsNamed(t *testing.T) {
-	mustSay(t, diagnosed(recorded(t, "consumers-stopped").set), "shut down in good order", "Start the consumers")
+	got := diagnosed(recorded(t, "consumers-stopped").set)
+	mustSay(t, got, "shut down in good order", "Start the consumers")
+	if len(got.Verdict.Candidates) > 0 {
+		t.Errorf("it could also be %v", got.Verdict.Candidates)
+	}
 }
 
 func TestAnEpisodeBeginsWithTheErrorsBeforeTheFirstTable(t *testing.T) {

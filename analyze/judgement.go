@@ -87,7 +87,7 @@ func (j judgement) open() (open []rules.Rule, needs [][]rules.Need) {
 
 // candidates are the open causes that a general verdict may stand for.
 func (j judgement) candidates() []diagnosis.Cause {
-	if len(j.chains) == 0 {
+	if len(j.chains) == 0 || j.verdict.Settled {
 		return nil
 	}
 	candidates := slices.Clone(j.verdict.Candidates)

@@ -72,6 +72,7 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 	f.Summary += "."
 	if closes := orderlyCloses(g); len(closes) > 0 {
 		f.claim("A consumer was closed "+timesBetween(closes)+", with no error before, and not started again.", ends(closes)...)
+		f.Settled = true
 		f.Summary += " The consumers whose logs were read were shut down in good order" + at(closes[len(closes)-1].At) + "."
 		f.advise(diagnosis.Mitigate, "Start the consumers, and find out what stopped them: a deploy, a scale-down or a person.")
 		return found(f)

@@ -47,6 +47,8 @@ type Finding struct {
 	Place
 	Claims  []Claim
 	Actions []diagnosis.Action
+	// Settled marks a general cause that is the whole story, so that no exact one may hide behind it.
+	Settled bool
 	// Candidates are exact causes that this one may stand for with this client, beyond those that give way to it.
 	Candidates []diagnosis.Cause
 	// Explains adds to the rule's list for this incident, and wins where two causes could explain each other.

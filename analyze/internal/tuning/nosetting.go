@@ -43,7 +43,7 @@ var noSetting = map[diagnosis.Cause]string{
 // undecided are the verdicts behind which a slow batch may or may not be hiding.
 var undecided = map[diagnosis.Cause]string{
 	diagnosis.Stalled:      notYet + "the evidence does not show why offsets stand still, and a slow handler and a stuck one need opposite advice.",
-	diagnosis.NoConsumers:  notYet + "the evidence does not show why the members are gone.",
+	diagnosis.NoConsumers:  notYet + "first bring the members back, and find out why they went.",
 	diagnosis.Inconclusive: notYet + "the evidence shows no cause.",
 }
 
