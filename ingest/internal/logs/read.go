@@ -2,6 +2,7 @@ package logs
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,7 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 	events := reconcile(readEvents(records, options, c))
 	into.Settings = append(into.Settings, settings...)
 	into.Events = append(into.Events, events...)
+	into.Activities = slices.Grow(into.Activities, len(r.Activities))
 	for i := range r.Activities {
 		into.Activities = append(into.Activities, readActivity(&r.Activities[i], options, c))
 	}
@@ -87,7 +89,7 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 }
 
 func readEvents(records []parsed, options ReadOptions, c *clock) []evidence.Event {
-	var events []evidence.Event
+	events := make([]evidence.Event, 0, len(records))
 	for _, record := range records {
 		kept := record.kept
 		for _, event := range record.Events(record.polling) {

@@ -97,7 +97,7 @@ func reconcile(events []evidence.Event) []evidence.Event {
 // when it polls again, where the library logged it at the time.
 func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
 	logged := map[string]bool{}
-	var kept []evidence.Event
+	kept := events[:0]
 	for i, e := range events {
 		if e.Kind == evidence.PollTimeout && e.Client == evidence.Librdkafka {
 			late := i+1 < len(events) && events[i+1].Kind == evidence.PollResumed && events[i+1].Line == e.Line
