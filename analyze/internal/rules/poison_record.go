@@ -86,7 +86,8 @@ func blockedPartitions(g *facts.Group, failures []*facts.Event) [][]*facts.Event
 				blocked = append(blocked, same)
 			}
 		}
-		if slices.SortStableFunc(blocked, func(a, b []*facts.Event) int { return facts.Occurrences(b) - facts.Occurrences(a) }); len(blocked) > 0 {
+		if len(blocked) > 0 {
+			slices.SortStableFunc(blocked, func(a, b []*facts.Event) int { return facts.Occurrences(b) - facts.Occurrences(a) })
 			return blocked
 		}
 	}

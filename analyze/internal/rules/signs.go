@@ -128,9 +128,9 @@ func losesGroundApartFrom(g *facts.Group, trouble facts.Span) bool {
 		return false
 	}
 	trouble, worsening := trouble.Widen(facts.ClockSkew, facts.ClockSkew), g.Worsening()
-	for _, clear := range []facts.Span{{From: worsening.From, To: trouble.From}, {From: trouble.To, To: worsening.To}} {
+	for _, apart := range []facts.Span{{From: worsening.From, To: trouble.From}, {From: trouble.To, To: worsening.To}} {
 		// Over less than a commit interval, any group commits less than is written.
-		if means, known := g.Means(clear); known && means.Duration() > facts.LongestCommitInterval && means.Committed < 0.9*means.Produced {
+		if means, known := g.Means(apart); known && means.Duration() > facts.LongestCommitInterval && means.Committed < 0.9*means.Produced {
 			return true
 		}
 	}
