@@ -167,3 +167,11 @@ func TestAShortLookAtOneLongBatchIsNoSureStall(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsThatWaitForARebalanceDoNotRuleOutAShortageOfCPU(t *testing.T) {
+	set := files{"app.log": joins(0, 1) + evicted(300) + commitFails(350), "threads.txt": dumpsFrom(351, []float64{50, 53, 56}, inPoll...)}.load(t)
+	set.Throttles = []evidence.ThrottleSample{{Periods: 100, ThrottledPeriods: 90}, {Periods: 200, ThrottledPeriods: 185}}
+	if got := diagnosed(set); got.Verdict.Cause != diagnosis.CPUSaturated {
+		t.Errorf("got %s", outline(got))
+	}
+}

@@ -60,6 +60,9 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	short := facts.Filter(all, func(cpu facts.CPU) bool { return shortage(cpu) != "" })
 	threads := g.ThreadsOf(g.Lagging)
 	sightings := facts.Sightings(threads)
+	if len(g.Evictions) > 0 {
+		sightings = facts.Busy(sightings) // the others wait for a rebalance, which says nothing of their batches
+	}
 	computing := facts.Filter(facts.Busy(sightings), func(s facts.Sighting) bool { return s.Wait == facts.Computing })
 	waits := len(sightings) >= 2 && 4*len(computing) < len(sightings) && 2*len(computing) <= len(facts.Busy(sightings))
 	// An idle host says nothing of a container's quota, which matters only to threads that compute.
