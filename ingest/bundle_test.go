@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	ft "github.com/lagmortem/lagmortem/ingest/internal/format/formattest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -37,12 +38,12 @@ func TestBundleHoldsTheSameEvidence(t *testing.T) {
 		"as it is":           reopen(t, zipped).set,
 		"unpacked":           read(t, files...),
 		"twice, in a folder": read(t, "a.zip", zipped, "b.zip", zipped),
-		"in an archive":      reopen(t, zipOf("a.zip", zipped)).set,
-		"zipped again":       reopen(t, zipOf(inFolder...)).set,
-		"zipped on Windows":  reopen(t, zipOf(onWindows...)).set,
-		"zipped deep down":   reopen(t, zipOf(slices.Concat(within("tmp/evidence/", files), within("tmp/copy/", files))...)).set,
-		"tarred":             reopen(t, tarOf(within("./", manifestLast)...)).set,
-		"tarred in a folder": reopen(t, gzipped(tarOf(within("tmp/INC-1/", manifestLast)...))).set,
+		"in an archive":      reopen(t, ft.Zip("a.zip", zipped)).set,
+		"zipped again":       reopen(t, ft.Zip(inFolder...)).set,
+		"zipped on Windows":  reopen(t, ft.Zip(onWindows...)).set,
+		"zipped deep down":   reopen(t, ft.Zip(slices.Concat(within("tmp/evidence/", files), within("tmp/copy/", files))...)).set,
+		"tarred":             reopen(t, ft.Tar(within("./", manifestLast)...)).set,
+		"tarred in a folder": reopen(t, gzipped(ft.Tar(within("tmp/INC-1/", manifestLast)...))).set,
 	} {
 		if diff := cmp.Diff(collected.set, got); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -63,12 +64,12 @@ func TestArchiveOfABundleAndLooseFiles(t *testing.T) {
 	// The second is only named like a bundle's entry.
 	loose := []string{"INC-1/lag.txt", dated("09:30:00", table(200)), "mine/evidence/001-threads.txt", dump}
 	edited := slices.Concat(files[:len(files)-1], []string{"{}"}, loose)
-	for name, pack := range map[string]func(...string) string{"zip": zipOf, "tar": tarOf} {
+	for name, pack := range map[string]func(...string) string{"zip": ft.Zip, "tar": ft.Tar} {
 		set := collect(t, Options{}, filepath.Join(folder(t, "all", pack(slices.Concat(files, loose)...)), "all")).set
 		equal(t, name, sources(set), "INC-1/lag.txt group-table 1, app.log log 2, mine/evidence/001-threads.txt thread-dump 1")
 		contains(t, warnings(reopen(t, pack(edited...)).set), "evidence/001-app.log.jsonl was changed")
 	}
-	_, err := Collect(t.Context(), Options{Stdin: strings.NewReader(tarOf(files...)[:3000])}, "-")
+	_, err := Collect(t.Context(), Options{Stdin: strings.NewReader(ft.Tar(files...)[:3000])}, "-")
 	contains(t, fmt.Sprint(err), "it is cut off")
 }
 
@@ -109,22 +110,22 @@ func TestDamagedBundlesAreRefusedByName(t *testing.T) {
 	edited := func(at int, old, replacement string) string {
 		changed := slices.Clone(files)
 		changed[at] = strings.Replace(changed[at], old, replacement, 1)
-		return zipOf(changed...)
+		return ft.Zip(changed...)
 	}
 	last := len(files) - 1
 	flipped := []byte(zipped)
 	flipped[strings.Index(zipped, files[last-1])+len(files[last-1])+20] ^= 0xff
 	for want, damaged := range map[string]string{
 		"evidence/004-lag.txt was changed":   edited(last, "300", "301"),
-		"evidence/004-lag.txt is missing":    zipOf(files[:last-1]...),
+		"evidence/004-lag.txt is missing":    ft.Zip(files[:last-1]...),
 		"evidence/004-lag.txt is damaged":    string(flipped),
 		"manifest.json was changed":          edited(1, `"record_time_ms": 1000`, `"record_time_ms": 1`),
 		"manifest.json is damaged":           edited(1, "{", "["),
-		"manifest.json is missing":           zipOf(files[2:]...),
+		"manifest.json is missing":           ft.Zip(files[2:]...),
 		"the bundle has format 2, from":      edited(1, `"format": 1`, `"format": 2`),
 		"the bundle is cut off":              zipped[:len(zipped)/2],
-		"extra.log was added":                zipOf(append(files, "extra.log", "")...),
-		"evidence/extra.log was added after": zipOf(append(files, "evidence/extra.log", "")...),
+		"extra.log was added":                ft.Zip(append(files, "extra.log", "")...),
+		"evidence/extra.log was added after": ft.Zip(append(files, "evidence/extra.log", "")...),
 	} {
 		root := folder(t, "INC-1.zip", damaged, "good.log", joins(1, 1))
 		_, err := Load(filepath.Join(root, "good.log"), filepath.Join(root, "INC-1.zip"))

@@ -1,9 +1,7 @@
 package ingest
 
 import (
-	"archive/tar"
 	"archive/zip"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -118,28 +116,6 @@ func unzip(t testing.TB, zipped string) (files []string) {
 		files = append(files, file.Name, string(text))
 	}
 	return files
-}
-
-func zipOf(files ...string) string {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for pair := range slices.Chunk(files, 2) {
-		w, _ := archive.Create(pair[0])
-		_, _ = io.WriteString(w, pair[1])
-	}
-	archive.Close()
-	return out.String()
-}
-
-func tarOf(files ...string) string {
-	var out bytes.Buffer
-	archive := tar.NewWriter(&out)
-	for pair := range slices.Chunk(files, 2) {
-		_ = archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
-		_, _ = io.WriteString(archive, pair[1])
-	}
-	archive.Close()
-	return out.String()
 }
 
 // sources words each source as "FILE KIND RECORDS".

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 )
@@ -41,10 +42,8 @@ func Verb[N Integer](n N, one, several string) string {
 
 // Capital upper-cases the first letter of our own words. A name from the evidence keeps its spelling.
 func Capital(text string) string {
-	if text == "" {
-		return ""
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // Times is "once", "twice" or "3 times".

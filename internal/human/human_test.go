@@ -7,6 +7,8 @@ import (
 
 func TestWording(t *testing.T) {
 	for _, c := range [][2]string{
+		{Capital("état"), "État"},
+		{Capital(""), ""},
 		{Count(1, "batch"), "1 batch"},
 		{Count(1200, "batch"), "1,200 batches"},
 		{Rate(1.4285), "1.4 records/s"},

@@ -70,10 +70,11 @@ func (g *Group) longBeforeEvictions(errors []*Event) bool {
 	}
 	first := g.evictions[0]
 	before := Span{errors[0].At, first.Batch().From}
-	if before.Duration() < 2*first.Limit || pace(errors, before)*before.Duration().Seconds() < fewestBackground {
+	usual := pace(errors, before)
+	if before.Duration() < 2*first.Limit || usual*before.Duration().Seconds() < fewestBackground {
 		return false
 	}
-	return !slices.ContainsFunc(g.evictions, func(e *Eviction) bool { return pace(errors, e.Batch()) > samePace*pace(errors, before) })
+	return !slices.ContainsFunc(g.evictions, func(e *Eviction) bool { return pace(errors, e.Batch()) > samePace*usual })
 }
 
 // pace is the events a second within a span. Folded repeats are taken to be spread evenly.

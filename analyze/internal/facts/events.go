@@ -63,15 +63,17 @@ func ofKind(events []*Event, kinds ...evidence.EventKind) []*Event {
 	return Filter(events, func(e *Event) bool { return e.Is(kinds...) })
 }
 
+func hasKind(events []*Event, kinds ...evidence.EventKind) bool {
+	return slices.ContainsFunc(events, func(e *Event) bool { return e.Is(kinds...) })
+}
+
 // EventsOf returns the episode's events of the given kinds.
 func (g *Group) EventsOf(kinds ...evidence.EventKind) []*Event { return ofKind(g.Events, kinds...) }
 
 // Logged reports whether the episode has an event of one of the kinds.
-func (g *Group) Logged(kinds ...evidence.EventKind) bool { return len(g.EventsOf(kinds...)) > 0 }
+func (g *Group) Logged(kinds ...evidence.EventKind) bool { return hasKind(g.Events, kinds...) }
 
-func (g *Group) everLogged(kinds ...evidence.EventKind) bool {
-	return len(ofKind(g.History, kinds...)) > 0
-}
+func (g *Group) everLogged(kinds ...evidence.EventKind) bool { return hasKind(g.History, kinds...) }
 
 // Occurrences counts events with their folded repeats.
 func Occurrences(events []*Event) int {

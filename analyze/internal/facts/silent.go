@@ -76,8 +76,8 @@ func (g *Group) lateCommits() []*Event {
 			case e.Is(evidence.CommitFailed) && assigned != nil && !assigned.At.IsZero():
 				delay := e.At.Sub(assigned.At)
 				asBefore := (delay - previous).Abs() < delay/10
-				first := asBefore || g.resumedAgain(assigned, e.At) || g.uncommittedFor(assigned.Partitions, Span{assigned.At.Add(ClockSkew), e.At})
-				if delay > limit && first {
+				waited := Span{assigned.At.Add(ClockSkew), e.At}
+				if delay > limit && (asBefore || g.resumedAgain(assigned, e.At) || g.uncommittedFor(assigned.Partitions, waited)) {
 					evictions = append(evictions, evictionShownBy(e, consumer, assigned.At.Add(limit)))
 				}
 				assigned, previous = nil, delay

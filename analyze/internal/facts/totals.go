@@ -56,16 +56,13 @@ func (g *Group) sumLag() []Total {
 
 // withExportedTotals adds a history of the whole group's lag, outside the time that the partitions' own figures cover.
 func (g *Group) withExportedTotals(totals []Total) []Total {
-	if len(g.seen.Totals) == 0 {
+	ownHistory := len(totals) >= 2 && !g.HasOffsetSeries()
+	if len(g.seen.Totals) == 0 || ownHistory {
 		return totals
 	}
 	exported := g.sumExportedTotals()
 	if len(totals) < 2 {
 		return exported
-	}
-	if !g.HasOffsetSeries() { // the partitions have a history of their own
-		g.totals = nil
-		return totals
 	}
 	before := Filter(exported, func(t Total) bool { return t.At.Before(totals[0].At) })
 	after := Filter(exported, func(t Total) bool { return t.At.After(totals[len(totals)-1].At) })

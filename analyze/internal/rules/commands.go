@@ -46,8 +46,8 @@ func captureCommand(g *facts.Group) string {
 
 // readCommand prints records without joining the group or committing.
 func readCommand(partition evidence.Partition, offset, count int64) string {
-	return fmt.Sprintf("kafka-console-consumer.sh --bootstrap-server BROKER:9092 --topic %s --partition %d --offset %d --max-messages "+
-		"%d --property print.offset=true",
+	return fmt.Sprintf("kafka-console-consumer.sh --bootstrap-server BROKER:9092 --topic %s --partition %d --offset %d "+
+		"--max-messages %d --property print.offset=true",
 		shellescape.Quote(cmp.Or(partition.Topic, "TOPIC")), partition.Number, offset, count)
 }
 

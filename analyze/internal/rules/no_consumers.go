@@ -84,11 +84,13 @@ func judgeNoConsumers(g *facts.Group) Outcome {
 
 // orderlyCloses returns each consumer's close, if that is how every one of them ended.
 func orderlyCloses(g *facts.Group) []*facts.Event {
-	failed := len(g.Evictions) > 0 || g.Logged(evidence.ConsumerDied, evidence.OutOfMemory, evidence.OtherError, evidence.HandlerFailed)
+	if len(g.Evictions) > 0 || g.Logged(evidence.ConsumerDied, evidence.OutOfMemory, evidence.OtherError, evidence.HandlerFailed) {
+		return nil
+	}
 	var closes []*facts.Event
 	for _, consumer := range g.Consumers {
 		changes := facts.Filter(consumer.Events, func(e *facts.Event) bool { return e.Is(evidence.Closed, evidence.Subscribed, evidence.Joined) })
-		if failed || len(changes) == 0 || !changes[len(changes)-1].Is(evidence.Closed) {
+		if len(changes) == 0 || !changes[len(changes)-1].Is(evidence.Closed) {
 			return nil
 		}
 		closes = append(closes, changes[len(changes)-1])

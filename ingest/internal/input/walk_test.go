@@ -1,8 +1,6 @@
 package input
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"context"
@@ -16,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	ft "github.com/lagmortem/lagmortem/ingest/internal/format/formattest"
 )
 
 // listing notes each file as "HOST=NAME: content", and each failure as "NAME! reason".
@@ -49,28 +49,6 @@ func zst(content string) string {
 	return packed(func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z }, content)
 }
 
-func zipOf(namesAndContents ...string) string {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for pair := range slices.Chunk(namesAndContents, 2) {
-		w, _ := archive.Create(pair[0])
-		_, _ = io.WriteString(w, pair[1])
-	}
-	archive.Close()
-	return out.String()
-}
-
-func tarOf(namesAndContents ...string) string {
-	var out bytes.Buffer
-	archive := tar.NewWriter(&out)
-	for pair := range slices.Chunk(namesAndContents, 2) {
-		_ = archive.WriteHeader(&tar.Header{Name: pair[0], Size: int64(len(pair[1])), Mode: 0o600})
-		_, _ = io.WriteString(archive, pair[1])
-	}
-	archive.Close()
-	return out.String()
-}
-
 func create(t *testing.T, namesAndContents ...string) {
 	t.Chdir(t.TempDir())
 	for pair := range slices.Chunk(namesAndContents, 2) {
@@ -89,8 +67,8 @@ func walk(limits Limits, stdin string, paths ...string) (string, error) {
 
 func TestWalk(t *testing.T) {
 	create(t, "in/a.log", "a", "in/sub/b.gz", gz("b")+gz("c"), "in/.DS_Store", "x", "in/.git/HEAD", "x", "other/sub/a.log", "d",
-		"misnamed.txt", zst("z"), "all.tgz", gz(tarOf("./x/t.log", "t", "../../up.log", "u", "in.zip", zipOf(`dir\n.log.gz`, gz("n")))),
-		"a=b.log", "odd", "app.jar", zipOf("META-INF/MANIFEST.MF", "", "A.class", ""), "cut.zip", zipOf("a", "b")[:40], "cut.gz", gz("some text")[:15])
+		"misnamed.txt", zst("z"), "all.tgz", gz(ft.Tar("./x/t.log", "t", "../../up.log", "u", "in.zip", ft.Zip(`dir\n.log.gz`, gz("n")))),
+		"a=b.log", "odd", "app.jar", ft.Zip("META-INF/MANIFEST.MF", "", "A.class", ""), "cut.zip", ft.Zip("a", "b")[:40], "cut.gz", gz("some text")[:15])
 	for paths, want := range map[string]string{
 		"in":                   "a.log: a | sub/b.gz: bc",
 		"in/a.log":             "a.log: a",
@@ -105,7 +83,7 @@ func TestWalk(t *testing.T) {
 		"app.jar cut.zip cut.gz a=b.log": "a=b.log: odd | app.jar! a program or an office document, not evidence | " +
 			"cut.gz! it is cut off | cut.zip! the zip file is cut off or damaged",
 	} {
-		if got, err := walk(DefaultLimits, zipOf("piped.log", "p"), strings.Fields(paths)...); got != want || err != nil {
+		if got, err := walk(DefaultLimits, ft.Zip("piped.log", "p"), strings.Fields(paths)...); got != want || err != nil {
 			t.Errorf("%s:\n got %s, %v\nwant %s", paths, got, err, want)
 		}
 	}
@@ -123,8 +101,8 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 
 func TestLimitsAreNamed(t *testing.T) {
 	large := strings.Repeat("x", 2000)
-	create(t, "many/1", "", "many/2", "", "many/3", "", "many/4", "", "many.zip", zipOf("1", "", "2", "", "3", ""), "many.tar", tarOf("1", "", "2", "", "3", ""),
-		"deep", gz(gz(gz("x"))), "large.gz", gz(large), "large.zip", zipOf("a", large), "held.gz", gz(zipOf("a", "b")))
+	create(t, "many/1", "", "many/2", "", "many/3", "", "many/4", "", "many.zip", ft.Zip("1", "", "2", "", "3", ""), "many.tar", ft.Tar("1", "", "2", "", "3", ""),
+		"deep", gz(gz(gz("x"))), "large.gz", gz(large), "large.zip", ft.Zip("a", large), "held.gz", gz(ft.Zip("a", "b")))
 	limits := Limits{Files: 3, Nesting: 2, Unpacked: 1000, HeldZip: 50}
 	for path, want := range map[string]string{
 		"many": "many: more than the limit of 3 files", "many.zip": "limit of 3 files", "many.tar": "limit of 3 files",
@@ -142,9 +120,9 @@ func TestLimitsAreNamed(t *testing.T) {
 }
 
 func FuzzWalk(f *testing.F) {
-	f.Add(gz(tarOf("a", zipOf("b", zst("c")))))
-	f.Add(tarOf("../a", "b"))
-	f.Add(zipOf("x/manifest.json", `{"tool": "lagmortem"}`, "x/README.txt", ""))
+	f.Add(gz(ft.Tar("a", ft.Zip("b", zst("c")))))
+	f.Add(ft.Tar("../a", "b"))
+	f.Add(ft.Zip("x/manifest.json", `{"tool": "lagmortem"}`, "x/README.txt", ""))
 	f.Fuzz(func(t *testing.T, content string) {
 		const unpacked = 1 << 16
 		got, _ := walk(Limits{Files: 20, Nesting: 4, Unpacked: unpacked, HeldZip: unpacked}, content, "-")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Step is something to do, or to collect.
@@ -33,11 +34,11 @@ func (g Group) FirstLabel() string {
 }
 
 func (b builder) action(a diagnosis.Action) Step {
-	return Step{Kind: capitalized(b.name(string(a.Kind))), Text: b.text(a.Text), Command: b.pasteable(a.Command)}
+	return Step{Kind: human.Capital(b.name(string(a.Kind))), Text: b.text(a.Text), Command: b.pasteable(a.Command)}
 }
 
 func (b builder) missing(m diagnosis.Missing) Step {
-	return Step{Text: capitalized(b.text(m.Evidence)), Command: b.pasteable(m.Command), Settles: b.causes(m.Causes)}
+	return Step{Text: human.Capital(b.text(m.Evidence)), Command: b.pasteable(m.Command), Settles: b.causes(m.Causes)}
 }
 
 // Tuning is the advice on settings.

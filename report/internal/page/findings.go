@@ -81,7 +81,7 @@ func (b builder) role(role diagnosis.Role) string {
 	if role == diagnosis.Root {
 		return "Root cause"
 	}
-	return capitalized(b.name(string(role)))
+	return human.Capital(b.name(string(role)))
 }
 
 func (b builder) place(f diagnosis.Finding) []Fact {

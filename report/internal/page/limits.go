@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -89,12 +88,5 @@ func (b builder) pasteable(s string) string {
 }
 
 func (b builder) title(title string, cause diagnosis.Cause) string {
-	return capitalized(b.text(cmp.Or(title, strings.ReplaceAll(string(cause), "-", " "))))
-}
-
-func capitalized(s string) string {
-	for _, first := range s {
-		return string(unicode.ToUpper(first)) + s[len(string(first)):]
-	}
-	return s
+	return human.Capital(b.text(cmp.Or(title, strings.ReplaceAll(string(cause), "-", " "))))
 }

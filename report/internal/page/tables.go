@@ -42,7 +42,7 @@ func (b builder) owners(g diagnosis.Group) []Table {
 
 func (b builder) ownerTable(noun string, owners []diagnosis.Owner) Table {
 	table := Table{Title: "By " + noun, Columns: []Column{
-		{Name: capitalized(noun), Code: true}, {Name: "Host", Code: true},
+		{Name: human.Capital(noun), Code: true}, {Name: "Host", Code: true},
 		{Name: "Partitions", Numeric: true}, {Name: "Behind", Numeric: true}, {Name: "Lag", Numeric: true},
 	}}
 	table.List = cut(owners, b.Rows, noun, func(o diagnosis.Owner) []string {
