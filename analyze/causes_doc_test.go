@@ -12,7 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/causes.md")
+var update = flag.Bool("update", false, "rewrite docs/causes.md and the goldens")
 
 const causesIntro = `# Causes
 
