@@ -3,9 +3,9 @@ package ingest
 import (
 	"io"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/anonymize"
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/thin"
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/anonymize"
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/thin"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ft "github.com/lagmortem/lagmortem/ingest/internal/format/formattest"
+	ft "github.com/lagmortem/lagmortem/ingest/internal/read/format/formattest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 

@@ -15,9 +15,9 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/gather"
-	"github.com/lagmortem/lagmortem/ingest/internal/input"
-	"github.com/lagmortem/lagmortem/ingest/internal/parse"
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/gather"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
+	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )

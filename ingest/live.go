@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/kafka"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
-	"github.com/lagmortem/lagmortem/ingest/internal/zookeeper"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/zookeeper"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/gather"
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/gather"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
 

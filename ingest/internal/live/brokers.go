@@ -7,10 +7,10 @@ import (
 
 	"github.com/IBM/sarama"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/kafka"
-	"github.com/lagmortem/lagmortem/ingest/internal/kafkaauth"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/kafkaauth"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
-	"github.com/lagmortem/lagmortem/ingest/internal/zookeeper"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/zookeeper"
 )
 
 var errZooKeeperUnread = errors.New("the brokers could not be looked up in ZooKeeper")

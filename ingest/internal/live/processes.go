@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/host"
-	"github.com/lagmortem/lagmortem/ingest/internal/jvm"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/host"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/jvm"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )

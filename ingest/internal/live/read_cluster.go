@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/kafkaterm"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
-	"github.com/lagmortem/lagmortem/ingest/internal/zkid"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kafkaterm"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/zkid"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )

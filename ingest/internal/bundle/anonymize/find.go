@@ -1,0 +1,176 @@
+package anonymize
+
+import (
+	"net/netip"
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/observations"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// names are the real names in a bundle, each with its kind.
+type names map[string]kind
+
+func (n names) add(of kind, name string) {
+	if strings.Trim(name, "-?") == "" || name == "__consumer_offsets" {
+		return
+	}
+	if earlier, known := n[name]; !known || of < earlier {
+		n[name] = of
+	}
+}
+
+// findIn notes the names in a set's fields, and those that its text gives away by their place.
+func (n names) findIn(set *evidence.Set) {
+	searched := map[[2]string]bool{}
+	observations.MapStrings(set, func(field, text string) string {
+		if !searched[[2]string{field, text}] {
+			searched[[2]string{field, text}] = true
+			n.findInField(field, text)
+		}
+		return text
+	})
+	for _, host := range set.Hosts {
+		n.addHost(host.Name)
+	}
+	for _, topic := range set.Topics {
+		n.add(topicKind, topic.Name)
+	}
+	for _, snapshot := range set.Snapshots {
+		for _, member := range snapshot.Members {
+			for topic := range member.Threads {
+				n.add(topicKind, topic)
+			}
+		}
+	}
+	for _, settings := range set.Settings {
+		n.findInSettings(settings.Values)
+		n.findInSettings(settings.Ignored)
+	}
+}
+
+func (n names) findInField(field, text string) {
+	switch field {
+	case "Host", "Address", "Addresses":
+		n.addHost(text)
+	case "Group":
+		n.add(groupKind, text)
+	case "Topic", "Topics":
+		n.add(topicKind, text)
+	case "ClientID", "InstanceID", "Member", "ID":
+		n.addClient(text)
+	case "Method", "Location", "Frame", "File", "Stream":
+	default:
+		n.findInText(text)
+	}
+}
+
+func (n names) findInSettings(values map[string]evidence.Setting) {
+	for key, setting := range values {
+		switch {
+		case setting.Value == "null":
+		case key == "group.id", key == "application.id":
+			n.add(groupKind, setting.Value)
+		case key == "client.id", key == "group.instance.id", key == "client.rack":
+			n.addClient(setting.Value)
+		case key == "bootstrap.servers", key == "zookeeper.connect", key == "metadata.broker.list":
+			for _, server := range listedServer.FindAllStringSubmatch(setting.Value, -1) {
+				n.addHost(server[1])
+			}
+		}
+	}
+}
+
+var listedServer = regexp.MustCompile(`(?:\w+://)?([\w.-]+)(?::\d+)?`)
+
+// addHost names a host's first label apart from its domain, so that the short and the full name still match.
+func (n names) addHost(host string) {
+	if address, err := netip.ParseAddr(host); err == nil {
+		if !address.IsLoopback() && !address.IsUnspecified() {
+			n.add(addressKind, host)
+		}
+		return
+	}
+	if host == "localhost" {
+		return
+	}
+	short, domain, _ := strings.Cut(host, ".")
+	n.add(hostKind, short)
+	n.add(domainKind, domain)
+}
+
+const uuid = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
+
+var (
+	// What clients and brokers add to a name, and the rules read.
+	idSuffix = regexp.MustCompile(`(?:-` + uuid + `)?(?:-StreamThread-\d+(?:-restore)?(?:-consumer)?|-\d+)?(?:-?` + uuid + `)?$`)
+	// group_host-1600000012345-3fa85f64-0
+	zooKeeperID = regexp.MustCompile(`([\w.-]+)_([A-Za-z0-9.-]+)-\d{13}-[0-9a-f]{8}`)
+	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka(?:#consumer)?|sarama|kgo|kafkajs|kafka-python-[\d.]+|[\w-]{22})$`)
+	randomID    = regexp.MustCompile(`[A-Z].*[A-Z].*[A-Z].*[A-Z]`)
+)
+
+// addClient takes a client, instance or member id.
+func (n names) addClient(id string) {
+	if match := zooKeeperID.FindStringSubmatch(id); match != nil {
+		n.add(groupKind, match[1])
+		n.addHost(match[2])
+		return
+	}
+	stem := idSuffix.ReplaceAllString(id, "")
+	group, isDefault := strings.CutPrefix(stem, "consumer-")
+	switch {
+	case isDefault:
+		n.add(groupKind, group)
+	case defaultID.MatchString(stem) && (len(stem) != len("q3Jx0mTzR9e1Vb7LkP2wYA") || randomID.MatchString(stem)):
+	default:
+		n.add(clientKind, stem)
+	}
+}
+
+// clue finds names of one kind in free text, as whichever of its groups matched.
+type clue struct {
+	pattern *regexp.Regexp
+	add     func(names, string)
+}
+
+func adding(of kind) func(names, string) { return func(n names, name string) { n.add(of, name) } }
+
+var clues = []clue{
+	{regexp.MustCompile(`(?:^|[^\w.])((?:\d{1,3}\.){3}\d{1,3})\b|((?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4})`), names.addAddress},
+	{regexp.MustCompile(`(?:^|[\s(\[,='"@/])([A-Za-z][\w.-]*):\d{4,5}\b|://(?:[^\s/@]*@)?([A-Za-z][\w.-]*)|` +
+		`([A-Za-z][\w.-]*)/(?:\d{1,3}\.){3}\d|([A-Za-z][\w.-]*)/<unresolved>|UnknownHostException: ([\w.-]+)|` +
+		`\b([a-z][\w-]*(?:\.[\w-]+)*\.(?:com|net|org|io|internal|local|corp|lan|cloud|svc))(?:[^\w.]|\.?$|\. )`), names.addPossibleHost},
+	{regexp.MustCompile(`(?:groupId=|group\.id ?= ?|heartbeat-thread \| |--group[ =])([\w.-]*\w)|[Gg]roup ['"]([^'"]+)['"]`), adding(groupKind)},
+	{regexp.MustCompile(`(?:clientId=|instanceId=|network-thread \| )([\w.-]*\w)|([\w.-]+-` + uuid + `)|([\w.-]+-\d{13}-[0-9a-f]{8})`), names.addClient},
+	{regexp.MustCompile(`\b[Tt]opic(?:=| = | ?['"])([\w.-]*\w)|[Pp]artition ([\w.-]*[A-Za-z][\w.-]*)-\d+\b|([\w.-]+)-\d+=(?:Offset|Fetch)`), adding(topicKind)},
+}
+
+// threadPrefix is what the old consumer puts before an id or a server in a thread's name.
+var threadPrefix = regexp.MustCompile(`ConsumerFetcherThread-|ZkClient-EventThread-\d+-|ConsumerFetcherManager-`)
+
+func (n names) findInText(text string) {
+	text = threadPrefix.ReplaceAllString(text, " ")
+	for _, clue := range clues {
+		for _, match := range clue.pattern.FindAllStringSubmatch(text, -1) {
+			clue.add(n, strings.Join(match[1:], ""))
+		}
+	}
+}
+
+func (n names) addAddress(text string) {
+	if _, err := netip.ParseAddr(text); err == nil && !strings.HasPrefix(text, "255.") {
+		n.addHost(text)
+	}
+}
+
+// notHost matches what else stands before a colon and a number, or ends like a domain.
+var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:java|javax|sun|jdk)\.|` +
+	`(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)|` + uuid)
+
+func (n names) addPossibleHost(text string) {
+	if !notHost.MatchString(text) {
+		n.addHost(text)
+	}
+}

@@ -1,0 +1,69 @@
+package gather
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
+)
+
+const maxSettings = 10e6
+
+var errNotSettings = errors.New("not a properties or YAML file")
+
+// AddSettings reads a file that the user says holds the consumer's settings.
+func (g *Gatherer) AddSettings(ctx context.Context, path string) error {
+	reader := &settingsReader{Gatherer: g}
+	walker := input.Walker{Visitor: reader, Limits: input.DefaultLimits, Stdin: g.options.Stdin}
+	if err := walker.Walk(ctx, []string{path}); err != nil {
+		return err
+	}
+	if reader.err == nil && !reader.found {
+		reader.err = errNotSettings
+	}
+	if reader.err != nil {
+		return fmt.Errorf("%s: %w", path, reader.err)
+	}
+	return nil
+}
+
+type settingsReader struct {
+	*Gatherer
+	found bool
+	err   error
+}
+
+func (r *settingsReader) File(file input.File) error {
+	s := r.newSource(file)
+	text, err := s.readHead()
+	if err == nil {
+		text, err = readUpTo(s.Content, text, maxSettings)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !file.Named || isBinary(text):
+		return input.Stop(errNotSettings)
+	case len(text) == maxSettings:
+		return fmt.Errorf("over the limit of %s for settings", humanize.Bytes(maxSettings))
+	}
+	entry := s.entry(bundle.Settings)
+	entry.Data = r.redactor.Text(transcript.Clean(text))
+	if _, _, err := settings.Parse(entry.Origin, entry.Data); err != nil {
+		return err
+	}
+	r.add(s, entry)
+	r.found = true
+	return nil
+}
+
+func (r *settingsReader) Bundle(input.Place, fs.FS) error { return errNotSettings }
+
+func (r *settingsReader) Failed(_ input.Place, err error) { r.err = err }

@@ -1,0 +1,106 @@
+package gather
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
+	"github.com/lagmortem/lagmortem/internal/zone"
+)
+
+// source is a file that is being read.
+type source struct {
+	input.File
+	zone     string
+	encoding encoding.Encoding
+	cut      *cutReader
+	warnings []string // for its first entry
+}
+
+func (g *Gatherer) newSource(file input.File) *source {
+	s := &source{File: file, zone: cmp.Or(g.options.Zone, g.localZone), encoding: g.options.Encoding, cut: &cutReader{source: file.Content}}
+	s.Content = s.cut
+	return s
+}
+
+// readHead leaves the rest of the file in s.Content, as UTF-8.
+func (s *source) readHead() (string, error) {
+	head, err := s.readPastHole()
+	hasMark := strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff")
+	if err != nil || s.encoding == nil && !hasMark {
+		return head, err // decoding UTF-8 to itself would cost more than reducing a log
+	}
+	decoder := unicode.BOMOverride(cmp.Or(s.encoding, unicode.UTF8).NewDecoder())
+	s.Content = transform.NewReader(io.MultiReader(strings.NewReader(head), s.Content), decoder)
+	return readUpTo(s.Content, "", headSize)
+}
+
+// readPastHole reads the head without the zeros before it, which are left by
+// truncating a log that is open, as logrotate's copytruncate does.
+func (s *source) readPastHole() (string, error) {
+	const shortestHole = "\x00\x00\x00\x00" // UTF-16 and many binary formats start with fewer
+	head, err := readUpTo(s.Content, "", headSize)
+	for skipped := 0; err == nil && strings.HasPrefix(head, shortestHole) && skipped < maxHole; skipped += headSize {
+		if head, err = readUpTo(s.Content, strings.TrimLeft(head, "\x00"), headSize); head == "" && err == nil {
+			return "", errBinary
+		}
+	}
+	return head, err
+}
+
+// readUpTo adds to start until it has size bytes, or the content ends.
+func readUpTo(content io.Reader, start string, size int64) (string, error) {
+	var text strings.Builder
+	text.WriteString(start)
+	_, err := io.Copy(&text, io.LimitReader(content, size-int64(len(start))))
+	return text.String(), err
+}
+
+func (s *source) describe() transcript.File {
+	location, _ := zone.Parse(s.zone)
+	return transcript.File{Name: s.Name, Host: s.Host, Zone: location, Modified: s.modified()}
+}
+
+// modified is in whole seconds, which is all that most ways of copying a file keep.
+func (s *source) modified() time.Time { return s.Modified.Truncate(time.Second).UTC() }
+
+func (s *source) entry(form bundle.Form) bundle.Entry {
+	return bundle.Entry{Form: form, Origin: s.Name, Host: s.Host, HostGiven: s.Host != "", Zone: s.zone}
+}
+
+func (g *Gatherer) add(s *source, entry bundle.Entry) *pending {
+	if s.cut.err != nil {
+		s.warnings = append(s.warnings, fmt.Sprintf("the file is cut off or damaged (%v); what came before was read", s.cut.err))
+		s.cut.err = nil
+	}
+	entry.Warnings, s.warnings = s.warnings, nil
+	return g.hold(entry, s.Place)
+}
+
+// cutReader ends quietly where a file is damaged, so that what came before can be used.
+type cutReader struct {
+	source io.Reader
+	err    error
+	ended  bool
+}
+
+func (c *cutReader) Read(p []byte) (int, error) {
+	if c.ended {
+		return 0, io.EOF
+	}
+	n, err := c.source.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) && !input.Stops(err) {
+		c.err, c.ended, err = err, true, io.EOF
+	}
+	return n, err
+}

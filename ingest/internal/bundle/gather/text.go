@@ -1,0 +1,138 @@
+package gather
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// maxLine limits a line of text evidence. JSON, which often is one line, is exempt.
+const maxLine = 4e6
+
+// output is what one command printed, or the whole of a file without prompts.
+type output struct {
+	transcript.Piece // its first piece, with the text of all
+	sections         []sections.Section
+	unknown          []transcript.Piece
+}
+
+func outputsOf(text string, pieces []transcript.Piece) []output {
+	var outputs []output
+	var finder sections.Finder
+	for _, piece := range pieces {
+		if !piece.Continues {
+			outputs = append(outputs, output{Piece: piece})
+		}
+		current := &outputs[len(outputs)-1]
+		current.Text = text[current.Offset : piece.Offset+len(piece.Text)]
+		if found := finder.Of(piece); found != nil {
+			current.sections = append(current.sections, found...)
+		} else {
+			current.unknown = append(current.unknown, piece)
+		}
+	}
+	return outputs
+}
+
+// addText adds a file that is held whole: an entry for each log in it, and one for all other text that we know.
+func (g *Gatherer) addText(s *source, raw string) error {
+	if !utf8.ValidString(raw) {
+		s.warnings = append(s.warnings, "some of it is not UTF-8 and was replaced; give --encoding if that text matters")
+	}
+	text := transcript.Clean(raw)
+	split := transcript.Split(text, s.describe())
+	g.hosts = append(g.hosts, split.Hosts...)
+
+	var kept []sections.Section
+	var dropped, unknown []transcript.Piece
+	var found []foundLog
+	for _, out := range outputsOf(text, split.Pieces) {
+		if log, ok := logIn(out); ok {
+			found = append(found, log)
+			dropped = append(dropped, log.covers(&out)...)
+		} else {
+			unknown = append(unknown, out.unknown...)
+		}
+		kept, dropped = append(kept, out.sections...), append(dropped, out.unknown...)
+	}
+	if len(kept)+len(found) == 0 {
+		return cmp.Or(s.cut.err, errUnknown)
+	}
+	s.warnings = append(s.warnings, describeUnknown(unknown)...)
+	if len(kept) > 0 {
+		if err := checkLines(kept); err != nil {
+			return err
+		}
+		entry := s.entry(bundle.Text)
+		entry.Data = g.redactor.Text(blank(text, dropped))
+		if slices.ContainsFunc(kept, needsModified) {
+			entry.Modified = s.modified()
+		}
+		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, isShellOutput)
+	}
+	return g.addFoundLogs(s, found, split.Zone != nil)
+}
+
+// isShellOutput reports whether a section's times are in its shell's zone, and not a JVM's.
+func isShellOutput(section sections.Section) bool {
+	return section.Format.Kind != evidence.KindThreadDump && section.Format.Kind != evidence.KindGC
+}
+
+func checkLines(kept []sections.Section) error {
+	for _, section := range kept {
+		number := section.FirstLine
+		for line := range strings.Lines(section.Text) {
+			if len(line) > maxLine && !strings.Contains(line[:100], "{") {
+				return fmt.Errorf("line %d is over the limit of %s", number, humanize.Bytes(maxLine))
+			}
+			number++
+		}
+	}
+	return nil
+}
+
+// blank empties the lines of some pieces, so that all others keep their numbers.
+func blank(text string, pieces []transcript.Piece) string {
+	if len(pieces) == 0 {
+		return text
+	}
+	slices.SortFunc(pieces, func(a, b transcript.Piece) int { return a.Offset - b.Offset })
+	var kept strings.Builder
+	from := 0
+	for _, piece := range pieces {
+		kept.WriteString(text[from:piece.Offset])
+		kept.WriteString(strings.Repeat("\n", strings.Count(piece.Text, "\n")))
+		from = piece.Offset + len(piece.Text)
+	}
+	kept.WriteString(text[from:])
+	return kept.String()
+}
+
+// needsModified reports whether a section's times depend on when its file was
+// written. Otherwise that time stays out of the bundle, and a copy of the file gives the same bytes.
+func needsModified(section sections.Section) bool {
+	if !section.Timing.NeedsModified || section.Format.Kind == evidence.KindSettings {
+		return false
+	}
+	start := func(stamp evidence.Stamp) time.Time {
+		part := section.Part
+		if !strings.HasPrefix(strings.TrimSpace(part.Text), "{") {
+			part.Text = sections.Head(part.Text)
+		}
+		part.Stamp = stamp
+		result, _ := section.Format.Parse(part, &evidence.Set{})
+		return result.From
+	}
+	without := start(evidence.Stamp{})
+	return without.IsZero() || !without.Equal(start(section.Stamp))
+}

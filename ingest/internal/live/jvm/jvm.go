@@ -1,0 +1,104 @@
+// Package jvm takes thread dumps and GC counters from a running HotSpot JVM,
+// with no JDK tools. The attach signal kills what does not handle it, so it is
+// sent only to a process that is shown to be a JVM that does.
+package jvm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/live/host"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// maxHeapWalk is the largest JVM whose lock owners are asked for. Finding them
+// walks the whole heap with every thread stopped.
+const maxHeapWalk = 1 << 30
+
+// A JVM is a process that runs HotSpot.
+type JVM struct {
+	process  *host.Process
+	perfData string // the file that it shares its counters in, if any
+	signals  int    // sent so far
+}
+
+// Open checks that a process is a HotSpot JVM. It sends the process nothing.
+func Open(process *host.Process) (*JVM, error) {
+	maps, err := os.ReadFile(process.Path("maps"))
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("it belongs to user %d; run lagmortem as that user or as root", process.UID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	j := &JVM{process: process}
+	isJVM := false
+	// 7f52c0a00000-7f52c1700000 r-xp 00250000 fe:01 3415 /usr/lib/jvm/lib/server/libjvm.so
+	for line := range strings.Lines(string(maps)) {
+		mapping, name, _ := strings.Cut(strings.TrimSpace(line), " /")
+		name, isDeleted := strings.CutSuffix(name, " (deleted)")
+		switch file := path.Base(name); {
+		case strings.HasPrefix(file, "libj9vm"):
+			return nil, fmt.Errorf("it is an OpenJ9 JVM, which has another attach protocol; "+
+				"save a few of `jcmd %d Thread.print` to a file and give that", process.PID)
+		case file == "libjvm.so" && strings.Contains(mapping, " r-xp "):
+			isJVM = true
+		case strings.HasPrefix(path.Base(path.Dir(name)), "hsperfdata_") && file == fmt.Sprint(process.InnerPID):
+			j.perfData = process.Path("root", name)
+			if isDeleted { // By a cleaner of /tmp. Root can still read it.
+				j.perfData = process.Path("map_files", strings.Fields(mapping)[0])
+			}
+		}
+	}
+	if isJVM {
+		return j, nil
+	}
+	if children := process.Children("java"); len(children) > 0 {
+		return nil, fmt.Errorf("%q is not a JVM, and was sent no signal; its child is: give --pid %d", process.Name, children[0])
+	}
+	return nil, fmt.Errorf("%q is not a JVM, and was sent no signal", process.Name)
+}
+
+// A Dump is the JVM's threads at one instant.
+type Dump struct {
+	At   time.Time
+	Text string
+	// ZoneOffset is how far the JVM's local time is ahead of UTC.
+	ZoneOffset evidence.Maybe[time.Duration]
+}
+
+// Dump takes a thread dump. Calls must not overlap.
+func (j *JVM) Dump(ctx context.Context) (Dump, error) {
+	stat, err := j.process.Stat()
+	if err != nil {
+		return Dump{}, err
+	}
+	options := "-l"
+	if stat.ResidentMemory() > maxHeapWalk {
+		options = ""
+	}
+	text, err := j.threadDump(ctx, options)
+	if err != nil {
+		return Dump{}, err
+	}
+	// A JVM in a pause answers when the pause is over, so the time is that of the answer.
+	return dated(text, time.Now().UTC().Truncate(time.Millisecond)), nil
+}
+
+// dated replaces the dump's first line, a local time with no zone, by the exact time.
+func dated(text string, at time.Time) Dump {
+	const zoneStep = 15 * time.Minute
+	dump := Dump{At: at}
+	first, rest, _ := strings.Cut(text, "\n")
+	if local, err := time.Parse(time.DateTime, first); err == nil {
+		dump.ZoneOffset, text = evidence.Known(local.Sub(at).Round(zoneStep)), rest
+	}
+	dump.Text = at.Format("2006-01-02T15:04:05.000Z07:00") + "\n" + strings.ToValidUTF8(text, "\uFFFD")
+	return dump
+}

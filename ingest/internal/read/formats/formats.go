@@ -1,0 +1,47 @@
+// Package formats lists the readers of text evidence.
+package formats
+
+import (
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/grouptable"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/hosttools"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/threaddump"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/zkcli"
+)
+
+// All is in the order in which to try them: the first to detect a part reads it.
+var All = []format.Format{
+	threaddump.JSON,
+	threaddump.Javacore,
+	threaddump.Text,
+	zkcli.Transcript,
+	grouptable.JSON,
+	grouptable.Describe,
+	grouptable.Topics,
+	grouptable.TopicOffsets,
+	gc.Jstat,
+	gc.Log,
+	hosttools.Top,
+	hosttools.Sar,
+	hosttools.Interfaces,
+	hosttools.CPUStat,
+	hosttools.Identity,
+	laghistory.Prometheus,
+	laghistory.Burrow,
+	laghistory.CSV,
+	settings.File,
+}
+
+// OfCommand returns the format that only a command's name gives away, or nil.
+// It is for output that no format detects.
+func OfCommand(command string) *format.Format {
+	for i := range All {
+		if All[i].Command != nil && All[i].Command.MatchString(command) {
+			return &All[i]
+		}
+	}
+	return nil
+}

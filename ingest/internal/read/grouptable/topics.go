@@ -1,0 +1,96 @@
+package grouptable
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kafkaterm"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Topics reads kafka-topics --describe.
+var Topics = format.Format{Name: "topic description", Kind: evidence.KindGroupTable, Detect: topicLine.MatchString, Parse: parseTopics}
+
+var (
+	// Tabs get lost in pastes, so only the labels count.
+	topicLine = regexp.MustCompile(`(?mi)^[ \t]*Topic:\s*([\w.-]+)\s+(?:TopicId:\s*\S+\s+)?` +
+		`(?:PartitionCount:\s*(\d+)|Partition:\s*(\d+)\s+Leader:\s*(\S+))`)
+	topicSetting = regexp.MustCompile(`[\s:,](retention\.ms|retention\.bytes|cleanup\.policy)=(-?\d+|[a-z,]+)`)
+)
+
+// topicList keeps topics in the order in which they were met.
+type topicList struct {
+	topics []evidence.Topic
+	index  map[string]int
+}
+
+func (l *topicList) get(name string, origin evidence.Origin, again bool) *evidence.Topic {
+	if _, seen := l.index[name]; !seen || again {
+		l.index[name] = len(l.topics)
+		l.topics = append(l.topics, evidence.Topic{Origin: origin, Name: name})
+	}
+	return &l.topics[l.index[name]]
+}
+
+func (l *topicList) store(result format.Result, into *evidence.Set) (format.Result, error) {
+	if len(l.topics) == 0 {
+		return result.Refuse("no topic could be read")
+	}
+	var described []string
+	for _, topic := range l.topics {
+		text := topic.Name
+		if count := max(topic.Partitions, len(topic.HighWatermarks), len(topic.LogStarts)); count > 0 {
+			text += " with " + human.Count(count, "partition")
+		}
+		if len(topic.Leaderless) > 0 {
+			text += " (" + human.Number(len(topic.Leaderless)) + " without a leader)"
+		}
+		described = append(described, text)
+	}
+	into.Topics = append(into.Topics, l.topics...)
+	result.Records, result.Unit, result.Summary = len(l.topics), "topic", human.List(slices.Compact(described))
+	return result, nil
+}
+
+func parseTopics(part format.Part, into *evidence.Set) (format.Result, error) {
+	var result format.Result
+	list := topicList{index: map[string]int{}}
+	for index, line := range cells.Lines(part.Text) {
+		match := topicLine.FindStringSubmatch(line)
+		if match == nil {
+			if strings.HasPrefix(strings.TrimSpace(line), "Topic:") {
+				result.Skip(part, index, line, "it has neither a partition count nor a leader")
+			}
+			continue
+		}
+		topic := list.get(match[1], part.Origin(index, strings.TrimSpace(line)), match[2] != "")
+		topic.Stamp = part.Stamp
+		if count, err := strconv.ParseInt(match[2], 10, 32); err == nil {
+			topic.Partitions = int(count)
+			readTopicSettings(line, topic)
+		} else if number, err := strconv.ParseInt(match[3], 10, 32); err == nil && (match[4] == "-1" || cells.Missing(match[4])) {
+			topic.Leaderless = append(topic.Leaderless, int32(number))
+		}
+	}
+	return list.store(result, into)
+}
+
+func readTopicSettings(line string, topic *evidence.Topic) {
+	// A value may end in the comma that the next key needs before it.
+	for _, match := range topicSetting.FindAllStringSubmatch(strings.ReplaceAll(line, ",retention", " retention"), -1) {
+		number, isNumber := cells.Int(match[2])
+		switch {
+		case match[1] == "cleanup.policy":
+			topic.Compacted = slices.Contains(strings.Split(match[2], ","), "compact")
+		case match[1] == "retention.bytes" && isNumber:
+			topic.RetentionBytes = evidence.Known(number)
+		case isNumber:
+			topic.Retention = evidence.Known(kafkaterm.Retention(number))
+		}
+	}
+}

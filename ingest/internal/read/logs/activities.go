@@ -1,0 +1,144 @@
+package logs
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+const (
+	bucketSpan = 10 * layout.Second
+	maxSample  = 600
+	maxCuts    = 4096
+)
+
+// activityKeeper sums up timing and per-record lines. Those of other threads,
+// such as a web server's, can't push out those of consumers.
+type activityKeeper struct {
+	consumers, others *store[Activity, *Activity]
+	cuts              map[uint64]int // the line at which a thread's last batch ended
+}
+
+func newActivityKeeper() activityKeeper {
+	return activityKeeper{
+		consumers: newStore[Activity](4<<20, 1000),
+		others:    newStore[Activity](2<<20, 1000),
+		cuts:      map[uint64]int{},
+	}
+}
+
+// isWork reports whether a line shows the application working on something.
+func isWork(e *entry, onConsumerThread bool) bool {
+	if e.kafkas || e.role != ordinary {
+		return false
+	}
+	return e.timed || e.line.Level != layout.Error && (onConsumerThread || e.place.Offset.Known)
+}
+
+// endsBatch reports whether a thread that logs this has come back from its handler.
+func endsBatch(kind evidence.EventKind) bool {
+	switch kind {
+	case evidence.CommitFailed, evidence.PollResumed, evidence.Joining, evidence.Joined, evidence.Assigned, evidence.Revoked,
+		evidence.Lost, evidence.MemberRejected, evidence.Closed:
+		return true
+	}
+	return false
+}
+
+func threadKey(line *layout.Line) uint64 { return mix(mix(0, line.Stream), line.Thread) }
+
+func (k *activityKeeper) cut(line *layout.Line, number int) {
+	if len(k.cuts) >= maxCuts {
+		clear(k.cuts)
+	}
+	k.cuts[threadKey(line)] = number
+}
+
+func (k *activityKeeper) add(e *entry, number int, onConsumerThread bool, x *examiner) {
+	s := k.others
+	if onConsumerThread {
+		s = k.consumers
+	}
+	line, thread := &e.line, threadKey(&e.line)
+	key := thread ^ e.shape
+	previous := s.newest(key)
+	if previous != nil && previous.Line > k.cuts[thread] && line.Stamp.Micros-previous.From.Micros < bucketSpan &&
+		line.Stamp.Micros > previous.From.Micros-bucketSpan {
+		previous.addLine(e, previous)
+		return
+	}
+	bucket := Activity{Line: number, Sample: sampleOf(line), From: line.Stamp}
+	if previous != nil {
+		bucket.Stream, bucket.Thread, bucket.Shape = previous.Stream, previous.Thread, previous.Shape
+	} else {
+		bucket.Stream, bucket.Thread = strings.Clone(line.Stream), strings.Clone(message.ThreadName(line.Thread))
+		bucket.Shape = strings.TrimSpace(string(x.workShape(e)))
+	}
+	bucket.addLine(e, previous)
+	s.add(key, &bucket)
+}
+
+// sampleOf is the line, or only its message if the line is too long to show that.
+func sampleOf(line *layout.Line) string {
+	if len(line.Text) > maxSample {
+		return strings.Clone(shorten(line.Message, maxSample))
+	}
+	return strings.Clone(line.Text)
+}
+
+// addLine counts a line. previous holds the series' line before it, if there is one.
+func (a *Activity) addLine(e *entry, previous *Activity) {
+	stamp := e.line.Stamp
+	if previous != nil {
+		if gap := stamp.Micros - previous.To.Micros; !stamp.IsZero() && stamp.Clock == previous.To.Clock && gap >= 0 {
+			a.Gaps.Add(time.Duration(gap) * time.Microsecond)
+		}
+		if previous.digest == e.digest {
+			a.Identical++
+		}
+	}
+	a.Lines, a.To, a.digest = a.Lines+1, stamp, e.digest
+	if e.timed {
+		a.Stated.Add(e.timing.Took)
+		a.Records += e.timing.Records
+	}
+	if e.place.Offset.Known {
+		a.FirstOffset, a.LastOffset = cmp.Or(a.FirstOffset, e.place.Offset), e.place.Offset
+	}
+	if partition := e.place.Partition; partition.Known {
+		if partition.Value.Topic != a.LastPartition.Value.Topic {
+			a.LastPartition.Value.Topic = strings.Clone(partition.Value.Topic)
+		}
+		a.LastPartition.Value.Number, a.LastPartition.Known = partition.Value.Number, true
+	}
+}
+
+func (k *activityKeeper) finish() ([]Activity, int) {
+	activities, dropped := gather(k.consumers, k.others)
+	for i := range activities {
+		activities[i].digest = 0
+	}
+	return activities, dropped
+}
+
+func (a *Activity) absorb(later *Activity) {
+	a.To, a.Lines = later.To, a.Lines+later.Lines
+	a.Stated.Merge(later.Stated)
+	a.Gaps.Merge(later.Gaps)
+	a.Records, a.Identical = a.Records+later.Records, a.Identical+later.Identical
+	a.FirstOffset, a.LastOffset = cmp.Or(a.FirstOffset, later.FirstOffset), cmp.Or(later.LastOffset, a.LastOffset)
+	a.LastPartition = cmp.Or(later.LastPartition, a.LastPartition)
+}
+
+func (a *Activity) start() (line int, micros int64) { return a.Line, a.From.Micros }
+func (a *Activity) count() int                      { return a.Lines }
+
+// size allows for the bins that an open bucket has yet to fill.
+func (a *Activity) size() int {
+	const binSize, usualBins = 16, 16
+	return 3*itemOverhead + len(a.Sample) + binSize*max(len(a.Stated.Bins)+len(a.Gaps.Bins), usualBins)
+}

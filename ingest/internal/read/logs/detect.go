@@ -1,0 +1,95 @@
+package logs
+
+import (
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+)
+
+// census counts the lines of a text by how much they look like a log's.
+type census struct {
+	classifier     message.Classifier
+	lines, damaged int
+	likely         int // with a header, a frame, or in Kafka's words
+	records        int // with a time and a level
+	kafkaRecords   int // in Kafka's words, with a header or prefix
+}
+
+func takeCensus(head string) census {
+	var c census
+	var parser layout.Parser
+	for _, raw := range strings.FieldsFunc(plainSpaces(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		var line layout.Line
+		parser.Reset()
+		if parser.Parse(raw, &line); line.Message != "" {
+			c.add(&line)
+		}
+	}
+	return c
+}
+
+func (c *census) add(line *layout.Line) {
+	c.lines++
+	if strings.Contains(line.Text, "\x00") {
+		c.damaged++
+		return
+	}
+	text, stamped := line.Message, !line.Stamp.IsZero()
+	match := c.classifier.Classify(line)
+	switch {
+	case stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
+		c.kafkaRecords++
+	case stamped && line.Level != layout.NoLevel:
+		c.records++
+	case stamped && hasWords(text), line.Structured, layout.IsFrame(text):
+	case looksQuoted(line.Text) && !line.Headed:
+		return
+	case message.OpensTrace(text) && strings.ContainsAny(text, ":."), message.ContinuesTrace(text), match.InSentence():
+	case line.Level != layout.NoLevel && !looksQuoted(line.Text):
+	default:
+		return
+	}
+	c.likely++
+}
+
+// hasWords tells a message from the rest of a row of numbers.
+func hasWords(text string) bool {
+	words := 0
+	for word := range strings.FieldsSeq(text) {
+		if first := word[0]; first|0x20 >= 'a' && first|0x20 <= 'z' || first >= 0x80 {
+			words++
+		}
+	}
+	return words >= 2
+}
+
+// looksQuoted recognises source code and Markdown, which may quote a message.
+func looksQuoted(text string) bool {
+	text = strings.TrimSpace(text)
+	for _, start := range []string{"//", "/*", "* ", "# ", "| ", "import ", "package "} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	hasCall := strings.Contains(text, `("`) && !strings.Contains(text, "Error(")
+	hasCodeSpan := strings.Contains(text, "`") && !strings.Contains(text, "`LeaveGroup`")
+	return hasCall || hasCodeSpan || strings.HasSuffix(text, ";") || strings.HasSuffix(text, "{")
+}
+
+// Detect reports whether the start of a text looks like a log. One pasted Kafka
+// line or stack trace does; prose, source code and binary data don't.
+func Detect(head string) bool {
+	c := takeCensus(head)
+	if 10*c.damaged > c.lines && c.records+c.kafkaRecords <= c.damaged {
+		return false
+	}
+	return c.kafkaRecords > 0 || c.records >= 3 || c.likely > 0 && 5*c.likely >= c.lines
+}
+
+// HasRecords reports whether a text has log records with their times, as a log
+// with thread dumps in it does and a thread dump alone doesn't.
+func HasRecords(head string) bool {
+	c := takeCensus(head)
+	return c.records+c.kafkaRecords > 0
+}

@@ -1,0 +1,232 @@
+package message
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Record is a log record that was matched against the table.
+type Record struct {
+	Line  layout.Line
+	Match Match
+	// Who holds the thread, client and ids that the record names, whether or not it means anything.
+	Who evidence.Event
+
+	first  string // the first line of the message
+	body   string // the message and the lines after it, without frames
+	trace  trace
+	fields fields
+}
+
+// Parse reads a record from its first line and the text that follows it.
+func (c *Classifier) Parse(line layout.Line, rest string) *Record {
+	r := &Record{Line: line, fields: fields{}}
+	var more string
+	r.first, more, _ = strings.Cut(line.Message, "\n")
+	if r.Match = c.Classify(&line); IsConfigDump(r.first) {
+		r.Who.Thread = ThreadName(line.Thread)
+		return r
+	}
+	r.unwrap(rest)
+	r.trace = parseTrace(r.first, more+"\n"+rest)
+	r.body = strings.Join(r.trace.prose, "\n")
+	if len(r.trace.prose) > 1 {
+		deep := Find(r.body)
+		r.Match[thrown], r.Match[cause] = cmp.Or(deep[thrown], r.Match[thrown]), cmp.Or(deep[cause], r.Match[cause])
+	}
+	r.fields.take(r.first, prefixTemplates...)
+	r.fields.take(r.first, r.Match.row(statement).templates...)
+	if stated := r.Match.row(statement); stated.multiline {
+		r.fields.take(r.body, stated.templates...)
+	}
+	r.fields.take(r.body, r.Match.row(thrown).templates...)
+	if r.Match.ByKafka() {
+		r.fields.take(r.first, sentenceTemplates...)
+	}
+	r.Who = identify(&line, r.first, r.Match, r.fields)
+	return r
+}
+
+// unwrap mends a line that a terminal or a mail broke, if the whole of it matches
+// a more specific row than its start did.
+func (r *Record) unwrap(rest string) {
+	const narrowest, mostLines = 60, 8
+	var pieces []string
+	for piece := range strings.Lines(rest) {
+		if piece = strings.TrimSpace(piece); len(pieces) == mostLines || ContinuesTrace(piece) || OpensTrace(piece) {
+			break
+		}
+		if piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	if len(pieces) == 0 || len(r.Line.Text) < narrowest || r.Line.Structured || r.Match.row(statement).multiline {
+		return
+	}
+	start := r.first
+	for _, glue := range []string{"", " "} {
+		whole := start + glue + strings.Join(pieces, glue)
+		m := Find(whole)
+		if m.ByKafka() && (r.Match[statement] == 0 || m[statement] < r.Match[statement]) {
+			r.first, r.Match[statement] = whole, m[statement]
+		}
+		r.Match[thrown] = cmp.Or(r.Match[thrown], m[thrown])
+	}
+}
+
+// IsConfigDump reports whether a message heads a client's or broker's settings.
+func IsConfigDump(text string) bool { return strings.Contains(text, "Config values:") }
+
+// IsConfigDump reports whether the record lists a client's or broker's settings.
+func (r *Record) IsConfigDump() bool { return IsConfigDump(r.first) }
+
+// SurelyJava reports whether more than its wording says that the Java client wrote the record.
+func (r *Record) SurelyJava() bool {
+	return r.Who.Framework != "" || strings.Contains(r.first, "[Consumer ") || strings.Contains(r.body+r.Line.Logger, "org.apache.kafka")
+}
+
+// AnnouncesFailedCommit recognises the line that comes before a commit's exception.
+func AnnouncesFailedCommit(text string) bool {
+	return strings.Contains(text, "Failing OffsetCommit request")
+}
+
+// Telling returns the line of the stack trace that shows an event of this kind, or "".
+func (r *Record) Telling(kind evidence.EventKind) string {
+	if raised := r.Match.row(thrown); kind != evidence.HandlerFailed && slices.Contains(raised.kinds, kind) {
+		for _, line := range r.trace.prose {
+			if literal.Contains(line, strings.ToLower(raised.anchor)) {
+				return line
+			}
+		}
+	}
+	if IsFailure(kind) {
+		return r.trace.innermost
+	}
+	return ""
+}
+
+// Events returns what the record means, without its origin and time.
+func (r *Record) Events(onConsumerThread bool) []evidence.Event {
+	var events []evidence.Event
+	for _, kind := range r.kinds(onConsumerThread) {
+		events = append(events, r.expand(r.event(kind))...)
+	}
+	return events
+}
+
+func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
+	stated, raised, underlying := r.Match.row(statement), r.Match.row(thrown), r.Match.row(cause)
+	switch {
+	case stated.final:
+		return nil
+	case IsOtherClient(&r.Line):
+		return slices.DeleteFunc(slices.Clone(underlying.kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
+	case stated.client == evidence.Sarama && r.blamesService():
+		return []evidence.EventKind{evidence.HandlerFailed, evidence.DownstreamError}
+	case stated.client == evidence.Broker:
+		return stated.kinds
+	}
+	var kinds []evidence.EventKind
+	if !stated.weak || len(raised.kinds) == 0 {
+		kinds = append(kinds, stated.kinds...)
+	}
+	for _, kind := range raised.kinds {
+		finished := slices.Contains(kinds, evidence.RecordSkipped) || slices.Contains(kinds, evidence.ConsumerDied)
+		if !slices.Contains(kinds, kind) && (kind != evidence.HandlerFailed || !finished) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return r.addFailures(kinds, onConsumerThread)
+}
+
+func (r *Record) event(kind evidence.EventKind) evidence.Event {
+	e, f := r.Who, r.fields
+	e.Kind, e.Detail = kind, f["detail"]
+	e.Generation, e.Members = f.count("generation"), f.count("count")
+	e.Limit, e.Duration = f.millis("limit"), f.millis("ms")
+	if duration, err := time.ParseDuration(f["duration"]); err == nil {
+		e.Duration = duration
+	}
+	if topics := f["topics"]; topics != "" {
+		e.Topics = splitList(topics)
+	}
+	r.place(&e)
+	if IsFailure(kind) {
+		_, e.Detail = Subject(r.trace.innermost)
+		e.Detail, e.Frame = strings.TrimSpace(e.Detail), r.trace.frame
+	}
+	return e
+}
+
+// place fills in the partitions and offset.
+func (r *Record) place(e *evidence.Event) {
+	f := r.fields
+	e.Partitions, e.Offset = partitionsIn(f["partitions"]), f.number("offset")
+	if number := f.number("partition"); number.Known {
+		e.Partitions = []evidence.Partition{{Topic: f["topic"], Number: int32(number.Value)}}
+	}
+	if target := f.number("target"); target.Known && e.Kind == evidence.PositionReset {
+		e.Offset = target
+	}
+	switch e.Kind {
+	case evidence.Committed, evidence.Resumed, evidence.NoCommittedOffset, evidence.OutOfRange, evidence.PositionReset, evidence.Sought,
+		evidence.BadRecord, evidence.HandlerFailed, evidence.RecordSkipped, evidence.ConsumerDied:
+		found := Locate(r.body)
+		if len(e.Partitions) == 0 && found.Partition.Known {
+			e.Partitions = []evidence.Partition{found.Partition.Value}
+		}
+		if !e.Offset.Known {
+			e.Offset = found.Offset
+		}
+	}
+}
+
+var share = regexp.MustCompile(`([^\s{,]+)=Assignment\(partitions=\[([^\]]*)\]`)
+
+// expand turns a record about several members into an event for each.
+func (r *Record) expand(e evidence.Event) []evidence.Event {
+	var events []evidence.Event
+	_, listed := r.fields["partitions"]
+	byApplication := r.Match.Statement() && !r.Match.ByKafka()
+	noListToRead := listed && len(e.Partitions) == 0 && !IsFailure(e.Kind)
+	if byApplication && noListToRead || r.fields["commits"] == "0" {
+		return nil
+	}
+	if r.Match.row(statement).multiline && !IsFailure(e.Kind) {
+		return r.reconciliation(e)
+	}
+	if e.Kind == evidence.AssignmentShare {
+		for _, match := range share.FindAllStringSubmatch(r.first, -1) {
+			e.Member, e.Partitions = match[1], partitionsIn(match[2])
+			events = append(events, e)
+		}
+		return events
+	}
+	for _, e.Member = range splitList(r.fields["members"]) {
+		events = append(events, e)
+	}
+	if events == nil {
+		return []evidence.Event{e}
+	}
+	return events
+}
+
+// reconciliation reads one side of a KIP-848 member's change of assignment. With
+// no rebalance listener, this is the only line that says what it owns.
+func (r *Record) reconciliation(e evidence.Event) []evidence.Event {
+	list := r.fields["added"]
+	if e.Kind == evidence.Revoked {
+		list = r.fields["removed"]
+	}
+	if e.Partitions = partitionsIn(list); len(e.Partitions) == 0 {
+		return nil
+	}
+	return []evidence.Event{e}
+}

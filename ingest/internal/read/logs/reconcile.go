@@ -1,0 +1,134 @@
+package logs
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// shareIdentities gives a record what it leaves out and its neighbours say: an
+// application's error names no group, but the client's lines on its thread do.
+func shareIdentities(records []parsed) {
+	for _, order := range []iter.Seq2[int, parsed]{slices.All(records), slices.Backward(records)} {
+		type key struct{ stream, thread, client string }
+		known := map[key]evidence.Event{}
+		for _, record := range order {
+			who, stream := &record.Who, record.kept.Stream
+			if who.Client == evidence.Broker || message.IsOtherClient(&record.Line) {
+				continue
+			}
+			var k key
+			switch {
+			case record.polling:
+				k = key{stream: stream, thread: who.Thread}
+			case who.Client == evidence.Librdkafka && who.ClientID != "":
+				k = key{stream: stream, client: who.ClientID}
+			default:
+				continue
+			}
+			inherit(who, known[k])
+			known[k] = *who
+		}
+	}
+	correctClients(records)
+}
+
+func inherit(who *evidence.Event, from evidence.Event) {
+	if who.Group != "" && who.Group != from.Group || who.ClientID != "" && who.ClientID != from.ClientID {
+		return
+	}
+	who.Group, who.ClientID, who.InstanceID = from.Group, from.ClientID, cmp.Or(who.InstanceID, from.InstanceID)
+	who.Client, who.Framework = cmp.Or(who.Client, from.Client), cmp.Or(who.Framework, from.Framework)
+}
+
+// correctClients handles clients that borrow the Java client's words: in a stream
+// where nothing is Java's beyond doubt, those words are the other client's.
+func correctClients(records []parsed) {
+	other, java := map[string]evidence.Client{}, map[string]bool{}
+	for _, record := range records {
+		switch who, stream := record.Who, record.kept.Stream; who.Client {
+		case evidence.Java:
+			java[stream] = java[stream] || record.SurelyJava()
+		case evidence.KafkaPython, evidence.KafkaJS, evidence.Librdkafka, evidence.Sarama, evidence.FranzGo:
+			other[stream] = who.Client
+		}
+	}
+	for _, record := range records {
+		if stream := record.kept.Stream; record.Who.Client == evidence.Java && !java[stream] && other[stream] != "" {
+			record.Who.Client = other[stream]
+		}
+	}
+}
+
+// reconcile corrects events by the ones next to them.
+func reconcile(events []evidence.Event) []evidence.Event {
+	const nearby, moment = 8, time.Second
+	events = withoutOthersSessions(withoutLateTimeouts(events))
+	for i := range events {
+		e := &events[i]
+		for j := max(i-nearby, 0); j < i; j++ {
+			before := &events[j]
+			// Python prints an uncaught error with no header, once the consumer has been closed on the way out.
+			if before.Stream == e.Stream && e.Line-before.Line <= nearby && isDeparture(before.Kind) && isBareTraceback(e) {
+				e.Kind = evidence.ConsumerDied
+			}
+			if before.Stream != e.Stream || e.At.Sub(before.At).Abs() > moment || before.Line == e.Line {
+				continue
+			}
+			// The broker logs a member's removal, then the rebalance that it causes.
+			if e.Client == evidence.Broker && e.Member != "" && e.Member == before.Member && isRemoval(e.Kind) && isRemoval(before.Kind) {
+				e.Kind = evidence.RebalanceStarted
+			}
+			// "Failing OffsetCommit request" also comes before the exception that is no eviction.
+			if j == i-1 && before.Thread == e.Thread && e.Kind == evidence.CommitDelayed && message.AnnouncesFailedCommit(before.Text) {
+				before.Kind = evidence.CommitDelayed
+			}
+		}
+	}
+	return events
+}
+
+// withoutLateTimeouts drops the timeout that librdkafka hands to the application
+// when it polls again, where the library logged it at the time.
+func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
+	logged := map[string]bool{}
+	kept := events[:0]
+	for i, e := range events {
+		if e.Kind == evidence.PollTimeout && e.Client == evidence.Librdkafka {
+			late := i+1 < len(events) && events[i+1].Kind == evidence.PollResumed && events[i+1].Line == e.Line
+			if late && logged[e.Stream] {
+				continue
+			}
+			logged[e.Stream] = logged[e.Stream] || !late
+		}
+		kept = append(kept, e)
+	}
+	return kept
+}
+
+// withoutOthersSessions drops ZooKeeper's expiries where the consumer does not use
+// ZooKeeper: any of its clients in the process, or a broker, logs the same.
+func withoutOthersSessions(events []evidence.Event) []evidence.Event {
+	modern := slices.ContainsFunc(events, func(e evidence.Event) bool {
+		return e.Client == evidence.Broker || e.Client == evidence.Java && e.Group != ""
+	})
+	return slices.DeleteFunc(events, func(e evidence.Event) bool {
+		return modern && e.Client == evidence.Scala && e.Kind == evidence.SessionExpired && e.Member == ""
+	})
+}
+
+// isBareTraceback spares an interrupt, whose traceback ends in no error.
+func isBareTraceback(e *evidence.Event) bool {
+	return e.Kind == evidence.OtherError && strings.HasPrefix(e.Text, "Traceback") && !strings.HasPrefix(e.Detail, "Traceback")
+}
+
+func isDeparture(kind evidence.EventKind) bool {
+	return kind == evidence.Left || kind == evidence.Closed
+}
+
+func isRemoval(kind evidence.EventKind) bool { return isEviction(kind) || isDeparture(kind) }

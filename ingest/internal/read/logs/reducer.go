@@ -1,0 +1,196 @@
+package logs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+)
+
+const (
+	maxConsumerThreads = 1000
+	// firstStampWithin is how many lines are all parsed to find when the log starts.
+	firstStampWithin = 1000
+)
+
+// reducer takes a log's lines in order. It passes over those that the search did
+// not mark, except while something that a marked line began is still open.
+type reducer struct {
+	totals   Totals
+	order    layout.DayOrder
+	examiner examiner
+	calendar calendar
+	behind   lookBack
+
+	marks       atomic.Pointer[literal.Set] // grows with threadMarks; workers read it
+	threads     map[string]bool             // known to be consumers'
+	threadMarks []string
+
+	continuations int // lines that start no record
+	fragments     []fragment
+	records       recordKeeper
+	activities    activityKeeper
+	context       contextKeeper
+	dumps         dumpKeeper
+	gcLines       []Excerpt
+}
+
+// newReducer looks through the log's head first, as a rotated log starts with a
+// consumer's record lines, well before the line that shows whose they are.
+func newReducer(head string) *reducer {
+	r := &reducer{threads: map[string]bool{}, records: newRecordKeeper(), activities: newActivityKeeper()}
+	r.marks.Store(fixedMarkSet())
+	b := block{text: head}
+	b.search(fixedMarkSet(), layout.OrderUnknown)
+	for i := range b.entries {
+		if b.entries[i].provesThread {
+			r.learnThread(b.entries[i].line.Thread)
+		}
+	}
+	r.order = b.examiner.parser.ProvenOrder()
+	return r
+}
+
+func (r *reducer) learnThread(name string) {
+	if r.threads[name] || len(r.threads) >= maxConsumerThreads {
+		return
+	}
+	name = strings.Clone(name)
+	r.threads[name] = true
+	if len(name) >= literal.MinLength && r.marks.Load().Find(name) < 0 {
+		r.threadMarks = append(r.threadMarks, name)
+		r.marks.Store(literal.NewSet(slices.Concat(fixedMarks, r.threadMarks)))
+	}
+}
+
+func (r *reducer) takeBlock(b *block) {
+	r.examiner.reset(r.order)
+	first, entries := r.totals.Lines, b.entries
+	for index, start := 0, 0; index < b.lines; index++ {
+		marks := r.marks.Load()
+		stale := marks != b.marks // a thread was learnt after the block was searched
+		if !stale && !r.wantsEveryLine() {
+			if len(entries) == 0 {
+				break
+			}
+			index, start = entries[0].index, entries[0].start
+		}
+		r.totals.Lines, r.behind.block = first+index+1, b.text[:start]
+		if len(entries) > 0 && entries[0].index == index {
+			r.take(b.text[start:start+entries[0].length], &entries[0])
+			start, entries = start+entries[0].length+1, entries[1:]
+			continue
+		}
+		raw := lineAt(b.text, start)
+		r.takeUnparsed(raw, stale && marks.Find(raw) >= 0)
+		start += len(raw) + 1
+	}
+	r.totals.Lines = first + b.lines
+	r.behind.endBlock(b.text)
+}
+
+func (r *reducer) takeUnparsed(raw string, marked bool) {
+	if marked || r.wantsEveryLine() {
+		e := entry{marked: marked}
+		r.examiner.examine(raw, &e)
+		r.take(raw, &e)
+	}
+}
+
+func (r *reducer) wantsEveryLine() bool {
+	return len(r.records.open) > 0 || len(r.fragments) > 0 || r.dumps.open != nil || r.context.wanted > 0 ||
+		r.totals.First.IsZero() && r.totals.Lines < firstStampWithin
+}
+
+// take handles the line whose number is r.totals.Lines.
+func (r *reducer) take(raw string, e *entry) {
+	number := r.totals.Lines
+	r.context.add(raw)
+	r.records.closeStale(number)
+	if (e.line.Partial || len(r.fragments) > 0) && !r.joinFragment(e) {
+		r.continuations++
+		return
+	}
+	r.note(e)
+	if r.takeDumpLine(e) || r.records.attach(e, number, &r.examiner) || e.role == blank || e.role == frame {
+		r.continuations++
+		return
+	}
+	if !e.marked {
+		return
+	}
+	if e.role == gcLine {
+		r.keepGCLine(e)
+		return
+	}
+	if e.provesThread {
+		r.learnThread(e.line.Thread)
+	}
+	if e.kept {
+		r.startRecord(raw, e)
+	}
+	if onConsumer := r.threads[e.line.Thread]; isWork(e, onConsumer) {
+		r.activities.add(e, number, onConsumer, &r.examiner)
+	}
+}
+
+// note counts a bad line, and places the line's stamp in the log's calendar.
+func (r *reducer) note(e *entry) {
+	t := &r.totals
+	if e.line.Damaged {
+		t.BadLines++
+		t.FirstBadLine = cmp.Or(t.FirstBadLine, t.Lines)
+	}
+	if e.line.AmbiguousDate {
+		t.AmbiguousLine = cmp.Or(t.AmbiguousLine, t.Lines)
+	}
+	// A stamp alone on its line may be a thread dump's, which is in the JVM's zone.
+	if !e.line.Stamp.IsZero() && e.line.Message != "" {
+		e.line.Stamp = r.calendar.place(e.line.Stamp)
+		t.First, t.Last = cmp.Or(t.First, e.line.Stamp), e.line.Stamp
+	}
+}
+
+func (r *reducer) startRecord(raw string, e *entry) {
+	record := Record{Line: r.totals.Lines, Time: e.line.Stamp}
+	if record.Time.IsZero() && !r.totals.First.IsZero() {
+		record.Time, record.Rough = r.latestStamp(), true
+	}
+	r.records.start(record, e)
+	if endsBatch(e.kind) {
+		r.activities.cut(&e.line, record.Line)
+	}
+	if isEviction(e.kind) && !message.IsOtherClient(&e.line) {
+		r.context.start(record.Line, &r.behind, raw)
+	}
+}
+
+// latestStamp is the time of the nearest earlier line that has one.
+func (r *reducer) latestStamp() layout.Stamp {
+	var line layout.Line
+	for _, raw := range slices.Backward(r.behind.lines()) {
+		if r.examiner.parser.Parse(raw, &line); !line.Stamp.IsZero() && line.Message != "" {
+			return r.calendar.place(line.Stamp)
+		}
+	}
+	return r.totals.Last
+}
+
+func (r *reducer) finish() *Reduced {
+	r.totals.Last = r.latestStamp()
+	r.totals.First = cmp.Or(r.totals.First, r.totals.Last)
+	r.totals.Records = r.totals.Lines - r.continuations
+	r.totals.BadLines += len(r.fragments)
+	r.dumps.close()
+	reduced := &Reduced{Totals: r.totals, Context: r.context.finish(), Dumps: r.dumps.kept}
+	reduced.GC = r.gcLines[max(len(r.gcLines)-maxGCLines, 0):]
+	reduced.Totals.DroppedDumps = r.dumps.dropped
+	reduced.Records, reduced.Totals.DroppedRecords = r.records.finish()
+	reduced.Activities, reduced.Totals.DroppedLines = r.activities.finish()
+	reduced.mapText(func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") })
+	return reduced
+}

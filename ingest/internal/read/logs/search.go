@@ -1,0 +1,64 @@
+package logs
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+)
+
+// fixedMarks are the literals of which every line that may matter holds one,
+// unless it is on a consumer's thread or continues such a line.
+var fixedMarks = slices.Concat(
+	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks, gcMarks,
+	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: "},
+	[]string{" wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
+	[]string{"exception", "traceback", "panic: "},
+	[]string{"kafka.", "kafkajs", "rdkafka", "o.a.k.", "o.s.k.", "[consumer ", "[groupcoordinator", "stream-thread [", "workersinktask"},
+	[]string{"stdout p ", "stderr p "},
+)
+
+var fixedMarkSet = sync.OnceValue(func() *literal.Set { return literal.NewSet(fixedMarks) })
+
+// standsOut reports whether a line is parsed for its shape alone: it is blank,
+// indented or binary, or so long that it may be a fragment.
+func standsOut(raw string) bool {
+	const escape, fragment = 0x1b, 16 << 10
+	return raw == "" || raw[0] <= ' ' && raw[0] != escape || len(raw) >= fragment
+}
+
+// block is a run of whole lines, and what a worker found in it.
+type block struct {
+	buffer   []byte
+	text     string
+	searched chan struct{}
+
+	marks    *literal.Set // what it was searched for
+	lines    int
+	entries  []entry
+	examiner examiner
+}
+
+// search parses the lines that hold a mark or stand out, and counts the others.
+func (b *block) search(marks *literal.Set, order layout.DayOrder) {
+	b.marks, b.lines, b.entries = marks, 0, b.entries[:0]
+	b.examiner.reset(order)
+	b.text = plainSpaces(b.text)
+	text, hit := b.text, -1
+	for start := 0; start < len(text); b.lines++ {
+		if hit < start {
+			if hit = marks.Find(text[start:]); hit < 0 {
+				hit = len(text)
+			}
+			hit += start
+		}
+		raw := lineAt(text, start)
+		if hit < start+len(raw) || standsOut(raw) {
+			b.entries = append(b.entries, entry{index: b.lines, start: start, length: len(raw), marked: true})
+			b.examiner.examine(raw, &b.entries[len(b.entries)-1])
+		}
+		start += len(raw) + 1
+	}
+}

@@ -1,0 +1,100 @@
+// Package sections finds the format of each piece of a transcript, and cuts a
+// piece in which several tools' output was pasted with no prompt between them.
+package sections
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/formats"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+)
+
+// Section is text in one format.
+type Section struct {
+	transcript.Piece
+	Format *format.Format
+}
+
+// Head is the start of text that a format is shown, in whole lines where it has any.
+func Head(text string) string {
+	if len(text) <= format.HeadSize {
+		return text
+	}
+	head := text[:format.HeadSize]
+	if end := strings.LastIndexByte(head, '\n'); end > format.HeadSize/2 {
+		return head[:end+1]
+	}
+	return head
+}
+
+// Detect returns the format that text starts in, or nil.
+func Detect(text string) *format.Format {
+	head := Head(text)
+	for i := range formats.All {
+		if formats.All[i].Detect(head) {
+			return &formats.All[i]
+		}
+	}
+	return nil
+}
+
+// largestPaste is the size past which text is taken to be one tool's, as nobody pastes that much.
+const largestPaste = 512 << 10
+
+// severalOutputs matches a command that may print more than one format.
+var severalOutputs = regexp.MustCompile(`^$|[;&]|\bcat\b|\.sh$`)
+
+// Finder finds the sections of one file's pieces, which it must be given in order.
+type Finder struct {
+	last *format.Format
+	run  int // of pieces in a row that were in that format alone
+}
+
+// loopRun is how many pieces of one format show that a loop wrote the file.
+// From then on that format is asked first, which spares asking all the others.
+const loopRun = 8
+
+// Of returns the sections of a piece, or none if no format knows it.
+func (f *Finder) Of(piece transcript.Piece) []Section {
+	if f.run >= loopRun && f.last.Detect(Head(piece.Text)) {
+		return []Section{{piece, f.last}}
+	}
+	found := find(piece)
+	switch {
+	case len(found) != 1:
+		f.last, f.run = nil, 0
+	case found[0].Format != f.last:
+		f.last, f.run = found[0].Format, 1
+	default:
+		f.run++
+	}
+	return found
+}
+
+func find(piece transcript.Piece) []Section {
+	var starts []start
+	if len(piece.Text) <= largestPaste && severalOutputs.MatchString(piece.Command) && !json.Valid([]byte(piece.Text)) {
+		starts = findStarts(piece.Text)
+	}
+	if len(starts) < 2 {
+		if whole := cmp.Or(Detect(piece.Text), formats.OfCommand(piece.Command)); whole != nil {
+			return []Section{{piece, whole}}
+		}
+	}
+	var found []Section
+	for i, s := range starts {
+		end := len(piece.Text)
+		if i+1 < len(starts) {
+			end = starts[i+1].offset
+		}
+		section := Section{piece, s.format}
+		section.Text, section.Offset = piece.Text[s.offset:end], piece.Offset+s.offset
+		section.FirstLine += strings.Count(piece.Text[:s.offset], "\n")
+		found = append(found, section)
+	}
+	return found
+}

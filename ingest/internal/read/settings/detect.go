@@ -1,0 +1,48 @@
+package settings
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+)
+
+var (
+	keyLine    = regexp.MustCompile(`^(?:export\s+|-\s+)?["']?([A-Za-z_][\w.\[\]/-]*)["']?\s*[=:]\s*(.*)`)
+	spacedLine = regexp.MustCompile(`^([a-z]+(?:\.[a-z]+)+)\s+(\S+)$`)
+	otherLine  = regexp.MustCompile(`^(?:$|[#!;]|---|- |\[[\w.-]+\]$|[\]}],?$|\{$|` + "```)")
+)
+
+// detect wants a key of Kafka's among lines that are nearly all keys.
+func detect(text string) bool {
+	if strings.Contains(text, "Config values:") {
+		return false // a client's log
+	}
+	kafka, keys, others, continued := false, 0, 0, false
+	for _, line := range cells.Lines(text) {
+		line = strings.TrimSpace(line)
+		match := keyLine.FindStringSubmatch(line)
+		if match == nil {
+			match = spacedLine.FindStringSubmatch(line)
+		}
+		switch {
+		case continued:
+		case match != nil:
+			keys++
+			kafka = kafka || concernsKafka(match[1], match[2])
+		case !otherLine.MatchString(line):
+			others++
+		}
+		continued = strings.HasSuffix(line, `\`)
+	}
+	return kafka && others <= 1+keys/5
+}
+
+func concernsKafka(key, value string) bool {
+	if key == "name" { // a container's variable
+		key = strings.Trim(value, `"'`)
+	}
+	_, known := interpret(key)
+	isSection := key == "kafka" && value == ""
+	return known || isSection || key == "bootstrap.servers" || key == "connector.class" || strings.HasPrefix(squash(key), "springkafka")
+}

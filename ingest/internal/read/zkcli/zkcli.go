@@ -1,0 +1,140 @@
+// Package zkcli reads transcripts of zkCli.sh and zookeeper-shell.sh for what
+// ZooKeeper-based consumers keep there.
+package zkcli
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/zkid"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Transcript reads a session, or the output of one command.
+var Transcript = format.Format{Name: "zkCli transcript", Kind: evidence.KindZooKeeper, Detect: detect, Command: oneShot, Parse: parse}
+
+var (
+	prompt = regexp.MustCompile(`^\[zk:\s+\S*\([A-Z_]+\)\s+\d+\]\s*`)
+	// A value does not name its path: only the command before it does.
+	typed   = regexp.MustCompile(`^(ls2?|get|stat)((?:\s+-\w+)*)\s+"?(/[^\s"]*)"?(?:\s+\w+)?$`)
+	oneShot = regexp.MustCompile(`(?:zkCli|zookeeper-shell).*?[\s"'](ls2?|get|stat)((?:\s+-\w+)*)\s+["']?(/[^\s"'|;$]*)(?:[\s"'|;]|$)`)
+	noise   = regexp.MustCompile(`^(?:$|\[?\d{4}-\d\d-\d\d[ T]\d|WATCHER::|WatchedEvent |SLF4J|log4j:|` +
+		`Connecting to |Welcome to Zoo|JLine |at \S+\(|/\S*/java$|[\w.]*Exception)`)
+)
+
+func detect(text string) bool {
+	if strings.Contains(text, "\nWATCHER::") && strings.Contains(text, "WatchedEvent state:") {
+		return true
+	}
+	return slices.ContainsFunc(cells.Lines(text), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return prompt.MatchString(line) || typed.MatchString(line) && strings.Contains(line, "/consumers/") || listsConsumers(line)
+	})
+}
+
+// listsConsumers reports whether a line is the listing of a group's ids.
+func listsConsumers(line string) bool {
+	ids, isList := children(line)
+	return isList && len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !zkid.Generated(id) || strings.Contains(id, " ") })
+}
+
+func children(line string) (names []string, isList bool) {
+	if !strings.HasPrefix(line, "[") || !strings.HasSuffix(line, "]") {
+		return nil, false
+	}
+	for name := range strings.SplitSeq(line[1:len(line)-1], ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names, true
+}
+
+type reader struct {
+	*tree
+	verb, path string
+	answered   bool
+	last       *evidence.Offsets // the offset whose stat may follow
+}
+
+func parse(part format.Part, into *evidence.Set) (format.Result, error) {
+	r := &reader{tree: newTree(part)}
+	r.startCommand(oneShot.FindStringSubmatch(part.Command))
+	lines := cells.Lines(part.Text)
+	for index := 0; index < len(lines); index++ {
+		line := strings.TrimSpace(lines[index])
+		if command := prompt.ReplaceAllString(line, ""); command != line || typed.MatchString(line) {
+			r.startCommand(typed.FindStringSubmatch(command))
+		} else if !noise.MatchString(line) {
+			whole, more := unwrap(line, lines[index+1:])
+			r.readAnswer(index, whole)
+			index += more
+		}
+	}
+	return r.store(into)
+}
+
+// unwrap joins a list or an object that a terminal broke into lines.
+func unwrap(line string, following []string) (whole string, used int) {
+	closing := map[byte]string{'[': "]", '{': "}"}[line[0]]
+	if strings.HasSuffix(line, closing) {
+		return line, 0
+	}
+	pieces := []string{line}
+	for _, next := range following {
+		if next = strings.TrimSpace(next); next == "" || next[0] == line[0] && line[0] == '[' || prompt.MatchString(next) {
+			break
+		}
+		if pieces = append(pieces, next); strings.HasSuffix(next, closing) {
+			return strings.Join(pieces, ""), len(pieces) - 1
+		}
+	}
+	return strings.Join(pieces, ""), len(pieces) - 1
+}
+
+func (r *reader) startCommand(match []string) {
+	r.verb, r.path, r.answered, r.last = "", "", false, nil
+	if match != nil {
+		r.verb, r.path = match[1], strings.TrimSuffix(match[3], "/")
+	}
+}
+
+var statLine = regexp.MustCompile(`^(\w+)\s+=\s+(.*)`)
+
+func (r *reader) readAnswer(index int, line string) {
+	names, isList := children(line)
+	stat := statLine.FindStringSubmatch(line)
+	switch {
+	case strings.HasPrefix(line, "Node does not exist"), line == "null":
+	case strings.HasPrefix(line, "Insufficient permission"), strings.HasPrefix(line, "Authentication is not valid"):
+		r.result.Warn("ZooKeeper refused: " + format.Excerpt(line))
+	case stat != nil:
+		if stat[1] == "mtime" && r.last != nil {
+			r.dateCommit(r.last, stat[2])
+		}
+	case r.verb == "" && listsConsumers(line):
+		r.list(index, "/consumers/"+groupOfIDs(names)+"/ids", names)
+	case strings.HasPrefix(r.verb, "ls") && isList:
+		r.list(index, r.path, names)
+	case r.verb == "ls" && strings.HasPrefix(line, r.path): // ls -R
+		r.visit(index, line)
+	case r.verb == "ls" && line[0] == '[':
+		r.result.Skip(r.part, index, line, "its list is cut off")
+	case r.verb == "get" && !r.answered:
+		r.answered, r.last = true, r.set(index, r.path, line)
+	}
+}
+
+// groupOfIDs is what all the ids have in common before an underscore.
+func groupOfIDs(ids []string) string {
+	shared := ids[0]
+	for _, id := range ids {
+		for !strings.HasPrefix(id, shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	return shared[:max(0, strings.LastIndexByte(shared, '_'))]
+}
