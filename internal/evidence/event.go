@@ -68,6 +68,15 @@ const (
 	OtherError        EventKind = "other-error"   // any other error, or a warning with a stack trace
 )
 
+// What surrounds the consumer: its own sends, its flow control and its process.
+const (
+	ProducerFailed EventKind = "producer-failed" // a send fails or is retried: Reason, Topics, Partitions, Broker
+	Paused         EventKind = "paused"          // Partitions, if stated
+	Unpaused       EventKind = "unpaused"
+	ProcessStarted EventKind = "process-started" // by a supervisor; Detail: the program, unit or container
+	ProcessExited  EventKind = "process-exited"  // Detail as above; Reason, ExitCode
+)
+
 // Client is a family of Kafka client. Empty means unknown.
 type Client string
 
@@ -94,8 +103,8 @@ const (
 )
 
 // Event is one meaning of a log record; a record may have several, such as
-// HandlerFailed and DownstreamError. Lines of producers, admin clients and
-// Connect's worker group yield none.
+// HandlerFailed and DownstreamError. Lines of admin clients and Connect's
+// worker group yield none, and a producer's only ProducerFailed.
 type Event struct {
 	Origin
 	Kind EventKind
@@ -128,4 +137,17 @@ type Event struct {
 	Duration   time.Duration
 	Detail     string
 	Frame      string // "com.shop.Handler.save"
+	Location   string // of Frame: "Handler.java:42"
+
+	Reason  Reason
+	WaitsOn Dependency // of a failure
+	Runtime Runtime    // where a stack trace shows it
+	// EndedProcess marks an error that nothing caught, and that took the whole process down.
+	EndedProcess bool
+	ExitCode     Maybe[int]
+	EndOffset    Maybe[int64] // what Offset has to reach, as in a restore
+
+	// The broker that the record is about. The id is its node.id, also where the client numbers a coordinator otherwise.
+	Broker        Maybe[int32]
+	BrokerAddress string
 }

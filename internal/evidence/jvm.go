@@ -2,10 +2,11 @@ package evidence
 
 import "time"
 
-// ThreadDump is the threads of one JVM at one instant.
+// ThreadDump is the threads of one process at one instant.
 type ThreadDump struct {
 	Origin
 	Stamp
+	Runtime Runtime // empty in old bundles, which hold only a JVM's
 	Threads []Thread
 	// Deadlocks lists each lock cycle as indexes into Threads, without the
 	// threads that only wait on a cycle.
@@ -41,12 +42,20 @@ type Thread struct {
 	Frames   []Frame // top first; threads with equal stacks may share the slice
 	// WaitsFor is the index of the thread that holds the lock that this one wants.
 	WaitsFor Maybe[int]
+
+	// Status is the runtime's own word for what the thread does: Go's "chan send", py-spy's "active+gil".
+	Status string
+	// Waited is how long it has been blocked, at least. Go states it in whole minutes.
+	Waited Maybe[time.Duration]
+	// Others counts the further threads with this very stack, where the dump lists them as one.
+	Others    int
+	CreatedBy Frame // the go statement that started a goroutine
 }
 
 // Frame is one call in a stack.
 type Frame struct {
 	Method   string // "com.shop.Handler.save", without module or lambda address
-	Location string // "Handler.java:42"; may be empty
+	Location string // "Handler.java:42", or outside the JVM the path as printed; may be empty
 }
 
 // GCPause is one stop of the whole JVM.
