@@ -4,7 +4,7 @@
 // the evidence is escaped for each form, and the same diagnosis gives the same bytes.
 package report
 
-//go:generate go test -tags browser -run ReadmePicture -picture ../docs/report.png
+//go:generate go -C ../fixtures/lab test ./browser -run ReadmePicture -picture ../../../docs/report.png
 
 import (
 	"io"

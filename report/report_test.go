@@ -20,6 +20,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
+	"github.com/lagmortem/lagmortem/internal/samples"
 	"github.com/lagmortem/lagmortem/report"
 )
 
@@ -40,7 +41,7 @@ func wantInOrder(t *testing.T, document string, parts ...string) {
 
 func TestPostmortemLeadsWithVerdictAndAction(t *testing.T) {
 	for _, form := range []string{"html", "markdown"} {
-		wantInOrder(t, render(t, forms[form], slowHandler()),
+		wantInOrder(t, render(t, forms[form], samples.SlowHandler()),
 			"Batches take longer", "A batch of 400 records", "Do now", "Set max.poll.records to 150",
 			"What happened", "Lag grew to 3,000 records", "Timeline", "4 times, until 03:23:00",
 			"Evidence", "app.log:120", "poll timeout has expired", "threads.txt:17", "Ledger.java:40",
@@ -60,7 +61,7 @@ func TestSectionsWithNothingToSayAreLeftOut(t *testing.T) {
 
 func TestComparisonComesBeforeTheStory(t *testing.T) {
 	for want, fixed := range map[string]*bool{"Fixed": new(true), "Not fixed": new(false), "Unclear": nil} {
-		d := slowHandler()
+		d := samples.SlowHandler()
 		d.Groups[0].Comparison = &diagnosis.Comparison{Fixed: fixed, Summary: want + ": Compared.", Changes: []diagnosis.Change{{Label: "Rate", Before: "was-1", After: "is-9"}}}
 		wantInOrder(t, render(t, report.HTML, d), want, "Compared.", "was-1", "is-9", "What happened")
 		wantInOrder(t, render(t, report.Markdown, d), want, "Compared.", "was-1", "is-9", "What happened")
@@ -68,20 +69,9 @@ func TestComparisonComesBeforeTheStory(t *testing.T) {
 	}
 }
 
-func severalGroups() *diagnosis.Diagnosis {
-	d := slowHandler()
-	second := d.Groups[0]
-	second.Group = "shipping"
-	d.Groups = append(d.Groups, second)
-	for _, name := range []string{"audit", "search"} {
-		d.Groups = append(d.Groups, diagnosis.Group{Group: name, Verdict: diagnosis.Verdict{Cause: diagnosis.Healthy, Summary: "All is well."}})
-	}
-	return d
-}
-
 func TestSeveralGroupsGetAnOverview(t *testing.T) {
 	for _, form := range []string{"html", "markdown", "text"} {
-		document := render(t, forms[form], severalGroups())
+		document := render(t, forms[form], samples.SeveralGroups())
 		wantInOrder(t, document, "2 of 4 consumer groups need a look", "billing", "shipping", "audit", "search", "A batch of 400 records")
 		if strings.Contains(document, "All is well.") {
 			t.Errorf("%s reports a healthy group in full", form)
@@ -91,7 +81,7 @@ func TestSeveralGroupsGetAnOverview(t *testing.T) {
 
 func TestNoFormPassesControlCharactersOn(t *testing.T) {
 	for form, write := range forms {
-		document := render(t, write, filled(hostile, 3))
+		document := render(t, write, samples.Filled(samples.Hostile, 3))
 		if i := strings.IndexFunc(document, func(r rune) bool { return plaintext.Unsafe(r) && r != '\n' && (r != '\t' || form != "html") }); i >= 0 || !utf8.ValidString(document) {
 			t.Errorf("%s holds a control character or bad UTF-8 (at %d)", form, i)
 		}
@@ -99,7 +89,7 @@ func TestNoFormPassesControlCharactersOn(t *testing.T) {
 }
 
 func TestHostileTextAddsNoHTML(t *testing.T) {
-	document := render(t, report.HTML, filled(hostile, 3))
+	document := render(t, report.HTML, samples.Filled(samples.Hostile, 3))
 	for _, markup := range []string{"<script", "<img", "</svg></pre>"} {
 		if strings.Contains(document, markup) {
 			t.Errorf("the page holds %s", markup)
@@ -123,12 +113,12 @@ func structure(markdown string) []string {
 
 func TestHostileTextAddsNoMarkdown(t *testing.T) {
 	shaped := func(text string) []string {
-		d := filled(text, 2)
+		d := samples.Filled(text, 2)
 		d.Groups = d.Groups[:1]
 		return structure(render(t, report.Markdown, d))
 	}
 	want := shaped("word")
-	for _, text := range append(strings.Fields(hostile), "a\n```\n# b", "1. a", "- a", "+ a", "===", "a #", "__a__", "a\\", "`", "a\\|b", "@a@ @", "`@a`", "[ ] a") {
+	for _, text := range append(strings.Fields(samples.Hostile), "a\n```\n# b", "1. a", "- a", "+ a", "===", "a #", "__a__", "a\\", "`", "a\\|b", "@a@ @", "`@a`", "[ ] a") {
 		if got := shaped(text); !slices.Equal(got, want) {
 			t.Errorf("%q changes the document's structure: %d nodes, want %d", text, len(got), len(want))
 		}
@@ -136,14 +126,14 @@ func TestHostileTextAddsNoMarkdown(t *testing.T) {
 }
 
 func TestSizeLimitsHoldWhateverTheDiagnosis(t *testing.T) {
-	for name, d := range map[string]*diagnosis.Diagnosis{"large": large(), "worst": filled(strings.Repeat("<", 600), 11)} {
+	for name, d := range map[string]*diagnosis.Diagnosis{"large": samples.Large(), "worst": samples.Filled(strings.Repeat("<", 600), 11)} {
 		markdown := render(t, report.Markdown, d)
 		if length := len(utf16.Encode([]rune(markdown))); length >= 30_000 {
 			t.Errorf("%s: Markdown has %d characters", name, length)
 		}
 		wantInOrder(t, markdown, "not shown.")
 	}
-	document := render(t, report.HTML, large())
+	document := render(t, report.HTML, samples.Large())
 	if len(document) >= 3_000_000 {
 		t.Errorf("HTML has %d bytes", len(document))
 	}
@@ -151,7 +141,7 @@ func TestSizeLimitsHoldWhateverTheDiagnosis(t *testing.T) {
 }
 
 func TestCommandIsNeverShortened(t *testing.T) {
-	d := slowHandler()
+	d := samples.SlowHandler()
 	d.Groups[0].Actions[0].Command = "reset-offsets " + strings.Repeat("--topic a ", 500) + "--dry-run"
 	for _, form := range []string{"html", "markdown", "text"} {
 		if document := render(t, forms[form], d); strings.Contains(document, "reset-offsets") || !strings.Contains(document, "Too long to show") {
@@ -161,9 +151,9 @@ func TestCommandIsNeverShortened(t *testing.T) {
 }
 
 func TestPicturesAreNamedAfterTheReport(t *testing.T) {
-	d := severalGroups()
-	d.Groups[0].Charts = []diagnosis.Chart{lagChart(3), laneChart(1, "消费者-")}
-	d.Groups[1].Charts = []diagnosis.Chart{lagChart(3), {Name: "empty"}}
+	d := samples.SeveralGroups()
+	d.Groups[0].Charts = []diagnosis.Chart{samples.LagChart(3), samples.LaneChart(1, "消费者-")}
+	d.Groups[1].Charts = []diagnosis.Chart{samples.LagChart(3), {Name: "empty"}}
 	var markdown bytes.Buffer
 	pictures, err := report.MarkdownWithPictures(&markdown, d, "out/INC 7.md")
 	if err != nil {
@@ -196,10 +186,10 @@ func TestJSONHasEmptyListsAndNullNumbers(t *testing.T) {
 func TestJSONKeepsTextExactly(t *testing.T) {
 	const name = "a\x1b\u009b\u202e<订单>"
 	var read diagnosis.Diagnosis
-	if err := json.Unmarshal([]byte(render(t, report.JSON, filled(name, 2))), &read); err != nil {
+	if err := json.Unmarshal([]byte(render(t, report.JSON, samples.Filled(name, 2))), &read); err != nil {
 		t.Fatal(err)
 	}
-	if read.Groups[0].Group != name || !read.Groups[0].Timeline[0].At.Equal(start) {
+	if read.Groups[0].Group != name || !read.Groups[0].Timeline[0].At.Equal(samples.Start) {
 		t.Errorf("read back %q at %v", read.Groups[0].Group, read.Groups[0].Timeline[0].At)
 	}
 }
@@ -210,10 +200,10 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestEveryFormRepeatsItselfAndReportsAFailedWrite(t *testing.T) {
 	for form, write := range forms {
-		if first, second := render(t, write, slowHandler()), render(t, write, slowHandler()); first != second {
+		if first, second := render(t, write, samples.SlowHandler()), render(t, write, samples.SlowHandler()); first != second {
 			t.Errorf("%s differs between runs", form)
 		}
-		if err := write(fullDisk{}, slowHandler()); !errors.Is(err, io.ErrShortWrite) {
+		if err := write(fullDisk{}, samples.SlowHandler()); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("%s returned %v", form, err)
 		}
 	}
@@ -221,8 +211,8 @@ func TestEveryFormRepeatsItselfAndReportsAFailedWrite(t *testing.T) {
 
 // ingest knows a report by these marks, so that one left among the evidence is not read as evidence.
 func TestReportsNameTheirGenerator(t *testing.T) {
-	wantInOrder(t, render(t, report.HTML, slowHandler()), `<meta name="generator" content="lagmortem">`)
-	wantInOrder(t, render(t, report.Markdown, slowHandler()), "\n_Written by lagmortem.")
+	wantInOrder(t, render(t, report.HTML, samples.SlowHandler()), `<meta name="generator" content="lagmortem">`)
+	wantInOrder(t, render(t, report.Markdown, samples.SlowHandler()), "\n_Written by lagmortem.")
 }
 
 func TestHealthIsNoRootCause(t *testing.T) {
@@ -231,7 +221,7 @@ func TestHealthIsNoRootCause(t *testing.T) {
 }
 
 func TestAQuoteStaysWithTheClaimThatCitesIt(t *testing.T) {
-	d := slowHandler()
+	d := samples.SlowHandler()
 	g := &d.Groups[0]
 	symptom := g.Findings[0]
 	symptom.Cause, symptom.Role, symptom.Summary = diagnosis.PollTimeout, diagnosis.Symptom, "No quote backs this."
@@ -245,7 +235,7 @@ func TestAQuoteStaysWithTheClaimThatCitesIt(t *testing.T) {
 
 func TestLineCitedTwiceIsQuotedOnce(t *testing.T) {
 	for _, form := range []string{"html", "markdown"} {
-		if count := strings.Count(render(t, forms[form], slowHandler()), "poll timeout has expired"); count != 1 {
+		if count := strings.Count(render(t, forms[form], samples.SlowHandler()), "poll timeout has expired"); count != 1 {
 			t.Errorf("%s quotes it %d times", form, count)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/fixtures"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
+	"github.com/lagmortem/lagmortem/internal/samples"
 	"github.com/lagmortem/lagmortem/report"
 )
 
@@ -48,7 +49,7 @@ func TestEveryDemoSaysWhatMattersOnOneScreen(t *testing.T) {
 }
 
 func TestACrowdedScreenKeepsItsEssentials(t *testing.T) {
-	d := slowHandler()
+	d := samples.SlowHandler()
 	g := &d.Groups[0]
 	g.Actions, g.Missing = slices.Repeat(g.Actions, 9), slices.Repeat(g.Missing, 9)
 	g.Findings[0].Claims = slices.Repeat(g.Findings[0].Claims, 9)
@@ -63,14 +64,14 @@ func TestACrowdedScreenKeepsItsEssentials(t *testing.T) {
 
 func TestSettingsKeepTheirCondition(t *testing.T) {
 	const condition = "If the handler turns out to be slow, set max.poll.records=150."
-	d := slowHandler()
+	d := samples.SlowHandler()
 	g := &d.Groups[0]
 	g.Actions = append(slices.Repeat(g.Actions[1:], 9), diagnosis.Action{Text: condition})
 	wantInOrder(t, oneScreen(t, d), "What to do", condition)
 }
 
 func TestTextSaysNothingTwice(t *testing.T) {
-	d := slowHandler()
+	d := samples.SlowHandler()
 	g := &d.Groups[0]
 	g.Actions = []diagnosis.Action{{Text: "Get GC counters.", Command: g.Missing[0].Command}, {Text: "Set max.poll.records=150."}}
 	screen := oneScreen(t, d)
@@ -83,7 +84,7 @@ func TestTextSaysNothingTwice(t *testing.T) {
 
 func TestTextFitsTheWidthWithAndWithoutColour(t *testing.T) {
 	var plain, coloured bytes.Buffer
-	d := large()
+	d := samples.Large()
 	err := errors.Join(report.Text(&plain, d, report.TextOptions{Width: 50}), report.Text(&coloured, d, report.TextOptions{Width: 50, Color: true}))
 	if err != nil {
 		t.Fatal(err)

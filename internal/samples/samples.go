@@ -1,38 +1,21 @@
-package report_test
+// Package samples constructs the diagnoses on which reports are tested, as text and in a browser.
+package samples
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"reflect"
-	"testing"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/report"
 )
 
-// The diagnoses in this file are constructed.
+// Start is when every constructed incident begins.
+var Start = time.Date(2026, 3, 14, 3, 0, 0, 0, time.UTC)
 
-var start = time.Date(2026, 3, 14, 3, 0, 0, 0, time.UTC)
+func minute(n int) time.Time { return Start.Add(time.Duration(n) * time.Minute) }
 
-func minute(n int) time.Time { return start.Add(time.Duration(n) * time.Minute) }
-
-func render(t testing.TB, write func(io.Writer, *diagnosis.Diagnosis) error, d *diagnosis.Diagnosis) string {
-	t.Helper()
-	var out bytes.Buffer
-	if err := write(&out, d); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func plainText(w io.Writer, d *diagnosis.Diagnosis) error {
-	return report.Text(w, d, report.TextOptions{})
-}
-
-// slowHandler has something in every section.
-func slowHandler() *diagnosis.Diagnosis {
+// SlowHandler has something in every section.
+func SlowHandler() *diagnosis.Diagnosis {
 	root := diagnosis.Finding{
 		Cause: diagnosis.SlowProcessing, Title: "Batches take longer than the poll interval", Role: diagnosis.Root, Confidence: diagnosis.Likely,
 		Summary:    "A batch of 400 records takes 360 s, over the 300 s limit, so each member is evicted before it can commit.",
@@ -77,7 +60,7 @@ func slowHandler() *diagnosis.Diagnosis {
 			{At: minute(0), Count: 1, Text: "Lag starts to grow."},
 			{At: minute(5), Until: new(minute(23)), Count: 4, Text: "A member is evicted.", Trouble: true, Evidence: &root.Evidence[1]},
 		},
-		Charts: []diagnosis.Chart{lagChart(31), batchChart(), laneChart(3, "consumer-"), partitionChart(75, "app-")},
+		Charts: []diagnosis.Chart{LagChart(31), batchChart(), LaneChart(3, "consumer-"), partitionChart(75, "app-")},
 	}
 	return &diagnosis.Diagnosis{Schema: diagnosis.Schema, Groups: []diagnosis.Group{group}, Sources: []diagnosis.Source{
 		{File: "app.log", Kind: "log", Records: 900, BadLines: 2, Window: group.Verdict.Window, Warnings: []string{"its times have no zone"}},
@@ -85,7 +68,8 @@ func slowHandler() *diagnosis.Diagnosis {
 	}}
 }
 
-func lagChart(samples int) diagnosis.Chart {
+// LagChart has that many samples, with a gap among them.
+func LagChart(samples int) diagnosis.Chart {
 	points := make([]diagnosis.Point, samples)
 	for i := range points {
 		points[i] = diagnosis.Point{At: minute(i), Value: float64(100*i + i%5*i)}
@@ -105,7 +89,8 @@ func batchChart() diagnosis.Chart {
 	}
 }
 
-func laneChart(members int, prefix string) diagnosis.Chart {
+// LaneChart has a lane for each member.
+func LaneChart(members int, prefix string) diagnosis.Chart {
 	c := diagnosis.Chart{Name: "members", Title: "Members fell one after another"}
 	for i := range members {
 		c.Lanes = append(c.Lanes, diagnosis.Lane{Name: fmt.Sprint(prefix, i), Spans: []diagnosis.Span{
@@ -130,9 +115,21 @@ func partitionChart(partitions int, hostPrefix string) diagnosis.Chart {
 	return c
 }
 
-// large has 10,000 partitions, 100,000 samples, and long and Chinese names.
-func large() *diagnosis.Diagnosis {
-	d := slowHandler()
+// SeveralGroups has two groups in trouble and two healthy ones.
+func SeveralGroups() *diagnosis.Diagnosis {
+	d := SlowHandler()
+	second := d.Groups[0]
+	second.Group = "shipping"
+	d.Groups = append(d.Groups, second)
+	for _, name := range []string{"audit", "search"} {
+		d.Groups = append(d.Groups, diagnosis.Group{Group: name, Verdict: diagnosis.Verdict{Cause: diagnosis.Healthy, Summary: "All is well."}})
+	}
+	return d
+}
+
+// Large has 10,000 partitions, 100,000 samples, and long and Chinese names.
+func Large() *diagnosis.Diagnosis {
+	d := SlowHandler()
 	g := &d.Groups[0]
 	g.Group = "订单处理消费者组-production-eu-central-1-settlement-reconciliation-pipeline-v2"
 	const member = "consumer-settlement-reconciliation-pipeline-v2-0f8fad5b-d9cb-469f-a165-70867728950e-"
@@ -141,13 +138,13 @@ func large() *diagnosis.Diagnosis {
 		g.Members = append(g.Members, diagnosis.Owner{Name: fmt.Sprint(member, i), Partitions: 1})
 		g.Timeline = append(g.Timeline, diagnosis.Moment{At: minute(30 + i), Text: fmt.Sprint("Event ", i)})
 	}
-	g.Charts = []diagnosis.Chart{lagChart(100_000), lagChart(1), laneChart(500, "消费者-"), laneChart(2, member), partitionChart(10_000, "主机-"), partitionChart(1, member)}
+	g.Charts = []diagnosis.Chart{LagChart(100_000), LagChart(1), LaneChart(500, "消费者-"), LaneChart(2, member), partitionChart(10_000, "主机-"), partitionChart(1, member)}
 	return d
 }
 
-// filled has text in every string of every type, and width items in every list,
+// Filled has text in every string of every type, and width items in every list,
 // so a field that is added to the diagnosis is tested too.
-func filled(text string, width int) *diagnosis.Diagnosis {
+func Filled(text string, width int) *diagnosis.Diagnosis {
 	d := new(diagnosis.Diagnosis)
 	fill(reflect.ValueOf(d).Elem(), text, width)
 	for i := range d.Groups {
@@ -167,7 +164,7 @@ func fill(v reflect.Value, text string, width int) {
 		fill(v.Elem(), text, width)
 	case reflect.Struct:
 		if v.Type() == reflect.TypeFor[time.Time]() {
-			v.Set(reflect.ValueOf(start))
+			v.Set(reflect.ValueOf(Start))
 			return
 		}
 		for i := range v.NumField() {
@@ -190,6 +187,6 @@ func fill(v reflect.Value, text string, width int) {
 	}
 }
 
-// hostile tries to break out of HTML, SVG, Markdown and the terminal.
-const hostile = "# <script>alert(1)</script></svg></pre></title>\"'><img src=//evil.example/x onerror=alert(1)> a|b \\| `c` *d* _e_ ~~f~~ " +
+// Hostile tries to break out of HTML, SVG, Markdown and the terminal.
+const Hostile = "# <script>alert(1)</script></svg></pre></title>\"'><img src=//evil.example/x onerror=alert(1)> a|b \\| `c` *d* _e_ ~~f~~ " +
 	"[g](http://evil.example) ![h](x) www.evil.example a@evil.example &amp; \x1b[2J\u009b\u202e\xff\r\n```\n# i\n> j\n---\n\\"
