@@ -31,6 +31,8 @@ type Group struct {
 	Actions  []Action   `json:"actions"` // most urgent first
 	RuledOut []RuledOut `json:"ruled_out"`
 	Missing  []Missing  `json:"missing"` // most telling first
+	// Unexplained lists the episode's errors that no finding accounts for, the most telling first.
+	Unexplained []Unexplained `json:"unexplained"`
 	// Notes state what was assumed and how the evidence was read.
 	Notes    []string  `json:"notes"`
 	Tuning   Tuning    `json:"tuning"`
@@ -70,7 +72,7 @@ type Confidence string
 
 // The levels of confidence.
 const (
-	Confirmed Confidence = "confirmed" // independent sources agree
+	Confirmed Confidence = "confirmed" // proved, and backed by an independent source
 	Likely    Confidence = "likely"
 	Possible  Confidence = "possible"
 )

@@ -1,5 +1,7 @@
 package diagnosis
 
+import "time"
+
 // Finding is a cause that the evidence shows.
 type Finding struct {
 	Cause      Cause      `json:"cause"`
@@ -9,6 +11,12 @@ type Finding struct {
 	Confidence Confidence `json:"confidence"`
 	Summary    string     `json:"summary"`
 
+	// Onset reaches from the earliest to the latest time at which it can have begun. From is nil
+	// if it was there when its source began, and Onset is nil if the evidence has no times.
+	Onset   *Window `json:"onset"`
+	WaitsOn *Wait   `json:"waits_on"` // nil if the handler does not wait, or that is not shown
+
+	Brokers    []int32  `json:"brokers"`
 	Partitions []string `json:"partitions"`
 	Members    []string `json:"members"`
 	Processes  []string `json:"processes"`
@@ -19,6 +27,22 @@ type Finding struct {
 	// Claims are the steps of the argument, strongest first.
 	Claims   []Claim    `json:"claims"`
 	Evidence []Evidence `json:"evidence"`
+}
+
+// Wait is what a handler waits on.
+type Wait struct {
+	// Kind is database, connection-pool, http, kafka-producer, cache, lock, channel, sleep or socket.
+	Kind string `json:"kind"`
+	Name string `json:"name"` // the driver, pool, topic or address; may be empty
+}
+
+// Unexplained is an error that no rule accounts for, with its repeats folded in.
+type Unexplained struct {
+	Text     string     `json:"text"`
+	Count    int        `json:"count"`
+	First    *time.Time `json:"first"`
+	Last     *time.Time `json:"last"`
+	Evidence Evidence   `json:"evidence"`
 }
 
 // Role is a finding's place in its chain.

@@ -9,9 +9,8 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
 
-// differences lists, a line each, where a diagnosis departs from the expectation.
-func (e Expectation) differences(found *diagnosis.Diagnosis) []string {
-	var differences []string
+// differences lists, a line each, where a diagnosis departs from the expectation. Notes are departures that it allows.
+func (e Expectation) differences(found *diagnosis.Diagnosis) (differences, notes []string) {
 	var names []string
 	for _, group := range found.Groups {
 		names = append(names, fmt.Sprintf("%q", group.Group))
@@ -27,9 +26,15 @@ func (e Expectation) differences(found *diagnosis.Diagnosis) []string {
 			differences = append(differences, fmt.Sprintf("group %q: expected, but the evidence has only %s", expected.Group, present))
 			continue
 		}
-		differences = append(differences, expected.differences(describe(found.Groups[at]))...)
+		got := describe(found.Groups[at])
+		if e.Origin == Accepted {
+			var allowed []string
+			expected, allowed = expected.allowingFor(got)
+			notes = append(notes, allowed...)
+		}
+		differences = append(differences, expected.differences(got)...)
 	}
-	return differences
+	return differences, notes
 }
 
 func (g Group) differences(found Group) []string {
@@ -43,6 +48,7 @@ func (g Group) differences(found Group) []string {
 	if differences != nil {
 		return differences // the rest follows from that
 	}
+	check("confidence", string(g.Confidence), string(found.Confidence))
 	check("status", string(g.Status), string(found.Status))
 	for _, cause := range g.Also {
 		if cause != found.Cause && !slices.Contains(found.Also, cause) {
@@ -58,10 +64,20 @@ func (g Group) differences(found Group) []string {
 	checkList("partitions", g.Partitions, found.Partitions)
 	checkList("hosts", g.Hosts, found.Hosts)
 	check("frame", g.Frame, found.Frame)
+	check("waits_on", g.WaitsOn, found.WaitsOn)
+	checkList("brokers", brokerNames(g.Brokers), brokerNames(found.Brokers))
 	if g.TuningHelps != nil {
 		check("tuning_helps", fmt.Sprint(*g.TuningHelps), fmt.Sprint(*found.TuningHelps))
 	}
 	return differences
+}
+
+// brokerNames is nil only for a list that was left out.
+func brokerNames(ids []int32) []string {
+	if ids == nil {
+		return nil
+	}
+	return strings.Fields(strings.Trim(fmt.Sprint(ids), "[]"))
 }
 
 func sortedList[T ~string](items []T) string {
@@ -74,13 +90,19 @@ func sortedList[T ~string](items []T) string {
 
 // describe is the expectation that a group's diagnosis meets in full.
 func describe(group diagnosis.Group) Group {
-	described := Group{Group: group.Group, Cause: group.Verdict.Cause, Status: group.Verdict.Status, TuningHelps: &group.Tuning.Helps}
+	described := Group{
+		Group: group.Group, Cause: group.Verdict.Cause, Confidence: group.Verdict.Confidence,
+		Status: group.Verdict.Status, TuningHelps: &group.Tuning.Helps,
+	}
 	placed := false
 	for _, finding := range group.Findings {
 		switch {
 		case finding.Cause == described.Cause && !placed:
 			described.Partitions, described.Hosts, described.Frame = finding.Partitions, finding.Hosts, finding.Frame
-			placed = true
+			described.Brokers, placed = finding.Brokers, true
+			if finding.WaitsOn != nil {
+				described.WaitsOn = finding.WaitsOn.Kind
+			}
 		case finding.Cause != described.Cause && !slices.Contains(described.Also, finding.Cause):
 			described.Also = append(described.Also, finding.Cause)
 		}

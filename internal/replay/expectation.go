@@ -40,14 +40,17 @@ func (o Origin) injected() bool { return o == Recorded || o == Constructed }
 // Group is the expected verdict on one consumer group. A field that is left
 // out is not checked. The places are those of the verdict's finding.
 type Group struct {
-	Group       string            `json:"group"`
-	Cause       diagnosis.Cause   `json:"cause"`
-	Status      diagnosis.Status  `json:"status,omitempty"`
-	Also        []diagnosis.Cause `json:"also,omitempty"` // must be among the findings
-	Partitions  []string          `json:"partitions,omitempty"`
-	Hosts       []string          `json:"hosts,omitempty"`
-	Frame       string            `json:"frame,omitempty"`
-	TuningHelps *bool             `json:"tuning_helps,omitempty"`
+	Group       string               `json:"group"`
+	Cause       diagnosis.Cause      `json:"cause"`
+	Confidence  diagnosis.Confidence `json:"confidence,omitempty"`
+	Status      diagnosis.Status     `json:"status,omitempty"`
+	Also        []diagnosis.Cause    `json:"also,omitempty"` // must be among the findings
+	Partitions  []string             `json:"partitions,omitempty"`
+	Hosts       []string             `json:"hosts,omitempty"`
+	Frame       string               `json:"frame,omitempty"`
+	WaitsOn     string               `json:"waits_on,omitempty"` // the kind
+	Brokers     []int32              `json:"brokers,omitempty"`
+	TuningHelps *bool                `json:"tuning_helps,omitempty"`
 }
 
 // ParseExpectation reads an expectation file. A misspelt field is an error,

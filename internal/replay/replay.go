@@ -40,10 +40,11 @@ func (i Incident) Check() Result {
 	if err != nil {
 		return failure(err)
 	}
-	if differences := expected.differences(found); differences != nil {
+	differences, notes := expected.differences(found)
+	if differences != nil {
 		return Result{Summary: "the verdict is not the expected one", Details: differences}
 	}
-	return Result{Holds: true, Summary: expected.causes()}
+	return Result{Holds: true, Summary: expected.causes(), Details: notes}
 }
 
 func (e Expectation) causes() string {
@@ -78,7 +79,9 @@ func (i Incident) Update() Result {
 func (i Incident) accept(earlier Expectation, found *diagnosis.Diagnosis) Result {
 	accepted := Expectation{Format: Format, Origin: Accepted, Fault: earlier.Fault, LeastEvidence: earlier.LeastEvidence}
 	for _, group := range found.Groups {
-		accepted.Groups = append(accepted.Groups, describe(group))
+		described := describe(group)
+		described.Confidence = "" // a later release may weigh the same evidence otherwise
+		accepted.Groups = append(accepted.Groups, described)
 	}
 	slices.SortFunc(accepted.Groups, func(a, b Group) int { return strings.Compare(a.Group, b.Group) })
 	text, err := accepted.Marshal()
@@ -93,7 +96,8 @@ func (i Incident) accept(earlier Expectation, found *diagnosis.Diagnosis) Result
 	}
 	result := Result{Holds: true, Summary: accepted.causes() + "; wrote " + i.Expected}
 	if earlier.Groups != nil {
-		result.Details = earlier.differences(found)
+		differences, notes := earlier.differences(found)
+		result.Details = append(differences, notes...)
 	}
 	return result
 }

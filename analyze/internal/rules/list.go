@@ -19,6 +19,7 @@ var All = []Rule{
 func Explanations() []diagnosis.Explanation {
 	var all []diagnosis.Explanation
 	for _, rule := range All {
+		rule.Symptoms = slices.Clone(rule.Explains)
 		all = append(all, rule.Explanation)
 	}
 	return append(all, Healthy, Inconclusive)
