@@ -98,3 +98,29 @@ func TestTextFitsTheWidthWithAndWithoutColour(t *testing.T) {
 		t.Errorf("colour must add colour and nothing else:\n%s", coloured.String())
 	}
 }
+
+func TestASecondFaultAndTheFrameAreOnEveryFirstScreen(t *testing.T) {
+	d := samples.SlowHandler()
+	g := &d.Groups[0]
+	g.Verdict.Summary, g.Findings[0].Frame = "Nothing was committed.", "com.shop.Rates.lookUp"
+	g.Findings[0].Hosts = []string{"app-1"}
+	g.Findings[0].Claims = slices.Repeat(g.Findings[0].Claims, 9)
+	g.Findings = append(g.Findings, diagnosis.Finding{
+		Title: "One record fails", Role: diagnosis.Root, Chain: 1, Partitions: []string{"refunds-4"}, Frame: "com.shop.Refunds.parse",
+	})
+	wantInOrder(t, oneScreen(t, d), "frame com.shop.Rates.lookUp", "(separate fault) on refunds-4 in com.shop.Refunds.parse", "How we know")
+	wantInOrder(t, render(t, report.HTML, d), "(separate fault) on refunds-4", "</header>")
+	wantInOrder(t, render(t, report.Markdown, d), "separate fault", "refunds-4", "What happened")
+}
+
+func TestAnUnexplainedErrorLeadsWhileTheCauseIsOpen(t *testing.T) {
+	d := samples.SlowHandler()
+	g := &d.Groups[0]
+	g.Verdict.Confidence = diagnosis.Possible
+	g.Unexplained = []diagnosis.Unexplained{{
+		Text: "KeyError: <b>", Count: 25, Evidence: diagnosis.Evidence{File: "worker.log", Line: new(7), Text: "Traceback"},
+	}}
+	wantInOrder(t, oneScreen(t, d), "Unexplained errors", "KeyError: <b> [25 times, worker.log:7]", "What to do")
+	wantInOrder(t, render(t, report.HTML, d), "KeyError: &lt;b&gt;", "</header>", "Unexplained errors", "Traceback")
+	wantInOrder(t, render(t, report.Markdown, d), "KeyError", "What happened", "Unexplained errors", "Traceback")
+}

@@ -20,6 +20,7 @@ func (r *report) page(p page.Page) {
 		r.story(g)
 		r.timeline(g.Timeline)
 		r.findings(g.Findings, g.Summary)
+		section(r, page.UnexplainedHeading, g.Unexplained, unexplained)
 		r.tuning(g.Tuning)
 		r.capacity(g.Capacity)
 		section(r, "Ruled out", g.RuledOut, func(f page.Fact) string { return escape(f.Label + " " + f.Text) })
@@ -68,6 +69,12 @@ func (r *report) verdict(g page.Group) {
 		{Label: "Cause", Text: g.Cause}, {Label: "Confidence", Text: g.Confidence}, {Label: "Could be", Text: g.Candidates},
 		{Label: "Status", Text: g.Status}, {Label: "When", Text: g.When},
 	}, g.Place, page.FigureFacts(g.Figures))
+	for _, other := range g.Others {
+		facts = append(facts, page.Fact{Label: "Also", Text: other})
+	}
+	if lead := g.Lead(); lead != nil {
+		facts = append(facts, page.Fact{Label: "Unexplained error", Text: lead.Text})
+	}
 	r.facts(facts)
 	if first := g.First(); first != nil {
 		r.block(labelled(g.FirstLabel(), escape(first.Text)))
@@ -137,6 +144,10 @@ func (r *report) findings(findings page.List[page.Finding], verdict string) {
 		})
 	}
 	r.aside(findings.Omitted)
+}
+
+func unexplained(e page.Error) string {
+	return escape(e.Text+" ("+strings.TrimSuffix(e.Count+", "+e.When, ", ")+")") + "\n" + quote(e.Quote)
 }
 
 func quote(q *page.Quote) string {

@@ -11,6 +11,7 @@ import (
 type Finding struct {
 	Cause, Title, Summary string
 	Role, Confidence      string
+	Onset                 string
 	Separate              bool // no part of the verdict's story
 	Symptom               bool
 	Place                 []Fact
@@ -50,17 +51,12 @@ func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 		Cause:      b.name(string(f.Cause)),
 		Title:      b.title(f.Title, f.Cause),
 		Summary:    b.text(f.Summary),
-		Role:       b.role(f.Role),
+		Role:       b.roleOf(f),
+		Onset:      onset(f.Onset),
 		Confidence: b.name(string(f.Confidence)),
 		Separate:   f.Chain != 0,
 		Symptom:    f.Role == diagnosis.Symptom,
 		Place:      b.place(f),
-	}
-	switch {
-	case f.Cause == diagnosis.Healthy || f.Cause == diagnosis.Inconclusive:
-		finding.Role = "Verdict"
-	case finding.Separate && f.Role == diagnosis.Root:
-		finding.Role = "Separate fault"
 	}
 	if len(f.Claims) > 0 && (finding.Symptom || f.Summary == f.Claims[0].Text) {
 		finding.Summary = "" // the claims say it
@@ -84,22 +80,12 @@ func (b builder) role(role diagnosis.Role) string {
 	return human.Capital(b.name(string(role)))
 }
 
-func (b builder) place(f diagnosis.Finding) []Fact {
-	var place []Fact
-	add := func(label string, names []string) {
-		if len(names) > 0 {
-			place = append(place, Fact{human.Plural(len(names), label), b.names(names)})
-		}
+func (b builder) roleOf(f diagnosis.Finding) string {
+	switch {
+	case f.Cause == diagnosis.Healthy || f.Cause == diagnosis.Inconclusive:
+		return "Verdict"
+	case f.Chain != 0 && f.Role == diagnosis.Root:
+		return "Separate fault"
 	}
-	add("Partition", f.Partitions)
-	add("Host", f.Hosts)
-	add("Process", f.Processes)
-	add("Thread", f.Threads)
-	if len(f.Threads) == 0 && len(f.Processes) == 0 {
-		add("Member", f.Members)
-	}
-	if f.Frame != "" {
-		add("Frame", []string{f.Frame})
-	}
-	return place
+	return b.role(f.Role)
 }

@@ -23,21 +23,23 @@ type Page struct {
 // Group is the report on one consumer group.
 type Group struct {
 	Verdict
-	Place      []Fact
-	Figures    []diagnosis.Figure
-	Comparison *Comparison
-	Story      List[Fact]
-	Charts     []Chart
-	Timeline   []Moment
-	Findings   List[Finding]
-	Tuning     *Tuning
-	Capacity   *Capacity
-	RuledOut   List[Fact]
-	Missing    List[Step]
-	Actions    List[Step]
-	Owners     []Table // lag by host, process, member and partition
-	Notes      List[string]
-	Appendix   []*Quote // those that no claim shows inline
+	Place       []Fact
+	Others      []string // other faults, triggers and risks, in brief
+	Figures     []diagnosis.Figure
+	Comparison  *Comparison
+	Story       List[Fact]
+	Charts      []Chart
+	Timeline    []Moment
+	Findings    List[Finding]
+	Unexplained List[Error]
+	Tuning      *Tuning
+	Capacity    *Capacity
+	RuledOut    List[Fact]
+	Missing     List[Step]
+	Actions     List[Step]
+	Owners      []Table // lag by host, process, member and partition
+	Notes       List[string]
+	Appendix    []*Quote // those that no claim shows inline
 }
 
 // Fact is a labelled piece of text.
@@ -101,20 +103,22 @@ func headline(troubled, all int) string {
 func (b builder) group(g diagnosis.Group, id string) Group {
 	quotes := &quoteBook{groupID: id, all: map[Quote]*Quote{}}
 	group := Group{
-		Verdict:    b.verdict(g),
-		Figures:    b.figures(g.Impact.Figures),
-		Comparison: b.comparison(g.Comparison),
-		Story:      cut(g.Story, b.Items, "step", b.storyStep),
-		Charts:     cut(g.Charts, b.Charts, "chart", b.chart).Items,
-		Findings:   b.findings(g.Findings, quotes),
-		Timeline:   b.timeline(g.Timeline, quotes),
-		Tuning:     b.tuning(g.Tuning),
-		Capacity:   b.capacity(g.Capacity),
-		RuledOut:   cut(g.RuledOut, b.Items, "cause", b.ruledOut),
-		Missing:    cut(g.Missing, b.Items, "check", b.missing),
-		Actions:    cut(g.Actions, b.Items, "action", b.action),
-		Owners:     b.owners(g),
-		Notes:      cut(g.Notes, b.Items, "note", b.text),
+		Verdict:     b.verdict(g),
+		Figures:     b.figures(g.Impact.Figures),
+		Comparison:  b.comparison(g.Comparison),
+		Story:       cut(g.Story, b.Items, "step", b.storyStep),
+		Charts:      cut(g.Charts, b.Charts, "chart", b.chart).Items,
+		Findings:    b.findings(g.Findings, quotes),
+		Others:      cut(b.others(g), b.Findings, "finding", b.text).Items,
+		Unexplained: b.unexplained(g.Unexplained, quotes),
+		Timeline:    b.timeline(g.Timeline, quotes),
+		Tuning:      b.tuning(g.Tuning),
+		Capacity:    b.capacity(g.Capacity),
+		RuledOut:    cut(g.RuledOut, b.Items, "cause", b.ruledOut),
+		Missing:     cut(g.Missing, b.Items, "check", b.missing),
+		Actions:     cut(g.Actions, b.Items, "action", b.action),
+		Owners:      b.owners(g),
+		Notes:       cut(g.Notes, b.Items, "note", b.text),
 	}
 	group.ID, group.Appendix = id, quotes.rest
 	if len(g.Findings) > 0 && g.Findings[0].Cause == g.Verdict.Cause {

@@ -31,6 +31,7 @@ func (s *screen) body(p page.Page, shown depth) {
 		s.verdict(g)
 		s.facts(g, shown)
 		s.evidence(g, shown[claims])
+		s.unexplained(g, shown[unexplained])
 		s.advice(g, shown)
 	}
 	s.sources(p.Sources, shown)
@@ -48,21 +49,18 @@ func (s *screen) facts(g page.Group, shown depth) {
 	if g.Comparison != nil {
 		s.hang("Baseline  ", moods[g.Comparison.Mood], g.Comparison.Lead+g.Comparison.Rest)
 	}
-	var place, impact, others []string
-	for _, fact := range first(g.Place, shown[places]) {
-		place = append(place, strings.ToLower(fact.Label)+" "+fact.Text)
+	var place, impact []string
+	for i, fact := range g.Place {
+		if i < shown[places] || fact.Label == page.FrameLabel && !namesFrame(g.Summary, fact.Text) {
+			place = append(place, strings.ToLower(fact.Label)+" "+fact.Text)
+		}
 	}
 	for _, fact := range page.FigureFacts(first(g.Figures, shown[figures])) {
 		impact = append(impact, fact.Label+": "+fact.Text)
 	}
-	for _, f := range g.Findings.Items {
-		if isVerdict := f.Cause == g.Cause && !f.Separate; !isVerdict && !f.Symptom {
-			others = append(others, f.Title+" ("+strings.ToLower(f.Role)+")")
-		}
-	}
 	s.list("Where     ", place)
 	s.list("Impact    ", impact)
-	s.list("Also      ", others)
+	s.list("Also      ", g.Others)
 	s.hang("Could be  ", plain, g.Candidates)
 }
 
@@ -77,6 +75,22 @@ func (s *screen) evidence(g page.Group, limit int) {
 				where = "[" + quote.Where + "]"
 			}
 			s.annotate("  - ", plain, claim.Text, where)
+		}
+	})
+}
+
+// namesFrame goes by the function's own name, as sentences leave out its package.
+func namesFrame(text, frame string) bool {
+	return strings.Contains(text, frame[strings.LastIndexByte(frame, '.')+1:])
+}
+
+func (s *screen) unexplained(g page.Group, limit int) {
+	if g.Lead() != nil {
+		limit++
+	}
+	s.section(page.UnexplainedHeading, func() {
+		for _, e := range first(g.Unexplained.Items, limit) {
+			s.annotate("  - ", plain, plaintext.Clip(e.Text, longestError), "["+e.Count+", "+e.Quote.Where+"]")
 		}
 	})
 }

@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	usualWidth = 100
-	minWidth   = 40
-	maxWidth   = 120 // longer lines are hard to follow
-	screenRows = 24  // at the usual width, for one group
+	usualWidth   = 100
+	minWidth     = 40
+	maxWidth     = 120 // longer lines are hard to follow
+	longestError = 160 // two rows, with where it was logged
+	screenRows   = 24  // at the usual width, for one group
 )
 
 // limits cut no list that the screen picks from or counts.
@@ -30,6 +31,7 @@ const (
 	places part = iota
 	figures
 	claims
+	unexplained
 	actions
 	capacity
 	checks
@@ -46,8 +48,7 @@ var essentials = depth{places: 2, figures: 1, claims: 1, actions: 1, checks: 1, 
 
 // extras each add one item if it still fits, the most useful first.
 var extras = []part{
-	claims, warnings, actions, capacity, claims, places, places, places, figures, figures, actions, claims, warnings,
-	figures, figures, figures, sourceKinds, checks, actions, claims, warnings,
+	claims, warnings, actions, capacity, claims, places, places, places, figures, figures, unexplained, actions, claims, warnings, figures, figures, figures, sourceKinds, checks, actions, claims, warnings,
 }
 
 // Render shows the worst group, after a line for each group if there are several.
