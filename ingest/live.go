@@ -11,6 +11,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/pprof"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/zookeeper"
 )
 
@@ -38,6 +39,8 @@ type Live struct {
 
 	// PIDs are consumer processes on this machine, which must run Linux.
 	PIDs []int
+	// Pprof holds the addresses at which Go consumers serve net/http/pprof, such as "localhost:6060".
+	Pprof []string
 
 	Duration time.Duration // 0 takes one snapshot
 	Interval time.Duration // between samples; 0 suits it to the duration
@@ -56,7 +59,7 @@ type LiveProgress struct {
 	Done bool
 }
 
-func (l Live) requested() bool { return l.readsGroups() || len(l.PIDs) > 0 }
+func (l Live) requested() bool { return l.readsGroups() || len(l.PIDs) > 0 || len(l.Pprof) > 0 }
 
 func (l Live) readsGroups() bool { return len(l.BootstrapServers) > 0 || l.ZooKeeper != "" }
 
@@ -96,6 +99,9 @@ func (l Live) validateServers() error {
 	if _, err := kafka.NewConfig(l.KafkaVersion); err != nil {
 		return fmt.Errorf("--kafka-version %w", err)
 	}
+	if _, err := l.pprofEndpoints(); err != nil {
+		return err
+	}
 	if l.ZooKeeper == "" {
 		return nil
 	}
@@ -103,12 +109,30 @@ func (l Live) validateServers() error {
 	return err
 }
 
+func (l Live) pprofEndpoints() ([]pprof.Endpoint, error) {
+	var endpoints []pprof.Endpoint
+	for _, address := range l.Pprof {
+		endpoint, err := pprof.Parse(address)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(endpoints, endpoint) {
+			endpoints = append(endpoints, endpoint)
+		}
+	}
+	return endpoints, nil
+}
+
 // capture samples until the window or the context ends.
 func (l Live) capture(ctx context.Context) (live.Result, error) {
+	endpoints, err := l.pprofEndpoints()
+	if err != nil {
+		return live.Result{}, err
+	}
 	options := live.Options{
 		Bootstrap: l.BootstrapServers, Groups: slices.Compact(slices.Sorted(slices.Values(l.Groups))),
 		CommandConfig: l.CommandConfig, KafkaVersion: l.KafkaVersion, ZooKeeper: l.ZooKeeper, ZooKeeperAuth: l.ZooKeeperAuth,
-		PIDs: slices.Compact(slices.Sorted(slices.Values(l.PIDs))), Duration: l.Duration, Interval: l.Interval,
+		PIDs: slices.Compact(slices.Sorted(slices.Values(l.PIDs))), Pprof: endpoints, Duration: l.Duration, Interval: l.Interval,
 	}
 	if l.Progress != nil {
 		options.Progress = func(progress live.Progress) { l.Progress(LiveProgress(progress)) }

@@ -60,7 +60,7 @@ func defineIngest(flags *pflag.FlagSet) action {
 			return usageError{err}
 		}
 		if job.captures = live.given(); len(paths) == 0 && !job.captures {
-			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper or --pid")
+			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper, --pid or --pprof")
 		}
 		size, err := humanize.ParseBytes(*maxSize)
 		if err != nil || int64(size) < 0 {

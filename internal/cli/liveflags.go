@@ -31,7 +31,8 @@ func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
 	flags.StringVar(&f.live.KafkaVersion, "kafka-version", "", "the brokers' `VERSION`, needed only before 0.10, or 1.0 with SASL")
 	flags.StringVar(&f.live.ZooKeeper, "zookeeper", "", "read old-style groups from ZooKeeper at `HOST:PORT/chroot`")
 	flags.StringVar(&f.live.ZooKeeperAuth, "zookeeper-auth", "", "digest `USER:PASSWORD`; or set "+zookeeperAuthVariable)
-	flags.IntSliceVar(&f.live.PIDs, "pid", nil, "take thread dumps, GC and host counters from process `PID`; repeat it for several")
+	flags.IntSliceVar(&f.live.PIDs, "pid", nil, "take host counters, and a JVM's or Python's stacks, from process `PID`; repeat it for several")
+	flags.StringArrayVar(&f.live.Pprof, "pprof", nil, "take a Go program's goroutines from its net/http/pprof `URL`; repeat it for several")
 	flags.Var((*seconds)(&f.live.Duration), "duration", "sample for this `TIME`; 0 takes one snapshot")
 	flags.Var((*seconds)(&f.live.Interval), "interval", "the `TIME` between samples (default 5s, or what suits the duration)")
 	return f
@@ -39,7 +40,7 @@ func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
 
 // given reports whether any running system is to be sampled.
 func (f *liveFlags) given() bool {
-	return slices.ContainsFunc([]string{"bootstrap-server", "zookeeper", "pid"}, f.flags.Changed)
+	return slices.ContainsFunc([]string{"bootstrap-server", "zookeeper", "pid", "pprof"}, f.flags.Changed)
 }
 
 // options returns what the flags ask for. An error is wrong usage.
@@ -55,7 +56,7 @@ func (f *liveFlags) options() (ingest.Live, error) {
 		live.ZooKeeperAuth = os.Getenv(zookeeperAuthVariable)
 	}
 	if !f.given() && (f.flags.Changed("duration") || f.flags.Changed("interval")) {
-		return live, errors.New("--duration and --interval need --bootstrap-server, --zookeeper or --pid")
+		return live, errors.New("--duration and --interval need --bootstrap-server, --zookeeper, --pid or --pprof")
 	}
 	return live, ingest.Options{Live: live}.Validate()
 }

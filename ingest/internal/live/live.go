@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/live/pprof"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -24,6 +25,7 @@ type Options struct {
 	ZooKeeper     string // "zk1:2181,zk2:2181/chroot"
 	ZooKeeperAuth string // "user:password"
 	PIDs          []int
+	Pprof         []pprof.Endpoint
 
 	Duration time.Duration // 0 takes one snapshot
 	Interval time.Duration // 0 suits it to the duration
@@ -58,7 +60,7 @@ type Entry struct {
 	Data     []byte // a wire.Sample on each line
 }
 
-// Dump is a thread dump as the JVM wrote it.
+// Dump is a thread dump as the runtime or py-spy wrote it.
 type Dump struct {
 	Name, Host string
 	PID        int
@@ -93,7 +95,7 @@ func Capture(ctx context.Context, options Options) (Result, error) {
 		return Result{}, err
 	}
 	processes := newProcessSources(options, meter)
-	sources := slices.Concat(groups.sources(), processes)
+	sources := slices.Concat(groups.sources(), processes, newPprofSources(options, meter))
 	gather := func() Result {
 		var result Result
 		for _, source := range sources {

@@ -2,13 +2,14 @@ package live
 
 import (
 	"context"
+	"debug/buildinfo"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/host"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/jvm"
+	"github.com/lagmortem/lagmortem/ingest/internal/live/pyspy"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -35,18 +36,55 @@ func newProcessSources(options Options, meter *meter) []source {
 			counters.network = newTrack("network", "network.jsonl", evidence.KindNetwork)
 		}
 		sources = append(sources, counters)
-
-		java, err := jvm.Open(process)
-		if err != nil {
-			source := fmt.Sprintf("pid %d, thread dumps and GC counters", pid)
-			sources = append(sources, failed{Source: source, Kind: evidence.KindThreadDump, Host: machine.Name, Reason: err.Error()})
-			continue
-		}
-		sources = append(sources,
-			&dumpSource{track: newTrack("thread dumps", "threads", evidence.KindThreadDump), pid: pid, jvm: java},
-			&gcSource{track: newTrack("GC counters", "gc.jsonl", evidence.KindGC), pid: pid, jvm: java})
+		sources = append(sources, runtimeSources(options, process, machine.Name, newTrack)...)
 	}
 	return sources
+}
+
+// runtimeSources returns what can be had from inside a process: a JVM's dumps and GC counters, or Python's stacks.
+func runtimeSources(options Options, process *host.Process, machine string, newTrack trackMaker) []source {
+	name := fmt.Sprint("pid ", process.PID)
+	dumps := &dumpSource{track: newTrack("thread dumps", "threads", evidence.KindThreadDump), process: name, pid: process.PID}
+	refused := func(what string, err error) []source {
+		return []source{failed{Source: name + ", " + what, Kind: evidence.KindThreadDump, Host: machine, Reason: err.Error()}}
+	}
+	java, err := jvm.Open(process)
+	switch {
+	case err == nil:
+		dumps.take = java.Dump
+		return []source{dumps, &gcSource{track: newTrack("GC counters", "gc.jsonl", evidence.KindGC), pid: process.PID, jvm: java}}
+	case !errors.Is(err, jvm.ErrNoJVM):
+		return refused("thread dumps and GC counters", err)
+	case pyspy.IsPython(process):
+		spy, err := pyspy.Open(process, options.Timeout)
+		if err != nil {
+			return refused("thread dumps", err)
+		}
+		dumps.take = dated(spy.Dump)
+		return []source{dumps}
+	case !isGo(process):
+		return refused("thread dumps and GC counters", fmt.Errorf("%w%s", err, suggestChild(process)))
+	case len(options.Pprof) == 0:
+		return refused("thread dumps", fmt.Errorf("%w; for a Go program's goroutines, give --pprof with its debug address%s", err, suggestChild(process)))
+	}
+	return nil
+}
+
+type trackMaker func(what, file string, kind evidence.SourceKind) *track
+
+func isGo(process *host.Process) bool {
+	_, err := buildinfo.ReadFile(process.Path("exe"))
+	return err == nil
+}
+
+// suggestChild serves whoever gave the id of a wrapper script.
+func suggestChild(process *host.Process) string {
+	for _, name := range []string{"java", "python3", "python"} {
+		if children := process.Children(name); len(children) > 0 {
+			return fmt.Sprintf("; its child is %s: give --pid %d", name, children[0])
+		}
+	}
+	return ""
 }
 
 // failed is a source that could not be opened.
@@ -111,47 +149,3 @@ func (s *gcSource) sample(ctx context.Context) {
 }
 
 func (s *gcSource) close() {}
-
-// dumpSource uses its track for the problems only.
-type dumpSource struct {
-	*track
-	pid int
-	jvm *jvm.JVM
-
-	mu     sync.Mutex
-	dumps  []Dump
-	offset evidence.Maybe[time.Duration] // of the JVM's clock from UTC
-}
-
-func (s *dumpSource) schedule(options Options) schedule { return dumpSchedule(options) }
-
-func (s *dumpSource) sample(ctx context.Context) {
-	dump, err := s.jvm.Dump(ctx)
-	if errors.Is(err, host.ErrEnded) {
-		return
-	}
-	if err != nil {
-		s.miss(ctx, err)
-		return
-	}
-	s.mu.Lock()
-	s.offset = dump.ZoneOffset
-	s.dumps = append(s.dumps, Dump{
-		Name: fmt.Sprintf("%s-%d.txt", s.entry.Name, len(s.dumps)+1), Host: s.entry.Host, PID: s.pid, At: dump.At, Text: dump.Text,
-	})
-	s.mu.Unlock()
-	s.meter.update(func(p *Progress) { p.Dumps++ })
-}
-
-func (s *dumpSource) collect(into *Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	into.Dumps = append(into.Dumps, s.dumps...)
-	failures := len(into.Failures)
-	s.track.collect(into)
-	if len(s.dumps) > 0 && len(into.Failures) > failures {
-		into.Failures[failures].Source = fmt.Sprintf("pid %d, some thread dumps", s.pid)
-	}
-}
-
-func (s *dumpSource) close() {}

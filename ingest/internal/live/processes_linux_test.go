@@ -15,7 +15,7 @@ import (
 func TestProcessThatIsNoJVMGivesHostCounters(t *testing.T) {
 	t.Parallel()
 	got := capture(t, Options{PIDs: []int{os.Getpid(), os.Getppid()}, Duration: 200 * time.Millisecond})
-	got.wantProblem("is not a JVM, and was sent no signal")
+	got.wantProblem("is not a JVM, and was sent no signal", "give --pprof")
 	name, err := os.Hostname()
 	check(t, err)
 	if len(got.Result.Dumps) > 0 || len(got.CPU) == 0 || len(got.CPU[0].Tasks) < 2 || got.Hosts[0].Name != name || got.Zone == "" {

@@ -21,6 +21,12 @@ import (
 // walks the whole heap with every thread stopped.
 const maxHeapWalk = 1 << 30
 
+// DateLine is the layout of a dump's first line.
+const DateLine = "2006-01-02T15:04:05.000Z07:00"
+
+// ErrNoJVM ends a sentence about a process that runs something else.
+var ErrNoJVM = errors.New("is not a JVM, and was sent no signal")
+
 // A JVM is a process that runs HotSpot.
 type JVM struct {
 	process  *host.Process
@@ -59,10 +65,7 @@ func Open(process *host.Process) (*JVM, error) {
 	if isJVM {
 		return j, nil
 	}
-	if children := process.Children("java"); len(children) > 0 {
-		return nil, fmt.Errorf("%q is not a JVM, and was sent no signal; its child is: give --pid %d", process.Name, children[0])
-	}
-	return nil, fmt.Errorf("%q is not a JVM, and was sent no signal", process.Name)
+	return nil, fmt.Errorf("%q %w", process.Name, ErrNoJVM)
 }
 
 // A Dump is the JVM's threads at one instant.
@@ -99,6 +102,6 @@ func dated(text string, at time.Time) Dump {
 	if local, err := time.Parse(time.DateTime, first); err == nil {
 		dump.ZoneOffset, text = evidence.Known(local.Sub(at).Round(zoneStep)), rest
 	}
-	dump.Text = at.Format("2006-01-02T15:04:05.000Z07:00") + "\n" + strings.ToValidUTF8(text, "\uFFFD")
+	dump.Text = at.Format(DateLine) + "\n" + strings.ToValidUTF8(text, "\uFFFD")
 	return dump
 }
