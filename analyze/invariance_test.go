@@ -112,7 +112,7 @@ func TestAnOldUnrelatedEvictionChangesNoVerdict(t *testing.T) {
 		set, first := *r.set, r.set.Events[at]
 		old := func(kind evidence.EventKind, thread string, after time.Duration) evidence.Event {
 			return evidence.Event{
-				Origin: evidence.Origin{File: first.File + ".1", Line: 1 + int(after.Seconds()), Host: first.Host}, Kind: kind, At: first.At.Add(after - 72*time.Hour),
+				Origin: evidence.Origin{File: first.File + ".1", Line: 1 + int(after.Seconds()), Subject: first.Subject}, Kind: kind, At: first.At.Add(after - 72*time.Hour),
 				Count: 1, Stream: first.Stream, Thread: thread, Client: first.Client, Group: first.Group, ClientID: first.ClientID,
 			}
 		}

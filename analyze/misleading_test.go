@@ -136,7 +136,7 @@ func TestAFaultOnSeveralMembersIsExplainedOnAll(t *testing.T) {
 	starved := files{"lag.txt": watch(200, func(s int) []row { return append(outrun(s), row{1000 + 5*s, 1000 + 10*s, 1}) })}.load(t)
 	for _, host := range []string{"192.0.2.10", "192.0.2.11"} {
 		for _, periods := range []int64{100, 200} {
-			starved.Throttles = append(starved.Throttles, evidence.ThrottleSample{Origin: evidence.Origin{Host: host}, Periods: periods, ThrottledPeriods: periods})
+			starved.Throttles = append(starved.Throttles, evidence.ThrottleSample{Origin: evidence.Origin{Subject: evidence.Subject{Host: host}}, Periods: periods, ThrottledPeriods: periods})
 		}
 	}
 	for want, set := range map[diagnosis.Cause]*evidence.Set{diagnosis.PoisonRecord: poisoned, diagnosis.CPUSaturated: starved} {

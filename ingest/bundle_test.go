@@ -122,7 +122,7 @@ func TestDamagedBundlesAreRefusedByName(t *testing.T) {
 		"manifest.json was changed":          edited(1, `"record_time_ms": 1000`, `"record_time_ms": 1`),
 		"manifest.json is damaged":           edited(1, "{", "["),
 		"manifest.json is missing":           ft.Zip(files[2:]...),
-		"the bundle has format 2, from":      edited(1, `"format": 1`, `"format": 2`),
+		"the bundle has format 3, from":      edited(1, `"format": 1`, `"format": 3`),
 		"the bundle is cut off":              zipped[:len(zipped)/2],
 		"extra.log was added":                ft.Zip(append(files, "extra.log", "")...),
 		"evidence/extra.log was added after": ft.Zip(append(files, "evidence/extra.log", "")...),

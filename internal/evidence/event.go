@@ -141,7 +141,6 @@ type Event struct {
 
 	Reason  Reason
 	WaitsOn Dependency // of a failure
-	Runtime Runtime    // where a stack trace shows it
 	// EndedProcess marks an error that nothing caught, and that took the whole process down.
 	EndedProcess bool
 	ExitCode     Maybe[int]

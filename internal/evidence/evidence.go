@@ -8,7 +8,7 @@ package evidence
 import "time"
 
 // Set is everything that was observed about an incident. Its slices are in no
-// particular order.
+// particular order, and each list of observations has a row in Kinds.
 type Set struct {
 	Hints    Hints
 	Sources  []Source
@@ -72,13 +72,12 @@ type Source struct {
 	Failed   bool // nothing could be gathered; Warnings says why
 }
 
-// Origin points to where an observation was read.
+// Origin points to where an observation was read, and says who it is about.
 type Origin struct {
 	File string
 	Line int    // from 1, in the user's original file; 0 if it has no lines
 	Text string // the line itself, for quoting
-	Host string // the machine that it was taken on, if known
-	PID  int    // the process that it is about, if known
+	Subject
 }
 
 // Stamp is the time of a snapshot.

@@ -2,11 +2,10 @@ package evidence
 
 import "time"
 
-// ThreadDump is the threads of one process at one instant.
+// ThreadDump is the threads of one process at one instant. One without a Runtime is a JVM's.
 type ThreadDump struct {
 	Origin
 	Stamp
-	Runtime Runtime // empty in old bundles, which hold only a JVM's
 	Threads []Thread
 	// Deadlocks lists each lock cycle as indexes into Threads, without the
 	// threads that only wait on a cycle.

@@ -151,7 +151,7 @@ func TestBatchIsNeverComputedFromABound(t *testing.T) {
 func TestHostChartsAreDrawnOnlyForTheirCauses(t *testing.T) {
 	set := sampled(31, 1, frozen)
 	for at := 0; at <= 300; at += 20 {
-		origin, stamp := evidence.Origin{File: "host.txt", Line: at + 1, Host: "host-0"}, evidence.Stamp{At: second(at)}
+		origin, stamp := evidence.Origin{File: "host.txt", Line: at + 1, Subject: evidence.Subject{Host: "host-0"}}, evidence.Stamp{At: second(at)}
 		set.Network = append(set.Network, evidence.NetworkSample{Origin: origin, Stamp: stamp, Interface: "eth0", Received: evidence.Known(int64(at) * 5_000_000)})
 		set.CPU = append(set.CPU, evidence.CPUSample{Origin: origin, Stamp: stamp, Busy: evidence.Known(0.98)})
 		set.GCPauses = append(set.GCPauses, evidence.GCPause{Origin: origin, Start: second(at), Duration: time.Duration(at) * time.Second / 20})

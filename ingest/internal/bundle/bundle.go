@@ -3,13 +3,14 @@
 package bundle
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// formatVersion is the newest version of the format, and the one that is written.
-const formatVersion = 1
+// newestFormat is the newest version of the format that can be read.
+const newestFormat = 2
 
 // Bundle is a manifest together with the content of its entries.
 type Bundle struct {
@@ -22,6 +23,14 @@ type Bundle struct {
 	Redacted map[string]int `json:"redacted,omitempty"`
 	// AnonymizedWith tells the key that the stand-ins came from, without giving it away.
 	AnonymizedWith string `json:"anonymized_with,omitempty"`
+}
+
+// format is the oldest version that can hold the bundle, so that as many releases as possible open it.
+func (b *Bundle) format() int {
+	if slices.ContainsFunc(b.Entries, func(entry Entry) bool { return entry.Form == Parsed }) {
+		return 2
+	}
+	return 1
 }
 
 // ThinnedSentence starts the sentence of LeftOut that lists the thinned entries.
@@ -44,7 +53,8 @@ const (
 	Settings     Form = "settings"     // text that the user named as the consumer's settings
 	Log          Form = "log"          // JSON Lines: what the reducer kept
 	Live         Form = "live"         // JSON Lines: samples of a live source
-	Observations Form = "observations" // JSON Lines: parsed evidence, after anonymizing or thinning
+	Observations Form = "observations" // JSON Lines: parsed evidence of format 1, which package v1 reads
+	Parsed       Form = "parsed"       // JSON Lines: parsed evidence, after anonymizing or thinning; see package v2
 )
 
 // Entry is the evidence from one file or one live source.

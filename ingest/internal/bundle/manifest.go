@@ -65,9 +65,9 @@ func parseManifest(text string) (manifest, error) {
 	// A newer format may give a field another type, so its number counts even if the rest fails.
 	err := json.Unmarshal([]byte(text), &m)
 	switch {
-	case m.Format > formatVersion:
-		return m, fmt.Errorf("the bundle has format %d, from lagmortem %s, and this version reads format %d; use a newer lagmortem",
-			m.Format, m.ToolVersion, formatVersion)
+	case m.Format > newestFormat:
+		return m, fmt.Errorf("the bundle has format %d, from lagmortem %s, and this version reads up to %d; use a newer lagmortem",
+			m.Format, m.ToolVersion, newestFormat)
 	case err != nil:
 		return m, fmt.Errorf("%s is damaged: %w", manifestName, err)
 	case m.SHA256 != checksum(strings.Replace(text, m.SHA256, blankSum, 1)):

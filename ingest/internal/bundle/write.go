@@ -26,7 +26,7 @@ func (b *Bundle) Write(w io.Writer) (int64, error) {
 }
 
 func (b *Bundle) write(w io.Writer) error {
-	index := manifest{Tool: toolName, Format: formatVersion, ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
+	index := manifest{Tool: toolName, Format: b.format(), ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
 	for i, entry := range b.Entries {
 		index.Entries = append(index.Entries, storedEntry{
 			Path: entryPath(i, entry), Entry: entry, Size: int64(len(entry.Data)), SHA256: checksum(entry.Data),

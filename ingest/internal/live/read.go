@@ -22,7 +22,7 @@ func Read(entry Entry, into *evidence.Set) error {
 		if sample.At.IsZero() {
 			return errors.New("the sample has no time")
 		}
-		origin := evidence.Origin{File: entry.Name, Line: number, Host: entry.Host, PID: sample.PID}
+		origin := evidence.Origin{File: entry.Name, Line: number, Subject: evidence.Subject{Host: entry.Host, PID: sample.PID}}
 		stamp := evidence.Stamp{At: sample.At.UTC()}
 		if source.Records++; source.Records == 1 {
 			source.From = stamp.At

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/bundle/observations"
+	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -22,23 +22,23 @@ const statement = "Hosts, addresses, groups, topics, client ids and file names a
 
 // Bundle returns an anonymized copy of b.
 func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
-	sets := make([]*evidence.Set, len(b.Entries))
+	stored, sources := make([]*v2.Entry, len(b.Entries)), make([][]evidence.Source, len(b.Entries))
 	found := names{}
 	for i, entry := range b.Entries {
-		var err error
-		if sets[i], err = parseWithoutApplicationText(entry); err != nil {
+		set, err := parseWithoutApplicationText(entry)
+		if err != nil {
 			return nil, err
 		}
+		stored[i], sources[i] = parse.StoredForm(entry, set), set.Sources
 		found.addHost(entry.Host)
-		found.findIn(sets[i])
-		found.findInStreams(sets[i], parse.Stream(entry))
+		found.findIn(stored[i])
 	}
 	for _, failure := range b.Failed {
 		found.addHost(failure.Host)
 	}
 	r := newReplacer(key, found)
-	r.learnCutThreads(sets, slices.Sorted(maps.Keys(found)))
-	rankMembers(sets)
+	r.learnCutThreads(stored, slices.Sorted(maps.Keys(found)))
+	rankMembers(stored)
 
 	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: leftOut(b, r)}
 	for i, entry := range b.Entries {
@@ -46,8 +46,8 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
 		if entry.Command != "" {
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
-		r.replaceIn(sets[i], parse.Stream(entry))
-		if err := parse.Store(&renamed, sets[i]); err != nil {
+		r.replaceIn(stored[i])
+		if err := parse.Store(&renamed, stored[i], sources[i]); err != nil {
 			return nil, err
 		}
 		result.Entries = append(result.Entries, renamed)
@@ -90,25 +90,11 @@ func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
 	return parse.Entry(entry)
 }
 
-// findInStreams notes the pods and containers that a log's line prefixes name.
-func (n names) findInStreams(set *evidence.Set, stream string) {
-	observations.MapStrings(set, func(field, text string) string {
-		if field == "Stream" && text != stream {
-			for _, word := range streamWord.FindAllString(text, -1) {
-				n.addHost(word)
-			}
-		}
-		return text
-	})
-}
-
-var streamWord = regexp.MustCompile(`[A-Za-z][\w.-]{3,}`)
-
-func (r *replacer) learnCutThreads(sets []*evidence.Set, found []string) {
+func (r *replacer) learnCutThreads(entries []*v2.Entry, found []string) {
 	seen := map[string]bool{}
-	for _, set := range sets {
-		observations.MapStrings(set, func(field, text string) string {
-			if field == "Thread" && !seen[text] {
+	for _, entry := range entries {
+		entry.Rewrite(func(holds v2.Text, text string) string {
+			if _, isThread := holds.(v2.ThreadName); isThread && !seen[text] {
 				seen[text] = true
 				r.learnCutThread(text, found)
 			}
@@ -119,11 +105,11 @@ func (r *replacer) learnCutThreads(sets []*evidence.Set, found []string) {
 }
 
 // rankMembers records the order of ZooKeeper consumer ids, from which ownership follows.
-func rankMembers(sets []*evidence.Set) {
-	var members []*evidence.Member
-	ranks := map[string]int{}
-	for _, set := range sets {
-		for _, snapshot := range set.Snapshots {
+func rankMembers(entries []*v2.Entry) {
+	var members []*v2.Member
+	ranks := map[v2.ClientName]int{}
+	for _, entry := range entries {
+		for _, snapshot := range entry.Snapshots {
 			for i, member := range snapshot.Members {
 				if snapshot.Protocol == evidence.ProtocolZooKeeper && member.Rank == 0 {
 					members, ranks[member.ID] = append(members, &snapshot.Members[i]), 0
@@ -142,36 +128,22 @@ func rankMembers(sets []*evidence.Set) {
 // quotation matches what a warning quotes from a line that was not understood.
 var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|(reported: ).*|( \([^()]*\))`)
 
-func (r *replacer) replaceIn(set *evidence.Set, stream string) {
-	for _, settings := range set.Settings {
+func (r *replacer) replaceIn(entry *v2.Entry) {
+	for _, settings := range entry.Settings {
 		// Paths, URLs and principals name services, and no rule reads them.
-		isPlace := func(_ string, setting evidence.Setting) bool { return strings.ContainsAny(setting.Value, `/\@`) }
+		isPlace := func(_ v2.Nameless, s v2.Setting) bool { return strings.ContainsAny(string(s.Value), `/\@`) }
 		maps.DeleteFunc(settings.Values, isPlace)
 		maps.DeleteFunc(settings.Ignored, isPlace)
 	}
-	observations.MapStrings(set, func(field, text string) string {
-		switch field {
-		case "Stream":
-			if text == stream {
-				return "" // it follows from the entry's new name
-			}
-		case "Warnings":
-			return r.text(quotation.ReplaceAllString(text, "$1…"))
-		case "TimeFrom", "Interface":
+	entry.Rewrite(func(holds v2.Text, text string) string {
+		switch holds.(type) {
+		case v2.Nameless:
 			return text
-		case "Group", "Topic", "Topics", "Host", "ClientID", "InstanceID":
+		case v2.Warning:
+			return r.text(quotation.ReplaceAllString(text, "$1…"))
+		case v2.HostName, v2.PodName, v2.GroupName, v2.TopicName, v2.ClientName:
 			return r.field(text)
 		}
 		return r.text(text)
 	})
-	for _, snapshot := range set.Snapshots {
-		for i, member := range snapshot.Members {
-			if member.Threads != nil {
-				snapshot.Members[i].Threads = map[string]int{}
-			}
-			for topic, count := range member.Threads {
-				snapshot.Members[i].Threads[r.field(topic)] = count
-			}
-		}
-	}
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/bundle/observations"
+	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -21,68 +21,73 @@ func (n names) add(of kind, name string) {
 	}
 }
 
-// findIn notes the names in a set's fields, and those that its text gives away by their place.
-func (n names) findIn(set *evidence.Set) {
-	searched := map[[2]string]bool{}
-	observations.MapStrings(set, func(field, text string) string {
-		if !searched[[2]string{field, text}] {
-			searched[[2]string{field, text}] = true
-			n.findInField(field, text)
+// findIn notes the names in an entry's fields, and those that its text gives away by their place.
+func (n names) findIn(entry *v2.Entry) {
+	searched := map[v2.Text]bool{}
+	entry.Rewrite(func(holds v2.Text, text string) string {
+		if !searched[holds] {
+			searched[holds] = true
+			n.findInField(holds, text)
 		}
 		return text
 	})
-	for _, host := range set.Hosts {
-		n.addHost(host.Name)
-	}
-	for _, topic := range set.Topics {
-		n.add(topicKind, topic.Name)
-	}
-	for _, snapshot := range set.Snapshots {
-		for _, member := range snapshot.Members {
-			for topic := range member.Threads {
-				n.add(topicKind, topic)
-			}
+	for _, event := range entry.Events {
+		if event.WaitsOn.Kind == evidence.OnKafkaProducer {
+			n.add(topicKind, string(event.WaitsOn.Name))
 		}
 	}
-	for _, settings := range set.Settings {
+	for _, settings := range entry.Settings {
 		n.findInSettings(settings.Values)
 		n.findInSettings(settings.Ignored)
 	}
 }
 
-func (n names) findInField(field, text string) {
-	switch field {
-	case "Host", "Address", "Addresses":
+func (n names) findInField(holds v2.Text, text string) {
+	switch holds.(type) {
+	case v2.HostName, v2.PodName: // a pod's name is its host name too
 		n.addHost(text)
-	case "Group":
+	case v2.Endpoint:
+		n.addServers(text)
+	case v2.GroupName:
 		n.add(groupKind, text)
-	case "Topic", "Topics":
+	case v2.TopicName:
 		n.add(topicKind, text)
-	case "ClientID", "InstanceID", "Member", "ID":
+	case v2.ClientName:
 		n.addClient(text)
-	case "Method", "Location", "Frame", "File", "Stream":
+	case v2.StreamName:
+		for _, word := range streamWord.FindAllString(text, -1) {
+			n.addHost(word)
+		}
+	case v2.Code, v2.Nameless:
 	default:
 		n.findInText(text)
 	}
 }
 
-func (n names) findInSettings(values map[string]evidence.Setting) {
+// streamWord matches the pods and containers in a line's prefix.
+var streamWord = regexp.MustCompile(`[A-Za-z][\w.-]{3,}`)
+
+func (n names) findInSettings(values map[v2.Nameless]v2.Setting) {
 	for key, setting := range values {
-		switch {
-		case setting.Value == "null":
+		switch value := string(setting.Value); {
+		case value == "null":
 		case key == "group.id", key == "application.id":
-			n.add(groupKind, setting.Value)
+			n.add(groupKind, value)
 		case key == "client.id", key == "group.instance.id", key == "client.rack":
-			n.addClient(setting.Value)
+			n.addClient(value)
 		case key == "bootstrap.servers", key == "zookeeper.connect", key == "metadata.broker.list":
-			for _, server := range listedServer.FindAllStringSubmatch(setting.Value, -1) {
-				n.addHost(server[1])
-			}
+			n.addServers(value)
 		}
 	}
 }
 
 var listedServer = regexp.MustCompile(`(?:\w+://)?([\w.-]+)(?::\d+)?`)
+
+func (n names) addServers(list string) {
+	for _, server := range listedServer.FindAllStringSubmatch(list, -1) {
+		n.addHost(server[1])
+	}
+}
 
 // addHost names a host's first label apart from its domain, so that the short and the full name still match.
 func (n names) addHost(host string) {

@@ -44,7 +44,6 @@ func isBorder(text string, at int) bool {
 	return at == 0 || at == len(text) || !isWordByte(text[at-1]) || !isWordByte(text[at])
 }
 
-// text is safe to call on its own result, as threads may share a stack.
 func (r *replacer) text(text string) string {
 	if result, ok := r.done[text]; ok {
 		return result
@@ -55,7 +54,7 @@ func (r *replacer) text(text string) string {
 		result.WriteString(replacement)
 		at += length
 	}
-	r.done[text], r.done[result.String()] = result.String(), result.String()
+	r.done[text] = result.String()
 	return result.String()
 }
 

@@ -2,12 +2,11 @@ package thin
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/bundle/observations"
+	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
@@ -63,9 +62,12 @@ func (c *candidate) thinLog(entry *bundle.Entry) (more bool, err error) {
 	return true, err
 }
 
+// fewestLiveSamples is what the rules need to see a trend.
+const fewestLiveSamples = 12
+
 func (c *candidate) thinLive(entry *bundle.Entry) (more bool, err error) {
 	samples := strings.Count(entry.Data, "\n")
-	keepOneIn := min(c.keepOneIn, samples/fewestSamples)
+	keepOneIn := min(c.keepOneIn, samples/fewestLiveSamples)
 	if keepOneIn < 1 {
 		return false, nil
 	}
@@ -85,12 +87,11 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 	}
 	set, more := thinnedCopy(*c.parsed, c.keepOneIn)
 	// Parsed evidence is several times as large as its text, so a step that can't be the last is only measured.
-	encode := func(w io.Writer) error { return observations.Encode(w, set) }
-	for more && !bundle.PacksInto(min(c.size, c.maxSize), encode) {
+	for more && !bundle.PacksInto(min(c.size, c.maxSize), v2.From(set).Encode) {
 		c.keepOneIn *= 2
 		set, more = thinnedCopy(*c.parsed, c.keepOneIn)
 	}
-	return more, parse.Store(entry, set)
+	return more, parse.Store(entry, parse.StoredForm(*entry, set), set.Sources)
 }
 
 // thinnedCopy also reports whether a larger keepOneIn would drop more.

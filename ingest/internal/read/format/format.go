@@ -44,7 +44,7 @@ type Part struct {
 
 // Origin points to the line at index, counted from 0 within Text.
 func (p Part) Origin(index int, text string) evidence.Origin {
-	return evidence.Origin{File: p.File, Line: p.FirstLine + index, Text: text, Host: p.Host}
+	return evidence.Origin{File: p.File, Line: p.FirstLine + index, Text: text, Subject: evidence.Subject{Host: p.Host}}
 }
 
 // Result says how much of a part was understood.

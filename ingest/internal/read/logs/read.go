@@ -31,7 +31,7 @@ func (o ReadOptions) stream(named string) string { return cmp.Or(named, o.Stream
 func (o ReadOptions) origin(number int, text string) evidence.Origin {
 	const longestQuote = 2000
 	text = strings.ToValidUTF8(cut(strings.TrimSpace(text), longestQuote), "")
-	return evidence.Origin{File: o.File, Line: o.line(number), Text: text, Host: o.Host}
+	return evidence.Origin{File: o.File, Line: o.line(number), Text: text, Subject: evidence.Subject{Host: o.Host}}
 }
 
 // parsed is a kept record, taken apart again.

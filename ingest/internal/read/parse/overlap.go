@@ -72,6 +72,8 @@ func (l *logCopy) repeats(other *logCopy) bool {
 	return shared > 0 && float64(shared) >= enough*float64(all) && (shared > 2 || shared == len(l.Events) && l.mayBeExcerptOf(other))
 }
 
+func sameHost(a, b string) bool { return a == b || a == "" || b == "" }
+
 // mayBeExcerptOf decides where the events are too few: the other has the same name, or more records.
 func (l *logCopy) mayBeExcerptOf(other *logCopy) bool {
 	base := func(stream string) string { return stream[strings.LastIndexAny(stream, "/:")+1:] }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	v1 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v1"
+	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/zone"
@@ -53,7 +55,9 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 	case entry.Form == bundle.Live:
 		err = live.Read(LiveEntry(entry), set)
 	case entry.Form == bundle.Observations:
-		err = readObservations(entry, set)
+		err = readStored(entry, v1.Decode, set)
+	case entry.Form == bundle.Parsed:
+		err = readStored(entry, v2.Decode, set)
 	default:
 		err = fmt.Errorf("its form %q is unknown; use a newer lagmortem", entry.Form)
 	}

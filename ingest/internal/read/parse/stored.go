@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	"github.com/lagmortem/lagmortem/ingest/internal/bundle/observations"
+	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -19,33 +19,37 @@ func LiveEntry(entry bundle.Entry) live.Entry {
 	return samples
 }
 
-// Store replaces an entry's data with set, which was parsed from it.
-// The entry's name stays out of the data, as a merge may change it, and is blanked in set.
-func Store(entry *bundle.Entry, set *evidence.Set) error {
-	stream := Stream(*entry)
-	observations.MapStrings(set, func(field, text string) string {
-		if field == "File" || field == "Stream" && text == stream {
+// StoredForm copies the evidence that was parsed from an entry. The entry's name stays out of it, as a merge may change that.
+func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
+	stored, own := v2.From(set), v2.StreamName(Stream(entry))
+	stored.Rewrite(func(holds v2.Text, text string) string {
+		if holds == own {
 			return ""
 		}
 		return text
 	})
+	return stored
+}
+
+// Store replaces an entry's data with its parsed evidence, which had these sources.
+func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) error {
 	var data strings.Builder
-	err := observations.Encode(&data, set)
+	err := stored.Encode(&data)
 	*entry = bundle.Entry{
-		Form: bundle.Observations, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
+		Form: bundle.Parsed, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
 		Data: data.String(),
 	}
-	annotate(entry, set.Sources)
+	annotate(entry, sources)
 	return err
 }
 
-func readObservations(entry bundle.Entry, set *evidence.Set) error {
-	if err := observations.Decode(entry.Data, set); err != nil {
+func readStored(entry bundle.Entry, decode func(string, *evidence.Set) error, set *evidence.Set) error {
+	if err := decode(entry.Data, set); err != nil {
 		return err
 	}
 	stream := Stream(entry)
 	renameStreams(set, func(named string) string { return cmp.Or(named, stream) })
-	observations.EachOrigin(set, func(origin *evidence.Origin) {
+	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
 		origin.File, origin.Host = entry.Origin, cmp.Or(origin.Host, entry.Host)
 	})
 	for i := range set.Sources {

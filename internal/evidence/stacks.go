@@ -1,0 +1,24 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// RestoreStacks gives each thread of a dump that was stored the stack with its number.
+// It fails if the dump refers to a stack or a thread that is not there.
+func (d *ThreadDump) RestoreStacks(numbers []int, stacks [][]Frame) error {
+	isNoThread := func(index int) bool { return index < 0 || index >= len(d.Threads) }
+	if len(numbers) != len(d.Threads) || slices.ContainsFunc(slices.Concat(d.Deadlocks...), isNoThread) {
+		return errors.New("the dump's lists do not match its threads")
+	}
+	for i, number := range numbers {
+		isNoStack := number < 0 || number >= len(stacks)
+		if isNoStack || isNoThread(d.Threads[i].WaitsFor.Or(i)) {
+			return fmt.Errorf("thread %d refers to a stack or a thread that is not there", i+1)
+		}
+		d.Threads[i].Frames = stacks[number]
+	}
+	return nil
+}
