@@ -2,14 +2,13 @@ package analyze
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -82,11 +81,11 @@ func settingAction(cause diagnosis.Cause, changes string) diagnosis.Action {
 }
 
 // settingChanges words the advised values that differ from the present ones.
-func settingChanges(profile client.Profile, advice diagnosis.Tuning) string {
+func settingChanges(profile clients.Profile, advice diagnosis.Tuning) string {
 	var changes []string
-	for _, key := range client.Keys {
+	for _, key := range clients.Keys {
 		if s := advice.Settings[key]; s.Recommended != nil && (s.Current == nil || *s.Current != *s.Recommended) {
-			changes = append(changes, fmt.Sprintf("%s=%d", profile.Spelling(key), *s.Recommended))
+			changes = append(changes, profile.Assignment(key, *s.Recommended))
 		}
 	}
 	return human.List(changes)

@@ -5,14 +5,14 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
 // judgement is every rule's answer about one group.
 type judgement struct {
-	profile  client.Profile
+	profile  clients.Profile
 	outcomes []rules.Outcome // in the order of rules.All
 	chains   []chain.Chain
 	risks    []chain.Link

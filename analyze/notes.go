@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -40,7 +40,7 @@ func notesOf(g *facts.Group, j judgement) []string {
 // assumedLimits lists the defaults that stood in for the size of a batch and its limit, as far as the client has such settings.
 func assumedLimits(s facts.Settings) []string {
 	var assumed []string
-	for _, key := range []string{client.MaxPollRecords, s.LimitKey()} {
+	for _, key := range []string{clients.MaxPollRecords, s.LimitKey()} {
 		if value, has := s.Default(key); has && s.Values[key].Text == "" {
 			assumed = append(assumed, fmt.Sprintf("%s=%d", key, value))
 		}

@@ -2,10 +2,10 @@ package analyze
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -16,8 +16,8 @@ func tuningInput(g *facts.Group, j judgement) tuning.Input {
 		LongestBatch: g.LongestBatch(), LongestSilence: j.verdict.Silence, Load: loadOf(g, j),
 	}
 	for key, number := range map[string]facts.Number{
-		client.MaxPollRecords: s.PollRecords, client.MaxPollInterval: s.PollInterval, client.SessionTimeout: s.SessionTimeout,
-		client.HeartbeatInterval: s.Heartbeat, client.RequestTimeout: s.RequestTimeout,
+		clients.MaxPollRecords: s.PollRecords, clients.MaxPollInterval: s.PollInterval, clients.SessionTimeout: s.SessionTimeout,
+		clients.HeartbeatInterval: s.Heartbeat, clients.RequestTimeout: s.RequestTimeout,
 	} {
 		if !number.Assumed() {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}

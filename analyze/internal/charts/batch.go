@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -68,7 +68,7 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 		chart.Title = fmt.Sprintf("The longest batch took %s, against a limit of %s", human.Duration(longest), human.Duration(limit))
 	}
 	advice := in.result.Tuning
-	each, records := recordTime(advice), advice.Settings[client.MaxPollRecords]
+	each, records := recordTime(advice), advice.Settings[clients.MaxPollRecords]
 	if each == 0 || records.Current == nil {
 		return
 	}
@@ -90,7 +90,7 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	add("As advised, "+sum, advised, diagnosis.Good)
 	chart.Caption += fmt.Sprintf(" As advised, an average batch of %s takes %s.",
 		human.Count(*records.Recommended, "record"), human.Duration(advised))
-	if ms := advice.Settings[client.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
+	if ms := advice.Settings[clients.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
 		chart.Limits = append(chart.Limits, limitOf("Advised limit", time.Duration(*ms)*time.Millisecond))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -69,7 +70,7 @@ func (g *Group) HoldingUp(events []*Event) []*Event {
 		switch {
 		case e.Is(evidence.Joining, evidence.Joined, evidence.Revoked):
 			runs[e.Consumer] = nil
-		case e.Is(evidence.RebalanceNotice) && e.Client == evidence.Java && e.Consumer != nil:
+		case e.Is(evidence.RebalanceNotice) && clients.Of(e.Client).Traits().RepeatsRebalanceNotice && e.Consumer != nil:
 			run := append(runs[e.Consumer], e)
 			runs[e.Consumer] = run
 			if len(run) > len(longest) && Occurrences(First(run, unanswered)) >= unanswered {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -84,7 +85,7 @@ func (g *Group) findConsumers() {
 // Java clients before 1.0 log no client id, and each such thread has a consumer of its own.
 func pollersWithoutID(events []*Event) []*Event {
 	joins := Filter(events, func(e *Event) bool {
-		return e.Client == evidence.Java && e.Is(evidence.Joining) && e.polls()
+		return e.Is(evidence.Joining) && clients.Of(e.Client).Traits().JoinsOnPollThread && e.polls()
 	})
 	var pollers []*Event
 	byName := func(a, b *Event) int { return cmp.Compare(a.Thread, b.Thread) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -87,7 +88,7 @@ func (g *Group) matchStrayReturns() {
 // isEviction also knows clients before 2.1, which give no reason: only a poll
 // timeout makes the heartbeat thread leave the group.
 func isEviction(e *Event) bool {
-	return e.Is(evidence.PollTimeout) || e.Is(evidence.Left) && e.Client == evidence.Java && isHeartbeatThread(e.Thread)
+	return e.Is(evidence.PollTimeout) || e.Is(evidence.Left) && clients.Of(e.Client).Traits().LeavesOnHeartbeatThread && isHeartbeatThread(e.Thread)
 }
 
 func (g *Group) limitOf(e *Event) time.Duration {
@@ -153,7 +154,9 @@ func repeats(open []*Eviction, e *Event) bool {
 }
 
 // toldByApplication tells an error that librdkafka returned from one that it logged itself, under its client's name.
-func toldByApplication(e *Event) bool { return e.Client == evidence.Librdkafka && e.ClientID == "" }
+func toldByApplication(e *Event) bool {
+	return clients.Of(e.Client).Traits().ReturnsPollTimeout && e.ClientID == ""
+}
 
 func showsReturn(eviction *Eviction, e *Event) bool {
 	if e.Is(evidence.PollResumed) {
@@ -162,7 +165,7 @@ func showsReturn(eviction *Eviction, e *Event) bool {
 	if !e.Is(evidence.CommitFailed, evidence.Lost, evidence.Revoked, evidence.Joining, evidence.Joined, evidence.Assigned) {
 		return false
 	}
-	if e.Client == evidence.Librdkafka { // its own thread revokes and commits while the application is away
+	if clients.Of(e.Client).Traits().AssignsOnOwnThread { // its own thread revokes and commits while the application is away
 		return e.Is(evidence.Joined, evidence.Assigned) || e.Is(evidence.CommitFailed) && toldByApplication(e) && !toldByApplication(eviction.Event)
 	}
 	if e.ClientID != eviction.ClientID && e.Thread == "" && !e.Is(evidence.CommitFailed) {

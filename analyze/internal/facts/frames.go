@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/jvmname"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // Doing is what a consumer's thread is busy with.
@@ -96,7 +96,7 @@ func waitOf(thread *evidence.Thread) Wait {
 	return Computing
 }
 
-func isApplication(frame evidence.Frame) bool { return jvmname.IsApplication(frame.Method) }
+func isApplication(frame evidence.Frame) bool { return runtimes.JVM.IsApplication(frame) }
 
 // TopApplicationFrame is the user's code that is nearest the top of a stack.
 func TopApplicationFrame(frames []evidence.Frame) (evidence.Frame, bool) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -14,8 +14,8 @@ import (
 // inferInterval replaces an assumed poll interval that the log disproves. Partitions are assigned
 // within a poll, so an eviction comes at least one interval later; with a backlog, just that.
 func (g *Group) inferInterval() {
-	if !g.Settings.PollInterval.Assumed() || g.Settings.NewProtocol() || g.Settings.Family == evidence.Librdkafka {
-		return // the last two assign on a thread of their own
+	if !g.Settings.PollInterval.Assumed() || g.Settings.Traits().AssignsOnOwnThread {
+		return
 	}
 	const shortestInterval = 3 * time.Second
 	shortest, shown := g.Settings.PollInterval.Duration()*9/10, (*Event)(nil)
@@ -35,7 +35,7 @@ func (g *Group) inferInterval() {
 	}
 	shortest = shortest.Round(time.Second)
 	g.note(fmt.Sprintf("No config was seen. A member was evicted %s after it got its partitions, so %s is at most that, and was taken to be that.",
-		human.Duration(shortest), client.MaxPollInterval))
+		human.Duration(shortest), clients.MaxPollInterval))
 	g.shownInterval = Value{strconv.FormatInt(shortest.Milliseconds(), 10), diagnosis.Seen, shown.Quote()}
 	g.Settings = g.settingsAt(time.Time{})
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 // recordLines are the lines that the application logs for each record.
@@ -104,7 +104,7 @@ func (g *Group) shapes() []shape {
 // onConsumerThread leaves out the timing lines of web and other threads. Where
 // no log line names a consumer's thread, a line that names an offset is taken for one of its own.
 func (g *Group) onConsumerThread(a *evidence.Activity) bool {
-	if a.Thread == "" || g.records.threads[inStream{a.Stream, a.Thread}] != nil || jvmname.IsSpringConsumer(a.Thread) {
+	if a.Thread == "" || g.records.threads[inStream{a.Stream, a.Thread}] != nil || clients.NamedAsConsumer(a.Thread) {
 		return true
 	}
 	return len(g.records.threads) == 0 && a.FirstOffset.Known ||

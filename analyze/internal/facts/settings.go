@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Settings are those that the consumers ran with during the episode.
 type Settings struct {
-	client.Profile
+	clients.Profile
 
 	PollRecords    Number
 	PollInterval   Number // this and the following in milliseconds
@@ -47,33 +47,22 @@ func (n Number) Duration() time.Duration { return time.Duration(n.Value) * time.
 // Assumed reports whether no evidence gave the number.
 func (n Number) Assumed() bool { return n.Provenance == diagnosis.Assumed }
 
-// commitInterval is how often a working consumer commits, if its settings or
-// framework tell. Spring commits after every batch, so its interval is 0.
+// commitInterval is how often a working consumer commits, if its settings or framework tell. 0 is after every batch.
 func (s Settings) commitInterval() (interval time.Duration, known bool) {
-	automatic := s.Values["enable.auto.commit"].Text == "true" || s.Family == evidence.Scala
+	habit, automatic := s.Commits(), s.Values["enable.auto.commit"].Text
 	switch {
-	case s.Framework == evidence.Streams:
-		return s.number("commit.interval.ms", 30_000).Duration(), true
-	case s.Framework == evidence.Connect:
-		return time.Minute, true
-	case s.Family == evidence.Scala:
-		return s.number("auto.commit.interval.ms", 60_000).Duration(), true
-	case automatic:
-		return s.number("auto.commit.interval.ms", 5_000).Duration(), true
+	case habit.Always, automatic == "true":
+		return s.number(habit.Key, habit.Interval.Milliseconds()).Duration(), true
+	case habit.EachBatch, automatic == "false":
+		return 0, habit.EachBatch && automatic == "false"
 	}
-	return 0, s.Framework == evidence.Spring && s.Values["enable.auto.commit"].Text == "false"
+	return s.number(habit.Key, habit.Interval.Milliseconds()).Duration(), false
 }
 
 // CommitPeriod is how long handled records may stay uncommitted: 0 where each batch is committed.
-// Every client commits automatically unless it is told otherwise, as Spring tells it.
 func (s Settings) CommitPeriod() time.Duration {
-	if interval, known := s.commitInterval(); known {
-		return interval
-	}
-	if s.Framework == evidence.Spring || s.Values["enable.auto.commit"].Text == "false" {
-		return 0
-	}
-	return s.number("auto.commit.interval.ms", 5_000).Duration()
+	interval, _ := s.commitInterval()
+	return interval
 }
 
 func (s Settings) number(key string, fallback int64) Number {
@@ -90,26 +79,27 @@ func (g *Group) settingsAt(at time.Time) Settings {
 	files := Filter(g.seen.Settings, func(f evidence.Settings) bool { return f.Form != evidence.ConfigDump })
 	slices.SortStableFunc(files, func(a, b evidence.Settings) int { return cmp.Compare(a.File, b.File) })
 	for _, file := range files {
-		s.Form = file.Form
 		for key, setting := range file.Values {
 			s.Values[key] = settingValue(file, setting)
 		}
 	}
+	applied := files
 	if dump := g.configDumpAt("", at); dump != nil {
+		applied = append(slices.Clone(files), *dump)
 		for key, setting := range dump.Values {
 			s.Values[key] = settingValue(*dump, setting)
 		}
 	}
-	if s.Values[client.MaxPollInterval].Text == "" && g.shownInterval.Text != "" {
-		s.Values[client.MaxPollInterval] = g.shownInterval
+	if s.Values[clients.MaxPollInterval].Text == "" && g.shownInterval.Text != "" {
+		s.Values[clients.MaxPollInterval] = g.shownInterval
 	}
 	for _, e := range g.History {
 		if e.Event.Limit > 0 && notAfter(e.At, at) && e.Is(evidence.PollTimeout) {
-			s.Values[client.MaxPollInterval] = Value{strconv.FormatInt(e.Event.Limit.Milliseconds(), 10), diagnosis.Seen, e.Quote()}
+			s.Values[clients.MaxPollInterval] = Value{strconv.FormatInt(e.Event.Limit.Milliseconds(), 10), diagnosis.Seen, e.Quote()}
 		}
 	}
 	s.Conflicts = conflicts(files, g.configDumpAt("", time.Time{}))
-	g.identifyClient(&s)
+	g.identifyClient(&s, applied)
 	s.applyDefaults()
 	return s
 }
@@ -150,6 +140,6 @@ func (g *Group) dumpedInterval(stream string, at time.Time) (time.Duration, bool
 	if dump == nil {
 		return 0, false
 	}
-	ms, err := strconv.ParseInt(dump.Values[client.MaxPollInterval].Value, 10, 32)
+	ms, err := strconv.ParseInt(dump.Values[clients.MaxPollInterval].Value, 10, 32)
 	return time.Duration(ms) * time.Millisecond, err == nil && ms > 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -13,7 +14,7 @@ func (g *Group) inferSilentEvictions() {
 	told := slices.ContainsFunc(g.History, func(e *Event) bool {
 		return isEviction(e) && !unattributed(e) || e.Is(evidence.SessionExpired, evidence.ConsumerDied)
 	})
-	if told || !g.Settings.IsJava() || g.Settings.Version.AtLeast(3) {
+	if told || !g.Settings.Traits().MayLeaveSilently {
 		return
 	}
 	inferred, how := g.handovers(), "a partition went to another consumer of the same process while its owner stayed silent"
@@ -33,7 +34,7 @@ func (g *Group) inferSilentEvictions() {
 
 // unattributed marks an old client's LeaveGroup, which does not say which of its process's consumers sent it.
 func unattributed(e *Event) bool {
-	return isEviction(e) && e.Consumer == nil && e.Client == evidence.Java
+	return isEviction(e) && e.Consumer == nil && clients.Of(e.Client).Traits().LeavesOnHeartbeatThread
 }
 
 // handovers finds owners that never gave up a partition which then went to a

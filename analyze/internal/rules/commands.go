@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"net/url"
 	"strings"
 	"time"
 
@@ -55,14 +54,4 @@ func readCommand(partition evidence.Partition, offset, count int64) string {
 func moveCommand(g *facts.Group, partition evidence.Partition, offset int64) string {
 	target := shellescape.Quote(fmt.Sprintf("%s:%d", cmp.Or(partition.Topic, "TOPIC"), partition.Number))
 	return groupsTool(g, fmt.Sprintf("--reset-offsets --topic %s --to-offset %d --dry-run", target, offset))
-}
-
-// restartTasksCommand names the connector, after which Connect names its group.
-func restartTasksCommand(g *facts.Group) string {
-	connector, named := strings.CutPrefix(g.Name, "connect-")
-	if !named {
-		connector = "NAME"
-	}
-	address := "http://WORKER:8083/connectors/" + url.PathEscape(connector) + "/restart?includeTasks=true&onlyFailed=true"
-	return "curl -X POST " + shellescape.Quote(address)
 }

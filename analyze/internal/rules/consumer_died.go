@@ -41,9 +41,8 @@ func judgeConsumerDied(g *facts.Group) Outcome {
 	f.claimLag(g, g.Lagging)
 	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) +
 		". Its process may still be up and look healthy."
-	if g.Settings.Framework == evidence.Connect {
-		f.adviseCommand(diagnosis.Mitigate, "Restart the failed task; Connect does not by itself.",
-			restartTasksCommand(g))
+	if restart, special := g.Settings.Restart(g.Name); special {
+		f.adviseCommand(diagnosis.Mitigate, restart.Text, restart.Command)
 	} else {
 		f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", human.List(f.Hosts))+".")
 	}

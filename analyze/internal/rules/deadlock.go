@@ -2,8 +2,8 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -19,7 +19,7 @@ var deadlock = Rule{
 		GivesWayTo: causes(diagnosis.StuckHandler),
 	},
 	Explains: haltsAnd(diagnosis.StuckHandler, diagnosis.PollTimeout, diagnosis.SessionTimeout),
-	Applies:  client.Profile.OnJVM,
+	Applies:  clients.Profile.MayBeOnJVM,
 	Judge:    judgeDeadlock,
 }
 

@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 var gcPause = Rule{
@@ -26,7 +27,7 @@ var gcPause = Rule{
 	},
 	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.CPUSaturated, diagnosis.BrokerUnavailable,
 		diagnosis.TooFewPartitions, diagnosis.FetchStarved),
-	Applies: client.Profile.OnJVM,
+	Applies: clients.Profile.MayBeOnJVM,
 	Judge:   judgeGCPause,
 }
 
@@ -127,5 +128,5 @@ func (f *Finding) adviseOnGC(gc facts.GC) {
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", gc.Host)+" with a larger heap (-Xmx).")
 	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.",
-		"jcmd PID GC.class_histogram")
+		runtimes.HeapHistogramCommand)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // Need is evidence that would settle a question.
@@ -59,7 +60,7 @@ var (
 	}
 	needDumps = Need{
 		Evidence: "thread dumps",
-		Command:  func(*facts.Group) string { return "for i in 1 2 3 4 5; do jstack -l PID; sleep 10; done > threads.txt" },
+		Command:  func(*facts.Group) string { return runtimes.JVM.Dump.Command },
 		Met: func(g *facts.Group) bool {
 			watched := func(t *facts.Thread) bool { return len(t.Sightings) >= 2 }
 			return !g.Settings.OnJVM() || slices.ContainsFunc(g.ThreadsOf(g.Lagging), watched)
@@ -68,7 +69,7 @@ var (
 	needGC = Need{
 		Specific: true,
 		Evidence: "GC figures",
-		Command:  func(*facts.Group) string { return "jstat -gc -t PID 1s 60 > gc.txt" },
+		Command:  func(*facts.Group) string { return runtimes.GCCommand },
 		Met:      func(g *facts.Group) bool { return len(troubledGC(g)) > 0 || !g.Settings.OnJVM() },
 	}
 	needCPU = Need{

@@ -42,7 +42,7 @@ func judgeOutOfMemory(g *facts.Group) Outcome {
 	}
 	f.Summary = "The consumer" + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
 		prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) + "."
-	f.advise(diagnosis.Mitigate, "Restart it with more memory (-Xmx, and the container's limit).")
+	f.advise(diagnosis.Mitigate, g.Settings.Runtime().MoreMemory.Text)
 	f.advise(diagnosis.Fix, "Find what fills the memory: run with -XX:+HeapDumpOnOutOfMemoryError. If it is fetched records, lower fetch.max.bytes.")
 	f.advise(diagnosis.Prevent, "Run with -XX:+ExitOnOutOfMemoryError, so that a process without its consumer does not look alive.")
 	return f.corroborated()

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -22,7 +22,7 @@ var pollTimeout = Rule{
 		GivesWayTo: causes(diagnosis.Stalled, diagnosis.NoConsumers),
 	},
 	Explains: haltsAnd(diagnosis.SessionTimeout),
-	Applies:  client.Profile.HasPollLimit,
+	Applies:  clients.Profile.HasPollLimit,
 	Judge:    judgePollTimeout,
 }
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -19,7 +19,7 @@ type Rule struct {
 	Explains []diagnosis.Cause
 	Judge    func(*facts.Group) Outcome
 	// Applies is set for a cause that only some clients can have. For the others it is no open question.
-	Applies func(client.Profile) bool
+	Applies func(clients.Profile) bool
 	// JudgeSome is set for a general cause, to judge the partitions that no exact one accounts for.
 	JudgeSome func(*facts.Group, []*facts.Track) Outcome
 }

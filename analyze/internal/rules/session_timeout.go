@@ -36,7 +36,7 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 		return silentLog(g, "lost session")
 	}
 	// Clients before 3.0 can leave for not polling without a warning, and are then rejected in the same words.
-	wouldHaveSaid := g.Settings.NewProtocol() || g.Settings.Version.AtLeast(3)
+	wouldHaveSaid := g.Settings.Traits().WarnsOfPollTimeout
 	f := Finding{Confidence: likelyIf(len(expired) > 0 || wouldHaveSaid), Step: "Heartbeats stop, and the broker drops the member"}
 	f.addEvents(events)
 	if len(expired) > 0 {
@@ -60,7 +60,7 @@ func judgeSessionTimeout(g *facts.Group) Outcome {
 		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
 		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
 	}
-	if g.Settings.Family == evidence.KafkaJS {
+	if g.Settings.Traits().KeepAlive != "" {
 		f.Unknown = "KafkaJS sends no heartbeat while a handler runs, so a slow one is the usual reason."
 		f.Candidates = causes(diagnosis.SlowProcessing)
 		f.advise(diagnosis.Mitigate, "Call heartbeat() during a long handler or batch, or raise sessionTimeout above the slowest one.")

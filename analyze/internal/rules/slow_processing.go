@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -25,7 +25,7 @@ var slowProcessing = Rule{
 		GivesWayTo: causes(diagnosis.PollTimeout),
 	},
 	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.ConsumerDied),
-	Applies:  client.Profile.HasPollLimit,
+	Applies:  clients.Profile.HasPollLimit,
 	Judge:    judgeSlowProcessing,
 }
 
@@ -195,7 +195,7 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
 	metric := ""
-	if g.Settings.IsJava() {
+	if g.Settings.Traits().PollGapMetric != "" {
 		metric = " (time-between-poll-max)"
 	}
 	f.advise(diagnosis.Prevent, "Alert when the time between polls"+metric+" passes half of "+limitName(g)+

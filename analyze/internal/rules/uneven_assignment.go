@@ -63,8 +63,7 @@ func judgeUnevenAssignment(g *facts.Group) Outcome {
 	f.Confidence = likelyIf(f.claimGrowth(g, behind))
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
 		whose(f.Members), human.Verb(len(heavy), "owns", "own"), partitionRange(heavy), partitionRange(light))
-	f.advise(diagnosis.Fix, "Set partition.assignment.strategy to org.apache.kafka.clients.consumer.CooperativeStickyAssignor, "+
-		"which balances across topics, on every member.")
+	f.advise(diagnosis.Fix, g.Settings.EvenAssignment())
 	return f.corroborated()
 }
 

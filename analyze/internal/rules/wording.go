@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
 	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -112,4 +112,4 @@ func evictedWords(members []string) string {
 }
 
 // limitName is the setting that a batch must fit in, as this client calls it.
-func limitName(g *facts.Group) string { return cmp.Or(g.Settings.LimitKey(), client.MaxPollInterval) }
+func limitName(g *facts.Group) string { return cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval) }

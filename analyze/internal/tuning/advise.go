@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
-	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -60,17 +59,17 @@ func (a *advice) changes(key string) bool { return a.planned(key) != a.setting(k
 func (a *advice) keepConstraints() {
 	// The margin that the old default keeps over the old default interval.
 	const requestMargin = 5000
-	longest := max(a.planned(client.MaxPollInterval), a.planned(client.SessionTimeout))
-	raised := a.changes(client.MaxPollInterval) || a.changes(client.SessionTimeout)
-	if a.Client.JavaBefore(2) && raised && a.planned(client.RequestTimeout) <= longest {
-		a.recommended[client.RequestTimeout] = min(longest+requestMargin, client.Unlimited)
-		a.caveat("On %s, %s must stay above the raised timeout, so it follows.", a.Client.Name(), client.RequestTimeout)
+	longest := max(a.planned(clients.MaxPollInterval), a.planned(clients.SessionTimeout))
+	raised := a.changes(clients.MaxPollInterval) || a.changes(clients.SessionTimeout)
+	if a.Client.Traits().RequestOutlastsLimits && raised && a.planned(clients.RequestTimeout) <= longest {
+		a.recommended[clients.RequestTimeout] = min(longest+requestMargin, clients.Unlimited)
+		a.caveat("On %s, %s must stay above the raised timeout, so it follows.", a.Client.Name(), clients.RequestTimeout)
 	}
-	if a.Client.Family == evidence.Librdkafka && raised && !a.Client.NewProtocol() && a.planned(client.MaxPollInterval) < longest {
-		a.recommended[client.MaxPollInterval] = longest
-		a.caveat("librdkafka refuses a %s below %s, so it follows.", client.MaxPollInterval, client.SessionTimeout)
+	if a.Client.Traits().SessionWithinPollLimit && raised && a.planned(clients.MaxPollInterval) < longest {
+		a.recommended[clients.MaxPollInterval] = longest
+		a.caveat("%s refuses a %s below %s, so it follows.", a.Client.Name(), clients.MaxPollInterval, clients.SessionTimeout)
 	}
-	if a.changes(client.SessionTimeout) {
+	if a.changes(clients.SessionTimeout) {
 		a.caveat("The broker refuses a session timeout above its group.max.session.timeout.ms " +
 			"(by default 30 s on 0.9, 300 s up to 2.2, then 30 min).")
 	}
@@ -79,7 +78,7 @@ func (a *advice) keepConstraints() {
 // changeList words the recommended changes: "max.poll.records from 500 to 200".
 func (a *advice) changeList() string {
 	var parts []string
-	for _, key := range client.Keys {
+	for _, key := range clients.Keys {
 		if !a.changes(key) {
 			continue
 		}
@@ -87,7 +86,7 @@ func (a *advice) changeList() string {
 		if a.planned(key) < a.setting(key).Number {
 			verb = "lower"
 		}
-		if a.setting(key).Number == client.Unlimited {
+		if a.setting(key).Number == clients.Unlimited {
 			from = "no limit"
 		}
 		parts = append(parts, fmt.Sprintf("%s %s from %s to %s", verb, key, from, human.Number(a.planned(key))))
@@ -103,7 +102,7 @@ func (a *advice) tuning() diagnosis.Tuning {
 	if r := a.RecordTime; r.mean() > 0 {
 		t.RecordTimeMS, t.RecordTimeSource, t.RecordTimeIsBound = milliseconds(r.mean()), r.Source, r.IsBound
 	}
-	for _, key := range slices.AppendSeq([]string{client.MaxPollRecords, a.Client.LimitKey()}, maps.Keys(a.recommended)) {
+	for _, key := range slices.AppendSeq([]string{clients.MaxPollRecords, a.Client.LimitKey()}, maps.Keys(a.recommended)) {
 		if !a.Client.Has(key) {
 			continue
 		}
@@ -114,10 +113,12 @@ func (a *advice) tuning() diagnosis.Tuning {
 		}
 		t.Settings[key] = setting
 	}
-	if slices.ContainsFunc(client.Keys, a.changes) {
-		t.Snippet = snippet(a.Client, a.recommended)
-		a.cautionSnippet()
-		t.Caveats = a.caveats
+	if slices.ContainsFunc(clients.Keys, a.changes) {
+		snippet := a.Client.Snippet(a.recommended)
+		t.Snippet = &diagnosis.Snippet{Title: snippet.Title, Language: snippet.Language, Text: snippet.Text}
+		if snippet.Caveat != "" {
+			t.Caveats = append(t.Caveats, snippet.Caveat)
+		}
 	}
 	return t
 }

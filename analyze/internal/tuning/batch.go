@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -67,7 +67,7 @@ const nearlyAll = 0.8
 func (in Input) evictionTime() RecordTime {
 	r, records := in.RecordTime, in.records()
 	// Without max.poll.records the size of a batch is the application's secret.
-	if r.measured() && (!in.Client.Has(client.MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
+	if r.measured() && (!in.Client.Has(clients.MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
 		return r
 	}
 	outlasted := max(in.limit(), in.LongestBatch)
@@ -87,7 +87,7 @@ func (in Input) unexplained() bool { return in.RecordTime.measured() && in.evict
 
 // assumesSettings reports whether the batch size or the limit is only a default.
 func (in Input) assumesSettings() bool {
-	return in.setting(client.MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.LimitKey()).Provenance == diagnosis.Assumed
+	return in.setting(clients.MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.LimitKey()).Provenance == diagnosis.Assumed
 }
 
 // explainGap words why measured times are set aside.

@@ -72,7 +72,7 @@ func TestCapacityNeedsEvidence(t *testing.T) {
 		t.Errorf("got %+v from rates alone", got)
 	}
 	keptUp := load(100, 5, 2, 2, func(l *Load) { l.MostKeptUp = 1 })
-	if got := Capacity(Input{Cause: diagnosis.PollTimeout, Load: keptUp}); got != nil {
+	if got := Capacity(Input{Client: java, Cause: diagnosis.PollTimeout, Load: keptUp}); got != nil {
 		t.Errorf("got %+v from a member that was evicted", got)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -15,7 +15,7 @@ import (
 type Input struct {
 	Group  string
 	Cause  diagnosis.Cause // the verdict
-	Client client.Profile
+	Client clients.Profile
 	// Settings holds those that are known, by key. The client's defaults stand in for the rest.
 	Settings   map[string]Value
 	RecordTime RecordTime
@@ -79,22 +79,22 @@ type Share struct {
 
 // setting is the value that the group ran with. It is zero if the client has no such setting.
 func (in Input) setting(key string) Value {
-	fallback, exists := in.Client.Default(key)
-	if !exists {
+	if !in.Client.Has(key) {
 		return Value{}
 	}
 	if value := in.Settings[key]; value.Number > 0 {
 		return value
 	}
-	// librdkafka does not start with a session longer than its interval, so one that ran had none.
-	if key == client.SessionTimeout && in.Client.Family == evidence.Librdkafka {
-		fallback = min(fallback, in.setting(client.MaxPollInterval).Number)
+	fallback, _ := in.Client.Default(key)
+	// A client that refuses a session longer than its interval, and ran, had none.
+	if key == clients.SessionTimeout && in.Client.Traits().SessionWithinPollLimit {
+		fallback = min(fallback, in.setting(clients.MaxPollInterval).Number)
 	}
 	return Value{Number: fallback, Provenance: diagnosis.Assumed}
 }
 
 // records is the most that one poll returns. Clients without the setting hand over one at a time.
-func (in Input) records() int64 { return max(in.setting(client.MaxPollRecords).Number, 1) }
+func (in Input) records() int64 { return max(in.setting(clients.MaxPollRecords).Number, 1) }
 
 // limit is how long a batch may take.
 func (in Input) limit() time.Duration { return in.setting(in.Client.LimitKey()).duration() }

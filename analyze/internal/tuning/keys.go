@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/nearest"
 )
@@ -27,11 +27,11 @@ var otherKeys = strings.Fields(`
 var otherFamilies = []string{"metadata.", "metrics.", "sasl.", "security.", "socket.", "ssl."}
 
 // checkKey fails on a key that is no consumer setting, or not one of this client's.
-func checkKey(profile client.Profile, key string) error {
-	known := slices.Concat(client.Keys, otherKeys)
+func checkKey(profile clients.Profile, key string) error {
+	known := slices.Concat(clients.Keys, otherKeys)
 	inFamily := slices.ContainsFunc(otherFamilies, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	switch {
-	case (key == client.MaxPollRecords || key == client.MaxPollInterval) && !profile.Has(key):
+	case (key == clients.MaxPollRecords || key == clients.MaxPollInterval) && profile.Known() && !profile.Has(key):
 		return fmt.Errorf("%s has no setting %s", profile.Name(), key)
 	case slices.Contains(known, key), inFamily:
 		return nil
@@ -39,5 +39,5 @@ func checkKey(profile client.Profile, key string) error {
 	if meant, found := nearest.Name(key, known); found {
 		return fmt.Errorf("unknown consumer setting %q; did you mean %s?", key, meant)
 	}
-	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s", key, strings.Join(client.Keys[:3], ", "))
+	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s", key, strings.Join(clients.Keys[:3], ", "))
 }

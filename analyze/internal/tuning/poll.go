@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -21,7 +21,7 @@ func (a *advice) sizeBatch() {
 	key := a.Client.LimitKey()
 	if key == "" {
 		a.summary = fmt.Sprintf("There is no poll limit to tune: %s has neither %s nor %s. Make the handler faster, or add consumers.",
-			a.Client.Name(), client.MaxPollRecords, client.MaxPollInterval)
+			a.Client.Name(), clients.MaxPollRecords, clients.MaxPollInterval)
 		return
 	}
 	a.helps = true
@@ -35,12 +35,12 @@ func (a *advice) sizeBatch() {
 	switch {
 	case a.RecordTime.IsBound:
 		a.sizeFromBound()
-	case a.Client.Has(client.MaxPollRecords) || a.RecordTime.slow().batch(1) > a.limit()/headroom:
+	case a.Client.Has(clients.MaxPollRecords) || a.RecordTime.slow().batch(1) > a.limit()/headroom:
 		a.sizeFromTimes()
 	default:
 		a.sizeInCode()
 	}
-	if a.planned(key) > a.Client.LongestLimit() {
+	if a.planned(key) > a.Client.Most(key) {
 		a.refuse()
 		return
 	}
@@ -60,8 +60,8 @@ func (a *advice) refuse() {
 
 func (a *advice) showOverrun() {
 	a.step("%s", a.RecordTime.describe())
-	if a.Client.Has(client.MaxPollRecords) {
-		a.step("%s", a.state(client.MaxPollRecords))
+	if a.Client.Has(clients.MaxPollRecords) {
+		a.step("%s", a.state(clients.MaxPollRecords))
 	}
 	a.step("%s", a.state(a.Client.LimitKey()))
 	if a.RecordTime.IsBound {
@@ -71,7 +71,7 @@ func (a *advice) showOverrun() {
 	if now.batch(a.records()) < a.limit() {
 		now = a.RecordTime.slow()
 	}
-	if a.records() == client.Unlimited {
+	if a.records() == clients.Unlimited {
 		a.step("Now: a poll returns all that was fetched, and %s fill the limit.", human.Count(now.fitting(a.limit()), "record"))
 		return
 	}
@@ -88,8 +88,8 @@ func (a *advice) sizeFromTimes() {
 	fitting := slow.fitting(limit / headroom)
 	records := min(roundDown(fitting), a.records())
 	a.recommended[key] = limit.Milliseconds()
-	if a.Client.Has(client.MaxPollRecords) {
-		a.recommended[client.MaxPollRecords] = records
+	if a.Client.Has(clients.MaxPollRecords) {
+		a.recommended[clients.MaxPollRecords] = records
 		a.step("A batch should take at most half of the limit. %s holds %s at %s each.",
 			human.Duration(limit/headroom), human.Count(fitting, "record"), human.Duration(slow.each))
 	}
@@ -97,7 +97,7 @@ func (a *advice) sizeFromTimes() {
 	a.summary = fmt.Sprintf("%s. A batch then takes up to %s of the %s allowed.",
 		human.Capital(a.changeList()), human.Duration(slow.batch(records)), human.Duration(limit))
 
-	if other := roundUp(headroom * slow.batch(a.records())); !a.changes(key) && other <= a.Client.LongestLimit() {
+	if other := roundUp(headroom * slow.batch(a.records())); !a.changes(key) && other <= a.Client.Most(key) {
 		a.caveat("Second choice: keep %s and raise %s to %s. The price: %s.",
 			human.Count(a.records(), "record"), key, human.Number(other), priceOfLimit)
 	}
@@ -112,15 +112,15 @@ func (a *advice) sizeFromBound() {
 	if bound.batch(1) > a.limit()/headroom {
 		a.recommended[key] = roundUp(headroom * bound.batch(1))
 	}
-	if a.Client.Has(client.MaxPollRecords) {
-		a.recommended[client.MaxPollRecords] = 1
+	if a.Client.Has(clients.MaxPollRecords) {
+		a.recommended[clients.MaxPollRecords] = 1
 		for _, records := range []int64{5, 10} {
 			if records < a.records() && bound.batch(records) <= a.limit()/caution {
-				a.recommended[client.MaxPollRecords] = records
+				a.recommended[clients.MaxPollRecords] = records
 			}
 		}
 	}
-	records, limit := max(a.planned(client.MaxPollRecords), 1), time.Duration(a.planned(key))*time.Millisecond
+	records, limit := max(a.planned(clients.MaxPollRecords), 1), time.Duration(a.planned(key))*time.Millisecond
 	a.step("Advised: %s in %s, which holds as long as a record takes under %s.",
 		human.Count(records, "record"), human.Duration(limit), human.Duration(limit/time.Duration(records)))
 	a.summary = human.Capital(a.changeList()) +
@@ -135,7 +135,7 @@ func (a *advice) sizeInCode() {
 	a.step("One record fits, so the application must be handling many between two polls.")
 	a.step("Advised: %s, %s.", slow.sum(records), share(slow.batch(records), a.limit()))
 	a.summary = fmt.Sprintf("Handle at most %s between two polls. That is a change in the application's code, as %s has no %s.",
-		human.Count(records, "record"), a.Client.Name(), client.MaxPollRecords)
+		human.Count(records, "record"), a.Client.Name(), clients.MaxPollRecords)
 	if a.LongestBatch > a.limit() {
 		a.caveat("Second choice: raise %s to %s, twice the longest batch seen. The price: %s.",
 			a.Client.LimitKey(), human.Number(roundUp(headroom*a.LongestBatch)), priceOfLimit)
@@ -147,15 +147,15 @@ func (a *advice) cautionBatch() {
 	if a.changes(key) {
 		a.caveat("A longer %s has a price: %s.", key, priceOfLimit)
 	}
-	if a.changes(key) && !a.Client.Has(client.MaxPollRecords) {
+	if a.changes(key) && !a.Client.Has(clients.MaxPollRecords) {
 		a.caveat("There is no %s in %s. If the application handles several records between two polls, take fewer.",
-			client.MaxPollRecords, a.Client.Name())
+			clients.MaxPollRecords, a.Client.Name())
 	}
-	if key == client.SessionTimeout {
+	if key == clients.SessionTimeout {
 		a.caveat("The limit is %s because %s sends no heartbeats while the handler runs.", key, a.Client.Name())
 	} else {
 		a.caveat("Raising %s or %s, as old exception texts and many blogs advise, does nothing here: "+
-			"heartbeats come from a thread of their own, and the client left the group by itself.", client.SessionTimeout, client.RequestTimeout)
+			"heartbeats come from a thread of their own, and the client left the group by itself.", clients.SessionTimeout, clients.RequestTimeout)
 	}
 	a.caveat("These settings stop the evictions. They add no throughput.")
 }

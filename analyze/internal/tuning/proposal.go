@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -41,18 +41,18 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 		if err := checkKey(in.Client, key); err != nil {
 			return in, nil, err
 		}
-		if !slices.Contains(client.Keys, key) {
+		if !slices.Contains(clients.Keys, key) {
 			ignored = append(ignored, key)
 		}
 	}
 	settings := map[string]Value{}
 	if p.File == nil {
 		maps.Copy(settings, in.Settings)
-		settings[client.SessionTimeout] = in.setting(client.SessionTimeout)
-	} else if session, ok := in.Client.Default(client.SessionTimeout); ok {
-		settings[client.SessionTimeout] = Value{Number: session, Provenance: diagnosis.Assumed}
+		settings[clients.SessionTimeout] = in.setting(clients.SessionTimeout)
+	} else if session, ok := in.Client.Default(clients.SessionTimeout); ok {
+		settings[clients.SessionTimeout] = Value{Number: session, Provenance: diagnosis.Assumed}
 	}
-	for _, key := range client.Keys {
+	for _, key := range clients.Keys {
 		if text, ok := values[key]; ok && in.Client.Has(key) {
 			if settings[key], err = parseValue(in.Client, key, text); err != nil {
 				return in, nil, err
@@ -66,15 +66,12 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 	return in, ignored, nil
 }
 
-func parseValue(profile client.Profile, key, text string) (Value, error) {
-	most := int64(client.Unlimited)
-	if key == client.MaxPollInterval {
-		most = profile.LongestLimit()
-	}
+func parseValue(profile clients.Profile, key, text string) (Value, error) {
+	most := profile.Most(key)
 	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	if err != nil || number < 1 || number > most {
 		unit := ""
-		if key != client.MaxPollRecords {
+		if key != clients.MaxPollRecords {
 			unit = " of milliseconds"
 		}
 		return Value{}, fmt.Errorf("%s would refuse %s=%q: it takes a whole number%s from 1 to %s",
@@ -89,8 +86,8 @@ func (in Input) checkTogether(proposed map[string]string) error {
 		return slices.ContainsFunc(keys, func(key string) bool { _, ok := proposed[key]; return ok })
 	}
 	number := func(key string) int64 { return in.setting(key).Number }
-	const interval, session = client.MaxPollInterval, client.SessionTimeout
-	const heartbeat, request = client.HeartbeatInterval, client.RequestTimeout
+	const interval, session = clients.MaxPollInterval, clients.SessionTimeout
+	const heartbeat, request = clients.HeartbeatInterval, clients.RequestTimeout
 	misordered := func(low, relation, high string) error {
 		return fmt.Errorf("%s (%s) must be %s %s (%s)", low, human.Number(number(low)), relation, high, human.Number(number(high)))
 	}
@@ -102,9 +99,9 @@ func (in Input) checkTogether(proposed map[string]string) error {
 		return nil
 	case touches(session, heartbeat) && number(heartbeat) >= number(session):
 		return misordered(heartbeat, "below", session)
-	case profile.JavaBefore(2) && touches(session, request) && number(session) >= number(request):
+	case profile.Traits().RequestOutlastsLimits && touches(session, request) && number(session) >= number(request):
 		return misordered(session, "below", request)
-	case profile.Family == evidence.Librdkafka && touches(session, interval) && number(session) > number(interval):
+	case profile.Traits().SessionWithinPollLimit && touches(session, interval) && number(session) > number(interval):
 		return misordered(session, "at most", interval)
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -49,21 +49,21 @@ func (r *rehearsal) end(outcome diagnosis.Outcome, format string, args ...any) {
 }
 
 func (r *rehearsal) runSession() {
-	if !r.then.Client.Has(client.SessionTimeout) || r.tried.Client.NewProtocol() {
+	if !r.then.Client.Has(clients.SessionTimeout) || r.tried.Client.NewProtocol() {
 		r.end(diagnosis.NoSettingHelps, "No setting could have helped: heartbeats were lost, and this client does not set its own session timeout.")
 		return
 	}
-	session, silence := r.tried.setting(client.SessionTimeout).duration(), r.then.LongestSilence
+	session, silence := r.tried.setting(clients.SessionTimeout).duration(), r.then.LongestSilence
 	r.LimitMS = milliseconds(session)
-	r.step("%s", r.tried.state(client.SessionTimeout))
+	r.step("%s", r.tried.state(clients.SessionTimeout))
 	switch {
-	case session <= r.then.setting(client.SessionTimeout).duration():
+	case session <= r.then.setting(clients.SessionTimeout).duration():
 		r.end(diagnosis.EvictedAgain, "The member would be evicted again: heartbeats were lost, and a session of %s is no longer than "+
 			"the one that expired.", human.Duration(session))
 	case silence == 0:
 		r.end(diagnosis.CannotTell, "The evidence does not show how long heartbeats stayed away, so it can't say whether %s is enough.",
 			human.Duration(session))
-	case silence+r.tried.setting(client.HeartbeatInterval).duration() >= session:
+	case silence+r.tried.setting(clients.HeartbeatInterval).duration() >= session:
 		r.end(diagnosis.EvictedAgain, "The member would be evicted again: a silence of %s, and the wait for the next heartbeat, "+
 			"outlast a session of %s.",
 			human.Duration(silence), human.Duration(session))
@@ -90,7 +90,7 @@ func (r *rehearsal) runBatches() {
 		return
 	}
 	r.step("%s", times.describe())
-	for _, key := range []string{client.MaxPollRecords, profile.LimitKey()} {
+	for _, key := range []string{clients.MaxPollRecords, profile.LimitKey()} {
 		if profile.Has(key) {
 			r.step("%s", r.tried.state(key))
 		}
@@ -116,7 +116,7 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		}
 		model = times.slow()
 	}
-	if r.evicted() && !r.then.Client.Has(client.MaxPollRecords) && model.batch(1) < r.then.limit() {
+	if r.evicted() && !r.then.Client.Has(clients.MaxPollRecords) && model.batch(1) < r.then.limit() {
 		batch = max(r.then.LongestBatch, r.then.limit())
 		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
 		return batch, r.then.LongestBatch <= r.then.limit()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/client"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -22,32 +22,32 @@ func (a *advice) lengthenSession() {
 	switch {
 	case a.Client.NewProtocol():
 		a.summary = fmt.Sprintf("No client setting helps: with group.protocol=consumer the client refuses %s and %s. "+
-			"The group's consumer.session.timeout.ms is set on the broker. First find out why heartbeats stopped.", client.SessionTimeout,
-			client.HeartbeatInterval)
+			"The group's consumer.session.timeout.ms is set on the broker. First find out why heartbeats stopped.", clients.SessionTimeout,
+			clients.HeartbeatInterval)
 		return
-	case !a.Client.Has(client.SessionTimeout):
+	case a.Client.Traits().UsesZooKeeper:
 		a.summary = "The poll settings play no part. This consumer's session is with ZooKeeper: " +
 			"find out why it was lost before raising zookeeper.session.timeout.ms."
 		return
 	}
-	a.step("%s", a.state(client.SessionTimeout))
-	a.step("%s", a.state(client.HeartbeatInterval))
-	session := max(a.setting(client.SessionTimeout).Number, usualSession)
+	a.step("%s", a.state(clients.SessionTimeout))
+	a.step("%s", a.state(clients.HeartbeatInterval))
+	session := max(a.setting(clients.SessionTimeout).Number, usualSession)
 	if a.LongestSilence > 0 {
 		session = max(session, roundUp(headroom*a.LongestSilence))
 		a.step("The longest silence was %s, and a session should outlast twice that.", human.Duration(a.LongestSilence))
 	}
-	heartbeat := a.setting(client.HeartbeatInterval).Number
+	heartbeat := a.setting(clients.HeartbeatInterval).Number
 	if heartbeat*beatsPerSession > session {
 		heartbeat = usualHeartbeat
 	}
-	if session == a.setting(client.SessionTimeout).Number && heartbeat == a.setting(client.HeartbeatInterval).Number {
+	if session == a.setting(clients.SessionTimeout).Number && heartbeat == a.setting(clients.HeartbeatInterval).Number {
 		a.summary = fmt.Sprintf("Tuning is unlikely to fix this: a session of %s is already generous, and the poll settings play no part. "+
-			"Find out why heartbeats stopped: a pause, a killed process or the network.", human.Duration(a.setting(client.SessionTimeout).duration()))
+			"Find out why heartbeats stopped: a pause, a killed process or the network.", human.Duration(a.setting(clients.SessionTimeout).duration()))
 		return
 	}
 	a.helps = true
-	a.recommended[client.SessionTimeout], a.recommended[client.HeartbeatInterval] = session, heartbeat
+	a.recommended[clients.SessionTimeout], a.recommended[clients.HeartbeatInterval] = session, heartbeat
 	length := human.Duration(time.Duration(session) * time.Millisecond)
 	a.step("Advised: a session of %s, with room for %s.", length, human.Count(session/heartbeat, "heartbeat"))
 	a.summary = human.Capital(a.changeList()) + ", so that a member rides out a short silence. That does not remove the reason for the silence."

@@ -7,8 +7,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/jvmname"
 )
 
 // prefixTemplates name a consumer beyond doubt, so they come before a row's own.
@@ -98,7 +98,7 @@ func isPythonLogger(logger string) bool {
 
 func frameworkOf(who evidence.Event, logger string) evidence.Framework {
 	switch {
-	case jvmname.IsSpringConsumer(who.Thread), strings.Contains(logger, "ListenerContainer"):
+	case clients.NamedAsConsumer(who.Thread), strings.Contains(logger, "ListenerContainer"):
 		return evidence.Spring
 	case strings.Contains(who.Thread, "StreamThread-"), strings.Contains(who.ClientID, "-StreamThread-"):
 		return evidence.Streams
@@ -113,7 +113,7 @@ var ConsumerThreadMarks = []string{"-c-1", "streamthread-", "task-thread-", "|ta
 
 // NamedAsConsumer reports whether a framework gives this name to a consumer's thread.
 func NamedAsConsumer(thread string) bool {
-	return jvmname.IsSpringConsumer(thread) || strings.Contains(thread, "StreamThread-") ||
+	return clients.NamedAsConsumer(thread) || strings.Contains(thread, "StreamThread-") ||
 		strings.HasPrefix(thread, "task-thread-") || strings.Contains(thread, "|task-")
 }
 

@@ -5,7 +5,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
-	"github.com/lagmortem/lagmortem/internal/jvmname"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // trace is what a record's stack trace shows.
@@ -65,7 +66,7 @@ func (t *trace) addFrame(text string, wanted bool) bool {
 	t.fromModule = t.fromModule || strings.HasSuffix(text, "in <module>")
 	method, _, called := strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "at")), "(")
 	method = method[strings.LastIndexByte(method, '/')+1:]
-	if !wanted || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") || !jvmname.IsApplication(method) {
+	if !wanted || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") || !runtimes.JVM.IsApplication(evidence.Frame{Method: method}) {
 		return false
 	}
 	t.frame = method

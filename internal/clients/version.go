@@ -1,4 +1,4 @@
-package client
+package clients
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Version is a Kafka client's version as major, minor, patch. All zero means unknown.
+// Version is a library's version as major, minor, patch. All zero means unknown.
 type Version [3]int
 
 // Known reports whether a log gave the version.

@@ -1,0 +1,44 @@
+package runtimes
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Python is CPython. A frame's Method is like "save", and its Location like "/srv/shop/handler.py:42".
+var Python = &Runtime{
+	ID: evidence.Python,
+	Dump: Advice{
+		Text:    "stack dumps from py-spy (pip install py-spy; it needs root or SYS_PTRACE, and sends no signal)",
+		Command: "for i in 1 2 3 4 5; do py-spy dump --pid PID; sleep 10; done > stacks.txt",
+	},
+	MoreMemory: Advice{Text: "Restart it with a higher container limit."},
+	FindLeak: Advice{
+		Text: "Find what fills the memory with tracemalloc or memray. If it is fetched records, fetch fewer bytes at a time.",
+	},
+	trace: regexp.MustCompile(`Traceback \(most recent call last\)|File "[^"]+\.py", line \d+|\[Errno \d+\]`),
+	isLibrary: func(frame evidence.Frame) bool {
+		return holdsAny(frame.Location, "site-packages/", "dist-packages/", "/lib/python", "<frozen ")
+	},
+	waitOf: pythonWait,
+}
+
+// pythonWait goes by the module of the top frame. A call into C, such as time.sleep, has no frame of its own.
+func pythonWait(thread *evidence.Thread) Wait {
+	if len(thread.Frames) == 0 {
+		return ""
+	}
+	file, _, _ := strings.Cut(path.Base(thread.Frames[0].Location), ":")
+	switch {
+	case file == "socket.py", file == "ssl.py", file == "selectors.py":
+		return OnSocket
+	case file == "threading.py", file == "queue.py":
+		return Parked
+	case thread.State == evidence.Runnable:
+		return Computing
+	}
+	return ""
+}
