@@ -28,7 +28,7 @@ var Go = &Runtime{
 
 // goStandard are the top folders of the standard library that a consumer's stack may pass through.
 var goStandard = strings.Fields(
-	`bufio bytes compress context crypto database encoding fmt internal io log net os reflect regexp runtime sort strings sync syscall time`)
+	`bufio bytes compress context crypto database encoding fmt internal io log net os panic reflect regexp runtime sort strings sync syscall time`)
 
 func isGoLibrary(frame evidence.Frame) bool {
 	root, _, _ := strings.Cut(frame.Method, "/")

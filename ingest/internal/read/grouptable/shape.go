@@ -24,7 +24,27 @@ func (l *layout) approximate(line string) (row, bool) {
 	if match == nil {
 		return row{}, false
 	}
-	return l.fill(match[1:])
+	found, ok := l.fill(match[1:])
+	if len(l.columns) > 1 && l.columns[0] == colGroup && l.columns[1] == colMember {
+		found.mendGroup()
+	}
+	return found, ok
+}
+
+// mendGroup moves the later words of a group's name out of the member's id. That
+// starts with the client's id, or else is one word.
+func (r *row) mendGroup() {
+	member, prefix := r[colMember], r[colClient]+"-"
+	if strings.HasPrefix(member, prefix) {
+		return
+	}
+	end := strings.Index(member, " "+prefix)
+	if end < 0 {
+		end = strings.LastIndexByte(member, ' ')
+	}
+	if end >= 0 {
+		r[colGroup], r[colMember] = r[colGroup]+" "+strings.TrimSpace(member[:end]), member[end+1:]
+	}
 }
 
 func (l *layout) pattern() *regexp.Regexp {

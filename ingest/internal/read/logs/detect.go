@@ -13,6 +13,7 @@ type census struct {
 	lines, damaged int
 	likely         int // with a header, a frame, or in Kafka's words
 	records        int // with a time and a level
+	crashes        int // first lines of tracebacks and panics
 	kafkaRecords   int // in Kafka's words, with a header or prefix
 }
 
@@ -42,10 +43,13 @@ func (c *census) add(line *layout.Line) {
 		c.kafkaRecords++
 	case stamped && line.Level != layout.NoLevel:
 		c.records++
+	case !line.Headed && message.OpensCrash(text):
+		c.crashes++
 	case stamped && hasWords(text), line.Structured, layout.IsFrame(text):
 	case looksQuoted(line.Text) && !line.Headed:
 		return
 	case message.OpensTrace(text) && strings.ContainsAny(text, ":."), message.ContinuesTrace(text), match.InSentence():
+	case message.StatesError(text), message.StatesBareTime(text):
 	case line.Level != layout.NoLevel && !looksQuoted(line.Text):
 	default:
 		return
@@ -84,12 +88,12 @@ func Detect(head string) bool {
 	if 10*c.damaged > c.lines && c.records+c.kafkaRecords <= c.damaged {
 		return false
 	}
-	return c.kafkaRecords > 0 || c.records >= 3 || c.likely > 0 && 5*c.likely >= c.lines
+	return c.kafkaRecords > 0 || c.records >= 3 || c.crashes > 0 && 10*c.likely >= c.lines || c.likely > 0 && 5*c.likely >= c.lines
 }
 
-// HasRecords reports whether a text has log records with their times, as a log
+// HasRecords reports whether a text has a crash, or log records with their times, as a log
 // with thread dumps in it does and a thread dump alone doesn't.
 func HasRecords(head string) bool {
 	c := takeCensus(head)
-	return c.records+c.kafkaRecords > 0
+	return c.records+c.kafkaRecords+c.crashes > 0
 }

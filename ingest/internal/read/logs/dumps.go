@@ -14,14 +14,15 @@ const (
 	// A dump is over after so many lines in a row that are not its own.
 	maxInterruption = 50
 	dumpBanner      = "Full thread dump"
+	deadlockBanner  = "Found one Java-level deadlock"
 )
 
-var dumpMarks = []string{dumpBanner, " prio=", " tid=0x", `" id=`}
+var dumpMarks = []string{dumpBanner, deadlockBanner, " prio=", " tid=0x", `" id=`}
 
 // startsDump recognises HotSpot's banner, or a thread that is printed without one.
 func startsDump(text string) bool {
 	if !strings.HasPrefix(text, `"`) {
-		return strings.HasPrefix(text, dumpBanner)
+		return strings.HasPrefix(text, dumpBanner) || strings.HasPrefix(text, deadlockBanner)
 	}
 	first, _, _ := strings.Cut(text, "\n")
 	return strings.Contains(first, " tid=0x") || strings.Contains(first, " prio=") || strings.Contains(first, `" Id=`)

@@ -74,7 +74,7 @@ func (x *examiner) examine(raw string, e *entry) {
 	e.match = x.classifier.Classify(line)
 	e.kind = e.match.Kind()
 	e.kafkas = e.match.ByKafka() || message.IsKafkas(line)
-	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine ||
+	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine || statesError(line) ||
 		e.match.Statement() || e.match.Any() && (line.Level == layout.NoLevel || !e.match.OnlyDownstream())
 	e.provesThread = line.Thread != "" && (message.NamedAsConsumer(line.Thread) || message.ProvesConsumerThread(line, e.match))
 	e.digest = mix(0, line.Message)
@@ -87,6 +87,10 @@ func (x *examiner) examine(raw string, e *entry) {
 		e.place = message.Locate(cut(first, maxSample))
 		e.shape = mix(0, view(x.workShape(e)))
 	}
+}
+
+func statesError(line *layout.Line) bool {
+	return line.Level == layout.NoLevel && message.StatesError(line.Message)
 }
 
 func (x *examiner) workShape(e *entry) []byte {

@@ -67,6 +67,7 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 	c := newClock(r, options)
 	records := parseRecords(r.Records)
 	settings := readSettings(records, options, c)
+	widenNames(records)
 	shareIdentities(records)
 	events := reconcile(readEvents(records, options, c))
 	into.Settings = append(into.Settings, settings...)
@@ -93,7 +94,9 @@ func readEvents(records []parsed, options ReadOptions, c *clock) []evidence.Even
 	for _, record := range records {
 		kept := record.kept
 		for _, event := range record.Events(record.polling) {
+			runtime := event.Runtime
 			event.Origin, event.Stream = options.origin(kept.Line, quote(record, event)), options.stream(kept.Stream)
+			event.Runtime = cmp.Or(runtime, event.Runtime)
 			event.At, event.Rough = c.resolve(kept.Time, kept.Line), kept.Rough
 			event.Count, event.Last = kept.count(), c.resolve(cmp.Or(kept.Last, kept.Time), kept.Line)
 			if event.Varied = kept.Varied; kept.Varied {

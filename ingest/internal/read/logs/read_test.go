@@ -59,7 +59,7 @@ type sample struct {
 func samples(t testing.TB) []sample {
 	t.Helper()
 	var all []sample
-	for _, name := range []string{"testdata/java.txt", "testdata/others.txt"} {
+	for _, name := range []string{"testdata/java.txt", "testdata/others.txt", "testdata/errors.txt"} {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -69,7 +69,7 @@ func samples(t testing.TB) []sample {
 			all = append(all, sample{log: parts[0] + "\n", want: parts[1:]})
 		}
 	}
-	return all
+	return append(all, recorded(t)...)
 }
 
 func fieldsOf(e evidence.Event) map[string]string {
@@ -86,7 +86,7 @@ func fieldsOf(e evidence.Event) map[string]string {
 		"partitions": strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Partitions), "[]"), " ", ","),
 		"offset":     known(e.Offset.Value, e.Offset.Known), "generation": known(e.Generation.Value, e.Generation.Known),
 		"members": known(e.Members.Value, e.Members.Known), "limit": e.Limit.String(), "duration": e.Duration.String(),
-		"detail": e.Detail, "frame": e.Frame,
+		"detail": e.Detail, "frame": e.Frame, "location": e.Location, "runtime": string(e.Runtime), "ended": fmt.Sprint(e.EndedProcess),
 	}
 }
 
@@ -305,6 +305,9 @@ func TestDetectSaysNo(t *testing.T) {
 		"time,lag\n2024-05-01 10:00:00,15\n2024-05-01 10:01:00,19\n",
 		"\x7fELF\x02\x01\x00\x00 poll timeout has expired\x00\n\x01\x00\x02",
 		`{"name":"shop","version":"1.0"}`,
+		"# Pay\n\nError handling is up to the caller.\nCannot be used on Windows.\n",
+		"error,count\nKeyError,12\nTimeoutError,3\n",
+		"name: pay\ncost: 12\n",
 	} {
 		if Detect(text) {
 			t.Errorf("detected: %q", text)

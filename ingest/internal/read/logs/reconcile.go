@@ -38,6 +38,22 @@ func shareIdentities(records []parsed) {
 	correctClients(records)
 }
 
+// widenNames lets the records that show a group's whole name mend those that don't mark its end.
+func widenNames(records []parsed) {
+	const mostNames = 100
+	var names []string
+	for _, record := range records {
+		if name := record.Who.Group; !message.IsPlainName(name) && len(names) < mostNames && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		for _, record := range records {
+			record.WidenNames(name)
+		}
+	}
+}
+
 func inherit(who *evidence.Event, from evidence.Event) {
 	if who.Group != "" && who.Group != from.Group || who.ClientID != "" && who.ClientID != from.ClientID {
 		return
@@ -124,7 +140,7 @@ func withoutOthersSessions(events []evidence.Event) []evidence.Event {
 
 // isBareTraceback spares an interrupt, whose traceback ends in no error.
 func isBareTraceback(e *evidence.Event) bool {
-	return e.Kind == evidence.OtherError && strings.HasPrefix(e.Text, "Traceback") && !strings.HasPrefix(e.Detail, "Traceback")
+	return e.Kind == evidence.OtherError && strings.HasPrefix(e.Text, "Traceback") && !strings.HasPrefix(e.Detail, "KeyboardInterrupt")
 }
 
 func isDeparture(kind evidence.EventKind) bool {

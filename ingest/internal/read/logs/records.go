@@ -54,12 +54,23 @@ type openRecord struct {
 	store    *recordStore
 	lastLine int
 
-	headed, config, takesTrace, python bool
-	printed, interrupted               bool // a stack trace with no header
-	frames                             int  // since the last line that is none
-	anyFrames                          bool
-	prose, loose                       int
+	headed, config, takesTrace bool
+	printed, interrupted       bool // a stack trace with no header
+	inside                     traceKind
+	frames                     int // since the last line that is none
+	anyFrames                  bool
+	prose, loose               int
 }
+
+// traceKind names the stack traces that have lines which are no frames.
+type traceKind uint8
+
+const (
+	plainTrace      traceKind = iota
+	pythonTraceback           // source lines, up to the exception
+	goroutineStack            // bare names of functions, as zap prints them
+	nodeProperties            // the error's fields, from "at f (a.js:1:2) {" to "}"
+)
 
 func (k *recordKeeper) start(record Record, e *entry) {
 	line := &e.line
@@ -72,7 +83,9 @@ func (k *recordKeeper) start(record Record, e *entry) {
 	record.Stream, record.digest = k.lastStream, e.digest
 	o := openRecord{Record: record, series: e.series, lastLine: record.Line, headed: line.Headed, store: k.storeFor(e)}
 	o.config = o.store == k.startups && message.IsConfigDump(line.Message)
-	o.python, o.printed = strings.HasPrefix(line.Message, "Traceback"), e.role == traceStart
+	if o.printed = e.role == traceStart; strings.HasPrefix(line.Message, "Traceback") {
+		o.inside = pythonTraceback
+	}
 	o.takesTrace = line.Level >= layout.Warn && !e.match.ByKafka() || line.Level == layout.Error || line.Level == layout.Debug
 	if o.config {
 		o.series ^= e.digest
@@ -96,7 +109,7 @@ func (k *recordKeeper) storeFor(e *entry) *recordStore {
 		if e.match.Statement() && (message.IsConfigDump(e.line.Message) || strings.Contains(e.line.Message, startTimeMark)) {
 			return k.startups
 		}
-		if e.line.Level >= layout.Warn || e.role != ordinary {
+		if e.line.Level >= layout.Warn || e.role != ordinary || statesError(&e.line) {
 			return k.failures
 		}
 		return k.chatter
@@ -113,9 +126,10 @@ func (k *recordKeeper) storeFor(e *entry) *recordStore {
 
 // attach adds a line to an open record of its stream, and closes those that it ends.
 func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
-	inTrace := e.role == frame || e.role == traceLine
 	for i := 0; i < len(k.open); i++ {
-		switch o := &k.open[i]; {
+		o := &k.open[i]
+		inTrace := e.role == frame || e.role == traceLine || o.traceTakes(e)
+		switch {
 		case o.Stream != e.line.Stream:
 		case o.interrupted && !inTrace && e.role != traceStart && e.line.Level < layout.Warn:
 		case o.continuedBy(e) && (inTrace || !o.interrupted):
@@ -135,7 +149,7 @@ func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
 func (o *openRecord) continuedBy(e *entry) bool {
 	text := e.line.Message
 	switch {
-	case e.role == frame || e.role == traceLine || e.role == blank:
+	case e.role == frame || e.role == traceLine || e.role == blank || o.traceTakes(e):
 		return true
 	case e.line.Headed || e.role == gcLine:
 		return false
@@ -145,7 +159,7 @@ func (o *openRecord) continuedBy(e *entry) bool {
 		return o.takesException(text)
 	case e.match.ByKafka() || e.timed:
 		return false
-	case text != e.line.Text && (o.headed || o.python): // indented
+	case text != e.line.Text && o.headed: // indented
 		return true
 	case e.match.Statement(): // unless it is one of the lists under "Reconciling assignment with"
 		return strings.Contains(text, " partitions") && strings.Contains(cut(view(o.text), maxSample), "assignment with")
@@ -154,13 +168,39 @@ func (o *openRecord) continuedBy(e *entry) bool {
 	return o.loose < maxLooseLines && !o.anyFrames && (o.failed() || !e.place.Offset.Known && !e.match.Any())
 }
 
+// traceTakes recognises the lines that a runtime prints in a stack trace besides its frames.
+func (o *openRecord) traceTakes(e *entry) bool {
+	text := e.line.Message
+	if layout.IsGoroutineHeader(text) {
+		return !o.anyFrames && strings.Contains(text, "[running") && literal.ContainsAny(cut(view(o.text), maxSample), "panic", "fatal", "error")
+	}
+	if o.inside == plainTrace || text == "" || !e.line.Stamp.IsZero() && e.line.Headed {
+		return false
+	}
+	indented := e.line.Text[0] == ' ' || e.line.Text[0] == '\t'
+	switch o.inside {
+	case pythonTraceback:
+		return indented && !e.line.Headed || strings.HasPrefix(text, "Traceback") && !o.awaitsException() ||
+			message.EndsTraceback(strings.TrimSpace(e.line.Text)) && !e.line.Headed
+	case goroutineStack:
+		return !strings.Contains(text, " ") && strings.Contains(text, ".")
+	}
+	return indented || text == "}"
+}
+
+// awaitsException reports whether a traceback has begun, and is not just announced by a chaining sentence.
+func (o *openRecord) awaitsException() bool {
+	text := strings.TrimSpace(view(o.text))
+	return !strings.HasSuffix(text, "occurred:") && !strings.HasSuffix(text, "exception:")
+}
+
 // takesException tells a record's own exception from one that was printed later.
 func (o *openRecord) takesException(text string) bool {
 	switch {
 	case literal.HasPrefix(text, "exception in thread"):
 		return false
-	case o.python:
-		return true
+	case strings.HasPrefix(text, "panic: "), strings.HasPrefix(text, "fatal error: "):
+		return o.printed && !o.anyFrames && strings.Contains(view(o.text), "[recovered")
 	case o.anyFrames || o.printed:
 		return false
 	}
@@ -173,14 +213,15 @@ func (o *openRecord) failed() bool {
 
 func (o *openRecord) add(e *entry, number int, x *examiner) {
 	text := e.line.Text
-	if e.line.Headed { // the logger prefixed every line of the trace
+	if e.line.Headed && o.inside != nodeProperties { // the logger prefixed every line of the trace
 		text = e.line.Message
 	}
 	switch e.role {
 	case frame:
 		o.frames, o.anyFrames = o.frames+1, true
+		o.noteFrame(e.line.Message)
 		// The bottom frames show whose thread it is.
-		if len(o.text) > longTrace && o.frames > topFrames && !message.IsConsumerFrame(text) {
+		if len(o.text) > longTrace && o.frames > topFrames && o.inside != pythonTraceback && !message.IsConsumerFrame(text) {
 			o.lastLine = number
 			return
 		}
@@ -193,17 +234,31 @@ func (o *openRecord) add(e *entry, number int, x *examiner) {
 	}
 }
 
+func (o *openRecord) noteFrame(text string) {
+	if _, isGo := layout.GoLocation(text); isGo {
+		o.inside = goroutineStack
+	} else if strings.HasSuffix(text, " {") {
+		o.inside = nodeProperties
+	}
+}
+
 func (o *openRecord) addProse(e *entry, x *examiner) {
 	const proseInSeries = 8
 	text := e.line.Message
-	// A Python traceback ends with its exception, unless a chained one follows.
-	opensTraceback := strings.HasPrefix(text, "Traceback") || e.role == traceLine && !strings.HasPrefix(text, "Caused")
-	o.python = opensTraceback || o.python && e.role != traceStart
+	endsTraceback := o.inside == pythonTraceback && message.EndsTraceback(text)
+	switch {
+	case strings.HasPrefix(text, "Traceback") || message.ChainsTraceback(text):
+		o.inside = pythonTraceback
+	case endsTraceback, o.inside == nodeProperties && e.line.Text == "}":
+		o.inside = plainTrace
+	case o.inside != plainTrace && e.role == ordinary, layout.IsGoroutineHeader(text):
+		return
+	}
 	o.frames, o.prose, o.digest = 0, o.prose+1, mix(o.digest, text)
 	switch {
 	case o.config:
 		o.series = mix(o.series, text)
-	case e.role == ordinary:
+	case e.role == ordinary && !endsTraceback:
 		o.loose++
 	case o.prose <= proseInSeries:
 		class, _, _ := strings.Cut(strings.TrimPrefix(text, "Caused by: "), ":")

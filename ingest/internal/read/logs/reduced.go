@@ -30,6 +30,8 @@ type Totals struct {
 	FirstBadLine int `json:"first_bad_line,omitempty"`
 	// AmbiguousLine is the first with a date such as 01/02/2024 that was read month first.
 	AmbiguousLine int `json:"ambiguous_date_line,omitempty"`
+	// UnitlessLine is an early one that gives a time with no unit.
+	UnitlessLine int `json:"unitless_time_line,omitempty"`
 
 	// What did not fit the limits, oldest first.
 	DroppedRecords int  `json:"dropped_records,omitempty"`

@@ -22,6 +22,7 @@ const (
 type reducer struct {
 	totals   Totals
 	order    layout.DayOrder
+	pasted   bool // see largestPaste
 	examiner examiner
 	calendar calendar
 	behind   lookBack
@@ -43,6 +44,7 @@ type reducer struct {
 // consumer's record lines, well before the line that shows whose they are.
 func newReducer(head string) *reducer {
 	r := &reducer{threads: map[string]bool{}, records: newRecordKeeper(), activities: newActivityKeeper()}
+	r.pasted = len(head) <= largestPaste
 	r.marks.Store(fixedMarkSet())
 	b := block{text: head}
 	b.search(fixedMarkSet(), layout.OrderUnknown)
@@ -81,7 +83,7 @@ func (r *reducer) takeBlock(b *block) {
 		}
 		r.totals.Lines, r.behind.block = first+index+1, b.text[:start]
 		if len(entries) > 0 && entries[0].index == index {
-			r.take(b.text[start:start+entries[0].length], &entries[0])
+			r.takeLine(b.text[start:start+entries[0].length], &entries[0])
 			start, entries = start+entries[0].length+1, entries[1:]
 			continue
 		}
@@ -97,7 +99,7 @@ func (r *reducer) takeUnparsed(raw string, marked bool) {
 	if marked || r.wantsEveryLine() {
 		e := entry{marked: marked}
 		r.examiner.examine(raw, &e)
-		r.take(raw, &e)
+		r.takeLine(raw, &e)
 	}
 }
 
@@ -147,6 +149,10 @@ func (r *reducer) note(e *entry) {
 	}
 	if e.line.AmbiguousDate {
 		t.AmbiguousLine = cmp.Or(t.AmbiguousLine, t.Lines)
+	}
+	isUntimedWork := e.marked && !e.timed && !e.kafkas && len(r.records.open) == 0
+	if t.UnitlessLine == 0 && t.Lines < firstStampWithin && isUntimedWork && message.StatesBareTime(e.line.Message) {
+		t.UnitlessLine = t.Lines
 	}
 	// A stamp alone on its line may be a thread dump's, which is in the JVM's zone.
 	if !e.line.Stamp.IsZero() && e.line.Message != "" {

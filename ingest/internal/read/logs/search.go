@@ -15,7 +15,7 @@ var fixedMarks = slices.Concat(
 	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks, gcMarks,
 	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: "},
 	[]string{" wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
-	[]string{"exception", "traceback", "panic: "},
+	[]string{"exception", "traceback", "panic: ", "panic serving", "failed to ", "unable to ", "could not ", "cannot ", "node.js v"},
 	[]string{"kafka.", "kafkajs", "rdkafka", "o.a.k.", "o.s.k.", "[consumer ", "[groupcoordinator", "stream-thread [", "workersinktask"},
 	[]string{"stdout p ", "stderr p "},
 )

@@ -145,7 +145,7 @@ func gather[T any, P foldable[T]](stores ...*store[T, P]) (items []T, dropped in
 }
 
 func byLine[T any, P foldable[T]](a, b T) int {
-	lineA, _ := P(&a).start()
-	lineB, _ := P(&b).start()
-	return cmp.Compare(lineA, lineB)
+	lineA, timeA := P(&a).start()
+	lineB, timeB := P(&b).start()
+	return cmp.Or(cmp.Compare(lineA, lineB), cmp.Compare(timeA, timeB)) // a pasted line may hold several
 }

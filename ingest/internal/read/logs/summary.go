@@ -46,6 +46,7 @@ func warnings(t Totals, options ReadOptions, c *clock, end time.Time) []string {
 	}
 	warn(t.FirstBadLine > 0, "line %d is binary or cut off, and may have been misread", options.line(t.FirstBadLine))
 	warn(t.AmbiguousLine > 0, "the date on line %d could be day first or month first, and was read month first", options.line(t.AmbiguousLine))
+	warn(t.UnitlessLine > 0, "line %d gives a time with no unit, so such times were not used; --record-time can state one", options.line(t.UnitlessLine))
 	warn(c.assumed == layout.NoDate, "its times have no date; the log was taken to end on %s", end.Format(time.DateOnly))
 	warn(c.assumed == layout.NoYear, "its times have no year; the log was taken to end in %d", end.Year())
 	warn(t.DroppedRecords > 0, "it has too many different messages: %s of the oldest were only counted", human.Number(t.DroppedRecords))

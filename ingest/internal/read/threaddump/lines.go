@@ -2,6 +2,7 @@ package threaddump
 
 import (
 	"encoding/json"
+	"html"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
@@ -10,7 +11,13 @@ import (
 // cleanLines returns a dump's lines as the JVM printed them, but trimmed. Each
 // keeps its number.
 func cleanLines(text string) []string {
-	lines := unprefixed(cells.Lines(text))
+	lines := cells.Lines(text)
+	if strings.Contains(text, "&lt;") || strings.Contains(text, "&quot;") { // saved from a web page
+		for i, line := range lines {
+			lines[i] = html.UnescapeString(line)
+		}
+	}
+	lines = unprefixed(lines)
 	for i := 1; i < len(lines); i++ {
 		if joint, wrapped := continues(lines[i-1], lines[i]); wrapped {
 			lines[i-1], lines[i] = lines[i-1]+joint+lines[i], "..."

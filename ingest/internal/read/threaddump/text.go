@@ -2,7 +2,6 @@ package threaddump
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +22,7 @@ const (
 func detectText(text string) bool {
 	lines := cleanLines(text)
 	for i, line := range lines {
-		if arthasHeader.MatchString(line) {
+		if arthasHeader.MatchString(line) || reportsWait(lines, i) {
 			return true
 		}
 		if headerAt(lines, i) != nil && (startsBody(nextLine(lines, i)) || strings.Contains(line, " tid=0x") || line[0] != '"') {
@@ -92,9 +91,10 @@ func (r *textReader) read(index int, line string) {
 	case strings.HasPrefix(line, "JNI global ref"), line == "<EndOfDump>":
 		r.inDump, r.thread = false, nil
 	case strings.HasPrefix(line, `"`) && strings.HasSuffix(line, `":`):
-		r.waiter, r.thread = strings.TrimSuffix(line[1:], `":`), nil
-	case strings.HasPrefix(line, `which is held by "`):
-		r.noteReportedWait(strings.TrimSuffix(strings.TrimPrefix(line, `which is held by "`), `"`))
+		r.readWaiter(index)
+	case r.waiter != "" && strings.Contains(line, heldBy):
+		_, holder, _ := strings.Cut(line, heldBy)
+		r.noteReportedWait(strings.TrimSuffix(holder, `"`))
 	case strings.HasPrefix(line, `"`) && strings.Contains(line, "nid="), strings.HasPrefix(line, statePrefix):
 		r.result.Skip(r.part, index, line, "its thread's header is damaged or missing")
 		r.thread = nil
@@ -176,13 +176,4 @@ func (r *textReader) linesAbove(index, count int) []string {
 		}
 	}
 	return above
-}
-
-// noteReportedWait keeps an edge from the JVM's own deadlock section, as without
-// -l nothing else names the holder of a ReentrantLock.
-func (r *textReader) noteReportedWait(holder string) {
-	waiters := slices.DeleteFunc(r.named[r.waiter], func(thread *entry) bool { return thread.wants == "" })
-	if r.named[r.waiter] = waiters; len(waiters) == 1 {
-		waiters[0].ownerName = holder
-	}
 }

@@ -171,6 +171,8 @@ func (h *header) wordToken(rest string) bool {
 		}
 	}
 	switch {
+	case h.at == 0 && strings.HasPrefix(after, ": ") && IsThrowable(word):
+		return false // its message may start with a level: "PSQLException: ERROR: …"
 	case TrimNumber(word) == "":
 		h.at += length // a process id or line number, unless the message starts with a number
 		return true

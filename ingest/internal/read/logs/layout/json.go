@@ -36,7 +36,7 @@ func (j *jsonFields) next(f *field) bool {
 
 // member reads a key, and reports whether a value other than an object follows.
 func (j *jsonFields) member(f *field) bool {
-	*f = field{parent: j.parents[min(j.depth, len(j.parents)-1)]}
+	*f = field{parent: j.parents[min(j.depth, len(j.parents)-1)], root: j.parents[min(j.depth, 1)]}
 	f.key, _ = j.quoted()
 	j.skipBlanks()
 	if !j.skip(':') {

@@ -89,24 +89,13 @@ func (p *Parser) parseApplication(line *Line) {
 	text := trimBlanks(line.Text)
 	line.Message = text
 	switch {
-	case text == "" || IsFrame(text):
+	case text == "" || IsFrame(text), strings.HasPrefix(text, "panic: "):
 	case isJSON(text):
 		p.parseJSON(text, line)
 	case p.parseLibrdkafka(text, line), p.parseLogfmt(text, line):
 	default:
 		p.parseHeader(text, line)
 	}
-}
-
-// IsFrame reports whether text, which is trimmed, is a call in a stack trace.
-func IsFrame(text string) bool {
-	switch {
-	case strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "at\t"):
-		return strings.ContainsAny(text, "(/") || !strings.Contains(text[3:], " ")
-	case strings.HasPrefix(text, "... "):
-		return strings.HasSuffix(text, " more") || strings.HasSuffix(text, " omitted")
-	}
-	return strings.HasPrefix(text, `File "`)
 }
 
 // since returns what was appended to the scratch space from start on.

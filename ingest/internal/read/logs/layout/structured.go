@@ -4,6 +4,7 @@ import "strings"
 
 // field is one key and value of a JSON or logfmt line.
 type field struct {
+	root        string // the outermost object that it is in
 	parent, key string
 	value       string // without its quotes
 	escaped     bool
@@ -62,9 +63,12 @@ func (p *Parser) parseLogfmt(text string, line *Line) bool {
 }
 
 func (p *Parser) assign(f field, r *record, line *Line) {
-	if f.parent == "error" || f.parent == "err" || f.parent == "thrown" || f.parent == "exception" || f.parent == "cause" {
+	if holdsError(f.parent) {
 		p.assignThrown(f, r)
 		return
+	}
+	if holdsError(f.root) {
+		return // such as the whole request, which axios hangs on its errors
 	}
 	switch f.key {
 	case "@timestamp", "timestamp", "time", "ts", "t", "@t", "timeMillis", "epochSecond", "asctime", "date", "datetime", "Timestamp":
@@ -103,6 +107,10 @@ func (p *Parser) assign(f field, r *record, line *Line) {
 			r.otherCount++
 		}
 	}
+}
+
+func holdsError(key string) bool {
+	return key == "error" || key == "err" || key == "thrown" || key == "exception" || key == "cause"
 }
 
 // assignThrown reads an exception given as an object. Its innermost cause comes last.

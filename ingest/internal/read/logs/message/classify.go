@@ -28,10 +28,11 @@ func (c *Classifier) Classify(line *layout.Line) Match {
 	if line.Structured {
 		text = line.Message
 	}
-	key := maphash.Bytes(seed, c.maskDigits(withoutMemberID(text)))
+	least := leastUsage(line)
+	key := maphash.Bytes(seed, c.maskDigits(withoutMemberID(text))) + uint64(least)
 	known := &c.recent[key%uint64(len(c.recent))]
 	if known.key != key {
-		known.key, known.match = key, Find(text)
+		known.key, known.match = key, find(text, least)
 	}
 	m := known.match
 	// The rows in an application's words are too loose for Kafka's own chatter.

@@ -20,6 +20,7 @@ func (r *Record) Essence(text string) string {
 		rest = more + "\n" + rest
 	}
 	lines := []string{r.header() + r.firstEssence()}
+	inTraceback := opensTraceback(r.first)
 	for line := range strings.Lines(rest) {
 		line = strings.TrimSpace(line)
 		switch {
@@ -27,7 +28,12 @@ func (r *Record) Essence(text string) string {
 			lines = append(lines, settingEssence(line))
 		case layout.IsFrame(line), r.Match.row(statement).multiline && line != "":
 			lines = append(lines, "\t"+line)
-		case throwableAt(line) >= 0 || Find(line).Any():
+		case opensTraceback(line), ChainsTraceback(line), isNodeTrailer(line):
+			lines, inTraceback = append(lines, line), opensTraceback(line)
+		case inTraceback && EndsTraceback(line):
+			class := firstWord(line)
+			lines, inTraceback = append(lines, class+": "+proseEssence(line[len(class):])), false
+		case !inTraceback && (throwableAt(line) >= 0 || Find(line).Any()):
 			lines = append(lines, proseEssence(line))
 		}
 	}
@@ -53,6 +59,9 @@ func (r *Record) firstEssence() string {
 		return first
 	}
 	words := []string{proseEssence(r.first)}
+	if r.Line.Level == layout.NoLevel && r.failed() && !r.trace.thrown {
+		words = slices.Insert(words, 0, "Failed to")
+	}
 	if subject, rest := Subject(r.first); len(rest) < len(r.first) {
 		words = slices.Insert(words, 0, subject+"]")
 	} else if r.Who.Group != "" {
@@ -74,14 +83,14 @@ func (r *Record) firstEssence() string {
 // proseEssence keeps of a line the exception's class and the table's phrases.
 func proseEssence(line string) string {
 	var words []string
-	for _, start := range []string{"Caused by:", "Traceback (most recent call last):"} {
+	for _, start := range []string{"Caused by:", "Traceback (most recent call last):", "panic:", "fatal error:"} {
 		if strings.HasPrefix(line, start) {
 			words = append(words, start)
 		}
 	}
 	phrases := Find(line).phrases(line)
 	if at := throwableAt(line); at >= 0 {
-		class := strings.FieldsFunc(line[at:], func(r rune) bool { return r > 127 || !isWordByte(byte(r)) && r != '.' && r != '$' })[0]
+		class := firstWord(line[at:])
 		phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Contains(class, phrase) })
 		words = append(words, class+":")
 	}
@@ -92,7 +101,10 @@ func proseEssence(line string) string {
 	if address := serviceAddress.FindString(line); address != "" {
 		words = append(words, address)
 	}
-	return cmp.Or(strings.Join(words, " "), removed)
+	if len(words) == 0 || len(words) == 1 && (isGoCrash(line) || words[0] == "Error:") {
+		words = append(words, removed)
+	}
+	return strings.Join(words, " ")
 }
 
 var settingsThatMatter = strings.Fields(

@@ -38,9 +38,10 @@ func (c *Classifier) Parse(line layout.Line, rest string) *Record {
 	r.trace = parseTrace(r.first, more+"\n"+rest)
 	r.body = strings.Join(r.trace.prose, "\n")
 	if len(r.trace.prose) > 1 {
-		deep := Find(r.body)
+		deep := find(r.body, leastUsage(&line))
 		r.Match[thrown], r.Match[cause] = cmp.Or(deep[thrown], r.Match[thrown]), cmp.Or(deep[cause], r.Match[cause])
 	}
+	r.takeWholeNames()
 	r.fields.take(r.first, prefixTemplates...)
 	r.fields.take(r.first, r.Match.row(statement).templates...)
 	if stated := r.Match.row(statement); stated.multiline {
@@ -73,7 +74,7 @@ func (r *Record) unwrap(rest string) {
 	start := r.first
 	for _, glue := range []string{"", " "} {
 		whole := start + glue + strings.Join(pieces, glue)
-		m := Find(whole)
+		m := find(whole, leastUsage(&r.Line))
 		if m.ByKafka() && (r.Match[statement] == 0 || m[statement] < r.Match[statement]) {
 			r.first, r.Match[statement] = whole, m[statement]
 		}
@@ -160,7 +161,8 @@ func (r *Record) event(kind evidence.EventKind) evidence.Event {
 	r.place(&e)
 	if IsFailure(kind) {
 		_, e.Detail = Subject(r.trace.innermost)
-		e.Detail, e.Frame = strings.TrimSpace(e.Detail), r.trace.frame
+		e.Detail, e.Frame, e.Location = strings.TrimSpace(e.Detail), r.trace.frame.Method, r.trace.frame.Location
+		e.Runtime, e.EndedProcess = r.trace.runtime, r.endedProcess()
 	}
 	return e
 }

@@ -26,7 +26,7 @@ func (r *Record) addFailures(kinds []evidence.EventKind, onConsumerThread bool) 
 	onConsumerThread = onConsumerThread || r.trace.consuming
 	known := len(kinds) > 0 || r.Match[thrown] != 0
 	uncaught := r.uncaught()
-	failed := r.Line.Level == layout.Error || r.trace.thrown && r.Line.Level != layout.Debug && r.Line.Level != layout.Info
+	failed := r.failed()
 	underlying := r.underlying(kinds)
 	switch {
 	case uncaught && (onConsumerThread || r.Match[thrown] != 0 && r.Match.Kind() != evidence.AccessDenied):
@@ -45,11 +45,34 @@ func (r *Record) addFailures(kinds []evidence.EventKind, onConsumerThread bool) 
 	return kinds
 }
 
-// uncaught reports whether the exception ended its thread. Python prints that of
-// the main thread with no words of its own, so it shows only by Kafka's frames.
+// failed reports whether the record is an error, or a warning with a stack trace.
+func (r *Record) failed() bool {
+	switch r.Line.Level {
+	case layout.Error:
+		return true
+	case layout.Warn:
+		return r.trace.thrown
+	case layout.NoLevel:
+		return r.trace.thrown || StatesError(r.first) && !r.Match.ByKafka()
+	}
+	return false
+}
+
+// uncaught reports whether the exception ended a thread that may be a consumer's.
+// Where it ended the process, only Kafka's frames show whose thread that was.
 func (r *Record) uncaught() bool {
-	return literal.Contains(r.first, "exception in thread") && r.Match.Statement() && !r.Match.ByKafka() ||
-		!r.Line.Headed && strings.HasPrefix(r.first, "Traceback") && r.trace.consuming && r.trace.fromModule
+	endedThread := literal.Contains(r.first, "exception in thread") && r.Match.Statement() && !r.Match.ByKafka()
+	return endedThread || r.endedProcess() && r.trace.consuming
+}
+
+// endedProcess tells an error that the runtime printed on its way out from one
+// that was logged. Python has no words for that: it prints a bare traceback
+// that starts at the program's top level.
+func (r *Record) endedProcess() bool {
+	if r.trace.runtime == evidence.Node {
+		return r.trace.fatal
+	}
+	return !r.Line.Headed && (r.trace.fatal || opensTraceback(r.first) && r.trace.fromTop)
 }
 
 // underlying tells a service that the handler calls from Kafka's own connections.

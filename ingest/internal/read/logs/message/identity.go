@@ -178,9 +178,19 @@ func IsKafkas(line *layout.Line) bool {
 // Subject is the part of a message that says which consumer or group it is
 // about. Records fold together only if it is equal.
 func Subject(text string) (subject, rest string) {
-	if strings.HasPrefix(text, "[Consumer ") || strings.HasPrefix(text, "stream-thread [") {
-		subject, rest, _ = strings.Cut(text, "]")
-		return subject, rest
+	for _, opening := range [...]string{"[Consumer ", "stream-thread ["} {
+		if strings.HasPrefix(text, opening) {
+			if inside, closed := bracketed(text, opening); closed {
+				end := len(opening) + len(inside)
+				return text[:end], text[end+1:]
+			}
+			return text, ""
+		}
+	}
+	if strings.Contains(text, "roup") {
+		if group := groupIn(text); group != "" {
+			return group, text
+		}
 	}
 	for _, mark := range [...]string{"[GroupId", "groupId=", "WorkerSinkTask{", "[Group ", "roup "} {
 		if at := strings.Index(text, mark); at >= 0 {

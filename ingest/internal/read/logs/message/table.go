@@ -141,11 +141,18 @@ var anchorSet = sync.OnceValue(func() *literal.Set { return literal.NewSet(Ancho
 type Match [slots]uint16
 
 // Find matches a record's text, or its first line, against the table.
-func Find(text string) Match {
+func Find(text string) Match { return find(text, mentioned) }
+
+// find passes over the names of errors whose usage is below least.
+func find(text string, least usage) Match {
 	first, _, _ := strings.Cut(text, "\n")
 	anchored := make([]int, 0, 32)
 	for i, position := range anchorSet().All(text) {
-		if (position < len(first) || table[i].slot != statement) && !slices.Contains(anchored, i) {
+		counts := position < len(first)
+		if table[i].slot != statement {
+			counts = usageOf(table[i].anchor, text, position) >= least
+		}
+		if counts && !slices.Contains(anchored, i) {
 			anchored = append(anchored, i)
 		}
 	}

@@ -153,3 +153,11 @@ func decimal(text string) (value float64, length int) {
 func hasSuffix(text, lower string) bool {
 	return len(text) >= len(lower) && literal.HasPrefix(text[len(text)-len(lower):], lower)
 }
+
+// StatesBareTime recognises a line that ends in a time with no unit: "save order cost:700".
+func StatesBareTime(text string) bool {
+	rest := strings.TrimRight(text, "0123456789")
+	label := strings.TrimRight(rest, " =:")
+	isValue := len(rest) < len(text) && strings.ContainsAny(rest[len(label):], "=:")
+	return isValue && strings.Contains(label, " ") && introducesDuration(label)
+}

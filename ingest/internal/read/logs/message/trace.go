@@ -1,81 +1,119 @@
 package message
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // trace is what a record's stack trace shows.
 type trace struct {
-	prose      []string // the lines that are not frames
-	thrown     bool     // there is an exception
-	innermost  string   // its deepest cause, or else the message
-	frame      string   // the application's top frame, in the deepest cause that has one
-	consuming  bool     // it ran in or under a consumer's loop
-	networking bool     // it ran in Kafka's network code
-	fromModule bool     // a Python traceback that reaches the program's top level
+	prose   []string // the lines that are not frames
+	calls   []string // and those that are
+	runtime evidence.Runtime
+	thrown  bool // there is an exception
+	// innermost is the cause that says most, or else the message. frame is the
+	// application's top frame, in the deepest cause that has one.
+	innermost  string
+	frame      evidence.Frame
+	consuming  bool // it ran in or under a consumer's loop
+	networking bool // it ran in Kafka's network code
+	fromTop    bool // a Python traceback that starts at the program's top level
+	fatal      bool // the runtime printed it as it ended the process
 }
 
 const maxDetail = 300
 
+// traceReader holds what is needed only while a trace's lines come in.
+type traceReader struct {
+	trace
+	above        string // the line before
+	seekingFrame bool
+	suppressed   bool
+	python       traceback
+}
+
 func parseTrace(first, rest string) trace {
-	t := trace{innermost: first}
-	seekingFrame, suppressed := true, false
+	t := traceReader{trace: trace{innermost: first, fatal: isGoCrash(first)}, seekingFrame: true}
 	t.addProse(first)
+	if t.above = first; t.fatal {
+		t.thrown, t.runtime, t.innermost = true, evidence.Go, first
+	}
 	for text := range strings.Lines(rest) {
-		text = strings.TrimSpace(text)
-		switch {
-		case text == "":
-		case layout.IsFrame(text):
-			if t.addFrame(text, seekingFrame && !suppressed) {
-				seekingFrame = false
-			}
-		case strings.HasPrefix(text, "Suppressed:"):
-			suppressed = true
-		default:
-			suppressed = false
-			seekingFrame = t.addProse(text) || seekingFrame
+		if text = strings.TrimSpace(text); text != "" {
+			t.add(text)
+			t.above = text
 		}
 	}
 	if at := strings.LastIndex(t.innermost, "nested exception is "); at >= 0 {
 		t.innermost = t.innermost[at+len("nested exception is "):]
 	}
 	t.innermost = strings.ToValidUTF8(t.innermost[:min(len(t.innermost), maxDetail)], "")
-	return t
+	return t.trace
 }
 
-// addProse reports whether the line names an exception.
-func (t *trace) addProse(text string) bool {
-	t.prose = append(t.prose, text)
-	at := throwableAt(text)
-	if at >= 0 {
-		t.thrown, t.innermost = true, text[at:]
+func (t *traceReader) add(text string) {
+	switch {
+	case layout.IsFrame(text):
+		t.addFrame(text)
+	case t.python.open:
+		t.addTracebackLine(text)
+	case strings.HasPrefix(text, "Suppressed:"):
+		t.suppressed = true
+	case isNodeTrailer(text):
+		t.fatal, t.runtime = true, evidence.Node
+	case t.runtime == evidence.Node && isProperty(text):
+		t.addProperty(text)
+	default:
+		t.suppressed = false
+		t.addProse(text)
 	}
-	return at >= 0
 }
 
-// addFrame reports whether it took the frame as the application's.
-func (t *trace) addFrame(text string, wanted bool) bool {
-	t.thrown = true
+func (t *traceReader) addProse(text string) {
+	t.prose = append(t.prose, text)
+	t.python.note(text)
+	// After a Python exception come only further lines of its message.
+	if at := throwableAt(text); at >= 0 && t.runtime != evidence.Python {
+		t.thrown, t.innermost, t.seekingFrame = true, strings.TrimSuffix(text[at:], " {"), true
+	}
+}
+
+func (t *traceReader) addFrame(text string) {
+	t.thrown, t.calls = true, append(t.calls, text)
 	t.consuming = t.consuming || IsConsumerFrame(text)
 	t.networking = t.networking || strings.Contains(text, "kafka.common.network.")
-	t.fromModule = t.fromModule || strings.HasSuffix(text, "in <module>")
-	method, _, called := strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "at")), "(")
-	method = method[strings.LastIndexByte(method, '/')+1:]
-	if !wanted || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") || !runtimes.JVM.IsApplication(evidence.Frame{Method: method}) {
-		return false
+	frame, runtime := parseFrame(text, t.above)
+	t.runtime = cmp.Or(t.runtime, runtime)
+	switch {
+	case runtime == evidence.Python:
+		t.python.addFrame(frame)
+	case t.seekingFrame && !t.suppressed && isApplication(frame, runtime):
+		t.frame, t.seekingFrame = frame, false
+	case frame.Method == "panic" || frame.Method == "runtime.gopanic":
+		t.seekingFrame = true // the frames above recovered from it
 	}
-	t.frame = method
-	return true
+}
+
+// isProperty recognises what Node prints of an error's fields, between braces after its stack.
+func isProperty(text string) bool {
+	return !strings.HasPrefix(text, "[cause]:") && !strings.HasPrefix(text, "cause:") && throwableAt(text) != 0
+}
+
+// addProperty keeps the fields that say what failed. The others hold the whole request.
+func (t *traceReader) addProperty(text string) {
+	switch key, _, _ := strings.Cut(text, ":"); key {
+	case "code", "status", "statusCode", "url":
+		t.prose = append(t.prose, text)
+	}
 }
 
 var consumerFrames = []string{
 	"clients.consumer.KafkaConsumer.", "$ListenerConsumer.", "StreamThread.run", "WorkerSinkTask.", "kafka.consumer.ConsumerIterator",
-	"kafka/consumer/", "kafkajs/src/consumer/runner",
+	"kafka/consumer/", "kafkajs/src/consumer/runner", "sarama.(*consumerGroupSession)",
 }
 
 // IsConsumerFrame reports whether a frame is of a consumer, or of a framework's loop around one.
@@ -88,17 +126,21 @@ func IsConsumerFrame(text string) bool {
 	return false
 }
 
-// throwableAt returns where text first names an exception's class, or -1.
+// throwableAt returns where text first names the class of an exception that was thrown, or -1.
 func throwableAt(text string) int {
 	text = text[:min(len(text), 2*maxDetail)]
+	if strings.HasPrefix(text, "Error: ") || strings.HasPrefix(text, "Error [") { // Node's plain one
+		return 0
+	}
+	if cause, found := strings.CutPrefix(text, "[cause]: "); found {
+		return len(text) - len(cause)
+	}
 	for at := 0; at < len(text); {
-		end := at
-		for end < len(text) && (isWordByte(text[end]) || text[end] == '.' || text[end] == '$') {
-			end++
-		}
-		word := text[at:end]
+		word := firstWord(text[at:])
+		end := at + len(word)
 		outer, _, _ := strings.Cut(word, "$") // HttpClientErrorException$BadRequest
-		if (layout.IsThrowable(word) || layout.IsThrowable(outer)) && standsAsClass(word, text[end:]) {
+		isClass := layout.IsThrowable(word) || layout.IsThrowable(outer)
+		if isClass && standsAsClass(word, text[end:]) && usageAt(text, at, end) != listed {
 			return at
 		}
 		at = end + 1
@@ -108,17 +150,45 @@ func throwableAt(text string) int {
 
 // standsAsClass tells a class that was thrown from a word in a sentence.
 func standsAsClass(word, after string) bool {
-	return word != "Error" && word != "Exception" && (strings.Contains(word, ".") || after == "" || after[0] == ':' || after[0] == '(')
+	if word == "Error" || word == "Exception" {
+		return false
+	}
+	return strings.Contains(word, ".") || after == "" || after[0] == ':' || after[0] == '(' || strings.HasPrefix(after, " [ERR")
 }
+
+func isGoCrash(text string) bool {
+	return strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ")
+}
+
+// isNodeTrailer recognises "Node.js v20.11.0", which ends the report of an uncaught error.
+func isNodeTrailer(text string) bool {
+	return strings.HasPrefix(text, "Node.js v") && strings.Count(text, " ") == 1
+}
+
+// OpensCrash reports whether a trimmed line is how Python or Go starts to report an error that nothing caught.
+func OpensCrash(text string) bool { return opensTraceback(text) || isGoCrash(text) }
 
 // OpensTrace reports whether a trimmed line with no header is the first of a stack trace.
 func OpensTrace(text string) bool {
-	return throwableAt(text) == 0 || strings.HasPrefix(text, "Traceback (most") || strings.HasPrefix(text, "panic: ") ||
-		literal.HasPrefix(text, "exception in thread")
+	return throwableAt(text) == 0 || OpensCrash(text) || literal.HasPrefix(text, "exception in thread")
 }
 
 // ContinuesTrace reports whether a trimmed line can only belong to a stack trace above it.
 func ContinuesTrace(text string) bool {
 	return layout.IsFrame(text) || strings.HasPrefix(text, "Caused by") || strings.HasPrefix(text, "Suppressed:") ||
-		strings.HasPrefix(text, "During handling of the above") || strings.HasPrefix(text, "The above exception was")
+		ChainsTraceback(text) || isNodeTrailer(text) || strings.HasPrefix(text, "[signal SIG")
+}
+
+// StatesError recognises an error by its words alone, for a line that has no level.
+func StatesError(text string) bool {
+	if literal.HasPrefix(text, "failed to ") {
+		return true
+	}
+	for _, start := range [...]string{"error ", "fatal ", "unable to ", "could not ", "cannot ", "unhandled ", "uncaught "} {
+		if literal.HasPrefix(text, start) {
+			return strings.Contains(text, ": ")
+		}
+	}
+	at := throwableAt(text)
+	return at >= 0 && strings.HasPrefix(text[at+len(firstWord(text[at:])):], ": ")
 }
