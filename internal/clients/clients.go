@@ -43,6 +43,26 @@ type client struct {
 	pollsOn func(thread string) bool
 	// frames holds the endings of methods that show a stage of its work.
 	frames map[stage][]string
+
+	messages []Message
+	turn     turn
+	// wrote reports whether a record in another's words, or in common ones, bears its signs.
+	wrote func(Line) bool
+	// names fills in the ids that it logs in a way of its own.
+	names func(Line, *evidence.Event)
+	// Its part of the Signs.
+	prefixes, loggers, loggerEnds, marks, threadMarks, loopFrames, notConsumers []string
+
+	// keys are its settings that bear on lag, beyond those that most clients have.
+	keys []string
+	// ranks holds the prefixes under which it passes settings on to its consumer.
+	ranks map[string]rank
+	// interpret reads a key that is written in a way of its own, and reports whether the key is such a one.
+	interpret func(key string) (m Meaning, known, its bool)
+	// groupKey returns the key of a settings file that names its group, if it has one, and what comes before the name.
+	groupKey func(written map[string]string) (key, prefix string)
+	// keepsPlainKeys reports whether the file's keys without a prefix are its own, and not its consumer's.
+	keepsPlainKeys func(written map[string]string) bool
 }
 
 var registered []*client
@@ -70,6 +90,16 @@ func find(matches func(*client) bool) *client {
 // NamedAsConsumer reports whether a framework gives this name to a thread that polls.
 func NamedAsConsumer(thread string) bool { return byThread(thread) != nil }
 
+// threadNamers are few, and are asked about every line of a log.
+var threadNamers = sync.OnceValue(func() []*client {
+	return slices.DeleteFunc(slices.Clone(all()), func(c *client) bool { return c.pollsOn == nil })
+})
+
 func byThread(thread string) *client {
-	return find(func(c *client) bool { return c.pollsOn != nil && c.pollsOn(thread) })
+	for _, c := range threadNamers() {
+		if c.pollsOn(thread) {
+			return c
+		}
+	}
+	return nil
 }

@@ -28,6 +28,19 @@ var _ = register(&client{
 		caveat: "The worker needs connector.client.config.override.policy=All, the default from 3.0. " +
 			`Otherwise put these in the worker's own properties, prefixed with "consumer.".`,
 	}),
+	keys:  []string{"offset.flush.interval.ms", "tasks.max"},
+	ranks: map[string]rank{"consumer.": rankConsumer, "consumer.override.": rankOverride},
+	groupKey: func(written map[string]string) (key, prefix string) {
+		if _, isConnector := written["connector.class"]; isConnector {
+			return "name", connectGroupPrefix
+		}
+		return "", ""
+	},
+	// A distributed worker is in a group of its own.
+	keepsPlainKeys: func(written map[string]string) bool {
+		_, distributed := written["offset.storage.topic"]
+		return distributed
+	},
 
 	clientID: regexp.MustCompile(`^connector-consumer-`),
 	pollsOn: func(thread string) bool {
@@ -37,6 +50,20 @@ var _ = register(&client{
 		inHandler: {"WorkerSinkTask.deliverMessages", "WorkerSinkTask.convertMessages", "WorkerSinkTask.commitOffsets"},
 		inLoop:    {"WorkerSinkTask.execute"},
 	},
+
+	messages:    connectMessages,
+	turn:        beforeItsLibrary,
+	prefixes:    []string{"WorkerSinkTask{"},
+	marks:       []string{"workersinktask"},
+	threadMarks: []string{"task-thread-", "|task-"},
+	wrote:       func(line Line) bool { return strings.Contains(line.First, "WorkerSinkTask{") },
+	names: func(line Line, who *ev.Event) {
+		if match := sinkTask.FindStringSubmatch(line.First); match != nil {
+			who.Group, who.ClientID = connectGroupPrefix+match[1], "connector-consumer-"+match[1]+"-"+match[2]
+		}
+	},
+	loopFrames:   []string{"WorkerSinkTask."},
+	notConsumers: []string{"[Worker ", "WorkerCoordinator", "DistributedHerder"},
 })
 
 // connectGroupPrefix comes before a connector's name in that of its group.
@@ -52,4 +79,31 @@ func restartTasks(group string) runtimes.Advice {
 		Text:    "Restart the failed task; Connect does not by itself.",
 		Command: "curl -X POST " + shellescape.Quote(address),
 	}
+}
+
+var sinkTask = regexp.MustCompile(`WorkerSinkTask\{id=([^}]+)-(\d+)\}`)
+
+var connectMessages = []Message{
+	routine("Joined group at generation").
+		like("Joined group at generation 4 with protocol version 2 and got assignment: Assignment{error=0}"),
+	Says("uncaught and unrecoverable exception", ev.ConsumerDied).Without("WorkerSourceTask").
+		like("WorkerSinkTask{id=jdbc-0} Task threw an uncaught and unrecoverable exception"),
+	Says("will not recover until manually restarted", ev.ConsumerDied).Without("WorkerSourceTask").
+		like("WorkerSinkTask{id=jdbc-0} Task is being killed and will not recover until manually restarted"),
+	Says("RetriableException from SinkTask", ev.HandlerFailed).
+		like("WorkerSinkTask{id=jdbc-0} RetriableException from SinkTask:"),
+	Says("records failed, remainingRetries", ev.HandlerFailed).
+		like("Write of 500 records failed, remainingRetries=9"),
+	Says("Commit of offsets timed out", ev.CommitDelayed).
+		like("WorkerSinkTask{id=jdbc-0} Commit of offsets timed out"),
+	Says("Commit of offsets threw an unexpected", ev.CommitDelayed).unlessThrown().
+		like("WorkerSinkTask{id=jdbc-0} Commit of offsets threw an unexpected exception for sequence number 4: null"),
+	Says("rewinding to last committed offsets", ev.HandlerFailed).unlessThrown().
+		like("WorkerSinkTask{id=jdbc-0} Offset commit failed, rewinding to last committed offsets"),
+	Says("Committing offsets", ev.Committed).With("WorkerSinkTask").With("sequence number").
+		like("WorkerSinkTask{id=jdbc-0} Committing offsets asynchronously using sequence number 4: {orders-0=OffsetAndMetadata{offset=74}}"),
+	Throws("failed due to serialization error", ev.BadRecord).With("Kafka Connect").
+		like("Converting byte[] to Kafka Connect data failed due to serialization error:"),
+	Throws("Tolerance exceeded in error handler", ev.BadRecord).
+		like("org.apache.kafka.connect.errors.ConnectException: Tolerance exceeded in error handler"),
 }

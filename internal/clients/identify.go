@@ -2,6 +2,7 @@ package clients
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -10,8 +11,8 @@ import (
 
 // Clues are what the evidence of one group says about its client.
 type Clues struct {
-	Events    []*evidence.Event // oldest first
-	Settings  []evidence.Settings
+	Events    []*evidence.Event   // oldest first
+	Settings  []evidence.Settings // files, then the config dump
 	ClientIDs []string
 	Threads   []string // names, from logs and dumps
 	Protocol  evidence.Protocol
@@ -29,8 +30,9 @@ func Identify(clues Clues) Profile {
 	for _, thread := range clues.Threads {
 		p.adopt(byThread(thread))
 	}
+	given := map[string]string{}
 	for _, settings := range clues.Settings {
-		p.readSettings(settings)
+		p.readSettings(settings, given)
 	}
 	if p.Protocol == evidence.ProtocolZooKeeper {
 		p.Family = scala.library
@@ -85,10 +87,14 @@ func (p *Profile) readClientID(id string) {
 	}
 }
 
-func (p *Profile) readSettings(settings evidence.Settings) {
+func (p *Profile) readSettings(settings evidence.Settings, given map[string]string) {
 	p.readClientID(settings.Values["client.id"].Value)
 	if settings.Form == evidence.ConfigDump {
 		p.adopt(java)
+		// A key that did not take effect is no place for advice.
+		maps.DeleteFunc(p.Written, func(key, _ string) bool {
+			return settings.Values[key].Value != "" && settings.Values[key].Value != given[key]
+		})
 		return
 	}
 	p.Form = settings.Form
@@ -96,6 +102,7 @@ func (p *Profile) readSettings(settings evidence.Settings) {
 		p.Written = map[string]string{}
 	}
 	for key, setting := range settings.Values {
+		given[key] = setting.Value
 		p.Written[key] = setting.Text[:max(strings.IndexAny(setting.Text, "=:"), 0)]
 	}
 	if isSpringForm(p.Form) {

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"regexp"
+	"strings"
 
 	ev "github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
@@ -29,4 +30,52 @@ var _ = register(&client{
 	form: alwaysIn(form{title: "KafkaConsumer arguments", language: "python", line: "%s=%d,"}),
 
 	clientID: regexp.MustCompile(`^(?:kafka-python-(\d+\.\d+\.\d+)|aiokafka-\d)`),
+
+	messages: kafkaPythonMessages,
+	loggers:  []string{"kafka.", "aiokafka."},
+	wrote: func(line Line) bool {
+		module := strings.TrimPrefix(line.Logger, "aio")
+		isModule := strings.HasPrefix(module, "kafka.") && strings.ToLower(module) == module
+		return isModule || strings.Contains(line.First, "TopicPartition(topic=") || strings.Contains(line.First, "max_poll_")
+	},
+	loopFrames: []string{"kafka/consumer/"},
 })
+
+// kafkaPythonMessages are those that it words unlike the Java client.
+var kafkaPythonMessages = []Message{
+	Says("Updating subscribed topics to", ev.Subscribed).
+		like("Updating subscribed topics to: ('orders',)"),
+	Says("Heartbeat poll expired", ev.PollTimeout).like("Heartbeat poll expired, leaving group"),
+	Says("Marking the coordinator dead", ev.CoordinatorLost).Take("(node <detail>)").
+		like("Marking the coordinator dead (node coordinator-1) for group shop: Heartbeat expiration."),
+	Says("Heartbeat session expired", ev.SessionExpired).
+		like("Heartbeat session expired, marking coordinator dead"),
+	Says("Leaving consumer group", ev.Left).Take("group (<group>)", "consumer group <group>").inCommonWords().
+		like("Leaving consumer group (shop)."),
+	Says("LeaveGroup request succeeded", ev.Left).like("LeaveGroup request succeeded"),
+	Says("local member_id was not recognized", ev.MemberRejected).
+		like("Heartbeat: local member_id was not recognized; this consumer needs to re-join"),
+	Says("Heartbeat failed for group", ev.RebalanceNotice).With("rebalancing").
+		like("Heartbeat failed for group shop because it is rebalancing"),
+	Says("Heartbeat failed for group", ev.MemberRejected).With("generation id").
+		like("Heartbeat failed for group shop: generation id is not  current."),
+	Says("is rebalancing; rejoining", ev.RebalanceNotice).Take("Group <group> is").
+		like("Group shop is rebalancing; rejoining."),
+	Says("Joined group '", ev.Joined).Take("group '<group>'").
+		like("Joined group 'shop' (generation 4) with member_id m-1"),
+	Says("<BrokerConnection", ev.BrokerUnreachable).With("Disconnecting.", "timed out", "ECONNREFUSED").
+		Take("host=<detail>").
+		like("<BrokerConnection node_id=1 host=k1:9092 <connecting> [IPv4 ('10.0.0.7', 9092)]> returned error 111. Disconnecting."),
+	Says("Unable connect to", ev.BrokerUnreachable).With("node with id", "Connect call failed").
+		like("Unable connect to node with id 1: [Errno 111] Connect call failed ('10.0.0.7', 9092)"),
+	Throws("CommitFailedError", ev.CommitFailed).like("kafka.errors.CommitFailedError"),
+	Throws("NoBrokersAvailable", ev.BrokerUnreachable).
+		like("kafka.errors.NoBrokersAvailable: NoBrokersAvailable"),
+	Throws("KafkaConnectionError", ev.BrokerUnreachable).
+		like("KafkaConnectionError: 111 ECONNREFUSED"),
+	Throws("UnknownMemberIdError", ev.MemberRejected).like("[Error 25] UnknownMemberIdError: shop"),
+	Throws("IllegalGenerationError", ev.MemberRejected).
+		like("[Error 22] IllegalGenerationError: shop"),
+	Throws("AuthorizationFailedError", ev.AccessDenied).
+		like("[Error 29] TopicAuthorizationFailedError: {'orders'}"),
+}

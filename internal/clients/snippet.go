@@ -2,7 +2,10 @@ package clients
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Snippet is settings that are ready to paste.
@@ -17,7 +20,9 @@ type form struct {
 	title, language string
 	head, foot      string
 	// prefix comes before each key. It is the one that outranks all others, so that no line of the user's wins over it.
-	prefix    string
+	prefix string
+	// path comes before the prefix where the key stands on one line, and not under the head.
+	path      string
 	line      string // takes the key and the value
 	separator string // between lines, before the line break
 	caveat    string
@@ -38,20 +43,50 @@ func (p Profile) form() form {
 	return unknown.form(p)
 }
 
+// ownKey returns the user's key for a setting where the form's would not be sure to win over it: a variable,
+// a key under the application's own prefix, or another spelling of the form's own.
+func (p Profile) ownKey(key string) (written string, needed bool) {
+	written = p.Written[key]
+	meant, known := Interpret(written)
+	isVariable := written == strings.ToUpper(written)
+	return written, known && (isVariable || meant.prefix == rankOwnPrefix || strings.Contains(written, "["))
+}
+
+// winningKey is the key that takes effect whatever else the user's settings hold.
+func (p Profile) winningKey(key string) string {
+	if written, needed := p.ownKey(key); needed {
+		return written
+	}
+	f := p.form()
+	return f.path + f.prefix + p.Spelling(key)
+}
+
 // Assignment words one change for a sentence: "max_poll_records=10".
 func (p Profile) Assignment(key string, value int64) string {
-	return fmt.Sprintf("%s%s=%d", p.form().prefix, p.Spelling(key), value)
+	return fmt.Sprintf("%s=%d", p.winningKey(key), value)
 }
 
 // Snippet writes values for some of the Keys as this application's settings are written.
 func (p Profile) Snippet(values map[string]int64) Snippet {
+	keys := slices.DeleteFunc(slices.Clone(Keys), func(key string) bool { _, set := values[key]; return !set })
 	f := p.form()
+	name := func(key string) string { return f.prefix + p.Spelling(key) }
+	if slices.ContainsFunc(keys, func(key string) bool { _, needed := p.ownKey(key); return needed }) {
+		f, name = p.flatForm(), p.winningKey
+	}
 	var lines []string
-	for _, key := range Keys {
-		if value, ok := values[key]; ok {
-			lines = append(lines, fmt.Sprintf(f.line, f.prefix+p.Spelling(key), value))
-		}
+	for _, key := range keys {
+		lines = append(lines, fmt.Sprintf(f.line, name(key), values[key]))
 	}
 	text := f.head + strings.Join(lines, f.separator+"\n") + "\n" + f.foot
 	return Snippet{Title: f.title, Language: f.language, Text: text, Caveat: f.caveat}
+}
+
+// flatForm has each key whole on its line.
+func (p Profile) flatForm() form {
+	f := propertiesForm("in place of the same keys in your settings", "")
+	if f.caveat = p.form().caveat; p.Form == evidence.SpringYAML {
+		f.language, f.line = "yaml", "%s: %d"
+	}
+	return f
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -76,7 +77,7 @@ func (x *examiner) examine(raw string, e *entry) {
 	e.kafkas = e.match.ByKafka() || message.IsKafkas(line)
 	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine || statesError(line) ||
 		e.match.Statement() || e.match.Any() && (line.Level == layout.NoLevel || !e.match.OnlyDownstream())
-	e.provesThread = line.Thread != "" && (message.NamedAsConsumer(line.Thread) || message.ProvesConsumerThread(line, e.match))
+	e.provesThread = line.Thread != "" && (clients.NamedAsConsumer(line.Thread) || message.ProvesConsumerThread(line, e.match))
 	e.digest = mix(0, line.Message)
 	if e.kept {
 		e.series = x.seriesOf(e)

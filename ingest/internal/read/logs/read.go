@@ -9,6 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -57,7 +58,7 @@ func parseRecords(records []Record) []parsed {
 	}
 	for i := range all {
 		thread := all[i].Who.Thread
-		all[i].polling = polling[thread] || message.NamedAsConsumer(thread)
+		all[i].polling = polling[thread] || clients.NamedAsConsumer(thread)
 	}
 	return all
 }

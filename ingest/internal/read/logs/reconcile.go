@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -26,7 +27,7 @@ func shareIdentities(records []parsed) {
 			switch {
 			case record.polling:
 				k = key{stream: stream, thread: who.Thread}
-			case who.Client == evidence.Librdkafka && who.ClientID != "":
+			case who.ClientID != "" && clients.Of(who.Client).Traits().AssignsOnOwnThread:
 				k = key{stream: stream, client: who.ClientID}
 			default:
 				continue
@@ -62,22 +63,17 @@ func inherit(who *evidence.Event, from evidence.Event) {
 	who.Client, who.Framework = cmp.Or(who.Client, from.Client), cmp.Or(who.Framework, from.Framework)
 }
 
-// correctClients handles clients that borrow the Java client's words: in a stream
-// where nothing is Java's beyond doubt, those words are the other client's.
+// correctClients names the client of the records that leave it open, by the others of their stream.
 func correctClients(records []parsed) {
-	other, java := map[string]evidence.Client{}, map[string]bool{}
+	processes := map[string]*clients.Process{}
 	for _, record := range records {
-		switch who, stream := record.Who, record.kept.Stream; who.Client {
-		case evidence.Java:
-			java[stream] = java[stream] || record.SurelyJava()
-		case evidence.KafkaPython, evidence.KafkaJS, evidence.Librdkafka, evidence.Sarama, evidence.FranzGo:
-			other[stream] = who.Client
+		if processes[record.kept.Stream] == nil {
+			processes[record.kept.Stream] = &clients.Process{}
 		}
+		processes[record.kept.Stream].Note(record.Attribution, &record.Who)
 	}
 	for _, record := range records {
-		if stream := record.kept.Stream; record.Who.Client == evidence.Java && !java[stream] && other[stream] != "" {
-			record.Who.Client = other[stream]
-		}
+		processes[record.kept.Stream].Settle(record.Attribution, &record.Who)
 	}
 }
 
@@ -109,13 +105,13 @@ func reconcile(events []evidence.Event) []evidence.Event {
 	return events
 }
 
-// withoutLateTimeouts drops the timeout that librdkafka hands to the application
+// withoutLateTimeouts drops the timeout that a client hands to the application
 // when it polls again, where the library logged it at the time.
 func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
 	logged := map[string]bool{}
 	kept := events[:0]
 	for i, e := range events {
-		if e.Kind == evidence.PollTimeout && e.Client == evidence.Librdkafka {
+		if e.Kind == evidence.PollTimeout && clients.Of(e.Client).Traits().ReturnsPollTimeout {
 			late := i+1 < len(events) && events[i+1].Kind == evidence.PollResumed && events[i+1].Line == e.Line
 			if late && logged[e.Stream] {
 				continue
@@ -130,11 +126,12 @@ func withoutLateTimeouts(events []evidence.Event) []evidence.Event {
 // withoutOthersSessions drops ZooKeeper's expiries where the consumer does not use
 // ZooKeeper: any of its clients in the process, or a broker, logs the same.
 func withoutOthersSessions(events []evidence.Event) []evidence.Event {
+	inZooKeeper := func(e evidence.Event) bool { return clients.Of(e.Client).Traits().UsesZooKeeper }
 	modern := slices.ContainsFunc(events, func(e evidence.Event) bool {
-		return e.Client == evidence.Broker || e.Client == evidence.Java && e.Group != ""
+		return e.Client == evidence.Broker || e.Client != "" && e.Group != "" && !inZooKeeper(e)
 	})
 	return slices.DeleteFunc(events, func(e evidence.Event) bool {
-		return modern && e.Client == evidence.Scala && e.Kind == evidence.SessionExpired && e.Member == ""
+		return modern && e.Kind == evidence.SessionExpired && e.Member == "" && inZooKeeper(e)
 	})
 }
 

@@ -7,16 +7,17 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
 // fixedMarks are the literals of which every line that may matter holds one,
 // unless it is on a consumer's thread or continues such a line.
 var fixedMarks = slices.Concat(
-	message.Anchors(), message.WorkMarks, message.ConsumerThreadMarks, dumpMarks, gcMarks,
+	message.Anchors(), message.WorkMarks, clients.AllSigns().Marks, clients.AllSigns().ThreadMarks, dumpMarks, gcMarks,
 	[]string{"warn", "erro", "fatal", "severe", "critical", "fail: "},
 	[]string{" wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
 	[]string{"exception", "traceback", "panic: ", "panic serving", "failed to ", "unable to ", "could not ", "cannot ", "node.js v"},
-	[]string{"kafka.", "kafkajs", "rdkafka", "o.a.k.", "o.s.k.", "[consumer ", "[groupcoordinator", "stream-thread [", "workersinktask"},
+	[]string{"kafka."},
 	[]string{"stdout p ", "stderr p "},
 )
 

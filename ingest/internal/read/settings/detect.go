@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
 var (
@@ -42,7 +43,7 @@ func concernsKafka(key, value string) bool {
 	if key == "name" { // a container's variable
 		key = strings.Trim(value, `"'`)
 	}
-	_, known := interpret(key)
+	_, known := clients.Interpret(key)
 	isSection := key == "kafka" && value == ""
-	return known || isSection || key == "bootstrap.servers" || key == "connector.class" || strings.HasPrefix(squash(key), "springkafka")
+	return known || isSection || key == "bootstrap.servers" || key == "connector.class" || strings.HasPrefix(clients.Squash(key), "springkafka")
 }

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
 func (d document) values(keys ...string) []string {
 	var values []string
 	for _, e := range d {
-		if slices.ContainsFunc(keys, func(key string) bool { return squash(key) == squash(e.key) }) {
+		if slices.ContainsFunc(keys, func(key string) bool { return clients.Squash(key) == clients.Squash(e.key) }) {
 			value, _ := expand(e.value, nil)
 			values = append(values, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", |", r) })...)
 		}
@@ -24,7 +25,7 @@ func (d document) profiles() []string {
 
 func (d document) setsConsumer() bool {
 	return slices.ContainsFunc(d, func(e entry) bool {
-		_, known := interpret(e.key)
+		_, known := clients.Interpret(e.key)
 		return known
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -19,8 +20,8 @@ type resolver struct {
 
 // winner is the entry that a setting has come from so far.
 type winner struct {
-	key  string
-	rank int
+	key   string
+	meant clients.Meaning
 }
 
 func resolve(part format.Part, entries document, isYAML bool, result *format.Result) evidence.Settings {
@@ -31,19 +32,16 @@ func resolve(part format.Part, entries document, isYAML bool, result *format.Res
 	for _, e := range entries {
 		r.written[e.key] = e.value
 	}
-	// A Connect worker is in a group of its own, whose settings have no prefix.
-	_, distributed := r.written["offset.storage.topic"]
 	separator, springForm := "=", evidence.SpringProperties
 	if isYAML {
 		separator, springForm = ": ", evidence.SpringYAML
 	}
 	for _, e := range entries {
-		meant, known := interpret(e.key)
-		if meant.spring || strings.HasPrefix(e.key, "spring.kafka.") {
+		meant, known := clients.Interpret(e.key)
+		if meant.Spring {
 			r.found.Form = springForm
 		}
-		workersOwn := distributed && meant.rank == rankCommon && meant.key != "offset.flush.interval.ms"
-		if known && !workersOwn {
+		if known && meant.ReachesConsumer(r.written) {
 			r.add(e, meant, evidence.Setting{Line: part.FirstLine + e.index, Text: e.key + separator + e.value})
 		}
 	}
@@ -51,65 +49,53 @@ func resolve(part format.Part, entries document, isYAML bool, result *format.Res
 	return r.found
 }
 
-func (r *resolver) add(e entry, meant meaning, setting evidence.Setting) {
+func (r *resolver) add(e entry, meant clients.Meaning, setting evidence.Setting) {
 	value, resolved := expand(e.value, r.written)
-	if meant.typed || meant.misspelt || meant.rank == rankOwnPrefix {
-		value = convert(meant.key, value)
+	if meant.Typed || meant.Misspelt {
+		value = convert(meant.Key, value)
 	}
-	if isNumeric(meant.key) {
+	if isNumeric(meant.Key) {
 		value = strings.TrimSuffix(value, ",") // an argument that was pasted from code
 	}
 	setting.Value = value
-	earlier, set := r.winners[meant.key]
+	earlier, set := r.winners[meant.Key]
 	switch {
-	case meant.misspelt:
-		r.found.Ignored[meant.key] = setting
-		r.result.Warn(fmt.Sprintf("line %d: %s has no effect; the setting is %s", setting.Line, e.key, spelling(meant)))
+	case meant.Misspelt:
+		r.found.Ignored[meant.Key] = setting
+		r.result.Warn(fmt.Sprintf("line %d: %s has no effect; the setting is %s", setting.Line, e.key, meant.Correct))
 		return
-	case set && earlier.rank > meant.rank:
+	case set && earlier.meant.Compare(meant) > 0:
 		return
 	case !resolved:
-		delete(r.found.Values, meant.key)
+		delete(r.found.Values, meant.Key)
 		r.result.Warn(fmt.Sprintf("line %d: %s is set outside this file, so its value is unknown", setting.Line, e.key))
 	case value != "":
 		r.check(e, meant, setting)
-		r.found.Values[meant.key] = setting
+		r.found.Values[meant.Key] = setting
 	}
-	r.winners[meant.key] = winner{e.key, meant.rank}
+	r.winners[meant.Key] = winner{e.key, meant}
 }
 
-func (r *resolver) check(e entry, meant meaning, setting evidence.Setting) {
-	if isNumeric(meant.key) && strings.Trim(setting.Value, "-0123456789") != "" {
+func (r *resolver) check(e entry, meant clients.Meaning, setting evidence.Setting) {
+	if isNumeric(meant.Key) && strings.Trim(setting.Value, "-0123456789") != "" {
 		r.result.Skip(r.part, e.index, setting.Text, "its value is no whole number")
 	}
-	earlier, set := r.found.Values[meant.key]
-	if rival := r.winners[meant.key]; set && rival.rank == meant.rank && rival.key != e.key && earlier.Value != setting.Value {
-		r.result.Warn(fmt.Sprintf("lines %d and %d give %s different values; the later is used", earlier.Line, setting.Line, meant.key))
+	earlier, set := r.found.Values[meant.Key]
+	if rival := r.winners[meant.Key]; set && rival.meant.Compare(meant) == 0 && rival.key != e.key && earlier.Value != setting.Value {
+		r.result.Warn(fmt.Sprintf("lines %d and %d give %s different values; the later is used", earlier.Line, setting.Line, meant.Key))
 	}
 }
 
-func spelling(meant meaning) string {
-	switch {
-	case meant.key == evidence.ListenerConcurrency:
-		return "spring.kafka.listener.concurrency"
-	case meant.spring:
-		return "spring.kafka.consumer.properties." + meant.key
-	}
-	return meant.key
-}
-
-// nameGroup derives the group's id as Streams and Connect do.
+// nameGroup derives the group's id as its framework does.
 func (r *resolver) nameGroup(entries document) {
-	values := r.found.Values
-	if _, set := values["group.id"]; set {
+	if _, set := r.found.Values["group.id"]; set {
 		return
 	}
-	if application, set := values["application.id"]; set {
-		values["group.id"] = application
-	}
-	_, isConnector := r.written["connector.class"]
-	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == "name" }); isConnector && i >= 0 {
-		name := entries[i]
-		values["group.id"] = evidence.Setting{Value: "connect-" + name.value, Line: r.part.FirstLine + name.index, Text: "name=" + name.value}
+	key, prefix := clients.GroupKey(r.written)
+	name, resolved := expand(r.written[key], r.written)
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.key == key }); i >= 0 && resolved && name != "" {
+		r.found.Values["group.id"] = evidence.Setting{
+			Value: prefix + name, Line: r.part.FirstLine + entries[i].index, Text: key + "=" + entries[i].value,
+		}
 	}
 }

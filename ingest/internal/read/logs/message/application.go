@@ -1,53 +1,56 @@
 package message
 
-import ev "github.com/lagmortem/lagmortem/internal/evidence"
+import (
+	"github.com/lagmortem/lagmortem/internal/clients"
+	ev "github.com/lagmortem/lagmortem/internal/evidence"
+)
 
 // applicationRows are what applications, runtimes and the kernel say.
 func applicationRows() []row {
 	rows := []row{
-		says("Exception in thread").take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
+		clients.Says("Exception in thread").Take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
 		callback("assigned", ev.Assigned),
 		callback("revoked", ev.Revoked),
-		commit("committed").with("offset", "batch", "records", "messages", "kafka"),
-		commit("commit").with("offset", "kafka").with("succe", "complete", "done", " ok"),
-		commit("提交").with("成功", "完成").with("offset", "位移", "偏移", "kafka"),
+		commit("committed").With("offset", "batch", "records", "messages", "kafka"),
+		commit("commit").With("offset", "kafka").With("succe", "complete", "done", " ok"),
+		commit("提交").With("成功", "完成").With("offset", "位移", "偏移", "kafka"),
 
 		// The broker's answers, as clients with no rows of their own name them.
-		throws("UnknownMemberId", ev.MemberRejected),
-		throws("member id is not in the current generation", ev.MemberRejected),
-		throws("coordinator has begun rebalancing the group", ev.RebalanceNotice),
-		throws("OffsetOutOfRange", ev.OutOfRange),
+		clients.Throws("UnknownMemberId", ev.MemberRejected),
+		clients.Throws("member id is not in the current generation", ev.MemberRejected),
+		clients.Throws("coordinator has begun rebalancing the group", ev.RebalanceNotice),
+		clients.Throws("OffsetOutOfRange", ev.OutOfRange),
 
 		caused("java.lang.OutOfMemoryError", ev.OutOfMemory),
 		caused("OutOfMemoryError:", ev.OutOfMemory),
 		caused("OutOfMemoryException", ev.OutOfMemory),
 		caused("OutOfDirectMemoryError", ev.OutOfMemory),
-		caused("MemoryError", ev.OutOfMemory).with("Traceback"),
+		caused("MemoryError", ev.OutOfMemory).With("Traceback"),
 		caused("heap out of memory", ev.OutOfMemory),
 		caused("runtime: out of memory", ev.OutOfMemory),
-		caused("OOMKilled", ev.OutOfMemory).without(`OOMKilled": false`, `OOMKilled":false`, "OOMKilled=false"),
-		caused("Killed process", ev.OutOfMemory).with("total-vm", "out of memory"),
+		caused("OOMKilled", ev.OutOfMemory).Without(`OOMKilled": false`, `OOMKilled":false`, "OOMKilled=false"),
+		caused("Killed process", ev.OutOfMemory).With("total-vm", "out of memory"),
 		caused("Out of memory: Kill", ev.OutOfMemory),
 		caused("killed by the OOM killer", ev.OutOfMemory),
 	}
 	for _, anchor := range downstreamFailures {
-		rows = append(rows, caused(anchor, ev.DownstreamError).without("ClientAbortException"))
+		rows = append(rows, caused(anchor, ev.DownstreamError).Without("ClientAbortException"))
 	}
 	return rows
 }
 
 // callback is what a rebalance listener logs. With librdkafka it is all there is.
 func callback(verb string, kind ev.EventKind) row {
-	return says(verb, kind).with(verb+" partition", "partitions "+verb).without("fail", " no ", "not ").take("artition<partitions>")
+	return clients.Says(verb, kind).With(verb+" partition", "partitions "+verb).Without("fail", " no ", "not ").Take("artition<partitions>")
 }
 
 func commit(anchor string) row {
-	return says(anchor, ev.Committed).
-		without("fail", "not ", "n't", " no ", "uncommitted", "last committed", "read_committed", "error", "exception", "unable", "lag")
+	return clients.Says(anchor, ev.Committed).
+		Without("fail", "not ", "n't", " no ", "uncommitted", "last committed", "read_committed", "error", "exception", "unable", "lag")
 }
 
 func caused(anchor string, kind ev.EventKind) row {
-	return row{slot: cause, anchor: anchor, kinds: []ev.EventKind{kind}}
+	return row{Slot: cause, Anchor: anchor, Kinds: []ev.EventKind{kind}}
 }
 
 // downstreamFailures say that a service can't be reached, is overloaded or does

@@ -36,7 +36,7 @@ func (c *Classifier) Classify(line *layout.Line) Match {
 	}
 	m := known.match
 	// The rows in an application's words are too loose for Kafka's own chatter.
-	if stated := m.row(statement); stated.client == "" && len(stated.kinds) > 0 && IsKafkas(line) {
+	if stated := m.row(statement); stated.Client == "" && len(stated.Kinds) > 0 && IsKafkas(line) {
 		m[statement] = 0
 	}
 	return m

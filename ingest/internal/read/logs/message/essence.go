@@ -26,7 +26,7 @@ func (r *Record) Essence(text string) string {
 		switch {
 		case r.IsConfigDump():
 			lines = append(lines, settingEssence(line))
-		case layout.IsFrame(line), r.Match.row(statement).multiline && line != "":
+		case layout.IsFrame(line), r.Match.row(statement).Multiline && line != "":
 			lines = append(lines, "\t"+line)
 		case opensTraceback(line), ChainsTraceback(line), isNodeTrailer(line):
 			lines, inTraceback = append(lines, line), opensTraceback(line)

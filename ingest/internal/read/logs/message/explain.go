@@ -9,6 +9,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -17,7 +18,8 @@ type Record struct {
 	Line  layout.Line
 	Match Match
 	// Who holds the thread, client and ids that the record names, whether or not it means anything.
-	Who evidence.Event
+	Who         evidence.Event
+	Attribution clients.Attribution
 
 	first  string // the first line of the message
 	body   string // the message and the lines after it, without frames
@@ -43,15 +45,15 @@ func (c *Classifier) Parse(line layout.Line, rest string) *Record {
 	}
 	r.takeWholeNames()
 	r.fields.take(r.first, prefixTemplates...)
-	r.fields.take(r.first, r.Match.row(statement).templates...)
-	if stated := r.Match.row(statement); stated.multiline {
-		r.fields.take(r.body, stated.templates...)
+	r.fields.take(r.first, r.Match.row(statement).Templates...)
+	if stated := r.Match.row(statement); stated.Multiline {
+		r.fields.take(r.body, stated.Templates...)
 	}
-	r.fields.take(r.body, r.Match.row(thrown).templates...)
+	r.fields.take(r.body, r.Match.row(thrown).Templates...)
 	if r.Match.ByKafka() {
 		r.fields.take(r.first, sentenceTemplates...)
 	}
-	r.Who = identify(&line, r.first, r.Match, r.fields)
+	r.identify()
 	return r
 }
 
@@ -68,7 +70,7 @@ func (r *Record) unwrap(rest string) {
 			pieces = append(pieces, piece)
 		}
 	}
-	if len(pieces) == 0 || len(r.Line.Text) < narrowest || r.Line.Structured || r.Match.row(statement).multiline {
+	if len(pieces) == 0 || len(r.Line.Text) < narrowest || r.Line.Structured || r.Match.row(statement).Multiline {
 		return
 	}
 	start := r.first
@@ -88,11 +90,6 @@ func IsConfigDump(text string) bool { return strings.Contains(text, "Config valu
 // IsConfigDump reports whether the record lists a client's or broker's settings.
 func (r *Record) IsConfigDump() bool { return IsConfigDump(r.first) }
 
-// SurelyJava reports whether more than its wording says that the Java client wrote the record.
-func (r *Record) SurelyJava() bool {
-	return r.Who.Framework != "" || strings.Contains(r.first, "[Consumer ") || strings.Contains(r.body+r.Line.Logger, "org.apache.kafka")
-}
-
 // AnnouncesFailedCommit recognises the line that comes before a commit's exception.
 func AnnouncesFailedCommit(text string) bool {
 	return strings.Contains(text, "Failing OffsetCommit request")
@@ -100,9 +97,9 @@ func AnnouncesFailedCommit(text string) bool {
 
 // Telling returns the line of the stack trace that shows an event of this kind, or "".
 func (r *Record) Telling(kind evidence.EventKind) string {
-	if raised := r.Match.row(thrown); kind != evidence.HandlerFailed && slices.Contains(raised.kinds, kind) {
+	if raised := r.Match.row(thrown); kind != evidence.HandlerFailed && slices.Contains(raised.Kinds, kind) {
 		for _, line := range r.trace.prose {
-			if literal.Contains(line, strings.ToLower(raised.anchor)) {
+			if literal.Contains(line, strings.ToLower(raised.Anchor)) {
 				return line
 			}
 		}
@@ -125,20 +122,20 @@ func (r *Record) Events(onConsumerThread bool) []evidence.Event {
 func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
 	stated, raised, underlying := r.Match.row(statement), r.Match.row(thrown), r.Match.row(cause)
 	switch {
-	case stated.final:
+	case stated.Final:
 		return nil
 	case IsOtherClient(&r.Line):
-		return slices.DeleteFunc(slices.Clone(underlying.kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
-	case stated.client == evidence.Sarama && r.blamesService():
+		return slices.DeleteFunc(slices.Clone(underlying.Kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
+	case stated.Relays && serviceAddress.MatchString(r.first):
 		return []evidence.EventKind{evidence.HandlerFailed, evidence.DownstreamError}
-	case stated.client == evidence.Broker:
-		return stated.kinds
+	case stated.Client == evidence.Broker:
+		return stated.Kinds
 	}
 	var kinds []evidence.EventKind
-	if !stated.weak || len(raised.kinds) == 0 {
-		kinds = append(kinds, stated.kinds...)
+	if !stated.Weak || len(raised.Kinds) == 0 {
+		kinds = append(kinds, stated.Kinds...)
 	}
-	for _, kind := range raised.kinds {
+	for _, kind := range raised.Kinds {
 		finished := slices.Contains(kinds, evidence.RecordSkipped) || slices.Contains(kinds, evidence.ConsumerDied)
 		if !slices.Contains(kinds, kind) && (kind != evidence.HandlerFailed || !finished) {
 			kinds = append(kinds, kind)
@@ -201,7 +198,7 @@ func (r *Record) expand(e evidence.Event) []evidence.Event {
 	if byApplication && noListToRead || r.fields["commits"] == "0" {
 		return nil
 	}
-	if r.Match.row(statement).multiline && !IsFailure(e.Kind) {
+	if r.Match.row(statement).Multiline && !IsFailure(e.Kind) {
 		return r.reconciliation(e)
 	}
 	if e.Kind == evidence.AssignmentShare {

@@ -16,11 +16,6 @@ var brokerAddress = regexp.MustCompile(`[\w.-]+:[123]?909[2-4]\b`)
 // serviceAddress has the usual port of a database, a cache or a web service.
 var serviceAddress = regexp.MustCompile(`tcp (\S+->)?[\w.-]+:(80|1433|1521|3306|5432|6379|8080|9042|9200|27017)\b`)
 
-// blamesService reports whether a network error that sarama passes on is the handler's and not its own.
-func (r *Record) blamesService() bool {
-	return strings.Contains(r.first, "error while consuming") && serviceAddress.MatchString(r.first)
-}
-
 // addFailures adds what follows from a record's level, thread and stack trace.
 func (r *Record) addFailures(kinds []evidence.EventKind, onConsumerThread bool) []evidence.EventKind {
 	onConsumerThread = onConsumerThread || r.trace.consuming
@@ -80,7 +75,7 @@ func (r *Record) underlying(kinds []evidence.EventKind) evidence.EventKind {
 	if r.Match[cause] == 0 {
 		return ""
 	}
-	kind := r.Match.row(cause).kinds[0]
+	kind := r.Match.row(cause).Kinds[0]
 	switch {
 	case kind != evidence.DownstreamError:
 		return kind
@@ -108,8 +103,8 @@ func (r *Record) byHandler(onConsumerThread bool) bool {
 // byClient reports whether the client library itself wrote the record, rather
 // than the application or a framework that runs its handler.
 func (r *Record) byClient() bool {
-	if stated := r.Match.row(statement); stated.client != "" {
-		return stated.framework == ""
+	if stated := r.Match.row(statement); stated.Client != "" {
+		return stated.Framework == ""
 	}
 	return IsKafkas(&r.Line) && !literal.ContainsAny(r.Line.Logger, "spring", "o.s.k", "streams", "connect.")
 }

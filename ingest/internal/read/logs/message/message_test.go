@@ -5,22 +5,24 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
 func TestNoRowIsShadowedByAnEarlierOne(t *testing.T) {
 	for i, r := range table[1:] {
-		words := []string{r.anchor}
-		for _, oneOf := range r.needs {
+		words := []string{r.Anchor}
+		for _, oneOf := range r.Needs {
 			words = append(words, oneOf[0])
 		}
-		if all := fmt.Sprint(r.anchor, r.needs, r.excludes); strings.ContainsAny(all, "0123456789") {
+		if all := fmt.Sprint(r.Anchor, r.Needs, r.Excludes); strings.ContainsAny(all, "0123456789") {
 			t.Errorf("%s holds a digit, which a Classifier does not see", all)
 		}
-		found := Find(strings.Join(words, " ")).row(r.slot)
-		if found != &table[i+1] && (fmt.Sprint(found.kinds) != fmt.Sprint(r.kinds) || r.slot != cause) {
-			t.Errorf("%q %v is taken by %q %v", words, r.kinds, found.anchor, found.kinds)
+		found := Find(strings.Join(words, " ")).row(r.Slot)
+		if found != &table[i+1] && (fmt.Sprint(found.Kinds) != fmt.Sprint(r.Kinds) || r.Slot != cause) {
+			t.Errorf("%q %v is taken by %q %v", words, r.Kinds, found.Anchor, found.Kinds)
 		}
-		for _, template := range r.templates {
+		for _, template := range r.Templates {
 			for _, key := range compile(template).pattern().SubexpNames()[1:] {
 				if placeholders[key] == "" {
 					t.Errorf("%q has the unknown placeholder %q", template, key)
@@ -102,5 +104,18 @@ func TestWorkShapeMasksData(t *testing.T) {
 	}
 	if a, b := AppendWorkShape(nil, "Step done: load took 5 ms", true), AppendWorkShape(nil, "Step done: save took 5 ms", true); string(a) == string(b) {
 		t.Errorf("two steps share %q", a)
+	}
+}
+
+func TestEveryClientMessageMatchesItsSample(t *testing.T) {
+	for i := range clients.Messages() {
+		r := &table[i+1]
+		if found := Find(r.Sample).row(r.Slot); found != r {
+			t.Errorf("%s, %q: its sample %q is taken by %q", r.Client, r.Anchor, r.Sample, found.Anchor)
+		}
+		taken := fields{}
+		if taken.take(r.Sample, r.Templates...); len(r.Templates) > 0 && len(taken) == 0 {
+			t.Errorf("%s, %q: no template takes anything from %q", r.Client, r.Anchor, r.Sample)
+		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package message says what a log message means, apart from its layout. Each
-// message is a row of one table, which is split into a file per client.
+// message is a row of one table: those of package clients, then the application's.
 package message
 
 import (
@@ -8,129 +8,39 @@ import (
 	"sync"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// slot is the question that a row answers. A record takes the first row that
-// fits in each slot, so specific rows come before general ones.
-type slot uint8
+type row = clients.Message
 
 const (
-	statement slot = iota // what the record's first line says
-	thrown                // a Kafka error, anywhere in the record
-	cause                 // what failed underneath: memory, or another service
-	slots
+	statement = clients.Statement
+	thrown    = clients.Thrown
+	cause     = clients.Cause
+	slots     = clients.Slots
 )
 
-// row is one message. Matching ignores case, and holds for every version, as
-// patch releases backport wording. No anchor, need or exclusion holds a digit.
-type row struct {
-	slot      slot
-	anchor    string
-	kinds     []evidence.EventKind // none: known, and means nothing
-	client    evidence.Client      // none: the application's own words
-	framework evidence.Framework
-
-	needs     [][]string // of each list, one must be in the text too
-	excludes  []string
-	templates []string // see compile
-	exactCase bool     // applications use these words too, seldom in this very case
-	multiline bool     // its templates also read the lines after the first
-	weak      bool     // its kinds count only if no Kafka error is thrown
-	final     bool     // nothing else in the record counts
-}
-
-func says(anchor string, kinds ...evidence.EventKind) row {
-	return row{slot: statement, anchor: anchor, kinds: kinds}
-}
-
-func throws(anchor string, kinds ...evidence.EventKind) row {
-	return row{slot: thrown, anchor: anchor, kinds: kinds}
-}
-
-// routine is a statement that is harmless, whatever its level or stack trace.
-func routine(anchor string) row { return row{slot: statement, anchor: anchor, final: true} }
-
-func (r row) with(oneOf ...string) row {
-	r.needs = append(r.needs, lowerAll(oneOf))
-	return r
-}
-
-func (r row) without(anyOf ...string) row {
-	r.excludes = lowerAll(anyOf)
-	return r
-}
-
-func (r row) take(templates ...string) row {
-	r.templates = templates
-	return r
-}
-
-func (r row) inThisCase() row {
-	r.exactCase = true
-	return r
-}
-
-func (r row) onLaterLines() row {
-	r.multiline = true
-	return r
-}
-
-func (r row) unlessThrown() row {
-	r.weak = true
-	return r
-}
-
-func (r *row) fits(text string) bool {
-	if r.exactCase && !strings.Contains(text, r.anchor) {
+func fits(r *row, text string) bool {
+	if r.ExactCase && !strings.Contains(text, r.Anchor) {
 		return false
 	}
-	for _, oneOf := range r.needs {
+	for _, oneOf := range r.Needs {
 		if !literal.ContainsAny(text, oneOf...) {
 			return false
 		}
 	}
-	return !literal.ContainsAny(text, r.excludes...)
+	return !literal.ContainsAny(text, r.Excludes...)
 }
 
-func lowerAll(texts []string) []string {
-	lower := make([]string, len(texts))
-	for i, text := range texts {
-		lower[i] = strings.ToLower(text)
-	}
-	return lower
-}
-
-func from(client evidence.Client, framework evidence.Framework, rows []row) []row {
-	for i := range rows {
-		rows[i].client, rows[i].framework = client, framework
-	}
-	return rows
-}
-
-// Brokers and frameworks quote the Java client, and other clients borrow its
-// words, so they all come before it. Row 0 stands for no row.
-var table = slices.Concat(
-	[]row{{anchor: "\x00no row\x00"}},
-	from(evidence.Broker, "", brokerRows),
-	from(evidence.Librdkafka, "", librdkafkaRows),
-	from(evidence.KafkaJS, "", kafkaJSRows),
-	from(evidence.Sarama, "", saramaRows),
-	from(evidence.FranzGo, "", franzGoRows),
-	from(evidence.KafkaPython, "", pythonRows),
-	from(evidence.Scala, "", scalaRows),
-	from(evidence.Java, evidence.Streams, streamsRows),
-	from(evidence.Java, evidence.Connect, connectRows),
-	from(evidence.Java, "", javaRows),
-	from(evidence.Java, evidence.Spring, springRows),
-	applicationRows(),
-)
+// The application's words are the loosest, so they come last. Row 0 stands for no row.
+var table = slices.Concat([]row{{Anchor: "\x00no row\x00"}}, clients.Messages(), applicationRows())
 
 // Anchors lists the literals of which a line must hold one to match any row.
 func Anchors() []string {
 	anchors := make([]string, len(table))
 	for i := range table {
-		anchors[i] = table[i].anchor
+		anchors[i] = table[i].Anchor
 	}
 	return anchors
 }
@@ -149,8 +59,8 @@ func find(text string, least usage) Match {
 	anchored := make([]int, 0, 32)
 	for i, position := range anchorSet().All(text) {
 		counts := position < len(first)
-		if table[i].slot != statement {
-			counts = usageOf(table[i].anchor, text, position) >= least
+		if table[i].Slot != statement {
+			counts = usageOf(table[i].Anchor, text, position) >= least
 		}
 		if counts && !slices.Contains(anchored, i) {
 			anchored = append(anchored, i)
@@ -160,17 +70,17 @@ func find(text string, least usage) Match {
 	var m Match
 	for _, i := range anchored {
 		r, scope := &table[i], text
-		if r.slot == statement {
+		if r.Slot == statement {
 			scope = first
 		}
-		if m[r.slot] == 0 && r.fits(scope) {
-			m[r.slot] = uint16(i)
+		if m[r.Slot] == 0 && fits(r, scope) {
+			m[r.Slot] = uint16(i)
 		}
 	}
 	return m
 }
 
-func (m Match) row(s slot) *row { return &table[m[s]] }
+func (m Match) row(s clients.Slot) *row { return &table[m[s]] }
 
 // Any reports whether any row fits.
 func (m Match) Any() bool { return m != Match{} }
@@ -179,10 +89,10 @@ func (m Match) Any() bool { return m != Match{} }
 func (m Match) Statement() bool { return m[statement] != 0 }
 
 // ByKafka reports whether a Kafka client, framework or broker made the statement.
-func (m Match) ByKafka() bool { return m.row(statement).client != "" }
+func (m Match) ByKafka() bool { return m.row(statement).Client != "" }
 
 // ByBroker reports whether a broker made the statement.
-func (m Match) ByBroker() bool { return m.row(statement).client == evidence.Broker }
+func (m Match) ByBroker() bool { return m.row(statement).Client == evidence.Broker }
 
 // OnlyDownstream reports whether the text says no more than that some connection failed.
 func (m Match) OnlyDownstream() bool { return m[thrown] == 0 && m.Kind() == evidence.DownstreamError }
@@ -191,24 +101,24 @@ func (m Match) OnlyDownstream() bool { return m[thrown] == 0 && m.Kind() == evid
 // few common words, either of which prose may hold.
 func (m Match) InSentence() bool {
 	for s := range cause {
-		if r := m.row(s); r.client != "" && strings.Contains(r.anchor, " ") {
+		if r := m.row(s); r.Client != "" && strings.Contains(r.Anchor, " ") {
 			return true
 		}
 	}
-	return m.Kind() == evidence.OutOfMemory && !strings.Contains(m.row(cause).anchor, "OutOf")
+	return m.Kind() == evidence.OutOfMemory && !strings.Contains(m.row(cause).Anchor, "OutOf")
 }
 
 // Kind is the main thing that the text says, or "" if it says nothing.
 func (m Match) Kind() evidence.EventKind {
 	stated := m.row(statement)
-	if stated.final {
+	if stated.Final {
 		return ""
 	}
-	if stated.weak && len(m.row(thrown).kinds) > 0 {
-		return m.row(thrown).kinds[0]
+	if stated.Weak && len(m.row(thrown).Kinds) > 0 {
+		return m.row(thrown).Kinds[0]
 	}
 	for s := range slots {
-		if kinds := m.row(s).kinds; len(kinds) > 0 {
+		if kinds := m.row(s).Kinds; len(kinds) > 0 {
 			return kinds[0]
 		}
 	}
@@ -222,8 +132,8 @@ func (m Match) phrases(text string) []string {
 		if m[s] == 0 {
 			continue
 		}
-		phrases = append(phrases, m.row(s).anchor)
-		for _, oneOf := range m.row(s).needs {
+		phrases = append(phrases, m.row(s).Anchor)
+		for _, oneOf := range m.row(s).Needs {
 			if at := slices.IndexFunc(oneOf, func(need string) bool { return literal.Contains(text, need) }); at >= 0 {
 				phrases = append(phrases, oneOf[at])
 			}

@@ -111,14 +111,9 @@ func (t *traceReader) addProperty(text string) {
 	}
 }
 
-var consumerFrames = []string{
-	"clients.consumer.KafkaConsumer.", "$ListenerConsumer.", "StreamThread.run", "WorkerSinkTask.", "kafka.consumer.ConsumerIterator",
-	"kafka/consumer/", "kafkajs/src/consumer/runner", "sarama.(*consumerGroupSession)",
-}
-
 // IsConsumerFrame reports whether a frame is of a consumer, or of a framework's loop around one.
 func IsConsumerFrame(text string) bool {
-	for _, mark := range consumerFrames {
+	for _, mark := range signs.LoopFrames {
 		if strings.Contains(text, mark) {
 			return true
 		}
