@@ -13,6 +13,7 @@ type Set struct {
 	Hints    Hints
 	Sources  []Source
 	Warnings []string // about the evidence as a whole, such as clocks that disagree
+	Aliases  []Alias
 
 	Snapshots []Snapshot
 	Totals    []LagTotal
@@ -34,6 +35,7 @@ type Set struct {
 
 // Hints are what the user said because the files don't.
 type Hints struct {
+	Group        string // the only one to explain; it is not kept in a bundle
 	Since, Until time.Time
 	RecordTime   time.Duration
 	LinkSpeed    float64 // bits per second

@@ -22,3 +22,13 @@ func (d *ThreadDump) RestoreStacks(numbers []int, stacks [][]Frame) error {
 	}
 	return nil
 }
+
+// Eldest is a thread that lives as long as its JVM, and so tells one JVM from another. It is empty if the dump has none.
+func (d *ThreadDump) Eldest() Thread {
+	for i := range d.Threads {
+		if d.Threads[i].Name == "Reference Handler" {
+			return d.Threads[i]
+		}
+	}
+	return Thread{}
+}

@@ -77,17 +77,37 @@ func leftOut(b *bundle.Bundle, r *replacer) []string {
 }
 
 func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
-	if entry.Form == bundle.Log {
-		reduced, err := logs.Decode(entry.Data)
-		if err != nil {
-			return nil, err
-		}
-		reduced.DropApplicationText()
-		if entry.Data, err = reduced.Encode(); err != nil {
-			return nil, err
-		}
+	whole, err := parse.Entry(entry)
+	if err != nil || entry.Form != bundle.Log {
+		return whole, err
 	}
-	return parse.Entry(entry)
+	reduced, err := logs.Decode(entry.Data)
+	if err != nil {
+		return nil, err
+	}
+	reduced.DropApplicationText()
+	if entry.Data, err = reduced.Encode(); err != nil {
+		return nil, err
+	}
+	set, err := parse.Entry(entry)
+	if err == nil {
+		copySubjects(set, whole)
+	}
+	return set, err
+}
+
+// copySubjects restores who each line is about, which the text that was dropped may have said.
+func copySubjects(to, from *evidence.Set) {
+	byLine := map[int]evidence.Subject{}
+	from.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) { byLine[origin.Line] = origin.Subject })
+	to.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
+		if subject, found := byLine[origin.Line]; found {
+			origin.Subject = subject
+		}
+	})
+	for i := range to.Events {
+		to.Events[i].Stream = to.Events[i].Process
+	}
 }
 
 func (r *replacer) learnCutThreads(entries []*v2.Entry, found []string) {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 )
 
 // replacer puts stand-ins in place of names, wherever one stands as a whole word.
@@ -110,8 +112,19 @@ func (r *replacer) learnCutThread(thread string, found []string) {
 
 var fileEnding = regexp.MustCompile(`(?:[-_.][\d_.:T-]+|\.(?:log|txt|out|json|jsonl|csv|properties|ya?ml|gz|zst|zip|tar))*$`)
 
-// fileName replaces each element of a path, as any may name a service. It
-// keeps endings, so that rotated files still belong together.
+var fileWord = regexp.MustCompile(`[^-_.]+`)
+
+// tellingPart is a name without the words at its ends that name nobody, such as the "gc" of "orders-gc".
+func tellingPart(name string) (from, to int) {
+	words := slices.DeleteFunc(fileWord.FindAllStringIndex(name, -1), func(at []int) bool { return who.IsPlain(name[at[0]:at[1]]) })
+	if len(words) == 0 {
+		return 0, 0
+	}
+	return words[0][0], words[len(words)-1][1]
+}
+
+// fileName replaces each element of a path, as any may name a service. It keeps
+// endings and plain words, so that rotated files and a process's other files still belong together.
 func (r *replacer) fileName(name string) string {
 	elements := strings.Split(name, "/")
 	for i, element := range elements {
@@ -119,13 +132,13 @@ func (r *replacer) fileName(name string) string {
 			elements[i] = standIn
 			continue
 		}
-		ending := fileEnding.FindString(element)
-		stem := strings.TrimSuffix(element, ending)
+		from, to := tellingPart(strings.TrimSuffix(element, fileEnding.FindString(element)))
+		stem := element[from:to]
 		if stem != "" && !r.key.issued[stem] {
 			// The slash keeps a file apart from a group or a topic of the same name.
 			stem = r.key.standIn(fileKind, "/"+stem)
 		}
-		elements[i] = stem + r.text(ending)
+		elements[i] = r.text(element[:from]) + stem + r.text(element[to:])
 	}
 	return path.Join(elements...)
 }

@@ -52,6 +52,9 @@ type Origin struct {
 }
 
 type Subject struct {
+	Process   StreamName       `json:"process,omitzero"`
+	Workload  PodName          `json:"workload,omitzero"`
+	Mixed     bool             `json:"mixed,omitzero"`
 	Role      evidence.Role    `json:"role,omitzero"`
 	Host      HostName         `json:"host,omitzero"`
 	Pod       PodName          `json:"pod,omitzero"`

@@ -9,6 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -25,13 +26,35 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 		options.Reference = day.Add(24*time.Hour - time.Second)
 	}
 	sources := tally{file: entry.Origin, zone: entry.Zone}
-	sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
+	reading(set, func() {
+		sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
+		readPrinted(reduced, options, &sources, set)
+	}, printedBy(entry.Command))
+	set.Sources = sources.finish()
+
+	log := &who.Log{Stream: options.Stream, Records: make([]who.Record, len(reduced.Records))}
+	for i, record := range reduced.Records {
+		log.Records[i] = who.Record{
+			Stream: cmp.Or(record.Stream, options.Stream), Line: lineInFile(record.Line, options), Text: record.Text,
+		}
+	}
+	who.Describe(set, log)
+	return nil
+}
+
+func lineInFile(line int, options logs.ReadOptions) int { return line + max(options.FirstLine, 1) - 1 }
+
+// readPrinted reads the dumps and GC lines that a process printed into its log.
+func readPrinted(reduced *logs.Reduced, options logs.ReadOptions, sources *tally, set *evidence.Set) {
+	streams := map[int]string{}
+	for _, excerpt := range slices.Concat(reduced.Dumps, reduced.GC) {
+		streams[lineInFile(excerpt.Line, options)] = excerpt.Stream
+	}
 	for _, part := range slices.Concat(logs.DumpParts(reduced, options), logs.GCParts(reduced, options)) {
 		if known := sections.Detect(part.Text); known != nil {
 			timing := transcript.Timing{Stamp: part.Stamp, From: "the log around them"}
-			sources.parse(sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}, set)
+			section := sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}
+			reading(set, func() { sources.parse(section, set) }, func(s *evidence.Subject) { s.Process = streams[part.FirstLine] })
 		}
 	}
-	set.Sources = sources.finish()
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	v1 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v1"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
@@ -25,6 +26,7 @@ func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
 		annotate(&b.Entries[i], sets[i].Sources)
 	}
 	all := merge(sets)
+	who.Resolve(all)
 	for _, failure := range b.Failed {
 		all.Sources = append(all.Sources, evidence.Source{
 			File: failure.Origin, Kind: failure.Kind, Host: failure.Host, Failed: true, Warnings: []string{failure.Reason},
@@ -69,6 +71,13 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 			File: entry.Origin, Kind: evidence.KindUnknown, Host: entry.Host, Failed: true,
 			Warnings: []string{"nothing in it could be read after redaction"},
 		}}
+	}
+	switch {
+	case entry.Form == bundle.Log: // it was described with its records at hand
+	case set.Sources[0].Kind == evidence.KindLog:
+		who.Describe(set, &who.Log{Stream: Stream(entry)})
+	default:
+		who.Describe(set, nil)
 	}
 	set.Sources[0].Warnings = slices.Concat(entry.Warnings, set.Sources[0].Warnings)
 	return set, nil

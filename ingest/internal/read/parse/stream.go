@@ -34,6 +34,11 @@ func Stream(entry bundle.Entry) string {
 }
 
 func renameStreams(set *evidence.Set, rename func(string) string) {
+	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
+		if origin.Process != "" {
+			origin.Process = rename(origin.Process)
+		}
+	})
 	for i := range set.Events {
 		set.Events[i].Stream = rename(set.Events[i].Stream)
 	}

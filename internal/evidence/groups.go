@@ -1,0 +1,59 @@
+package evidence
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// HeartbeatThread starts the name of the thread that a Java consumer has for each group that it joined.
+const HeartbeatThread = "kafka-coordinator-heartbeat-thread"
+
+// Groups names the groups that a JVM has joined.
+func (d *ThreadDump) Groups() []string {
+	var groups []string
+	for i := range d.Threads {
+		if group, found := strings.CutPrefix(d.Threads[i].Name, HeartbeatThread+" | "); found && !slices.Contains(groups, group) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// Group is the group that the settings are for; empty if they don't say.
+func (s *Settings) Group() string {
+	if name := s.Values["group.id"].Value; name != "null" {
+		return name
+	}
+	return ""
+}
+
+// Groups lists every group that the evidence names, in order.
+func (s *Set) Groups() []string {
+	names := map[string]bool{}
+	for i := range s.Snapshots {
+		names[s.Snapshots[i].Group] = true
+	}
+	for i := range s.Totals {
+		names[s.Totals[i].Group] = true
+	}
+	for i := range s.Events {
+		names[s.Events[i].Group] = true
+	}
+	for i := range s.Settings {
+		names[s.Settings[i].Group()] = true
+	}
+	for i := range s.Dumps {
+		for _, group := range s.Dumps[i].Groups() {
+			names[group] = true
+		}
+	}
+	delete(names, "")
+	return slices.Sorted(maps.Keys(names))
+}
+
+// SameThread matches a dump's thread name to a log's, which may be cut from the left.
+func SameThread(inDump, logged string) bool {
+	const shortestCut = 10
+	return inDump == logged || len(logged) >= shortestCut && strings.HasSuffix(inDump, logged)
+}
