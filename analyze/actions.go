@@ -6,7 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -18,7 +18,7 @@ var actionOrder = []diagnosis.ActionKind{diagnosis.Mitigate, diagnosis.Investiga
 func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 	var actions []diagnosis.Action
 	if j.cause() == diagnosis.Inconclusive || j.verdict.Unknown != "" {
-		for _, missing := range facts.First(d.Missing, 2) {
+		for _, missing := range lists.First(d.Missing, 2) {
 			text := "Get " + missing.Evidence + "."
 			actions = append(actions, diagnosis.Action{Kind: diagnosis.Investigate, Text: text, Command: missing.Command})
 		}
@@ -37,7 +37,7 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 	// What to do about the verdict comes before what to do about another fault, and both before prevention.
 	actions = append(byUrgency(actions), byUrgency(others)...)
 	prevents := func(action diagnosis.Action) bool { return action.Kind == diagnosis.Prevent }
-	return append(slices.DeleteFunc(slices.Clone(actions), prevents), facts.Filter(actions, prevents)...)
+	return append(slices.DeleteFunc(slices.Clone(actions), prevents), lists.Filter(actions, prevents)...)
 }
 
 func adviceOf(links []chain.Link, status diagnosis.Status) []diagnosis.Action {

@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -29,7 +30,7 @@ func Causes() []diagnosis.Explanation {
 
 // examined is a group's facts with what the rules made of them.
 type examined struct {
-	facts  *facts.Group
+	facts  *episode.Episode
 	result diagnosis.Group
 	tuning tuning.Input
 }
@@ -37,7 +38,7 @@ type examined struct {
 // examineAll returns the groups worst first.
 func examineAll(ev evidence.Sealed) []examined {
 	var all []examined
-	for _, g := range facts.Build(evidence.Open(ev)) {
+	for _, g := range episode.Of(evidence.Open(ev)) {
 		all = append(all, examine(g))
 	}
 	slices.SortStableFunc(all, func(a, b examined) int {
@@ -69,13 +70,13 @@ func diagnose(set *evidence.Set, groups []examined) *diagnosis.Diagnosis {
 	for _, s := range set.Sources {
 		d.Sources = append(d.Sources, diagnosis.Source{
 			File: s.File, Kind: string(s.Kind), Host: s.Host, Records: s.Records, BadLines: s.BadLines, Summary: s.Summary,
-			TimeFrom: s.TimeFrom, Window: window(facts.Span{From: s.From, To: s.To}), Failed: s.Failed, Warnings: slices.Clone(s.Warnings),
+			TimeFrom: s.TimeFrom, Window: window(timespan.Span{From: s.From, To: s.To}), Failed: s.Failed, Warnings: slices.Clone(s.Warnings),
 		})
 	}
 	return d
 }
 
-func window(span facts.Span) diagnosis.Window {
+func window(span timespan.Span) diagnosis.Window {
 	if !span.Known() {
 		return diagnosis.Window{}
 	}

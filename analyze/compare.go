@@ -8,7 +8,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -34,7 +36,7 @@ func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 	}
 	d := diagnose(evidence.Open(later), groups)
 	if !matched {
-		names := facts.Distinct(earlier, func(e examined) string { return e.facts.Name })
+		names := lists.Distinct(earlier, func(e examined) string { return e.facts.Name })
 		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+
 			", and this evidence is not.")
 	}
@@ -88,7 +90,7 @@ func changesOf(before, after examined) []diagnosis.Change {
 	}
 	add("Verdict", func(e examined) string { return string(e.result.Verdict.Cause) })
 	add("Evictions", func(e examined) string {
-		return wordIf(e.facts.HasLog(), human.Number(facts.EvictionCount(e.facts.Evictions)))
+		return wordIf(e.facts.HasLog(), human.Number(membership.EvictionCount(e.facts.Evictions)))
 	})
 	add("Lag at the end", func(e examined) string {
 		return wordIf(e.facts.TotalLag().Known, human.Count(e.facts.TotalLag().Value, "record"))
@@ -107,7 +109,7 @@ func changesOf(before, after examined) []diagnosis.Change {
 	add("Consumers", func(e examined) string {
 		return wordIf(e.tuning.Load.Consumers > 0, human.Number(e.tuning.Load.Consumers))
 	})
-	for _, key := range facts.ComparedKeys {
+	for _, key := range config.ComparedKeys {
 		if before.facts.Settings.Values[key].Text != after.facts.Settings.Values[key].Text {
 			add(key, func(e examined) string { return e.facts.Settings.Values[key].Text })
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -155,10 +155,10 @@ func TestABaselineShowsWhetherTheFixWorked(t *testing.T) {
 
 func TestOneTableTakenAfterTheDumpsStillNamesTheHost(t *testing.T) {
 	set := *recorded(t, "saturated-link").set
-	tables := facts.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && s.Offsets[0].Lag.Known })
+	tables := lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && s.Offsets[0].Lag.Known })
 	last := tables[len(tables)-1]
 	last.At = last.At.Add(5 * time.Minute)
-	set.Snapshots = append(facts.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return s.File != last.File }), last)
+	set.Snapshots = append(lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return s.File != last.File }), last)
 	for want, set := range map[diagnosis.Cause]*evidence.Set{diagnosis.NetworkSaturated: &set, diagnosis.FetchStarved: without(&set, evidence.KindNetwork)} {
 		if got := diagnosed(set); got.Verdict.Cause != want || !slices.Equal(got.Findings[0].Hosts, []string{"app-2"}) {
 			t.Errorf("got %s on %v, want %s on app-2: %s", got.Verdict.Cause, got.Findings[0].Hosts, want, got.Verdict.Summary)

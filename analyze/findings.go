@@ -6,7 +6,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 )
 
@@ -30,10 +31,10 @@ func findingOf(link chain.Link, number int) diagnosis.Finding {
 	f := diagnosis.Finding{
 		Cause: link.Rule.Cause, Title: cmp.Or(link.Title, link.Rule.Title), Role: link.Role, Chain: number, Confidence: link.Confidence,
 		Summary:    summaryOf(link),
-		Partitions: facts.Names(link.Partitions), Members: link.Members, Processes: link.Processes, Hosts: link.Hosts,
+		Partitions: lag.Names(link.Partitions), Members: link.Members, Processes: link.Processes, Hosts: link.Hosts,
 		Threads: link.Threads, Frame: link.Frame,
 	}
-	var quoted []facts.Quote
+	var quoted []cite.Quote
 	for _, claim := range link.Claims {
 		shown := diagnosis.Claim{Text: claim.Text}
 		for _, quote := range claim.Quotes {

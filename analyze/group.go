@@ -6,12 +6,12 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/timeline"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 )
 
-func examine(g *facts.Group) examined {
+func examine(g *episode.Episode) examined {
 	j := judge(g)
 	input := tuningInput(g, j)
 	d := diagnosis.Group{
@@ -25,14 +25,14 @@ func examine(g *facts.Group) examined {
 	return examined{facts: g, result: d, tuning: input}
 }
 
-func verdictOf(g *facts.Group, j judgement) diagnosis.Verdict {
+func verdictOf(g *episode.Episode, j judgement) diagnosis.Verdict {
 	v := diagnosis.Verdict{
 		Cause: j.cause(), Title: cmp.Or(j.verdict.Title, j.verdict.Rule.Title), Confidence: j.verdict.Confidence, Summary: summaryOf(j.verdict),
 		Status: diagnosis.NoEpisode, Window: window(g.Span), Candidates: j.candidates(),
 	}
 	switch {
-	case g.Episode != nil && (len(j.chains) > 0 || !g.Episode.Tentative):
-		v.Status, v.Window = g.Episode.Status, window(g.Episode.Span)
+	case g.Incident != nil && (len(j.chains) > 0 || !g.Incident.Tentative):
+		v.Status, v.Window = g.Incident.Status, window(g.Incident.Span)
 	case len(j.chains) > 0:
 		v.Status = diagnosis.Ongoing
 	}

@@ -6,40 +6,44 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
+func impactOf(g *episode.Episode, j judgement) diagnosis.Impact {
 	var impact diagnosis.Impact
 	show := func(label, value, note string) {
 		impact.Figures = append(impact.Figures, diagnosis.Figure{Label: label, Value: value, Note: note})
 	}
-	if lag := g.TotalLag(); lag.Known {
-		impact.Lag, impact.PeakLag = lag.Pointer(), new(peakLag(g))
+	if backlog := g.TotalLag(); backlog.Known {
+		impact.Lag, impact.PeakLag = backlog.Pointer(), new(peakLag(g))
 		label := "Backlog"
-		if j.cause() == diagnosis.Healthy && g.Now() != facts.Draining {
+		if j.cause() == diagnosis.Healthy && g.Now() != lag.Draining {
 			label = "Lag"
 		}
-		show(label, human.Count(lag.Value, "record"), lagNote(g, lag.Value, *impact.PeakLag))
+		show(label, human.Count(backlog.Value, "record"), lagNote(g, backlog.Value, *impact.PeakLag))
 	}
 	if age := g.Age(); age.Known {
 		impact.LagSeconds = new(age.Value.Round(time.Millisecond).Seconds())
-		if value, note := ageWords(age.Value); g.Now() != facts.CaughtUp {
+		if value, note := ageWords(age.Value); g.Now() != lag.CaughtUp {
 			show("Lag in time", value, note)
 		}
 	}
 	if g.HasLog() {
-		impact.Evictions = new(facts.EvictionCount(g.Evictions))
+		impact.Evictions = new(membership.EvictionCount(g.Evictions))
 	}
-	if skipped := facts.Occurrences(g.EventsOf(evidence.RecordSkipped)); skipped > 0 {
+	if skipped := clientlog.Occurrences(g.EventsOf(evidence.RecordSkipped)); skipped > 0 {
 		show("Skipped", human.Count(skipped, "record"), "failed, and given up on")
 	}
-	if len(j.chains) == 0 || g.Episode == nil {
+	if len(j.chains) == 0 || g.Incident == nil {
 		return impact
 	}
-	if length := g.Episode.Duration(); length >= time.Second {
+	if length := g.Incident.Duration(); length >= time.Second {
 		impact.DurationSeconds = new(length.Seconds())
 		show("Duration", human.Duration(length), durationNote(g))
 	}
@@ -67,7 +71,7 @@ func impactOf(g *facts.Group, j judgement) diagnosis.Impact {
 	return impact
 }
 
-func peakLag(g *facts.Group) int64 {
+func peakLag(g *episode.Episode) int64 {
 	peak := g.TotalLag().Value
 	for _, total := range g.TotalsIn(g.Window()) {
 		peak = max(peak, total.Lag)
@@ -75,17 +79,17 @@ func peakLag(g *facts.Group) int64 {
 	return peak
 }
 
-func lagNote(g *facts.Group, lag, peak int64) string {
+func lagNote(g *episode.Episode, backlog, peak int64) string {
 	switch now := g.Now(); {
-	case peak > lag && (now == facts.Draining || now == facts.CaughtUp && g.Episode != nil && !g.Episode.Tentative):
+	case peak > backlog && (now == lag.Draining || now == lag.CaughtUp && g.Incident != nil && !g.Incident.Tentative):
 		return "down from " + human.Number(peak)
-	case now >= facts.Rising && len(g.Lag) > 1 && lag > g.Lag[max(len(g.Lag)-4, 0)].Lag:
+	case now >= lag.Rising && len(g.Lag) > 1 && backlog > g.Lag[max(len(g.Lag)-4, 0)].Lag:
 		return "and growing"
 	}
 	return ""
 }
 
-func ageWords(age facts.Age) (value, note string) {
+func ageWords(age lag.Age) (value, note string) {
 	switch {
 	case age.AtLeast:
 		return "over " + human.Duration(age.Duration), "age of the oldest uncommitted record"
@@ -95,11 +99,11 @@ func ageWords(age facts.Age) (value, note string) {
 	return human.Duration(age.Duration), "age of the oldest uncommitted record"
 }
 
-func durationNote(g *facts.Group) string {
+func durationNote(g *episode.Episode) string {
 	switch {
-	case g.Episode.From.Sub(g.Span.From) < facts.ClockSkew:
+	case g.Incident.From.Sub(g.Span.From) < timespan.ClockSkew:
 		return "at least; it began before the evidence"
-	case g.Episode.Status == diagnosis.Resolved:
+	case g.Incident.Status == diagnosis.Resolved:
 		return "now over"
 	}
 	return "so far"

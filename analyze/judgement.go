@@ -5,7 +5,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/internal/clients"
 )
@@ -19,7 +20,7 @@ type judgement struct {
 	verdict  chain.Link
 }
 
-func judge(g *facts.Group) judgement {
+func judge(g *episode.Episode) judgement {
 	j := judgement{profile: g.Settings.Profile}
 	var findings []chain.Link
 	for i := range rules.All {
@@ -44,8 +45,8 @@ func judge(g *facts.Group) judgement {
 }
 
 // splitOff judges the general causes twice: on the partitions that a root accounts for, and on the rest.
-func splitOff(g *facts.Group, findings []chain.Link, rest []*facts.Track) []chain.Link {
-	inRest := map[*facts.Track]bool{}
+func splitOff(g *episode.Episode, findings []chain.Link, rest []*lag.Track) []chain.Link {
+	inRest := map[*lag.Track]bool{}
 	for _, track := range rest {
 		inRest[track] = true
 	}
@@ -55,7 +56,7 @@ func splitOff(g *facts.Group, findings []chain.Link, rest []*facts.Track) []chai
 			split = append(split, link)
 			continue
 		}
-		for _, tracks := range [][]*facts.Track{g.TracksWhere(func(t *facts.Track) bool { return !inRest[t] }), rest} {
+		for _, tracks := range [][]*lag.Track{g.TracksWhere(func(t *lag.Track) bool { return !inRest[t] }), rest} {
 			if finding := link.Rule.JudgeSome(g, tracks).Finding; finding != nil {
 				split = append(split, chain.Link{Finding: finding, Rule: link.Rule})
 			}

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 )
 
 // missingOf lists the evidence that would settle open causes, starting with
 // what bears on the verdict itself.
-func missingOf(g *facts.Group, j judgement) []diagnosis.Missing {
+func missingOf(g *episode.Episode, j judgement) []diagnosis.Missing {
 	if j.cause() == diagnosis.Healthy {
 		return nil
 	}

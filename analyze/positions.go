@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // positionsOf lists the partitions as last seen, and rolls their lag up by owner.
-func positionsOf(g *facts.Group) (partitions []diagnosis.Partition, members, processes, hosts []diagnosis.Owner) {
+func positionsOf(g *episode.Episode) (partitions []diagnosis.Partition, members, processes, hosts []diagnosis.Owner) {
 	all := slices.Concat(g.Tracks, g.Abandoned)
-	slices.SortFunc(all, func(a, b *facts.Track) int { return a.Compare(b.Partition) })
+	slices.SortFunc(all, func(a, b *lag.Track) int { return a.Compare(b.Partition) })
 	for _, t := range all {
 		partitions = append(partitions, diagnosis.Partition{
 			Topic: t.Topic, Partition: t.Number,
@@ -22,13 +23,13 @@ func positionsOf(g *facts.Group) (partitions []diagnosis.Partition, members, pro
 		})
 	}
 	return partitions,
-		rollUp(g, func(o facts.Owner) string { return o.Member }),
+		rollUp(g, func(o lag.Owner) string { return o.Member }),
 		rollUp(g, processName),
-		rollUp(g, func(o facts.Owner) string { return o.Host })
+		rollUp(g, func(o lag.Owner) string { return o.Host })
 }
 
-func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
-	owned, lagging := map[string][]*facts.Track{}, map[string]int{}
+func rollUp(g *episode.Episode, nameOf func(lag.Owner) string) []diagnosis.Owner {
+	owned, lagging := map[string][]*lag.Track{}, map[string]int{}
 	for _, track := range g.Tracks {
 		owned[nameOf(track.Owner)] = append(owned[nameOf(track.Owner)], track)
 	}
@@ -39,7 +40,7 @@ func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
 	names := slices.Sorted(maps.Keys(owned))
 	lags := map[string]evidence.Maybe[int64]{}
 	for _, name := range names {
-		lags[name] = facts.LagOf(owned[name])
+		lags[name] = lag.Sum(owned[name])
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(lags[b].Value, lags[a].Value) })
 	var owners []diagnosis.Owner
@@ -51,7 +52,7 @@ func rollUp(g *facts.Group, nameOf func(facts.Owner) string) []diagnosis.Owner {
 	return owners
 }
 
-func processName(owner facts.Owner) string {
+func processName(owner lag.Owner) string {
 	if owner.Process == "" && owner.Consumer != nil {
 		return "the writer of " + owner.Consumer.Stream
 	}

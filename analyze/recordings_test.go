@@ -10,7 +10,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/fixtures"
 	"github.com/lagmortem/lagmortem/ingest"
@@ -107,12 +107,12 @@ func only(set *evidence.Set, keep func(evidence.SourceKind) bool) *evidence.Set 
 			keptOffsets[source.File] = keptOffsets[source.File] || slices.Contains(offsetKinds, source.Kind)
 		}
 	}
-	less.Snapshots = facts.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return keptOffsets[s.File] })
-	less.Totals = facts.Filter(set.Totals, func(t evidence.LagTotal) bool { return keptOffsets[t.File] })
-	less.Topics = facts.Filter(set.Topics, func(t evidence.Topic) bool { return keptOffsets[t.File] })
-	less.Hosts = facts.Filter(set.Hosts, func(h evidence.Host) bool { return keptFiles[h.File] })
-	less.Settings = facts.Filter(set.Settings, func(s evidence.Settings) bool { return keptFiles[s.File] })
-	less.Events = facts.Filter(set.Events, func(e evidence.Event) bool { return keptFiles[e.File] })
+	less.Snapshots = lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return keptOffsets[s.File] })
+	less.Totals = lists.Filter(set.Totals, func(t evidence.LagTotal) bool { return keptOffsets[t.File] })
+	less.Topics = lists.Filter(set.Topics, func(t evidence.Topic) bool { return keptOffsets[t.File] })
+	less.Hosts = lists.Filter(set.Hosts, func(h evidence.Host) bool { return keptFiles[h.File] })
+	less.Settings = lists.Filter(set.Settings, func(s evidence.Settings) bool { return keptFiles[s.File] })
+	less.Events = lists.Filter(set.Events, func(e evidence.Event) bool { return keptFiles[e.File] })
 	if keep(evidence.KindLog) {
 		less.Activities = set.Activities
 	}

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 )
 
 // A capture may start late or stop early. It may then see only a symptom, or the
 // calm before the fault, but it must not be sure of something else.
 func TestAShorterCaptureIsNeverConfidentlyWrong(t *testing.T) {
 	eachRecording(t, func(t *testing.T, r recording) {
-		var whole facts.Span
+		var whole timespan.Span
 		for _, source := range r.set.Sources {
 			whole = whole.With(source.From).With(source.To)
 		}

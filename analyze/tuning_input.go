@@ -2,20 +2,24 @@ package analyze
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-func tuningInput(g *facts.Group, j judgement) tuning.Input {
+func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 	s := g.Settings
 	in := tuning.Input{
 		Group: g.Name, Cause: j.cause(), Client: s.Profile, Settings: map[string]tuning.Value{},
 		LongestBatch: g.LongestBatch(), LongestSilence: j.verdict.Silence, Load: loadOf(g, j),
 	}
-	for key, number := range map[string]facts.Number{
+	for key, number := range map[string]config.Number{
 		clients.MaxPollRecords: s.PollRecords, clients.MaxPollInterval: s.PollInterval, clients.SessionTimeout: s.SessionTimeout,
 		clients.HeartbeatInterval: s.Heartbeat, clients.RequestTimeout: s.RequestTimeout,
 	} {
@@ -24,32 +28,32 @@ func tuningInput(g *facts.Group, j judgement) tuning.Input {
 		}
 	}
 	// The pace of a member that is starved of data is not its handler's.
-	starved := g.RecordTime.Source == facts.FromCommitRate && rules.IsKindOf(j.cause(), diagnosis.FetchStarved)
-	if r := g.RecordTime; r.Known() && r.Source != facts.FromEviction && !starved {
+	starved := g.RecordTime.Source == handling.FromCommitRate && rules.IsKindOf(j.cause(), diagnosis.FetchStarved)
+	if r := g.RecordTime; r.Known() && r.Source != handling.FromEviction && !starved {
 		in.RecordTime = tuning.RecordTime{Mean: r.Mean, Samples: r.Samples, IsBound: r.Bound, Source: string(r.Source)}
 	}
 	return in
 }
 
-func loadOf(g *facts.Group, j judgement) tuning.Load {
+func loadOf(g *episode.Episode, j judgement) tuning.Load {
 	load := tuning.Load{
-		Lag: g.TotalLag(), ProduceRate: facts.ProduceRate(g.Tracks, g.Window()),
+		Lag: g.TotalLag(), ProduceRate: lag.ProduceRate(g.Tracks, g.Window()),
 		Consumers: g.SteadyMemberCount().Value, Partitions: g.PartitionCount(),
 	}
 	switch g.Now() {
-	case facts.CaughtUp:
+	case lag.CaughtUp:
 		load.Lag.Value = 0 // what waits for the next commit is no backlog to drain
-	case facts.Draining:
+	case lag.Draining:
 		if !j.verdict.Lost.Known { // records that are skipped are not drained
 			load.DrainTime = g.DrainTime()
 		}
 	}
-	load.Recovered = g.Episode != nil && g.Episode.Status != diagnosis.Ongoing && len(g.Lag) > 1 && !j.verdict.Lost.Known
+	load.Recovered = g.Incident != nil && g.Incident.Status != diagnosis.Ongoing && len(g.Lag) > 1 && !j.verdict.Lost.Known
 	if n := len(g.Evictions); n > 0 {
 		load.BestPace = g.BestPace(g.Evictions[n-1].Batch().From)
 	}
 	if !load.ProduceRate.Known {
-		load.ProduceRate = facts.ProduceRate(g.Tracks, facts.Span{})
+		load.ProduceRate = lag.ProduceRate(g.Tracks, timespan.Span{})
 	}
 	// Two windows at a time, as one alone may be high only through its whole-second stamps.
 	rates := g.ProduceRates()
@@ -67,7 +71,7 @@ func loadOf(g *facts.Group, j judgement) tuning.Load {
 		// Owners change with every eviction, so a share says little about the load afterwards.
 		if len(g.Evictions) == 0 {
 			load.Shares = append(load.Shares, tuning.Share{
-				Lag: facts.LagOf(share.Tracks).Value, ProduceRate: facts.ProduceRate(share.Tracks, g.Window()).Value,
+				Lag: lag.Sum(share.Tracks).Value, ProduceRate: lag.ProduceRate(share.Tracks, g.Window()).Value,
 			})
 		}
 	}

@@ -7,8 +7,12 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -24,7 +28,7 @@ type Chain []Link
 
 // Join builds chains from the findings, which come in the rules' order. The
 // findings that belong to no chain are returned apart, as risks.
-func Join(g *facts.Group, findings []Link) (chains []Chain, loose []Link) {
+func Join(g *episode.Episode, findings []Link) (chains []Chain, loose []Link) {
 	// A guess does not lead where something firmer can.
 	findings = slices.Clone(findings)
 	slices.SortStableFunc(findings, func(a, b Link) int { return cmp.Compare(guessed(a), guessed(b)) })
@@ -86,7 +90,7 @@ func grow(root Link, findings []Link, placed map[*rules.Finding]bool) Chain {
 
 // depth counts a link's causes within its chain, which orders symptoms from first to last.
 func depth(link Link, chain Chain) int {
-	return len(facts.Filter(chain, func(other Link) bool { return slices.Contains(other.Rule.Explains, link.Rule.Cause) }))
+	return len(lists.Filter(chain, func(other Link) bool { return slices.Contains(other.Rule.Explains, link.Rule.Cause) }))
 }
 
 // place adds a chain as a story of its own, unless it is about the same
@@ -137,36 +141,36 @@ func overlap(a, b Link) bool {
 	case len(a.Partitions) > 0 && len(b.Partitions) > 0:
 		return shared(a.Partitions, b.Partitions) > 0
 	case len(a.Hosts) > 0 && len(b.Hosts) > 0:
-		return slices.ContainsFunc(a.Hosts, func(host string) bool { return facts.MayBeAmong(host, b.Hosts) })
+		return slices.ContainsFunc(a.Hosts, func(host string) bool { return subjects.MayBeAmong(host, b.Hosts) })
 	}
 	return true
 }
 
 // shared counts the partitions that two sorted lists have in common.
 func shared(a, b []evidence.Partition) int {
-	return len(facts.Filter(a, func(p evidence.Partition) bool {
+	return len(lists.Filter(a, func(p evidence.Partition) bool {
 		_, found := slices.BinarySearchFunc(b, p, evidence.Partition.Compare)
 		return found
 	}))
 }
 
 // lag is the backlog that a chain accounts for: that of the first link that names partitions.
-func (c Chain) lag(g *facts.Group) int64 {
+func (c Chain) lag(g *episode.Episode) int64 {
 	tracks := g.Tracks
 	if i := slices.IndexFunc(c, func(link Link) bool { return len(link.Partitions) > 0 }); i >= 0 {
-		tracks = facts.Filter(tracks, func(t *facts.Track) bool { return shared([]evidence.Partition{t.Partition}, c[i].Partitions) > 0 })
+		tracks = lists.Filter(tracks, func(t *lag.Track) bool { return shared([]evidence.Partition{t.Partition}, c[i].Partitions) > 0 })
 	}
-	var lag int64
+	var backlog int64
 	for _, track := range tracks {
-		lag += track.PeakLag(g.Window())
+		backlog += track.PeakLag(g.Window())
 	}
-	return lag
+	return backlog
 }
 
 // Unexplained returns the lagging partitions that lie apart from every root:
 // other members own them. Once members leave or change, any fault reaches them all.
-func Unexplained(g *facts.Group, chains []Chain) []*facts.Track {
-	if len(chains) == 0 || len(g.Evictions) > 0 || g.Rejoins() > 0 || slices.ContainsFunc(g.EpisodeCensuses(), facts.Census.Empty) {
+func Unexplained(g *episode.Episode, chains []Chain) []*lag.Track {
+	if len(chains) == 0 || len(g.Evictions) > 0 || g.Rejoins() > 0 || slices.ContainsFunc(g.EpisodeMemberSamples(), membership.Sample.Empty) {
 		return nil
 	}
 	affected := map[string]bool{"": true}
@@ -180,5 +184,5 @@ func Unexplained(g *facts.Group, chains []Chain) []*facts.Track {
 			}
 		}
 	}
-	return facts.Filter(g.Lagging, func(t *facts.Track) bool { return !affected[t.Owner.Member] })
+	return lists.Filter(g.Lagging, func(t *lag.Track) bool { return !affected[t.Owner.Member] })
 }

@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -44,7 +47,7 @@ func limitOf(name string, limit time.Duration) diagnosis.Limit {
 
 func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Duration) {
 	for _, e := range in.Evictions {
-		if away := absence(in.Group, e); away > 0 {
+		if away := absence(in.Episode, e); away > 0 {
 			chart.Bars = append(chart.Bars, diagnosis.Bar{Label: e.Name, Value: (e.Limit + away).Seconds(), Tone: diagnosis.Bad})
 		}
 	}
@@ -55,7 +58,7 @@ func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Durat
 	chart.Title = fmt.Sprintf("A batch had not ended after %s, against a limit of %s",
 		human.Duration(human.Seconds(chart.Bars[0].Value)), human.Duration(limit))
 	chart.Caption = "The time from an evicted member's last poll until it was restarted or the evidence ends. None of these came back."
-	chart.Bars = facts.First(chart.Bars, mostBars)
+	chart.Bars = lists.First(chart.Bars, mostBars)
 }
 
 func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
@@ -104,13 +107,13 @@ func recordTime(advice diagnosis.Tuning) time.Duration {
 }
 
 // absence is how long an evicted member that never came back was watched for, in logs, tables or dumps.
-func absence(g *facts.Group, e *facts.Eviction) time.Duration {
+func absence(g *episode.Episode, e *membership.Eviction) time.Duration {
 	watched := g.Absence(e)
 	if e.Return != nil || e.Consumer == nil || e.At.IsZero() || !e.Restart.IsZero() {
 		return watched
 	}
-	for _, s := range facts.Sightings(facts.Filter(g.Threads, func(t *facts.Thread) bool { return t.Consumer == e.Consumer })) {
-		if s.Doing == facts.InHandler && s.Dump.Exact() {
+	for _, s := range stacks.Of(lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.Consumer == e.Consumer })) {
+		if s.Doing == stacks.InHandler && s.Dump.Exact() {
 			watched = max(watched, s.Dump.At.Sub(e.At))
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 )
 
 // incident is a group's facts and what was concluded from them.
 type incident struct {
-	*facts.Group
+	*episode.Episode
 	result *diagnosis.Group
 }
 
@@ -36,7 +37,7 @@ var kinds = []struct {
 }
 
 // Of returns the charts for a group whose findings and tuning are in d.
-func Of(g *facts.Group, d *diagnosis.Group) []diagnosis.Chart {
+func Of(g *episode.Episode, d *diagnosis.Group) []diagnosis.Chart {
 	in := incident{g, d}
 	var charts []diagnosis.Chart
 	for _, kind := range kinds {
@@ -66,7 +67,7 @@ func (in incident) root() diagnosis.Finding {
 }
 
 // view is the episode with as much time again on each side, so that days of calm don't squeeze it.
-func view(g *facts.Group) facts.Span {
+func view(g *episode.Episode) timespan.Span {
 	margin := max(g.Window().Duration(), shortestMargin)
 	return g.Window().Widen(margin, margin)
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -36,7 +36,7 @@ func keepsUp(_, at int) int { return 10 * at }
 
 func chartsOf(set *evidence.Set, cause diagnosis.Cause, tuning diagnosis.Tuning) map[string]diagnosis.Chart {
 	byName := map[string]diagnosis.Chart{}
-	for _, chart := range Of(facts.Build(set)[0], &diagnosis.Group{Verdict: diagnosis.Verdict{Cause: cause}, Tuning: tuning}) {
+	for _, chart := range Of(episode.Of(set)[0], &diagnosis.Group{Verdict: diagnosis.Verdict{Cause: cause}, Tuning: tuning}) {
 		byName[chart.Name] = chart
 	}
 	return byName
@@ -174,7 +174,7 @@ func TestBaselineSharesAnAxis(t *testing.T) {
 	for i := range later.Snapshots {
 		later.Snapshots[i].At = later.Snapshots[i].At.AddDate(0, 0, 3)
 	}
-	charts := Compare(facts.Build(sampled(31, 1, frozen))[0], facts.Build(later)[0])
+	charts := Compare(episode.Of(sampled(31, 1, frozen))[0], episode.Of(later)[0])
 	wantTitle(t, charts[0], "Before, lag grew from 0 to 3,000 records in 300 s; after, it stayed at zero")
 	wantTitle(t, charts[1], "The group committed 0 records/s before, and 10 after")
 	if after, before := charts[0].Series[0].Runs[0][0].At, charts[0].Series[1].Runs[0][0].At; after.Unix() != 0 || before.Unix() != 0 {
@@ -193,5 +193,5 @@ func TestMemberIsNotCalledIdleForWantOfALogLine(t *testing.T) {
 func TestShortBurstOfCommitsIsNoRate(t *testing.T) {
 	burst := sampled(31, 1, func(_, at int) int { return 3 * min(at, 40) })
 	// The episode begins at the second sample: 90 records in 290 s, and not the burst's 3 a second.
-	wantTitle(t, Compare(facts.Build(sampled(31, 1, frozen))[0], facts.Build(burst)[0])[1], "The group committed 0 records/s before, and 0.31 after")
+	wantTitle(t, Compare(episode.Of(sampled(31, 1, frozen))[0], episode.Of(burst)[0])[1], "The group committed 0 records/s before, and 0.31 after")
 }

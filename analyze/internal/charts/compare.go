@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Compare returns the charts that show a baseline and a later run together.
-func Compare(before, after *facts.Group) []diagnosis.Chart {
+func Compare(before, after *episode.Episode) []diagnosis.Chart {
 	var charts []diagnosis.Chart
-	for _, draw := range []func(before, after *facts.Group) *diagnosis.Chart{compareLag, compareRates, compareBatches} {
+	for _, draw := range []func(before, after *episode.Episode) *diagnosis.Chart{compareLag, compareRates, compareBatches} {
 		if chart := draw(before, after); chart != nil {
 			charts = append(charts, *chart)
 		}
@@ -20,7 +20,7 @@ func Compare(before, after *facts.Group) []diagnosis.Chart {
 	return charts
 }
 
-func compareLag(before, after *facts.Group) *diagnosis.Chart {
+func compareLag(before, after *episode.Episode) *diagnosis.Chart {
 	earlier, later := totalsInView(before), totalsInView(after)
 	if len(earlier) < 2 || len(later) < 2 {
 		return nil
@@ -42,7 +42,7 @@ func elapsed(points []diagnosis.Point) []diagnosis.Point {
 	return points
 }
 
-func compareRates(before, after *facts.Group) *diagnosis.Chart {
+func compareRates(before, after *episode.Episode) *diagnosis.Chart {
 	was, wasKnown := before.Means(before.Window())
 	is, isKnown := after.Means(after.Window())
 	if !wasKnown || !isKnown {
@@ -62,13 +62,13 @@ func compareRates(before, after *facts.Group) *diagnosis.Chart {
 }
 
 // compareBatches is for a baseline whose batches were too long, and did end.
-func compareBatches(before, after *facts.Group) *diagnosis.Chart {
+func compareBatches(before, after *episode.Episode) *diagnosis.Chart {
 	if before.LongestBatch() == 0 {
 		return nil
 	}
 	chart := &diagnosis.Chart{Name: "batch-time-before-after", Unit: diagnosis.Seconds, Caption: limitCaption}
 	var batches []string
-	for i, g := range []*facts.Group{before, after} {
+	for i, g := range []*episode.Episode{before, after} {
 		records, limit := g.Settings.PollRecords.Value, g.Settings.PollInterval.Duration()
 		if !g.RecordTime.Measured() || records <= 0 || limit <= 0 {
 			return nil

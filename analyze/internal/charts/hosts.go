@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -15,7 +17,7 @@ func hostName(host string) string { return cmp.Or(host, "the host") }
 // blamedFirst puts the readings of the verdict's hosts first, and then the highest.
 func blamedFirst[T any](in incident, readings []T, host func(T) string, level func(T) float64) []T {
 	rank := func(reading T) int {
-		if facts.MayBeAmong(host(reading), in.root().Hosts) {
+		if subjects.MayBeAmong(host(reading), in.root().Hosts) {
 			return 0
 		}
 		return 1
@@ -23,7 +25,7 @@ func blamedFirst[T any](in incident, readings []T, host func(T) string, level fu
 	sorted := slices.SortedStableFunc(slices.Values(readings), func(a, b T) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(level(b), level(a)))
 	})
-	return facts.First(sorted, mostSeries)
+	return lists.First(sorted, mostSeries)
 }
 
 // seriesTone sets the first of several lines apart.
@@ -35,8 +37,8 @@ func seriesTone(index int) diagnosis.Tone {
 }
 
 func networkChart(in incident) *diagnosis.Chart {
-	timed := facts.Filter(in.Links, func(l facts.Link) bool { return l.Received[0].Known() })
-	links := blamedFirst(in, timed, func(l facts.Link) string { return l.Host }, func(l facts.Link) float64 { return l.Receiving })
+	timed := lists.Filter(in.Links, func(l resources.Link) bool { return l.Received[0].Known() })
+	links := blamedFirst(in, timed, func(l resources.Link) string { return l.Host }, func(l resources.Link) float64 { return l.Receiving })
 	if len(links) == 0 {
 		return nil
 	}
@@ -60,13 +62,13 @@ func networkChart(in incident) *diagnosis.Chart {
 
 func cpuChart(in incident) *diagnosis.Chart {
 	type figure struct {
-		cpu          facts.CPU
+		cpu          resources.CPU
 		words, title string
 		share        float64
 	}
 	var figures []figure
 	for _, cpu := range in.CPU {
-		figures = append(figures, facts.Filter([]figure{
+		figures = append(figures, lists.Filter([]figure{
 			{cpu, "CPU in use", "The CPU of %s was %s busy", cpu.Busy.Value},
 			{cpu, "CPU taken by the hypervisor", "The hypervisor of %s took %s of its CPU", cpu.Stolen.Value},
 			{cpu, "Periods throttled", "The container on %s was throttled in %s of its periods", cpu.Throttled.Value},
@@ -90,7 +92,7 @@ func cpuChart(in incident) *diagnosis.Chart {
 }
 
 func gcChart(in incident) *diagnosis.Chart {
-	jvms := blamedFirst(in, in.GC, func(gc facts.GC) string { return gc.Host }, func(gc facts.GC) float64 { return gc.Longest().Duration.Seconds() })
+	jvms := blamedFirst(in, in.GC, func(gc resources.GC) string { return gc.Host }, func(gc resources.GC) float64 { return gc.Longest().Duration.Seconds() })
 	if len(jvms) == 0 || len(jvms[0].Pauses) == 0 {
 		return nil
 	}
@@ -108,8 +110,8 @@ func gcChart(in incident) *diagnosis.Chart {
 	if session > 0 && session < 4*gc.Longest().Duration {
 		chart.Limits = []diagnosis.Limit{limitOf("Session timeout", session)}
 	}
-	longest := slices.SortedStableFunc(slices.Values(gc.Pauses), func(a, b facts.Pause) int { return cmp.Compare(b.Duration, a.Duration) })
-	for _, pause := range facts.First(longest, mostBars) {
+	longest := slices.SortedStableFunc(slices.Values(gc.Pauses), func(a, b resources.Pause) int { return cmp.Compare(b.Duration, a.Duration) })
+	for _, pause := range lists.First(longest, mostBars) {
 		bar := diagnosis.Bar{Label: fmt.Sprintf("Line %d", pause.Quote.Line), Value: pause.Duration.Seconds(), Tone: diagnosis.Warning}
 		if pause.Span.Known() {
 			bar.Label = "From " + human.Clock(pause.Span.From)

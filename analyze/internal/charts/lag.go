@@ -6,14 +6,17 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-func totalsInView(g *facts.Group) []facts.Total { return g.TotalsIn(view(g)) }
+func totalsInView(g *episode.Episode) []lag.Total { return g.TotalsIn(view(g)) }
 
-func lagPoints(totals []facts.Total) []diagnosis.Point {
+func lagPoints(totals []lag.Total) []diagnosis.Point {
 	points := make([]diagnosis.Point, len(totals))
 	for i, total := range totals {
 		points[i] = diagnosis.Point{At: total.At, Value: float64(total.Lag)}
@@ -23,21 +26,21 @@ func lagPoints(totals []facts.Total) []diagnosis.Point {
 
 // lagChart needs two samples: one is a figure, and no picture.
 func lagChart(in incident) *diagnosis.Chart {
-	totals := totalsInView(in.Group)
+	totals := totalsInView(in.Episode)
 	if len(totals) < 2 {
 		return nil
 	}
-	watched := facts.Span{From: totals[0].At, To: totals[len(totals)-1].At}
+	watched := timespan.Span{From: totals[0].At, To: totals[len(totals)-1].At}
 	chart := &diagnosis.Chart{
 		Name: "lag", Unit: diagnosis.Records,
-		Title: "Lag " + course(in.Group, totals),
+		Title: "Lag " + course(in.Episode, totals),
 		Caption: fmt.Sprintf("Records written and not yet committed, in %s over %s.",
 			human.Count(len(totals), "sample"), human.Duration(watched.Duration())),
 		Series:  []diagnosis.Series{line("Lag", diagnosis.Neutral, lagPoints(totals))},
-		Markers: markers(in.Group, watched.Widen(watched.Duration(), watched.Duration())),
+		Markers: markers(in.Episode, watched.Widen(watched.Duration(), watched.Duration())),
 	}
 	if watched.To.Before(in.Window().From) {
-		chart.Title = "Before the episode, lag " + course(in.Group, totals)
+		chart.Title = "Before the episode, lag " + course(in.Episode, totals)
 		chart.Caption += " There is none from the episode itself."
 	}
 	if len(chart.Series[0].Runs) > 1 {
@@ -47,20 +50,20 @@ func lagChart(in incident) *diagnosis.Chart {
 }
 
 // course completes "Lag ...". Without trouble, a rise or a fall within the sawtooth of commits is not news.
-func course(g *facts.Group, totals []facts.Total) string {
+func course(g *episode.Episode, totals []lag.Total) string {
 	const handful = 10
-	first, peak, last := totals[0], facts.Peak(totals), totals[len(totals)-1]
-	nearPeak := func(t facts.Total) bool { return float64(t.Lag) >= 0.9*float64(peak.Lag) }
-	drained := facts.Peak(totals[len(totals)*3/4:]).Lag < peak.Lag*2/3
+	first, peak, last := totals[0], lag.Peak(totals), totals[len(totals)-1]
+	nearPeak := func(t lag.Total) bool { return float64(t.Lag) >= 0.9*float64(peak.Lag) }
+	drained := lag.Peak(totals[len(totals)*3/4:]).Lag < peak.Lag*2/3
 	change := fmt.Sprintf("from %s to %s in %s", human.Number(first.Lag), human.Count(last.Lag, "record"), human.Duration(last.At.Sub(first.At)))
 	switch {
 	case peak.Lag == 0:
 		return "stayed at zero"
 	case peak.Lag <= handful:
 		return "never passed " + human.Count(peak.Lag, "record")
-	case nearPeak(first) && last.Lag < first.Lag && (g.Now() == facts.Draining || drained):
+	case nearPeak(first) && last.Lag < first.Lag && (g.Now() == lag.Draining || drained):
 		return "fell " + change
-	case g.Episode == nil && !drained && g.Now() == facts.CaughtUp:
+	case g.Incident == nil && !drained && g.Now() == lag.CaughtUp:
 		return "never passed " + human.Count(peak.Lag, "record")
 	case nearPeak(first) && nearPeak(last):
 		return "stood at about " + human.Count(last.Lag, "record")
@@ -98,12 +101,12 @@ var marked = []struct {
 }
 
 // markers returns the few most telling kinds of event within a span.
-func markers(g *facts.Group, span facts.Span) []diagnosis.Marker {
+func markers(g *episode.Episode, span timespan.Span) []diagnosis.Marker {
 	const mostKinds = 3
 	var all []diagnosis.Marker
 	kinds := 0
 	add := func(m mark, times []time.Time) {
-		times = facts.Filter(times, func(t time.Time) bool { return !t.IsZero() && span.Holds(t) })
+		times = lists.Filter(times, func(t time.Time) bool { return !t.IsZero() && span.Holds(t) })
 		if len(times) == 0 || kinds == mostKinds {
 			return
 		}
@@ -131,7 +134,7 @@ func markers(g *facts.Group, span facts.Span) []diagnosis.Marker {
 		var times []time.Time
 		for _, e := range g.EventsOf(m.kind) {
 			// What is ordinary, such as the first join, matters only during the episode.
-			if m.tone != diagnosis.Muted || g.Window().Widen(facts.ClockSkew, 0).Holds(e.At) && e.At.After(g.Lag[0].At) {
+			if m.tone != diagnosis.Muted || g.Window().Widen(timespan.ClockSkew, 0).Holds(e.At) && e.At.After(g.Lag[0].At) {
 				times = append(times, e.At, e.End())
 			}
 		}

@@ -5,19 +5,23 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-func lanesFromLogs(g *facts.Group) []diagnosis.Lane {
-	evictions := map[*facts.Event]*facts.Eviction{}
+func lanesFromLogs(g *episode.Episode) []diagnosis.Lane {
+	evictions := map[*clientlog.Event]*membership.Eviction{}
 	for _, eviction := range g.Evictions {
 		evictions[eviction.Event] = eviction
 	}
 	listed := map[string][]time.Time{}
-	for _, census := range g.Censuses {
-		for _, member := range census.Members {
-			listed[member.ID] = append(listed[member.ID], census.At)
+	for _, sample := range g.MemberSamples {
+		for _, member := range sample.Members {
+			listed[member.ID] = append(listed[member.ID], sample.At)
 		}
 	}
 	var lanes []diagnosis.Lane
@@ -47,17 +51,17 @@ func lanesFromLogs(g *facts.Group) []diagnosis.Lane {
 type logReader struct {
 	tracer
 	owned    map[evidence.Partition]bool
-	eviction *facts.Eviction // the latest
-	listed   []time.Time     // when a view of the group showed it
-	previous time.Time       // of the last event
+	eviction *membership.Eviction // the latest
+	listed   []time.Time          // when a view of the group showed it
+	previous time.Time            // of the last event
 	// foldedUntil ends a stretch whose repeated lines were folded, so that their order is lost.
 	foldedUntil time.Time
 }
 
-func (r *logReader) read(e *facts.Event, eviction *facts.Eviction) {
+func (r *logReader) read(e *clientlog.Event, eviction *membership.Eviction) {
 	defer func() { r.previous = e.At }()
 	switch {
-	case e.Count > 1 && (eviction != nil || e.Is(evidence.Joined, evidence.Joining)) && e.End().Sub(e.At) > facts.ClockSkew:
+	case e.Count > 1 && (eviction != nil || e.Is(evidence.Joined, evidence.Joining)) && e.End().Sub(e.At) > timespan.ClockSkew:
 		if eviction != nil {
 			r.instant(evicted, e.At)
 		}
@@ -94,7 +98,7 @@ func (r *logReader) read(e *facts.Event, eviction *facts.Eviction) {
 	}
 }
 
-func (r *logReader) readMembership(e *facts.Event) {
+func (r *logReader) readMembership(e *clientlog.Event) {
 	without := joining // the state if it then owns nothing
 	switch e.Kind {
 	case evidence.Assigned, evidence.Resumed:
@@ -131,6 +135,6 @@ func (r *logReader) leave(at time.Time) {
 }
 
 func (r *logReader) lastSeenBefore(limit time.Time) time.Time {
-	seen := facts.Filter(r.listed, func(t time.Time) bool { return t.Before(limit) })
+	seen := lists.Filter(r.listed, func(t time.Time) bool { return t.Before(limit) })
 	return slices.MaxFunc(append(seen, r.previous), time.Time.Compare)
 }

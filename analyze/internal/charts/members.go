@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -29,11 +31,11 @@ var (
 const mostMemberLanes = 12
 
 func memberChart(in incident) *diagnosis.Chart {
-	lanes, source := lanesFromLogs(in.Group), "as its own log tells"
-	if fromTables := lanesFromCensuses(in.Censuses); len(lanes) == 0 || len(in.Evictions) == 0 && len(fromTables) > len(lanes) {
+	lanes, source := lanesFromLogs(in.Episode), "as its own log tells"
+	if fromTables := lanesFromCensuses(in.MemberSamples); len(lanes) == 0 || len(in.Evictions) == 0 && len(fromTables) > len(lanes) {
 		lanes, source = fromTables, "as the views of the group show"
 	}
-	lanes = within(lanes, view(in.Group))
+	lanes = within(lanes, view(in.Episode))
 	title := memberTitle(in, lanes)
 	if title == "" {
 		return nil
@@ -49,7 +51,7 @@ func memberChart(in incident) *diagnosis.Chart {
 		chart.Caption += fmt.Sprintf(" These are %d of %s, those in trouble first.", mostMemberLanes, human.Count(len(lanes), "member"))
 	}
 	if in.result.Verdict.Cause == diagnosis.NoConsumers {
-		chart.Lanes = append(chart.Lanes, within([]diagnosis.Lane{emptyLane(in.Censuses)}, view(in.Group))...)
+		chart.Lanes = append(chart.Lanes, within([]diagnosis.Lane{emptyLane(in.MemberSamples)}, view(in.Episode))...)
 	}
 	return chart
 }
@@ -66,7 +68,7 @@ func firstFall(lane diagnosis.Lane) time.Time {
 func memberTitle(in incident, lanes []diagnosis.Lane) string {
 	count := func(m mark) (members, times int) {
 		for _, lane := range lanes {
-			n := len(facts.Filter(lane.Spans, func(s diagnosis.Span) bool { return s.Label == m.label }))
+			n := len(lists.Filter(lane.Spans, func(s diagnosis.Span) bool { return s.Label == m.label }))
 			members, times = members+min(n, 1), times+n
 		}
 		return members, times
@@ -75,14 +77,14 @@ func memberTitle(in incident, lanes []diagnosis.Lane) string {
 	_, expiries := count(cutOff)
 	deaths, _ := count(died)
 	_, starts := count(launched)
-	unused := facts.Filter(lanes, func(l diagnosis.Lane) bool { return l.Spans[len(l.Spans)-1].Label == idle.label })
+	unused := lists.Filter(lanes, func(l diagnosis.Lane) bool { return l.Spans[len(l.Spans)-1].Label == idle.label })
 	switch {
-	case fallen > 1 && !slices.ContainsFunc(in.Evictions, (*facts.Eviction).CameBack):
+	case fallen > 1 && !slices.ContainsFunc(in.Evictions, (*membership.Eviction).CameBack):
 		return human.Number(fallen) + " members were evicted one after another, and none came back"
 	case fallen > 1:
-		return "Members were evicted " + human.Times(facts.EvictionCount(in.Evictions))
+		return "Members were evicted " + human.Times(membership.EvictionCount(in.Evictions))
 	case fallen == 1:
-		return "One member was evicted " + human.Times(facts.EvictionCount(in.Evictions))
+		return "One member was evicted " + human.Times(membership.EvictionCount(in.Evictions))
 	case deaths > 0:
 		return human.Count(deaths, "member") + " died"
 	case expiries > 0:
@@ -100,9 +102,9 @@ func memberTitle(in incident, lanes []diagnosis.Lane) string {
 }
 
 // within cuts lanes to a span, and drops those with nothing in it.
-func within(lanes []diagnosis.Lane, span facts.Span) []diagnosis.Lane {
+func within(lanes []diagnosis.Lane, span timespan.Span) []diagnosis.Lane {
 	for i := range lanes {
-		lanes[i].Spans = facts.Filter(lanes[i].Spans, func(s diagnosis.Span) bool { return span.Overlaps(facts.Span{From: s.From, To: s.To}) })
+		lanes[i].Spans = lists.Filter(lanes[i].Spans, func(s diagnosis.Span) bool { return span.Overlaps(timespan.Span{From: s.From, To: s.To}) })
 		for j := range lanes[i].Spans {
 			s := &lanes[i].Spans[j]
 			if !span.Holds(s.From) {
@@ -113,7 +115,7 @@ func within(lanes []diagnosis.Lane, span facts.Span) []diagnosis.Lane {
 			}
 		}
 	}
-	return facts.Filter(lanes, func(l diagnosis.Lane) bool { return len(l.Spans) > 0 })
+	return lists.Filter(lanes, func(l diagnosis.Lane) bool { return len(l.Spans) > 0 })
 }
 
 // tracer draws a lane from changes of state.

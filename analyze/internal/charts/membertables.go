@@ -5,16 +5,17 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // lanesFromCensuses follows clients rather than member ids, which change at every rejoin.
-func lanesFromCensuses(censuses []facts.Census) []diagnosis.Lane {
+func lanesFromCensuses(samples []membership.Sample) []diagnosis.Lane {
 	var order []*tracer
 	tracers, lastSeen := map[string]*tracer{}, map[*tracer]time.Time{}
-	for _, census := range facts.Filter(censuses, func(c facts.Census) bool { return !c.At.IsZero() }) {
-		for _, member := range census.Members {
+	for _, sample := range lists.Filter(samples, func(c membership.Sample) bool { return !c.At.IsZero() }) {
+		for _, member := range sample.Members {
 			name := cmp.Or(member.ClientID, member.ID)
 			if member.Address != "" {
 				name += " on " + member.Address
@@ -23,13 +24,13 @@ func lanesFromCensuses(censuses []facts.Census) []diagnosis.Lane {
 				tracers[name] = &tracer{lane: diagnosis.Lane{Name: name}}
 				order = append(order, tracers[name])
 			}
-			tracers[name].enter(censusState(census, member), census.At)
-			lastSeen[tracers[name]] = census.At
+			tracers[name].enter(censusState(sample, member), sample.At)
+			lastSeen[tracers[name]] = sample.At
 		}
 		// A view of offsets lists only owners, so it says nothing of an idle member.
-		complete := census.Count == evidence.Known(len(census.Members))
+		complete := sample.Count == evidence.Known(len(sample.Members))
 		for _, t := range order {
-			if !lastSeen[t].Equal(census.At) && (complete || t.state == owning && len(census.Members) > 0) {
+			if !lastSeen[t].Equal(sample.At) && (complete || t.state == owning && len(sample.Members) > 0) {
 				t.enter(mark{}, lastSeen[t])
 			}
 		}
@@ -42,27 +43,27 @@ func lanesFromCensuses(censuses []facts.Census) []diagnosis.Lane {
 	return lanes
 }
 
-func censusState(census facts.Census, member evidence.Member) mark {
+func censusState(sample membership.Sample, member evidence.Member) mark {
 	switch {
 	case member.PartitionCount != evidence.Known(0):
 		return owning
-	case census.State == evidence.StateRebalancing:
+	case sample.State == evidence.StateRebalancing:
 		return joining
 	}
 	return idle
 }
 
 // emptyLane shows when the group had no members.
-func emptyLane(censuses []facts.Census) diagnosis.Lane {
+func emptyLane(samples []membership.Sample) diagnosis.Lane {
 	t := tracer{lane: diagnosis.Lane{Name: "The whole group"}}
 	var last time.Time
-	for _, census := range censuses {
+	for _, sample := range samples {
 		switch {
-		case census.At.IsZero():
-		case census.Empty():
-			t.enter(mark{"No members", diagnosis.Bad}, census.At)
-			last = census.At
-		case len(census.Members) > 0 || census.Count.Known:
+		case sample.At.IsZero():
+		case sample.Empty():
+			t.enter(mark{"No members", diagnosis.Bad}, sample.At)
+			last = sample.At
+		case len(sample.Members) > 0 || sample.Count.Known:
 			t.enter(mark{}, last)
 		}
 	}

@@ -5,20 +5,21 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 func rateChart(in incident) *diagnosis.Chart {
-	totals := facts.Filter(totalsInView(in.Group), func(t facts.Total) bool { return t.Produced.Known && t.Consumed.Known })
+	totals := lists.Filter(totalsInView(in.Episode), func(t lag.Total) bool { return t.Produced.Known && t.Consumed.Known })
 	produced, committed := rates(totals)
 	// An offset that was moved is not a rate of work.
-	if len(produced) < 2 || len(in.TracksWhere(func(t *facts.Track) bool { return len(t.Jumps) > 0 })) > 0 {
+	if len(produced) < 2 || len(in.TracksWhere(func(t *lag.Track) bool { return len(t.Jumps) > 0 })) > 0 {
 		return nil
 	}
 	// Rates explain a backlog that grows or drains, and nothing where there is none.
 	mean, known := in.Means(in.Worsening())
-	if !known || in.Episode == nil && in.Now() != facts.Draining {
+	if !known || in.Incident == nil && in.Now() != lag.Draining {
 		return nil
 	}
 	done := "nothing"
@@ -35,15 +36,15 @@ func rateChart(in incident) *diagnosis.Chart {
 }
 
 // rates measures from commit to commit where it can, or each commit would show as a spike.
-func rates(totals []facts.Total) (produced, committed []facts.Rate) {
+func rates(totals []lag.Total) (produced, committed []lag.Rate) {
 	if len(totals) < 2 {
 		return nil, nil
 	}
 	const mostWindows, steadySamples = 30, 3
 	whole := totals[len(totals)-1].At.Sub(totals[0].At)
 	window := max(whole/mostWindows, min(steadySamples*whole/time.Duration(len(totals)), whole/4))
-	patience := max(window, min(2*usualCommitGap(totals), facts.LongestCommitInterval))
-	for _, run := range splitAtGaps(totals, func(t facts.Total) time.Time { return t.At }) {
+	patience := max(window, min(2*usualCommitGap(totals), lag.LongestCommitInterval))
+	for _, run := range splitAtGaps(totals, func(t lag.Total) time.Time { return t.At }) {
 		from := run[0]
 		for i := 1; i < len(run); i++ {
 			to := run[i]
@@ -51,16 +52,16 @@ func rates(totals []facts.Total) (produced, committed []facts.Rate) {
 			if commit := to.Consumed != run[i-1].Consumed; length < window || !commit && length < patience {
 				continue
 			}
-			mean := facts.MeansBetween(from, to)
-			produced = append(produced, facts.Rate{Span: mean.Span, PerSecond: mean.Produced})
-			committed = append(committed, facts.Rate{Span: mean.Span, PerSecond: mean.Committed})
+			mean := lag.MeansBetween(from, to)
+			produced = append(produced, lag.Rate{Span: mean.Span, PerSecond: mean.Produced})
+			committed = append(committed, lag.Rate{Span: mean.Span, PerSecond: mean.Committed})
 			from = to
 		}
 	}
 	return produced, committed
 }
 
-func usualCommitGap(totals []facts.Total) time.Duration {
+func usualCommitGap(totals []lag.Total) time.Duration {
 	var gaps []time.Duration
 	last := totals[0]
 	for _, total := range totals[1:] {
@@ -68,5 +69,5 @@ func usualCommitGap(totals []facts.Total) time.Duration {
 			gaps, last = append(gaps, total.At.Sub(last.At)), total
 		}
 	}
-	return facts.Median(gaps)
+	return lists.Median(gaps)
 }

@@ -4,7 +4,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/downsample"
 )
 
@@ -30,7 +31,7 @@ func splitAtGaps[T any](samples []T, at func(T) time.Time) [][]T {
 	var runs [][]T
 	start := 0
 	for i, step := range steps {
-		if step > shortestGap && step > missed*facts.Median(steps[max(i-neighbours, 0):min(i+neighbours+1, len(steps))]) {
+		if step > shortestGap && step > missed*lists.Median(steps[max(i-neighbours, 0):min(i+neighbours+1, len(steps))]) {
 			runs, start = append(runs, samples[start:i+1]), i+1
 		}
 	}
@@ -43,7 +44,7 @@ func line(name string, tone diagnosis.Tone, points []diagnosis.Point) diagnosis.
 }
 
 // steps draws each rate flat across the span that it was measured over.
-func steps(name string, tone diagnosis.Tone, rates []facts.Rate) diagnosis.Series {
+func steps(name string, tone diagnosis.Tone, rates []lag.Rate) diagnosis.Series {
 	var runs [][]diagnosis.Point
 	for i, rate := range rates {
 		if i == 0 || !rate.From.Equal(rates[i-1].To) {

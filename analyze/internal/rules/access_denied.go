@@ -2,7 +2,7 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -20,12 +20,12 @@ var accessDenied = Rule{
 	Judge:    judgeAccessDenied,
 }
 
-func judgeAccessDenied(g *facts.Group) Outcome {
+func judgeAccessDenied(g *episode.Episode) Outcome {
 	errors := g.EventsOf(evidence.AccessDenied)
 	if len(errors) == 0 {
 		return silentLog(g, "authentication or authorization error")
 	}
-	if g.Episode == nil {
+	if g.Incident == nil {
 		return cannotTell(needOffsets)
 	}
 	detail, same := commonDetail(errors)

@@ -4,7 +4,12 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -24,37 +29,37 @@ var brokerUnavailable = Rule{
 	Judge: judgeBrokerUnavailable,
 }
 
-func judgeBrokerUnavailable(g *facts.Group) Outcome {
+func judgeBrokerUnavailable(g *episode.Episode) Outcome {
 	errors := g.EventsOf(evidence.BrokerUnreachable)
 	leaderless := g.TracksWhere(g.Leaderless)
 	// A frozen or evicted client loses its coordinator too.
 	lost := g.EventsOf(evidence.CoordinatorLost)
 	dropped := len(g.Evictions) > 0 || g.Logged(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)
-	onlyCoordinator := len(errors) == 0 && facts.Occurrences(lost) >= 2 && !dropped
+	onlyCoordinator := len(errors) == 0 && clientlog.Occurrences(lost) >= 2 && !dropped
 	if onlyCoordinator {
 		errors = lost
 	}
 	if len(errors) == 0 && len(leaderless) == 0 {
 		return silentLog(g, "failed connection to a broker")
 	}
-	if g.Episode == nil && len(leaderless) == 0 {
+	if g.Incident == nil && len(leaderless) == 0 {
 		return cannotTell(needOffsets)
 	}
-	byClients := facts.Filter(errors, func(e *facts.Event) bool { return e.Client != evidence.Broker })
-	if len(byClients)+len(leaderless) == 0 && len(g.Tracks)+len(g.Censuses) == 0 {
+	byClients := lists.Filter(errors, func(e *clientlog.Event) bool { return e.Client != evidence.Broker })
+	if len(byClients)+len(leaderless) == 0 && len(g.Tracks)+len(g.MemberSamples) == 0 {
 		return toolNeverConnected(errors)
 	}
-	persistent := facts.Occurrences(errors) >= retries && !onlyCoordinator
+	persistent := clientlog.Occurrences(errors) >= retries && !onlyCoordinator
 	f := Finding{Confidence: likelyIf(persistent || len(leaderless) > 0), Step: "A broker can't be reached"}
 	broker, same := commonDetail(errors)
-	if all := facts.Distinct(errors, func(e *facts.Event) string { return e.Detail }); len(all) > 1 && broker != "" {
+	if all := lists.Distinct(errors, func(e *clientlog.Event) string { return e.Detail }); len(all) > 1 && broker != "" {
 		broker += " and " + human.Count(len(all)-1, "other")
 	}
 	if len(errors) > 0 {
 		f.claim("The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)
 	}
 	if len(leaderless) > 0 {
-		f.addPartitions(facts.Partitions(leaderless)...)
+		f.addPartitions(lag.Partitions(leaderless)...)
 		f.claim("There is no leader for "+trackNames(leaderless)+".", leaderless[0].Last.Quote())
 	}
 	if len(leaderless) == 0 && servedMeanwhile(g, errors) {
@@ -72,7 +77,7 @@ func judgeBrokerUnavailable(g *facts.Group) Outcome {
 }
 
 // toolNeverConnected is for a group tool that only ever timed out, as it also does on a mistyped address.
-func toolNeverConnected(errors []*facts.Event) Outcome {
+func toolNeverConnected(errors []*clientlog.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Possible, Step: "The group tool can't reach the cluster"}
 	f.claim("The group tool gave up "+timesBetween(errors)+", and never got an answer.", ends(errors)...)
 	f.Summary = "The group tool can't reach the cluster."
@@ -83,20 +88,20 @@ func toolNeverConnected(errors []*facts.Event) Outcome {
 
 // servedMeanwhile spots the noise of a stale address: the errors go on while
 // the group commits or joins, or they are a moment in a long episode.
-func servedMeanwhile(g *facts.Group, errors []*facts.Event) bool {
-	outage := facts.SpanOf(errors)
+func servedMeanwhile(g *episode.Episode, errors []*clientlog.Event) bool {
+	outage := clientlog.SpanOf(errors)
 	if !outage.Known() {
 		return false
 	}
-	stopped := slices.ContainsFunc(g.Still, func(t *facts.Track) bool {
-		spell, _ := g.StillSpell(t)
-		return spell.Span().Overlaps(outage)
+	stopped := slices.ContainsFunc(g.Still, func(t *lag.Track) bool {
+		phase, _ := g.StillPhase(t)
+		return phase.Span().Overlaps(outage)
 	})
-	inside := facts.Span{From: outage.From.Add(outage.Duration() / 4), To: outage.To.Add(-outage.Duration() / 4)}
-	committed := facts.CommitRate(g.Tracks, inside).Value > 0 && !stopped
-	evictedElsewhen := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
-		return !e.Batch().Widen(facts.ClockSkew, facts.ClockSkew).Overlaps(outage)
+	inside := timespan.Span{From: outage.From.Add(outage.Duration() / 4), To: outage.To.Add(-outage.Duration() / 4)}
+	committed := lag.CommitRate(g.Tracks, inside).Value > 0 && !stopped
+	evictedElsewhen := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
+		return !e.Batch().Widen(timespan.ClockSkew, timespan.ClockSkew).Overlaps(outage)
 	})
-	joined := slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *facts.Event) bool { return inside.Holds(e.At) })
+	joined := slices.ContainsFunc(g.EventsOf(evidence.Joined), func(e *clientlog.Event) bool { return inside.Holds(e.At) })
 	return committed || losesGroundApartFrom(g, outage) || evictedElsewhen || len(g.Evictions) > 0 && joined
 }

@@ -9,13 +9,13 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Commands are printed for people to run, so every name from the evidence is quoted.
 
-func groupArgument(g *facts.Group) string {
+func groupArgument(g *episode.Episode) string {
 	if g.Name == "" {
 		return "--group GROUP"
 	}
@@ -25,13 +25,13 @@ func groupArgument(g *facts.Group) string {
 	return "--group " + shellescape.Quote(g.Name)
 }
 
-func groupsTool(g *facts.Group, arguments string) string {
+func groupsTool(g *episode.Episode, arguments string) string {
 	return "kafka-consumer-groups.sh --bootstrap-server BROKER:9092 " + groupArgument(g) + " " + arguments
 }
 
 // captureCommand watches for long enough to see an evicted member come back,
 // or, where none was evicted, several commits of the slowest clients.
-func captureCommand(g *facts.Group) string {
+func captureCommand(g *episode.Episode) string {
 	watch := 3 * time.Minute
 	if g.Settings.HasPollLimit() && (len(g.Evictions) > 0 || len(g.Frozen) > 0) {
 		watch = min(max(3*g.Settings.PollInterval.Duration(), time.Minute), time.Hour)
@@ -51,7 +51,7 @@ func readCommand(partition evidence.Partition, offset, count int64) string {
 }
 
 // moveCommand shows, as a dry run, how to put the group at an offset.
-func moveCommand(g *facts.Group, partition evidence.Partition, offset int64) string {
+func moveCommand(g *episode.Episode, partition evidence.Partition, offset int64) string {
 	target := shellescape.Quote(fmt.Sprintf("%s:%d", cmp.Or(partition.Topic, "TOPIC"), partition.Number))
 	return groupsTool(g, fmt.Sprintf("--reset-offsets --topic %s --to-offset %d --dry-run", target, offset))
 }

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -26,7 +28,7 @@ var consumerDied = Rule{
 	Judge:    judgeConsumerDied,
 }
 
-func judgeConsumerDied(g *facts.Group) Outcome {
+func judgeConsumerDied(g *episode.Episode) Outcome {
 	deaths := g.EventsOf(evidence.ConsumerDied)
 	if len(deaths) == 0 {
 		return silentLog(g, "consumer that stopped on an error")
@@ -39,24 +41,24 @@ func judgeConsumerDied(g *facts.Group) Outcome {
 		f.claim("The group was left without members.", empty[len(empty)-1].Quote)
 	}
 	f.claimLag(g, g.Lagging)
-	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) +
+	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) +
 		". Its process may still be up and look healthy."
 	if restart, special := g.Settings.Restart(g.Name); special {
 		f.adviseCommand(diagnosis.Mitigate, restart.Text, restart.Command)
 	} else {
 		f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", human.List(f.Hosts))+".")
 	}
-	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", facts.ShortFrame(f.Frame))+", or the restart may meet it again.")
+	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", stacks.ShortFrame(f.Frame))+", or the restart may meet it again.")
 	f.advise(diagnosis.Prevent, "Make the health check fail when a consumer has stopped.")
 	return f.corroborated()
 }
 
 // oneLineEach keeps the first of the lines that a consumer, its framework and its process log about one death.
-func oneLineEach(deaths []*facts.Event) []*facts.Event {
+func oneLineEach(deaths []*clientlog.Event) []*clientlog.Event {
 	const together = 5 * time.Second
-	var kept []*facts.Event
+	var kept []*clientlog.Event
 	for _, e := range deaths {
-		told := slices.ContainsFunc(kept, func(first *facts.Event) bool {
+		told := slices.ContainsFunc(kept, func(first *clientlog.Event) bool {
 			same := first.Consumer == e.Consumer || first.Consumer == nil || e.Consumer == nil
 			return same && first.Stream == e.Stream && e.At.Sub(first.At) <= together
 		})

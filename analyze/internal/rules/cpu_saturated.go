@@ -6,7 +6,12 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -36,12 +41,12 @@ const (
 	wholeCore = 0.75
 )
 
-func troubledCPU(g *facts.Group) []facts.CPU {
-	return onTroubledHosts(g, g.CPU, func(cpu facts.CPU) string { return cpu.Host })
+func troubledCPU(g *episode.Episode) []resources.CPU {
+	return onTroubledHosts(g, g.CPU, func(cpu resources.CPU) string { return cpu.Host })
 }
 
 // shortage words a host's or container's limit, if it has been reached.
-func shortage(cpu facts.CPU) string {
+func shortage(cpu resources.CPU) string {
 	switch {
 	case cpu.Throttled.Value >= heavyThrottling:
 		return "its container hit the CPU quota in " + human.Percent(cpu.Throttled.Value) + " of scheduler periods"
@@ -55,18 +60,18 @@ func shortage(cpu facts.CPU) string {
 	return ""
 }
 
-func judgeCPUSaturated(g *facts.Group) Outcome {
+func judgeCPUSaturated(g *episode.Episode) Outcome {
 	all := troubledCPU(g)
-	short := facts.Filter(all, func(cpu facts.CPU) bool { return shortage(cpu) != "" })
+	short := lists.Filter(all, func(cpu resources.CPU) bool { return shortage(cpu) != "" })
 	threads := g.ThreadsOf(g.Lagging)
-	sightings := facts.Sightings(threads)
+	sampled := stacks.Of(threads)
 	if len(g.Evictions) > 0 {
-		sightings = facts.Busy(sightings) // the others wait for a rebalance, which says nothing of their batches
+		sampled = stacks.Busy(sampled) // the others wait for a rebalance, which says nothing of their batches
 	}
-	computing := facts.Filter(facts.Busy(sightings), func(s facts.Sighting) bool { return s.Wait == facts.Computing })
-	waits := len(sightings) >= 2 && 4*len(computing) < len(sightings) && 2*len(computing) <= len(facts.Busy(sightings))
+	computing := lists.Filter(stacks.Busy(sampled), func(s stacks.Stack) bool { return s.Wait == stacks.Computing })
+	waits := len(sampled) >= 2 && 4*len(computing) < len(sampled) && 2*len(computing) <= len(stacks.Busy(sampled))
 	// An idle host says nothing of a container's quota, which matters only to threads that compute.
-	quotaSeen := slices.ContainsFunc(all, func(cpu facts.CPU) bool { return cpu.Throttled.Known })
+	quotaSeen := slices.ContainsFunc(all, func(cpu resources.CPU) bool { return cpu.Throttled.Known })
 	if len(short) == 0 && (quotaSeen || waits || len(computing) == 0) {
 		for _, cpu := range all {
 			if cpu.Busy.Known {
@@ -83,7 +88,7 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	case len(short) == 0 || !inTrouble(g):
 		return cannotTell(needCPU)
 	}
-	cpu := facts.Most(short, func(cpu facts.CPU) float64 { return cpu.Throttled.Value })
+	cpu := lists.Most(short, func(cpu resources.CPU) float64 { return cpu.Throttled.Value })
 	ownLimit := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime || cpu.Starved.Value >= heavyThrottling
 	f := Finding{Confidence: likelyIf(ownLimit || len(computing) >= 2), Step: "The consumer gets too little CPU"}
 	if f.Confidence == diagnosis.Possible && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired) {
@@ -92,18 +97,18 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 	if share.Known && !ownLimit && overrunsOnAWholeCore(g, share.Value) {
 		f.Role = diagnosis.Contributing
 	}
-	f.Hosts = facts.Distinct(short, func(cpu facts.CPU) string { return cpu.Host })
+	f.Hosts = lists.Distinct(short, func(cpu resources.CPU) string { return cpu.Host })
 	for _, each := range short {
-		f.addPartitions(facts.Partitions(ownedOn(g.Lagging, each.Host))...)
+		f.addPartitions(lag.Partitions(ownedOn(g.Lagging, each.Host))...)
 	}
 	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
 	if len(computing) > 0 {
-		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sightings))
+		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sampled))
 		if share.Known {
 			text += ", yet got only " + human.Percent(share.Value) + " of a core each"
 		}
 		f.claim(text+".", computing[0].Quote())
-		frame, _ := facts.HotFrame(computing)
+		frame, _ := stacks.HotFrame(computing)
 		f.Frame = frame.Method
 	}
 	f.claimLag(g, ownedOn(g.Lagging, cpu.Host))
@@ -119,19 +124,19 @@ func judgeCPUSaturated(g *facts.Group) Outcome {
 }
 
 // overrunsOnAWholeCore reports whether the batch that was too long would still be with all the CPU that it can use.
-func overrunsOnAWholeCore(g *facts.Group, share float64) bool {
-	return slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+func overrunsOnAWholeCore(g *episode.Episode, share float64) bool {
+	return slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
 		return e.Return != nil && share*e.Batch().Duration().Seconds() > e.Limit.Seconds()
 	})
 }
 
 // threadShare is the usual part of a core that the threads got while they stayed in their handlers.
-func threadShare(threads []*facts.Thread) evidence.Maybe[float64] {
+func threadShare(threads []*stacks.Thread) evidence.Maybe[float64] {
 	var shares []float64
 	for _, thread := range threads {
-		if stay := thread.LastStay(); len(stay) > 0 && facts.UsualWait(stay) == facts.Computing && facts.CPUShare(stay).Known {
-			shares = append(shares, facts.CPUShare(stay).Value)
+		if stay := thread.LastStay(); len(stay) > 0 && stacks.UsualWait(stay) == stacks.Computing && stacks.CPUShare(stay).Known {
+			shares = append(shares, stacks.CPUShare(stay).Value)
 		}
 	}
-	return evidence.Maybe[float64]{Value: facts.Median(shares), Known: len(shares) > 0}
+	return evidence.Maybe[float64]{Value: lists.Median(shares), Known: len(shares) > 0}
 }

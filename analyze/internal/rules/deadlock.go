@@ -2,7 +2,12 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -23,10 +28,10 @@ var deadlock = Rule{
 	Judge:    judgeDeadlock,
 }
 
-func judgeDeadlock(g *facts.Group) Outcome {
+func judgeDeadlock(g *episode.Episode) Outcome {
 	if len(g.Deadlocks) == 0 {
 		dumps := onTroubledHosts(g, g.Dumps, func(d *evidence.ThreadDump) string { return d.Host })
-		whole := facts.Filter(dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks })
+		whole := lists.Filter(dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks })
 		if len(whole) > 0 {
 			return ruledOut("There is no lock cycle in " + human.Count(len(whole), "thread dump") + ".")
 		}
@@ -39,19 +44,19 @@ func judgeDeadlock(g *facts.Group) Outcome {
 		}
 	}
 	f := Finding{Confidence: likelyIf(len(lock.Caught) > 0), Step: "Threads wait for each other's locks"}
-	var quotes []facts.Quote
-	for _, sighting := range lock.Cycle {
-		f.Threads, quotes = merged(f.Threads, sighting.Name), append(quotes, sighting.Quote())
+	var quotes []cite.Quote
+	for _, stack := range lock.Cycle {
+		f.Threads, quotes = merged(f.Threads, stack.Name), append(quotes, stack.Quote())
 	}
 	names, dump := human.List(f.Threads), lock.Cycle[0].Dump
 	f.Hosts = merged(nil, dump.Host)
 	f.claim("Threads "+names+" each wait for a lock that another of them holds.", quotes...)
 	f.Frame = deadlockFrame(lock)
-	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", facts.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
+	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
 	switch {
 	case len(lock.Caught) > 0:
 		f.addThreads(lock.Caught)
-		gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return e.Return == nil })
+		gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return e.Return == nil })
 		f.addEvents(evictionEvents(gone))
 		f.addPartitions(suspectPartitions(g, gone, lock.Caught)...)
 		f.claim(subjectOfThreads(lock.Caught) + " in the cycle or behind it, and can never poll again.")
@@ -60,26 +65,26 @@ func judgeDeadlock(g *facts.Group) Outcome {
 		}
 		f.claimStill(g, g.Tracks)
 		f.Summary += ", so the handler never returns. Tuning will not fix this."
-	case len(g.Threads) > 0 || commitsMove(g) || g.Now() == facts.CaughtUp:
+	case len(g.Threads) > 0 || commitsMove(g) || g.Now() == lag.CaughtUp:
 		f.Title, f.Role, f.Confidence = "Other threads are in a deadlock", diagnosis.Risk, diagnosis.Likely
 		f.Summary += ". No consumer's thread is held up by their locks."
 	default:
 		f.Summary += ". The dump does not show whether a consumer's thread is among them."
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", dump.Host)+"; nothing else frees the locks. Keep the thread dump.")
-	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", facts.ShortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
+	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", stacks.ShortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
 	return f.corroborated()
 }
 
 // deadlockFrame prefers where a consumer's thread waits.
-func deadlockFrame(lock facts.Deadlock) string {
-	sightings := lock.Cycle
+func deadlockFrame(lock stacks.Deadlock) string {
+	sampled := lock.Cycle
 	if len(lock.Caught) > 0 {
-		inDump := func(s facts.Sighting) bool { return s.Dump == lock.Cycle[0].Dump }
-		sightings = append(facts.Filter(facts.Sightings(lock.Caught), inDump), sightings...)
+		inDump := func(s stacks.Stack) bool { return s.Dump == lock.Cycle[0].Dump }
+		sampled = append(lists.Filter(stacks.Of(lock.Caught), inDump), sampled...)
 	}
-	for _, sighting := range sightings {
-		if frame, found := facts.TopApplicationFrame(sighting.Frames); found {
+	for _, stack := range sampled {
+		if frame, found := stacks.TopApplicationFrame(stack.Frames); found {
 			return frame.Method
 		}
 	}

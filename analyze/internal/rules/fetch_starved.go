@@ -6,7 +6,10 @@ import (
 	"strconv"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -27,10 +30,10 @@ var fetchStarved = Rule{
 	Judge:    judgeFetchStarved,
 }
 
-func judgeFetchStarved(g *facts.Group) Outcome {
+func judgeFetchStarved(g *episode.Episode) Outcome {
 	behind := g.Losing
 	// Too short a look to see the lag grow is made up for by a backlog on one host alone.
-	unjudged := len(behind)+len(g.Frozen) == 0 && (g.Now() == facts.Unsure || g.Now() == facts.Rising)
+	unjudged := len(behind)+len(g.Frozen) == 0 && (g.Now() == lag.Unknown || g.Now() == lag.Rising)
 	brief := unjudged && confinedToOneHost(g, g.Lagging)
 	if brief {
 		behind = g.Lagging
@@ -40,20 +43,20 @@ func judgeFetchStarved(g *facts.Group) Outcome {
 	}
 	threads := g.ThreadsOf(behind)
 	if !g.Starved(behind) {
-		if sightings := facts.Sightings(threads); len(sightings) >= 2 && 3*len(facts.Busy(sightings)) > 2*len(sightings) {
-			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d stacks.", len(facts.Busy(sightings)), len(sightings)))
+		if sampled := stacks.Of(threads); len(sampled) >= 2 && 3*len(stacks.Busy(sampled)) > 2*len(sampled) {
+			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d stacks.", len(stacks.Busy(sampled)), len(sampled)))
 		}
 		return cannotTell(needDumps)
 	}
 	// A dump of a healthy process looks the same, so it must be known to be of an owner's.
-	tied := slices.ContainsFunc(threads, func(t *facts.Thread) bool {
-		return slices.ContainsFunc(behind, func(b *facts.Track) bool {
-			return t.Consumer != nil && b.Owner.Consumer == t.Consumer || facts.SameHost(t.Host, b.Owner.Host)
+	tied := slices.ContainsFunc(threads, func(t *stacks.Thread) bool {
+		return slices.ContainsFunc(behind, func(b *lag.Track) bool {
+			return t.Consumer != nil && b.Owner.Consumer == t.Consumer || subjects.SameHost(t.Host, b.Owner.Host)
 		})
 	})
-	allBehind := !slices.ContainsFunc(g.Shares(), func(s facts.Share) bool { return len(s.Lagging) == 0 })
+	allBehind := !slices.ContainsFunc(g.Shares(), func(s lag.Share) bool { return len(s.Lagging) == 0 })
 	f := Finding{Step: "Records reach the consumers too slowly"}
-	f.Confidence = likelyIf(!brief && (tied || allBehind) && len(facts.Sightings(threads)) >= 3)
+	f.Confidence = likelyIf(!brief && (tied || allBehind) && len(stacks.Of(threads)) >= 3)
 	f.addTracks(behind)
 	f.addThreads(threads)
 	f.claim(waitingInPoll(threads))

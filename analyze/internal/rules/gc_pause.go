@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -37,11 +41,11 @@ const (
 	ordinaryGC = 0.15
 )
 
-func troubledGC(g *facts.Group) []facts.GC {
-	return onTroubledHosts(g, g.GC, func(gc facts.GC) string { return gc.Host })
+func troubledGC(g *episode.Episode) []resources.GC {
+	return onTroubledHosts(g, g.GC, func(gc resources.GC) string { return gc.Host })
 }
 
-func judgeGCPause(g *facts.Group) Outcome {
+func judgeGCPause(g *episode.Episode) Outcome {
 	all := troubledGC(g)
 	if len(all) == 0 {
 		return cannotTell(needGC)
@@ -51,8 +55,8 @@ func judgeGCPause(g *facts.Group) Outcome {
 			return gcDropsMember(g, gc, pause, drop)
 		}
 	}
-	most := facts.Most(all, facts.GC.Share)
-	longest := facts.WithLongestPause(all).Longest()
+	most := lists.Most(all, resources.GC.Share)
+	longest := resources.WithLongestPause(all).Longest()
 	switch {
 	case most.Share() >= thrashing || longest.Duration >= g.Settings.SessionTimeout.Duration():
 		return gcTakesTime(g, most)
@@ -64,7 +68,7 @@ func judgeGCPause(g *facts.Group) Outcome {
 }
 
 // fatalPause finds a pause long enough to lose the session or the poll interval, and the line that says it did.
-func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
+func fatalPause(g *episode.Episode, gc resources.GC) (resources.Pause, *clientlog.Event) {
 	// A session runs from the last heartbeat, which may be an interval before the pause.
 	enough := min(g.Settings.SessionTimeout.Duration()-g.Settings.Heartbeat.Duration(), g.Settings.PollInterval.Duration()/2)
 	if g.Settings.SessionTimeout.Assumed() || g.Settings.NewProtocol() {
@@ -77,20 +81,20 @@ func fatalPause(g *facts.Group, gc facts.GC) (facts.Pause, *facts.Event) {
 		}
 		for _, drop := range drops {
 			tooShort := drop.Is(evidence.PollTimeout) && pause.Duration < g.Settings.PollInterval.Duration()/2
-			if !tooShort && pause.Span.Widen(facts.ClockSkew, 10*time.Second).Overlaps(drop.Span()) {
+			if !tooShort && pause.Span.Widen(timespan.ClockSkew, 10*time.Second).Overlaps(drop.Span()) {
 				return pause, drop
 			}
 		}
 	}
-	return facts.Pause{}, nil
+	return resources.Pause{}, nil
 }
 
-func gcDropsMember(g *facts.Group, gc facts.GC, pause facts.Pause, drop *facts.Event) Outcome {
+func gcDropsMember(g *episode.Episode, gc resources.GC, pause resources.Pause, drop *clientlog.Event) Outcome {
 	f := Finding{
 		Confidence: diagnosis.Likely, Step: "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage",
 		Silence: gc.Longest().Duration,
 	}
-	f.addEvents([]*facts.Event{drop})
+	f.addEvents([]*clientlog.Event{drop})
 	f.Hosts = merged(f.Hosts, gc.Host)
 	f.claim(fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
 	f.claim("The member lost its place in the group"+at(drop.At)+".", drop.Quote())
@@ -105,7 +109,7 @@ func gcDropsMember(g *facts.Group, gc facts.GC, pause facts.Pause, drop *facts.E
 	return f.corroborated()
 }
 
-func gcTakesTime(g *facts.Group, gc facts.GC) Outcome {
+func gcTakesTime(g *episode.Episode, gc resources.GC) Outcome {
 	longest := gc.Longest()
 	f := Finding{Step: "The JVM spends " + human.Percent(gc.Share()) + " of its time collecting garbage"}
 	f.Confidence = likelyIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known())
@@ -122,7 +126,7 @@ func gcTakesTime(g *facts.Group, gc facts.GC) Outcome {
 	return f.corroborated()
 }
 
-func (f *Finding) adviseOnGC(gc facts.GC) {
+func (f *Finding) adviseOnGC(gc resources.GC) {
 	if gc.HeapFull {
 		f.claim("Full collections no longer free the heap.", gc.Quote)
 	}

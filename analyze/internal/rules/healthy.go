@@ -7,7 +7,13 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -23,56 +29,56 @@ var Healthy = diagnosis.Explanation{
 }
 
 // Calm words a healthy verdict. It is nil unless offsets show that the group keeps up.
-func Calm(g *facts.Group) *Finding {
+func Calm(g *episode.Episode) *Finding {
 	now := g.Now()
-	if g.Episode != nil && !g.Episode.Tentative || now != facts.CaughtUp && now != facts.Draining {
+	if g.Incident != nil && !g.Incident.Tentative || now != lag.CaughtUp && now != lag.Draining {
 		return nil
 	}
-	f := &Finding{Confidence: likelyIf(len(g.Lag) >= 3 || g.TotalLag().Value <= int64(facts.MarkerLag*len(g.Tracks)))}
+	f := &Finding{Confidence: likelyIf(len(g.Lag) >= 3 || g.TotalLag().Value <= int64(lag.MarkerLag*len(g.Tracks)))}
 	reasons := []string{f.claimPace(g)}
 	if g.AssignsManually() {
 		reasons = append(reasons, "It has no members because its consumers use assign(); their commits show that they are alive.")
-	} else if empty := emptyCensuses(g); len(empty) > 0 && g.Censuses[len(g.Censuses)-1].Empty() {
+	} else if empty := emptyCensuses(g); len(empty) > 0 && g.MemberSamples[len(g.MemberSamples)-1].Empty() {
 		f.Confidence = diagnosis.Possible
 		reasons = append(reasons, "It has no members, though, so new records would wait.")
 	}
 	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
-		reasons = append(reasons, "But it gave up on "+human.Count(facts.Occurrences(skipped), "record")+" that failed, which no lag shows.")
+		reasons = append(reasons, "But it gave up on "+human.Count(clientlog.Occurrences(skipped), "record")+" that failed, which no lag shows.")
 		f.advise(diagnosis.Investigate, "Find out why records fail, and whether those that were skipped went to a dead-letter topic.")
 	}
 	if g.Redeployed() {
 		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
 	}
 	if len(g.Abandoned) > 0 {
-		topics := human.List(facts.Distinct(g.Abandoned, func(t *facts.Track) string { return t.Topic }))
+		topics := human.List(lists.Distinct(g.Abandoned, func(t *lag.Track) string { return t.Topic }))
 		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.",
-			human.Number(facts.LagOf(g.Abandoned).Value), topics)
+			human.Number(lag.Sum(g.Abandoned).Value), topics)
 		reasons = append(reasons, reason)
 		f.claim(reason, g.Abandoned[0].Last.Quote())
 		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts.",
 			groupsTool(g, "--delete-offsets --topic "+shellescape.Quote(g.Abandoned[0].Topic)))
 	}
-	if work := g.WorkOf(nil, facts.Span{}); work.Records > 0 && len(g.Evictions) == 0 {
-		f.claim("The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", facts.ActivityQuote(work.Last))
+	if work := g.WorkOf(nil, timespan.Span{}); work.Records > 0 && len(g.Evictions) == 0 {
+		f.claim("The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", handling.ActivityQuote(work.Last))
 	}
 	f.Summary = strings.Join(reasons, " ")
 	return f.corroborated().Finding
 }
 
 // claimPace says how the offsets move, and returns the reason why that is no incident.
-func (f *Finding) claimPace(g *facts.Group) string {
-	lag := g.TotalLag().Value
-	var quotes []facts.Quote
+func (f *Finding) claimPace(g *episode.Episode) string {
+	backlog := g.TotalLag().Value
+	var quotes []cite.Quote
 	var peak int64
 	if len(g.Tracks) > 0 {
 		track := worst(g, g.Tracks)
-		quotes, peak = []facts.Quote{track.Last.Quote()}, track.PeakLag(facts.Span{})
+		quotes, peak = []cite.Quote{track.Last.Quote()}, track.PeakLag(timespan.Span{})
 		if len(track.Points) > 1 {
-			quotes = []facts.Quote{track.Points[0].Quote(), track.Last.Quote()}
+			quotes = []cite.Quote{track.Points[0].Quote(), track.Last.Quote()}
 		}
 	}
 	if len(g.Lag) < 2 {
-		f.claim("The lag is "+human.Count(lag, "record")+" in all, in a single view of the group.", quotes...)
+		f.claim("The lag is "+human.Count(backlog, "record")+" in all, in a single view of the group.", quotes...)
 	} else {
 		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
 		text := fmt.Sprintf("Over %s the lag went from %s to %s",
@@ -83,15 +89,15 @@ func (f *Finding) claimPace(g *facts.Group) string {
 		}
 		f.claim(text+".", quotes...)
 	}
-	produced, cadence := facts.ProduceRate(g.Tracks, facts.Span{}), g.CommitCadence
+	produced, cadence := lag.ProduceRate(g.Tracks, timespan.Span{}), g.CommitCadence
 	switch {
-	case g.Now() == facts.Draining:
-		reason := "A backlog of " + human.Count(lag, "record") + " is draining, with no fault in sight."
+	case g.Now() == lag.Draining:
+		reason := "A backlog of " + human.Count(backlog, "record") + " is draining, with no fault in sight."
 		if left := g.DrainTime(); left.Known {
 			reason += " At this pace it is gone in about " + human.Duration(left.Value) + "."
 		}
 		return reason
-	case lag > 0 && peak <= facts.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
+	case backlog > 0 && peak <= lag.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
 		return "A lag of 1 or 2 on a partition is no backlog: a transaction marker takes an offset, " +
 			"and some clients commit the last offset rather than the next."
 	case produced.Known && produced.Value == 0:

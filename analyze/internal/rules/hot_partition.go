@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -29,9 +32,9 @@ var hotPartition = Rule{
 // skew is how many times the usual traffic makes a partition hot; ordinary hashing stays well under 2.
 const skew = 2.5
 
-func judgeHotPartition(g *facts.Group) Outcome {
+func judgeHotPartition(g *episode.Episode) Outcome {
 	lagging, timed := g.Lagging, g.HasOffsetSeries()
-	traffic := func(t *facts.Track) float64 {
+	traffic := func(t *lag.Track) float64 {
 		if timed {
 			return t.ProduceRate(g.Worsening()).Value
 		}
@@ -43,15 +46,15 @@ func judgeHotPartition(g *facts.Group) Outcome {
 	}
 	usual := map[string]float64{}
 	for topic, negated := range byTopic {
-		usual[topic] = -facts.Median(negated) // the lower middle, so that one of two can be hot
+		usual[topic] = -lists.Median(negated) // the lower middle, so that one of two can be hot
 	}
-	hot := facts.Filter(lagging, func(t *facts.Track) bool {
+	hot := lists.Filter(lagging, func(t *lag.Track) bool {
 		// In one view, only an owner that has done as much as the others is known to work.
 		works := timed || t.Owner.Member != "" && float64(t.Last.Committed.Value) >= usual[t.Topic]/2
 		return works && traffic(t) > 0 && traffic(t) >= skew*usual[t.Topic] && len(byTopic[t.Topic]) > 1
 	})
 	if len(hot) == 0 {
-		if timed && slices.ContainsFunc(lagging, func(t *facts.Track) bool { return len(byTopic[t.Topic]) > 1 && traffic(t) > 0 }) {
+		if timed && slices.ContainsFunc(lagging, func(t *lag.Track) bool { return len(byTopic[t.Topic]) > 1 && traffic(t) > 0 }) {
 			return ruledOut("The lagging partitions are written no faster than their topic's others.")
 		}
 		return cannotTell(needOffsets)
@@ -71,10 +74,10 @@ func judgeHotPartition(g *facts.Group) Outcome {
 	if timed && !grows {
 		return cannotTell() // skew slows a partition's owner; it does not stop it
 	}
-	if 2*facts.LagOf(hot).Value < facts.LagOf(facts.Filter(lagging, func(t *facts.Track) bool { return !g.Took(t, facts.Frozen) })).Value {
+	if 2*lag.Sum(hot).Value < lag.Sum(lists.Filter(lagging, func(t *lag.Track) bool { return !g.Took(t, lag.Frozen) })).Value {
 		f.Role = diagnosis.Contributing
 	}
-	f.claimHotFrame(facts.Filter(g.ThreadsOf(hot), func(t *facts.Thread) bool { return t.Consumer != nil }))
+	f.claimHotFrame(lists.Filter(g.ThreadsOf(hot), func(t *stacks.Thread) bool { return t.Consumer != nil }))
 	f.Summary = "The traffic is skewed: " + comparison + ", which is more than one consumer can handle. More consumers will not help."
 	f.adviseCommand(diagnosis.Investigate, "Find the key that dominates "+track.String()+". This only reads.",
 		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), 1000))+

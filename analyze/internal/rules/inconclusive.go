@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -24,9 +25,9 @@ var Inconclusive = diagnosis.Explanation{
 var FirstNeeds = []Need{needOffsets, needLog, needDumps}
 
 // Doubt words an inconclusive verdict: what was seen, and why it is not enough.
-func Doubt(g *facts.Group) *Finding {
+func Doubt(g *episode.Episode) *Finding {
 	f := &Finding{Confidence: diagnosis.Possible}
-	lag, failed := g.TotalLag(), g.EventsOf(evidence.CommitFailed)
+	backlog, failed := g.TotalLag(), g.EventsOf(evidence.CommitFailed)
 	errors := g.EventsOf(evidence.HandlerFailed, evidence.DownstreamError, evidence.UnstableOffsets)
 	if lagging := g.Lagging; len(lagging) > 0 && !f.claimLag(g, lagging) {
 		track := worst(g, lagging)
@@ -57,20 +58,20 @@ func Doubt(g *facts.Group) *Finding {
 	case len(g.Still) > 0:
 		f.Summary = "No commit was seen, but the capture is too short to call that a stall: a batch may be long, " +
 			"and some clients commit only once a minute."
-	case len(g.Lag) < 2 && len(g.Censuses) > 0 && g.Censuses[len(g.Censuses)-1].State == evidence.StateRebalancing:
-		f.claim("The group was rebalancing.", g.Censuses[len(g.Censuses)-1].Quote)
+	case len(g.Lag) < 2 && len(g.MemberSamples) > 0 && g.MemberSamples[len(g.MemberSamples)-1].State == evidence.StateRebalancing:
+		f.claim("The group was rebalancing.", g.MemberSamples[len(g.MemberSamples)-1].Quote)
 		f.Summary = "The group was rebalancing when it was looked at. One view can't show whether that passes or keeps happening."
-	case lag.Known && len(g.Lag) < 2 && g.UntimedViews() > 1:
-		f.Summary = "The group is " + human.Count(lag.Value, "record") +
+	case backlog.Known && len(g.Lag) < 2 && g.UntimedViews() > 1:
+		f.Summary = "The group is " + human.Count(backlog.Value, "record") +
 			" behind. The tables have no times, so they show no rate and no stall: put a `date` line above each."
-	case lag.Known && len(g.Lag) < 2:
-		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind. One view can't show whether that grows, shrinks or stands still."
-	case lag.Known && !g.HasOffsetSeries():
-		peak := facts.Peak(g.Lag)
+	case backlog.Known && len(g.Lag) < 2:
+		f.Summary = "The group is " + human.Count(backlog.Value, "record") + " behind. One view can't show whether that grows, shrinks or stands still."
+	case backlog.Known && !g.HasOffsetSeries():
+		peak := lag.Peak(g.Lag)
 		f.Summary = fmt.Sprintf("The lag peaked at %s%s. A history of lag alone can't show whether the consumers stopped or were outrun.",
 			human.Count(peak.Lag, "record"), at(peak.At))
-	case lag.Known:
-		f.Summary = "The group is " + human.Count(lag.Value, "record") + " behind, and was not watched for long enough to see which way that goes."
+	case backlog.Known:
+		f.Summary = "The group is " + human.Count(backlog.Value, "record") + " behind, and was not watched for long enough to see which way that goes."
 	case len(g.Tracks) > 0:
 		f.Summary = "The group has committed no offset, so its lag is not known. Either it does not commit, or it has not yet finished a batch."
 	default:

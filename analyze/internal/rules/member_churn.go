@@ -5,7 +5,11 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -26,18 +30,18 @@ var memberChurn = Rule{
 	Judge: judgeMemberChurn,
 }
 
-func restartLoops(g *facts.Group) []*facts.Consumer {
-	return facts.Filter(g.Consumers, func(c *facts.Consumer) bool {
+func restartLoops(g *episode.Episode) []*clientlog.Consumer {
+	return lists.Filter(g.Consumers, func(c *clientlog.Consumer) bool {
 		starts := c.RestartLoop()
-		return starts != nil && g.Window().Overlaps(facts.Span{From: starts[0], To: starts[len(starts)-1]})
+		return starts != nil && g.Window().Overlaps(timespan.Span{From: starts[0], To: starts[len(starts)-1]})
 	})
 }
 
-func judgeMemberChurn(g *facts.Group) Outcome {
+func judgeMemberChurn(g *episode.Episode) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "The group rebalances again and again"}
 	fenced, loops := g.EventsOf(evidence.InstanceFenced), restartLoops(g)
 	switch {
-	case g.Episode == nil:
+	case g.Incident == nil:
 		return cannotTell(needLog)
 	case len(fenced) > 0:
 		f.blameInstanceID(fenced)
@@ -65,7 +69,7 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 	}
 	if g.ReplacedOften() {
 		f.claim(fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.",
-			human.Times(g.Rejoins())), g.Censuses[len(g.Censuses)-1].Quote)
+			human.Times(g.Rejoins())), g.MemberSamples[len(g.MemberSamples)-1].Quote)
 	}
 	f.claimLag(g, g.Lagging)
 	if len(f.Actions) == 0 {
@@ -77,33 +81,33 @@ func judgeMemberChurn(g *facts.Group) Outcome {
 	return f.corroborated()
 }
 
-func mostlyStalled(g *facts.Group) bool {
-	return slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool {
-		return slices.ContainsFunc(t.Spells, func(s facts.Spell) bool {
+func mostlyStalled(g *episode.Episode) bool {
+	return slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool {
+		return slices.ContainsFunc(t.Phases, func(s lag.Phase) bool {
 			return s.IsStill() && 2*s.Span().Duration() > g.Worsening().Duration()
 		})
 	})
 }
 
-func generationWords(e *facts.Event) string {
+func generationWords(e *clientlog.Event) string {
 	if !e.Generation.Known {
 		return ""
 	}
 	return ", reaching generation " + human.Number(e.Generation.Value)
 }
 
-func (f *Finding) blameInstanceID(fenced []*facts.Event) {
+func (f *Finding) blameInstanceID(fenced []*clientlog.Event) {
 	f.addEvents(fenced)
-	id := human.List(facts.Distinct(fenced, func(e *facts.Event) string { return e.InstanceID }))
+	id := human.List(lists.Distinct(fenced, func(e *clientlog.Event) string { return e.InstanceID }))
 	f.Step, f.Explains = "Two processes share one group.instance.id", causes(diagnosis.ConsumerDied, diagnosis.SessionTimeout, diagnosis.PoisonRecord)
 	f.claim("A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.", ends(fenced)...)
 	f.Summary = "Two processes use the same group.instance.id" + inBrackets(id) + ", so each throws the other out of the group."
 	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, and stop the duplicate.")
 }
 
-func (f *Finding) blameRestarts(c *facts.Consumer) {
+func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 	starts := c.RestartLoop()
-	lines := facts.Filter(c.Events, func(e *facts.Event) bool {
+	lines := lists.Filter(c.Events, func(e *clientlog.Event) bool {
 		return e.Is(evidence.Subscribed, evidence.ClientStarted) && !e.At.Before(starts[0])
 	})
 	if len(lines) == 0 {

@@ -7,7 +7,10 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -35,13 +38,13 @@ const (
 	atCapacity   = 0.85
 )
 
-func troubledLinks(g *facts.Group) []facts.Link {
-	return onTroubledHosts(g, g.Links, func(link facts.Link) string { return link.Host })
+func troubledLinks(g *episode.Episode) []resources.Link {
+	return onTroubledHosts(g, g.Links, func(link resources.Link) string { return link.Host })
 }
 
-func judgeNetworkSaturated(g *facts.Group) Outcome {
-	lagging := g.TracksThat(facts.Growing, facts.Standing, facts.Rising, facts.Paused)
-	if len(lagging) == 0 && g.Now() == facts.Unsure {
+func judgeNetworkSaturated(g *episode.Episode) Outcome {
+	lagging := g.TracksThat(lag.Growing, lag.Standing, lag.Rising, lag.Paused)
+	if len(lagging) == 0 && g.Now() == lag.Unknown {
 		lagging = g.Lagging
 	}
 	if keptBusy(g) {
@@ -56,7 +59,7 @@ func judgeNetworkSaturated(g *facts.Group) Outcome {
 			return outcome
 		}
 	}
-	busiest := facts.Most(links, func(link facts.Link) float64 { return link.Receiving })
+	busiest := lists.Most(links, func(link resources.Link) float64 { return link.Receiving })
 	if load := loadOf(g, busiest); g.Hints.LinkSpeed > 0 && load < farBelow {
 		return ruledOut(fmt.Sprintf("The link%s carries %s, %s of the stated speed.",
 			prefixed(" of ", busiest.Host), human.ByteRate(busiest.Receiving), human.Percent(load)))
@@ -64,14 +67,14 @@ func judgeNetworkSaturated(g *facts.Group) Outcome {
 	return cannotTell(needLinkSpeed, needDumps)
 }
 
-func loadOf(g *facts.Group, link facts.Link) float64 {
+func loadOf(g *episode.Episode, link resources.Link) float64 {
 	if g.Hints.LinkSpeed == 0 {
 		return 0
 	}
 	return 8 * max(link.Receiving, link.Sending) / g.Hints.LinkSpeed
 }
 
-func judgeLink(g *facts.Group, link facts.Link, lagging []*facts.Track) Outcome {
+func judgeLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Outcome {
 	there := ownedOn(lagging, link.Host)
 	load := loadOf(g, link)
 	if len(there) == 0 || g.Hints.LinkSpeed > 0 && load < farBelow {
@@ -106,7 +109,7 @@ func judgeLink(g *facts.Group, link facts.Link, lagging []*facts.Track) Outcome 
 		host, human.ByteRate(link.Receiving), processCount(f.Processes), trackNames(there))
 	if len(f.Processes) > 1 {
 		f.advise(diagnosis.Mitigate, fmt.Sprintf("Move one of the %d processes on %s to a host with bandwidth to spare: %s.",
-			len(f.Processes), host, strings.Join(facts.First(f.Processes, 3), " or ")))
+			len(f.Processes), host, strings.Join(lists.First(f.Processes, 3), " or ")))
 	} else {
 		f.advise(diagnosis.Mitigate, "Move the consumer on "+host+
 			" to a host with bandwidth to spare, or add hosts so that it owns fewer partitions.")
@@ -120,17 +123,17 @@ func judgeLink(g *facts.Group, link facts.Link, lagging []*facts.Track) Outcome 
 }
 
 // isFull judges a link by the speed that was stated, or else advertised.
-func isFull(link facts.Link, load float64) bool {
+func isFull(link resources.Link, load float64) bool {
 	advertised := link.AdvertisedSpeed.Value
 	return load >= atCapacity || link.Flat && load >= nearCapacity || advertised > 0 && 8*link.Receiving >= atCapacity*advertised
 }
 
 // isPlateau judges a link of unknown speed by its flat traffic, on the one host that lags.
-func isPlateau(g *facts.Group, link facts.Link, lagging []*facts.Track, waiting bool) bool {
-	others := facts.Filter(g.Links, func(other facts.Link) bool { return other.Host != link.Host })
-	flat := facts.Filter(others, func(other facts.Link) bool { return other.Flat })
+func isPlateau(g *episode.Episode, link resources.Link, lagging []*lag.Track, waiting bool) bool {
+	others := lists.Filter(g.Links, func(other resources.Link) bool { return other.Host != link.Host })
+	flat := lists.Filter(others, func(other resources.Link) bool { return other.Flat })
 	// Others that are flat too follow a steady producer. This link is then at a limit only if none of them carries more.
-	carriesMore := func(other facts.Link) bool { return other.Receiving > 1.25*link.Receiving }
+	carriesMore := func(other resources.Link) bool { return other.Receiving > 1.25*link.Receiving }
 	steadyProducer := len(flat) == len(others) && slices.ContainsFunc(others, carriesMore)
 	standsOut := len(others) > 0 && len(flat) == 0
 	return link.Flat && !steadyProducer && confinedToOneHost(g, lagging) && (waiting || standsOut)

@@ -6,7 +6,13 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -26,7 +32,7 @@ var notCommitting = Rule{
 	Judge:    judgeNotCommitting,
 }
 
-func judgeNotCommitting(g *facts.Group) Outcome {
+func judgeNotCommitting(g *episode.Episode) Outcome {
 	if commitsMove(g) {
 		return ruledOut(offsetsMove)
 	}
@@ -38,7 +44,7 @@ func judgeNotCommitting(g *facts.Group) Outcome {
 	}
 	const enough = 20 // partitions of one application behave alike
 	still := g.Still
-	for _, track := range facts.First(still, enough) {
+	for _, track := range lists.First(still, enough) {
 		span := uncommitted(g, track)
 		work := g.WorkOf(track.Owner.Consumer, span)
 		if why := pastOneBatch(g, track, work); why != "" && span.To.Sub(work.To) < span.Duration()/2 {
@@ -49,29 +55,29 @@ func judgeNotCommitting(g *facts.Group) Outcome {
 }
 
 // uncommitted is the span in which records came to a partition and no commit did.
-func uncommitted(g *facts.Group, t *facts.Track) facts.Span {
-	spell, _ := g.StillSpell(t)
-	return spell.Span()
+func uncommitted(g *episode.Episode, t *lag.Track) timespan.Span {
+	phase, _ := g.StillPhase(t)
+	return phase.Span()
 }
 
 // pastOneBatch says why the work can't be one long batch that will yet be committed.
-func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
+func pastOneBatch(g *episode.Episode, track *lag.Track, work handling.Work) string {
 	if work.Records < 5 {
 		return ""
 	}
-	siblings := g.TracksWhere(func(t *facts.Track) bool { return t.Owner.Member == track.Owner.Member })
+	siblings := g.TracksWhere(func(t *lag.Track) bool { return t.Owner.Member == track.Owner.Member })
 	if track.Owner.Consumer == nil {
 		siblings = g.Tracks
 	}
 	// The lines may all be about the member's other partitions.
-	if slices.ContainsFunc(siblings, func(t *facts.Track) bool {
+	if slices.ContainsFunc(siblings, func(t *lag.Track) bool {
 		return t.CommitRate(uncommitted(g, track)).Value > 0
 	}) {
 		return ""
 	}
-	arrived := facts.ProduceRate(siblings, work.Span).Value * work.Duration().Seconds()
-	idle := facts.Idle(facts.Sightings(g.ThreadsOf(siblings)))
-	polled := slices.ContainsFunc(idle, func(s facts.Sighting) bool { return work.Holds(s.Dump.At) })
+	arrived := lag.ProduceRate(siblings, work.Span).Value * work.Duration().Seconds()
+	idle := stacks.Idle(stacks.Of(g.ThreadsOf(siblings)))
+	polled := slices.ContainsFunc(idle, func(s stacks.Stack) bool { return work.Holds(s.Dump.At) })
 	switch {
 	case work.Last.LastOffset.Known && work.Last.LastOffset == work.First.FirstOffset:
 		return ""
@@ -83,22 +89,22 @@ func pastOneBatch(g *facts.Group, track *facts.Track, work facts.Work) string {
 	return ""
 }
 
-func notCommittingOn(g *facts.Group, track *facts.Track, work facts.Work, why string) Outcome {
-	working := facts.Filter(g.Consumers, func(c *facts.Consumer) bool { return g.WorkOf(c, work.Span).Records > 0 })
-	still := facts.Filter(g.Still, func(t *facts.Track) bool {
+func notCommittingOn(g *episode.Episode, track *lag.Track, work handling.Work, why string) Outcome {
+	working := lists.Filter(g.Consumers, func(c *clientlog.Consumer) bool { return g.WorkOf(c, work.Span).Records > 0 })
+	still := lists.Filter(g.Still, func(t *lag.Track) bool {
 		return t.Owner.Consumer == nil || slices.Contains(working, t.Owner.Consumer)
 	})
 	// A client that commits once a minute looks the same for a minute.
-	overdue := g.Took(track, facts.Frozen) || uncommitted(g, track).Duration() > facts.LongestCommitInterval
+	overdue := g.Took(track, lag.Frozen) || uncommitted(g, track).Duration() > lag.LongestCommitInterval
 	auto := g.Settings.Values["enable.auto.commit"]
-	if !overdue && (auto.Text != "false" || g.Now() == facts.CaughtUp) {
+	if !overdue && (auto.Text != "false" || g.Now() == lag.CaughtUp) {
 		return cannotTell(needOffsets)
 	}
 	f := Finding{Confidence: likelyIf(overdue), Step: "Offsets are not committed"}
 	f.addTracks(still)
 	f.claim(fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.",
 		human.Count(work.Records, "record"), human.Duration(work.Duration()), why),
-		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
+		handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last))
 	f.claimStill(g, still)
 	if auto.Text == "false" {
 		f.claim("Automatic commits are off, so the application has to commit.", auto.Quote)

@@ -4,7 +4,10 @@ import (
 	"fmt"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -26,12 +29,12 @@ var offsetReset = Rule{
 // reset is an offset that was out of range, and where the client went instead.
 type reset struct {
 	partition evidence.Partition
-	from, to  *facts.Event
+	from, to  *clientlog.Event
 }
 
-func outOfRangeResets(g *facts.Group) []reset {
+func outOfRangeResets(g *episode.Episode) []reset {
 	var resets []reset
-	pending := map[evidence.Partition]*facts.Event{}
+	pending := map[evidence.Partition]*clientlog.Event{}
 	for _, e := range g.EventsOf(evidence.OutOfRange, evidence.PositionReset) {
 		if !e.Offset.Known || len(e.Partitions) == 0 {
 			continue
@@ -46,10 +49,10 @@ func outOfRangeResets(g *facts.Group) []reset {
 	return resets
 }
 
-func judgeOffsetReset(g *facts.Group) Outcome {
+func judgeOffsetReset(g *episode.Episode) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "The group's position jumps"}
 	for _, track := range g.Tracks {
-		for _, jump := range facts.Filter(track.Jumps, func(j facts.Jump) bool { return g.Window().Holds(j.After.At) }) {
+		for _, jump := range lists.Filter(track.Jumps, func(j lag.Jump) bool { return g.Window().Holds(j.After.At) }) {
 			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
 			if f.addJump(track.Partition, to-from); len(f.Claims) == 0 {
 				f.Confidence = likelyIf(!jump.Inferred) // compaction leaves holes that look the same
@@ -72,7 +75,7 @@ func judgeOffsetReset(g *facts.Group) Outcome {
 				reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
 		}
 	}
-	gone, beyond := g.EventsOf(evidence.OutOfRange), g.TracksWhere((*facts.Track).Overshoots)
+	gone, beyond := g.EventsOf(evidence.OutOfRange), g.TracksWhere((*lag.Track).Overshoots)
 	switch {
 	case f.Lost.Known:
 		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.",

@@ -7,7 +7,10 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -28,28 +31,28 @@ var openTransaction = Rule{
 	Judge:    judgeOpenTransaction,
 }
 
-func judgeOpenTransaction(g *facts.Group) Outcome {
+func judgeOpenTransaction(g *episode.Episode) Outcome {
 	isolation := g.Settings.Values["isolation.level"]
 	if strings.EqualFold(isolation.Text, "read_uncommitted") && isolation.Provenance == diagnosis.Seen {
 		return ruledOut("The consumers read uncommitted records, so transactions don't hold them up.")
 	}
-	view := func(t *facts.Track) facts.Point {
-		if spell, still := g.StillSpell(t); still {
-			return spell.Last
+	view := func(t *lag.Track) lag.Point {
+		if phase, still := g.StillPhase(t); still {
+			return phase.Last
 		}
 		return t.Last
 	}
-	known := facts.Filter(g.Lagging, func(t *facts.Track) bool { return view(t).Detail().LastStable.Known })
-	blocked := facts.Filter(known, func(t *facts.Track) bool {
+	known := lists.Filter(g.Lagging, func(t *lag.Track) bool { return view(t).Detail().LastStable.Known })
+	blocked := lists.Filter(known, func(t *lag.Track) bool {
 		point := view(t)
 		gap := point.Detail().LastStable.Value - point.Committed.Value
-		if g.StoodStill(t) && gap >= 0 && gap <= facts.MarkerLag && gap < point.Lag.Value {
+		if g.StoodStill(t) && gap >= 0 && gap <= lag.MarkerLag && gap < point.Lag.Value {
 			return true
 		}
-		return gap == 0 && t.Now == facts.Unsure && !t.Moved() // too brief a look to see a stall
+		return gap == 0 && t.Now == lag.Unknown && !t.Moved() // too brief a look to see a stall
 	})
 	switch unstable := g.EventsOf(evidence.UnstableOffsets); {
-	case len(blocked) == 0 && len(unstable) > 0 && g.Episode != nil && !commitsMove(g):
+	case len(blocked) == 0 && len(unstable) > 0 && g.Incident != nil && !commitsMove(g):
 		return unstableOffsets(unstable)
 	case len(blocked) == 0 && len(known) > 0:
 		return ruledOut("No lagging partition is waiting at its last stable offset.")
@@ -61,7 +64,7 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 	track := worst(g, blocked)
 	point := view(track)
 	f := Finding{Step: "A producer leaves a transaction open"}
-	f.addPartitions(facts.Partitions(blocked)...)
+	f.addPartitions(lag.Partitions(blocked)...)
 	f.claim(fmt.Sprintf("The group has read %s up to its last stable offset, %d; the %s after it wait for a transaction to end.",
 		track, point.Detail().LastStable.Value, human.Count(point.Lag.Value, "record")), point.Quote())
 	f.Confidence = likelyIf(f.claimStill(g, blocked))
@@ -80,7 +83,7 @@ func judgeOpenTransaction(g *facts.Group) Outcome {
 }
 
 // unstableOffsets is the other way to wait: the group's own commit is part of the open transaction.
-func unstableOffsets(events []*facts.Event) Outcome {
+func unstableOffsets(events []*clientlog.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Possible, Step: "A producer leaves a transaction open"}
 	f.addPartitions(events[0].Partitions...)
 	f.claim("The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -24,7 +26,7 @@ var outOfMemory = Rule{
 	Judge: judgeOutOfMemory,
 }
 
-func judgeOutOfMemory(g *facts.Group) Outcome {
+func judgeOutOfMemory(g *episode.Episode) Outcome {
 	errors := g.EventsOf(evidence.OutOfMemory)
 	if len(errors) == 0 {
 		if g.Logged(evidence.SessionExpired) || len(restartLoops(g)) > 0 {
@@ -36,12 +38,12 @@ func judgeOutOfMemory(g *facts.Group) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "The process runs out of memory", Place: Place{Frame: firstFrame(errors)}}
 	f.addEvents(errors)
 	f.claim("Memory ran out "+timesBetween(errors)+inBrackets(detail)+".", ends(errors)...)
-	unharmed := g.Now() == facts.CaughtUp && commitsMove(g) && !g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
+	unharmed := g.Now() == lag.CaughtUp && commitsMove(g) && !g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
 	if !f.claimLag(g, g.Lagging) && unharmed {
 		f.Confidence = diagnosis.Possible
 	}
 	f.Summary = "The consumer" + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
-		prefixed(" in ", facts.ShortFrame(f.Frame)) + inBrackets(detail) + "."
+		prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) + "."
 	f.advise(diagnosis.Mitigate, g.Settings.Runtime().MoreMemory.Text)
 	f.advise(diagnosis.Fix, "Find what fills the memory: run with -XX:+HeapDumpOnOutOfMemoryError. If it is fetched records, lower fetch.max.bytes.")
 	f.advise(diagnosis.Prevent, "Run with -XX:+ExitOnOutOfMemoryError, so that a process without its consumer does not look alive.")

@@ -3,39 +3,44 @@ package rules
 import (
 	"slices"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 func (p *Place) addPartitions(partitions ...evidence.Partition) {
-	p.Partitions = append(p.Partitions, facts.Filter(partitions, func(p evidence.Partition) bool { return p.Topic != "" })...)
+	p.Partitions = append(p.Partitions, lists.Filter(partitions, func(p evidence.Partition) bool { return p.Topic != "" })...)
 	slices.SortFunc(p.Partitions, evidence.Partition.Compare)
 	p.Partitions = slices.Compact(p.Partitions)
 }
 
 func merged(names []string, more ...string) []string {
-	return facts.Distinct(append(names, more...), func(name string) string { return name })
+	return lists.Distinct(append(names, more...), func(name string) string { return name })
 }
 
 // addTracks adds partitions with their owners.
-func (p *Place) addTracks(tracks []*facts.Track) {
-	p.addPartitions(facts.Partitions(tracks)...)
-	p.Members = merged(p.Members, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Name })...)
-	p.Processes = merged(p.Processes, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Process })...)
-	p.Hosts = merged(p.Hosts, facts.Distinct(tracks, func(t *facts.Track) string { return t.Owner.Host })...)
+func (p *Place) addTracks(tracks []*lag.Track) {
+	p.addPartitions(lag.Partitions(tracks)...)
+	p.Members = merged(p.Members, lists.Distinct(tracks, func(t *lag.Track) string { return t.Owner.Name })...)
+	p.Processes = merged(p.Processes, lists.Distinct(tracks, func(t *lag.Track) string { return t.Owner.Process })...)
+	p.Hosts = merged(p.Hosts, lists.Distinct(tracks, func(t *lag.Track) string { return t.Owner.Host })...)
 }
 
 // addEvents adds the consumers that the events are about.
-func (p *Place) addEvents(events []*facts.Event) {
-	own := facts.Filter(events, func(e *facts.Event) bool { return e.Client != evidence.Broker })
-	p.Hosts = merged(p.Hosts, facts.Distinct(own, func(e *facts.Event) string { return e.Host })...)
+func (p *Place) addEvents(events []*clientlog.Event) {
+	own := lists.Filter(events, func(e *clientlog.Event) bool { return e.Client != evidence.Broker })
+	p.Hosts = merged(p.Hosts, lists.Distinct(own, func(e *clientlog.Event) string { return e.Host })...)
 	if len(own) == 0 { // the broker knows the same members under other names
 		own = events
 	}
-	p.Members = merged(p.Members, facts.Distinct(own, (*facts.Event).Subject)...)
+	p.Members = merged(p.Members, lists.Distinct(own, (*clientlog.Event).Subject)...)
 }
 
-func (p *Place) addEvictions(evictions []*facts.Eviction) {
+func (p *Place) addEvictions(evictions []*membership.Eviction) {
 	var partitions []evidence.Partition
 	for _, eviction := range evictions {
 		partitions = append(partitions, eviction.Partitions...)
@@ -44,11 +49,11 @@ func (p *Place) addEvictions(evictions []*facts.Eviction) {
 	p.addPartitions(partitions...)
 }
 
-func (p *Place) addThreads(threads []*facts.Thread) {
-	p.Threads = merged(p.Threads, facts.Distinct(threads, func(t *facts.Thread) string { return t.Name })...)
-	p.Hosts = merged(p.Hosts, facts.Distinct(threads, func(t *facts.Thread) string { return t.Host })...)
+func (p *Place) addThreads(threads []*stacks.Thread) {
+	p.Threads = merged(p.Threads, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Name })...)
+	p.Hosts = merged(p.Hosts, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Host })...)
 	// A host's name says more than an address that could not be tied to it.
-	if named := facts.Filter(p.Hosts, func(host string) bool { return !facts.IsAddress(host) }); len(named) > 0 {
+	if named := lists.Filter(p.Hosts, func(host string) bool { return !subjects.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}
 }

@@ -7,7 +7,11 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -30,15 +34,15 @@ var poisonRecord = Rule{
 // retries is how often one record must fail before chance is no explanation.
 const retries = 3
 
-func judgePoisonRecord(g *facts.Group) Outcome {
+func judgePoisonRecord(g *episode.Episode) Outcome {
 	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
 	if len(failures) == 0 && !g.Logged(evidence.Sought, evidence.ConsumerDied) {
 		return silentLog(g, "failed record")
 	}
-	if commitsMove(g) && (g.Episode == nil || g.Episode.Status == diagnosis.Ongoing && !g.Logged(evidence.ConsumerDied)) {
+	if commitsMove(g) && (g.Incident == nil || g.Incident.Status == diagnosis.Ongoing && !g.Logged(evidence.ConsumerDied)) {
 		return ruledOut("Every partition's committed offset moves, so no record holds one up.")
 	}
-	if g.Episode == nil {
+	if g.Incident == nil {
 		return cannotTell(needOffsets)
 	}
 	if blocked := blockedPartitions(g, failures); len(blocked) > 0 {
@@ -48,19 +52,19 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 		return poisonAtOffset(g, blocked, failures)
 	}
 	detail, same := commonDetail(failures)
-	unreadable := slices.ContainsFunc(same, func(e *facts.Event) bool { return e.Is(evidence.BadRecord) })
-	still := facts.Filter(laggingOf(g, same), g.StoodStill)
-	if len(same) == 0 || !unreadable && (facts.Occurrences(same) < retries || len(still) == 0) {
+	unreadable := slices.ContainsFunc(same, func(e *clientlog.Event) bool { return e.Is(evidence.BadRecord) })
+	still := lists.Filter(laggingOf(g, same), g.StoodStill)
+	if len(same) == 0 || !unreadable && (clientlog.Occurrences(same) < retries || len(still) == 0) {
 		return cannotTell(needOffsets)
 	}
 	f := Finding{Confidence: diagnosis.Possible, Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
 	f.addEvents(same)
-	f.addPartitions(facts.Partitions(still)...)
+	f.addPartitions(lag.Partitions(still)...)
 	f.claim("The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
 	f.claimStill(g, still)
 	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) +
 		"; the log does not give its offset. Tuning will not fix this."
-	for _, track := range facts.First(still, 1) {
+	for _, track := range lists.First(still, 1) {
 		f.adviseCommand(diagnosis.Investigate, "Look at the first uncommitted records of "+track.String()+". This only reads.",
 			readCommand(track.Partition, track.Last.Committed.Value, min(g.Settings.PollRecords.Value, max(track.Last.Lag.Value, 1))))
 	}
@@ -69,25 +73,25 @@ func judgePoisonRecord(g *facts.Group) Outcome {
 }
 
 // blockedPartitions returns the blockingFailures of each partition that has some, the most tried first.
-func blockedPartitions(g *facts.Group, failures []*facts.Event) [][]*facts.Event {
-	byPartition := func(events []*facts.Event) map[evidence.Partition][]*facts.Event {
-		on := map[evidence.Partition][]*facts.Event{}
-		for _, e := range facts.Filter(events, func(e *facts.Event) bool { return len(e.Partitions) > 0 }) {
+func blockedPartitions(g *episode.Episode, failures []*clientlog.Event) [][]*clientlog.Event {
+	byPartition := func(events []*clientlog.Event) map[evidence.Partition][]*clientlog.Event {
+		on := map[evidence.Partition][]*clientlog.Event{}
+		for _, e := range lists.Filter(events, func(e *clientlog.Event) bool { return len(e.Partitions) > 0 }) {
 			on[e.Partitions[0]] = append(on[e.Partitions[0]], e)
 		}
 		return on
 	}
 	failed, sought := byPartition(failures), byPartition(g.EventsOf(evidence.Sought))
 	// After a failure Spring seeks on all of the batch's partitions, so where records are named, seeks add none.
-	for _, candidates := range []map[evidence.Partition][]*facts.Event{failed, sought} {
-		var blocked [][]*facts.Event
+	for _, candidates := range []map[evidence.Partition][]*clientlog.Event{failed, sought} {
+		var blocked [][]*clientlog.Event
 		for _, partition := range slices.SortedFunc(maps.Keys(candidates), evidence.Partition.Compare) {
 			if same := blockingFailures(g, failed[partition], sought[partition]); len(same) > 0 {
 				blocked = append(blocked, same)
 			}
 		}
 		if len(blocked) > 0 {
-			slices.SortStableFunc(blocked, func(a, b []*facts.Event) int { return facts.Occurrences(b) - facts.Occurrences(a) })
+			slices.SortStableFunc(blocked, func(a, b []*clientlog.Event) int { return clientlog.Occurrences(b) - clientlog.Occurrences(a) })
 			return blocked
 		}
 	}
@@ -95,34 +99,34 @@ func blockedPartitions(g *facts.Group, failures []*facts.Event) [][]*facts.Event
 }
 
 // blockingFailures returns the failures of, or the seeks back to, the one offset that the group did not get past.
-func blockingFailures(g *facts.Group, failures, seeks []*facts.Event) []*facts.Event {
+func blockingFailures(g *episode.Episode, failures, seeks []*clientlog.Event) []*clientlog.Event {
 	skips := g.EventsOf(evidence.RecordSkipped)
-	blocks := func(e *facts.Event) bool {
+	blocks := func(e *clientlog.Event) bool {
 		if !e.Offset.Known || len(e.Partitions) == 0 {
 			return false
 		}
 		if track := g.Track(e.Partitions[0]); track != nil && len(track.During(nearEpisode(g))) >= 2 {
-			spell, still := g.StillSpell(track)
-			atTheEnd := track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= facts.MarkerLag
-			return still && spell.Last.Committed.Value <= e.Offset.Value || atTheEnd
+			phase, still := g.StillPhase(track)
+			atTheEnd := track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= lag.MarkerLag
+			return still && phase.Last.Committed.Value <= e.Offset.Value || atTheEnd
 		}
-		return !slices.ContainsFunc(skips, func(skip *facts.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
+		return !slices.ContainsFunc(skips, func(skip *clientlog.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
 	}
-	same := facts.SameOffsetAgain(facts.Filter(failures, blocks))
-	if facts.Occurrences(same) >= retries || len(same) > 0 && same[0].Is(evidence.BadRecord) {
+	same := clientlog.SameOffsetAgain(lists.Filter(failures, blocks))
+	if clientlog.Occurrences(same) >= retries || len(same) > 0 && same[0].Is(evidence.BadRecord) {
 		return same
 	}
 	// Spring names no record as it retries, but seeks back to it each time.
-	if seeks = facts.SameOffsetAgain(facts.Filter(seeks, blocks)); facts.Occurrences(seeks) >= retries {
+	if seeks = clientlog.SameOffsetAgain(lists.Filter(seeks, blocks)); clientlog.Occurrences(seeks) >= retries {
 		return seeks
 	}
-	if facts.Occurrences(same) == 2 {
+	if clientlog.Occurrences(same) == 2 {
 		return same
 	}
 	return nil
 }
 
-func poisonAtOffset(g *facts.Group, blocked [][]*facts.Event, failures []*facts.Event) Outcome {
+func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures []*clientlog.Event) Outcome {
 	repeated := blocked[0]
 	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
 	errors := repeated
@@ -142,15 +146,15 @@ func poisonAtOffset(g *facts.Group, blocked [][]*facts.Event, failures []*facts.
 	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.",
 		offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
 	track := g.Track(partition)
-	held := track != nil && f.claimStill(g, []*facts.Track{track})
-	lasting := facts.Occurrences(repeated) >= retries || held || g.Logged(evidence.ConsumerDied)
+	held := track != nil && f.claimStill(g, []*lag.Track{track})
+	lasting := clientlog.Occurrences(repeated) >= retries || held || g.Logged(evidence.ConsumerDied)
 	f.Confidence = likelyIf(lasting && len(failures) > 0)
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
 		offset, partition, failure, inBrackets(detail))
 
 	f.claimOtherBlocked(blocked[1:])
 	record := fmt.Sprintf("offset %d of %s", offset, partition)
-	skippable := g.Episode.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought)
+	skippable := g.Incident.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought)
 	look := diagnosis.Investigate
 	if skippable {
 		look = diagnosis.Mitigate // so that it comes before the step that loses the record
@@ -170,7 +174,7 @@ func poisonAtOffset(g *facts.Group, blocked [][]*facts.Event, failures []*facts.
 	return f.corroborated()
 }
 
-func (f *Finding) claimOtherBlocked(others [][]*facts.Event) {
+func (f *Finding) claimOtherBlocked(others [][]*clientlog.Event) {
 	if len(others) == 0 {
 		return
 	}
@@ -184,7 +188,7 @@ func (f *Finding) claimOtherBlocked(others [][]*facts.Event) {
 }
 
 func (f *Finding) adviseOnPoison() {
-	f.advise(diagnosis.Fix, "Make "+cmp.Or(facts.ShortFrame(f.Frame), "the consumer")+
+	f.advise(diagnosis.Fix, "Make "+cmp.Or(stacks.ShortFrame(f.Frame), "the consumer")+
 		" cope with such a record, or stop its producer from writing one.")
 	f.advise(diagnosis.Prevent, "Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
 }

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -26,7 +29,7 @@ var pollTimeout = Rule{
 	Judge:    judgePollTimeout,
 }
 
-func judgePollTimeout(g *facts.Group) Outcome {
+func judgePollTimeout(g *episode.Episode) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "The member is evicted, and its partitions move"}
 	missed := g.EventsOf(evidence.MissedRebalance, evidence.PollResumed)
 	switch {
@@ -35,14 +38,14 @@ func judgePollTimeout(g *facts.Group) Outcome {
 		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
 		f.claim(fmt.Sprintf("%s for not polling within %s (%s), %s.",
 			evictedWords(f.Members), limitName(g), limitWords(g, limit), timesBetween(events)), ends(events)...)
-		if !slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool { return !e.Frozen }) {
+		if !slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool { return !e.Frozen }) {
 			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
 		}
 	case len(missed) > 0:
 		f.Confidence = likelyIf(missed[0].Is(evidence.PollResumed))
 		f.addEvents(missed)
 		f.claim("A member was away from poll for too long, "+timesBetween(missed)+".", ends(missed)...)
-	case g.Episode != nil && len(g.Tracks) == 0 && g.HoldingUp(g.Events) != nil:
+	case g.Incident != nil && len(g.Tracks) == 0 && g.HoldingUp(g.Events) != nil:
 		return holdsUpRebalance(g.HoldingUp(g.Events))
 	case !f.claimHeartbeatOff(g):
 		if g.Settings.Version.Before(2, 4) || g.Logged(evidence.CommitFailed) {
@@ -57,13 +60,13 @@ func judgePollTimeout(g *facts.Group) Outcome {
 	return f.corroborated()
 }
 
-func (f *Finding) claimHeartbeatOff(g *facts.Group) bool {
+func (f *Finding) claimHeartbeatOff(g *episode.Episode) bool {
 	if len(emptyCensuses(g)) == 0 && len(g.Tracks) > 0 {
 		return false
 	}
 	for _, thread := range g.Threads {
-		last := thread.Sightings[len(thread.Sightings)-1]
-		if heartbeat, off := g.LeftGroup(thread); off && last.Doing == facts.InHandler {
+		last := thread.Stacks[len(thread.Stacks)-1]
+		if heartbeat, off := g.LeftGroup(thread); off && last.Doing == stacks.InHandler {
 			f.Confidence = likelyIf(len(g.Tracks) > 0 && !thread.Guessed)
 			f.claim("A heartbeat thread is switched off while thread "+thread.Name+" is in its handler, so that client has left its group.",
 				heartbeat.Quote(), last.Quote())
@@ -73,7 +76,7 @@ func (f *Finding) claimHeartbeatOff(g *facts.Group) bool {
 	return false
 }
 
-func holdsUpRebalance(notices []*facts.Event) Outcome {
+func holdsUpRebalance(notices []*clientlog.Event) Outcome {
 	f := Finding{Confidence: diagnosis.Possible, Step: "A member stays away from poll, and the group waits for it"}
 	f.addEvents(notices)
 	f.claim("Its heartbeat was told of the rebalance "+timesBetween(notices)+", and it did not rejoin in between.", ends(notices)...)

@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -24,9 +28,9 @@ var producerSurge = Rule{
 // surge is the rise that counts; rates taken from whole-second stamps wobble by a third.
 const surge = 1.8
 
-func judgeProducerSurge(g *facts.Group) Outcome {
+func judgeProducerSurge(g *episode.Episode) Outcome {
 	windows := g.ProduceRates()
-	if g.Episode == nil || len(windows) < 3 {
+	if g.Incident == nil || len(windows) < 3 {
 		return cannotTell(needOffsets)
 	}
 	latest := g.Worsening().From.Add(max(g.Settings.PollInterval.Duration()/10, 15*time.Second))
@@ -42,7 +46,7 @@ func judgeProducerSurge(g *facts.Group) Outcome {
 	}
 	if since.IsZero() {
 		whole := meanRate(windows)
-		if slices.ContainsFunc(windows, func(w facts.Rate) bool { return w.PerSecond > surge*whole }) {
+		if slices.ContainsFunc(windows, func(w lag.Rate) bool { return w.PerSecond > surge*whole }) {
 			return cannotTell()
 		}
 		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.",
@@ -56,10 +60,10 @@ func judgeProducerSurge(g *facts.Group) Outcome {
 		f.Summary = fmt.Sprintf("A burst of about %s arrived at about %s, on top of the usual %s.",
 			human.Count(records, "record"), human.Clock(since), human.Rate(before))
 	}
-	var quotes []facts.Quote
+	var quotes []cite.Quote
 	if len(g.Tracks) > 0 {
-		if points := worst(g, g.Tracks).During(facts.Span{From: since, To: g.Span.To}); len(points) > 0 {
-			quotes = []facts.Quote{points[0].Quote(), points[min(len(points)-1, 5)].Quote()}
+		if points := worst(g, g.Tracks).During(timespan.Span{From: since, To: g.Span.To}); len(points) > 0 {
+			quotes = []cite.Quote{points[0].Quote(), points[min(len(points)-1, 5)].Quote()}
 		}
 	}
 	f.claim(f.Summary, quotes...)
@@ -67,7 +71,7 @@ func judgeProducerSurge(g *facts.Group) Outcome {
 	return found(f)
 }
 
-func meanRate(windows []facts.Rate) float64 {
+func meanRate(windows []lag.Rate) float64 {
 	var records, seconds float64
 	for _, window := range windows {
 		records, seconds = records+window.PerSecond*window.Duration().Seconds(), seconds+window.Duration().Seconds()
@@ -76,9 +80,9 @@ func meanRate(windows []facts.Rate) float64 {
 }
 
 // burst counts the extra records of a surge that was over within a few windows.
-func burst(windows []facts.Rate, since time.Time, usual float64) (records int64, over bool) {
+func burst(windows []lag.Rate, since time.Time, usual float64) (records int64, over bool) {
 	const shortest = 4
-	after := facts.Filter(windows, func(w facts.Rate) bool { return !w.From.Before(since) })
+	after := lists.Filter(windows, func(w lag.Rate) bool { return !w.From.Before(since) })
 	if len(after) <= shortest || meanRate(after[shortest:]) >= surge*usual {
 		return 0, false
 	}

@@ -9,7 +9,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -28,7 +29,7 @@ var retentionLoss = Rule{
 	Judge:    judgeRetentionLoss,
 }
 
-func judgeRetentionLoss(g *facts.Group) Outcome {
+func judgeRetentionLoss(g *episode.Episode) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "Retention deletes unread records"}
 	lost := map[evidence.Partition]int64{}
 	for _, reset := range outOfRangeResets(g) {
@@ -65,7 +66,7 @@ func judgeRetentionLoss(g *facts.Group) Outcome {
 	return f.corroborated()
 }
 
-func judgeRetentionRisk(g *facts.Group) Outcome {
+func judgeRetentionRisk(g *episode.Episode) Outcome {
 	if track, left := g.NearestRetention(); track != nil && isSoon(left, g.Retention(track.Topic)) {
 		f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Risk, Step: "The backlog nears the topic's retention"}
 		f.addPartitions(track.Partition)
@@ -74,7 +75,7 @@ func judgeRetentionRisk(g *facts.Group) Outcome {
 		f.adviseOnRetention()
 		return found(f)
 	}
-	if slices.ContainsFunc(g.Tracks, func(t *facts.Track) bool { return t.Last.Detail().LogStart.Known }) && !g.Logged(evidence.OutOfRange) {
+	if slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }) && !g.Logged(evidence.OutOfRange) {
 		return ruledOut("Every committed offset is still in the log.")
 	}
 	return cannotTell(needLiveCapture, needLog)

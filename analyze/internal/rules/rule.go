@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -17,11 +20,11 @@ type Rule struct {
 	diagnosis.Explanation
 	// Explains lists the causes that this one can bring about.
 	Explains []diagnosis.Cause
-	Judge    func(*facts.Group) Outcome
+	Judge    func(*episode.Episode) Outcome
 	// Applies is set for a cause that only some clients can have. For the others it is no open question.
 	Applies func(clients.Profile) bool
 	// JudgeSome is set for a general cause, to judge the partitions that no exact one accounts for.
-	JudgeSome func(*facts.Group, []*facts.Track) Outcome
+	JudgeSome func(*episode.Episode, []*lag.Track) Outcome
 }
 
 // Outcome is a rule's answer. With neither a Finding nor Against, it cannot tell.
@@ -69,7 +72,7 @@ type Place struct {
 // Claim is a statement with its evidence.
 type Claim struct {
 	Text   string
-	Quotes []facts.Quote
+	Quotes []cite.Quote
 }
 
 func found(f Finding) Outcome { return Outcome{Finding: &f} }
@@ -78,8 +81,8 @@ func ruledOut(because string) Outcome { return Outcome{Against: because} }
 
 func cannotTell(needs ...Need) Outcome { return Outcome{Needs: needs} }
 
-func (f *Finding) claim(text string, quotes ...facts.Quote) {
-	quotes = facts.Filter(quotes, func(q facts.Quote) bool { return q.File != "" })
+func (f *Finding) claim(text string, quotes ...cite.Quote) {
+	quotes = lists.Filter(quotes, func(q cite.Quote) bool { return q.File != "" })
 	f.Claims = append(f.Claims, Claim{Text: text, Quotes: slices.Compact(quotes)})
 }
 
@@ -91,11 +94,11 @@ func (f *Finding) adviseCommand(kind diagnosis.ActionKind, text, command string)
 
 // corroborated raises a likely finding whose claims rest on independent sources.
 func (f *Finding) corroborated() Outcome {
-	var quotes []facts.Quote
+	var quotes []cite.Quote
 	for _, claim := range f.Claims {
 		quotes = append(quotes, claim.Quotes...)
 	}
-	kinds := facts.Distinct(quotes, func(q facts.Quote) string { return string(q.Kind) })
+	kinds := lists.Distinct(quotes, func(q cite.Quote) string { return string(q.Kind) })
 	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == string(evidence.KindSettings) })
 	if f.Confidence == diagnosis.Likely && len(kinds) >= 2 {
 		f.Confidence = diagnosis.Confirmed

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -23,7 +23,7 @@ var sessionTimeout = Rule{
 	Judge:    judgeSessionTimeout,
 }
 
-func judgeSessionTimeout(g *facts.Group) Outcome {
+func judgeSessionTimeout(g *episode.Episode) Outcome {
 	expired := g.EventsOf(evidence.SessionExpired)
 	events := g.EventsOf(evidence.SessionExpired, evidence.MemberRejected)
 	if len(expired) == 0 && len(g.Evictions) > 0 {

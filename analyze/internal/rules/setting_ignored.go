@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 )
 
 var settingIgnored = Rule{
@@ -20,7 +20,7 @@ var settingIgnored = Rule{
 	Judge: judgeSettingIgnored,
 }
 
-func judgeSettingIgnored(g *facts.Group) Outcome {
+func judgeSettingIgnored(g *episode.Episode) Outcome {
 	if len(g.Settings.Conflicts) == 0 {
 		return cannotTell()
 	}

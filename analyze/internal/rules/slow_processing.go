@@ -6,7 +6,12 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -29,8 +34,8 @@ var slowProcessing = Rule{
 	Judge:    judgeSlowProcessing,
 }
 
-func judgeSlowProcessing(g *facts.Group) Outcome {
-	slow := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return !wasFrozen(g, e) && (loggedItsReturn(e) || workedOn(g, e)) })
+func judgeSlowProcessing(g *episode.Episode) Outcome {
+	slow := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return !wasFrozen(g, e) && (loggedItsReturn(e) || workedOn(g, e)) })
 	failed := g.EventsOf(evidence.CommitFailed)
 	switch {
 	case len(slow) > 0:
@@ -53,12 +58,12 @@ func judgeSlowProcessing(g *facts.Group) Outcome {
 }
 
 // loggedItsReturn needs a line of its own: an error that poll returned shows only that the application polled again at some time.
-func loggedItsReturn(e *facts.Eviction) bool {
+func loggedItsReturn(e *membership.Eviction) bool {
 	return e.Return != nil && (e.Return.Origin != e.Origin || e.Return.At.After(e.At))
 }
 
 // workedOn reports whether record lines went on until the eviction or past it.
-func workedOn(g *facts.Group, e *facts.Eviction) bool {
+func workedOn(g *episode.Episode, e *membership.Eviction) bool {
 	if e.Consumer == nil || e.At.IsZero() {
 		return false
 	}
@@ -74,7 +79,7 @@ func workedOn(g *facts.Group, e *facts.Eviction) bool {
 
 // wasFrozen spots a process that was frozen: it logs the eviction on waking,
 // and its handler is back in the same instant.
-func wasFrozen(g *facts.Group, e *facts.Eviction) bool {
+func wasFrozen(g *episode.Episode, e *membership.Eviction) bool {
 	if e.Frozen {
 		return true
 	}
@@ -88,23 +93,23 @@ func wasFrozen(g *facts.Group, e *facts.Eviction) bool {
 	return late < 100*time.Millisecond && e.Return.At.Nanosecond() != 0
 }
 
-func fullBatchOverruns(g *facts.Group) bool {
-	return g.Settings.HasPollLimit() && g.RecordTime.Measured() && g.RecordTime.Source != facts.FromCommitRate &&
+func fullBatchOverruns(g *episode.Episode) bool {
+	return g.Settings.HasPollLimit() && g.RecordTime.Measured() && g.RecordTime.Source != handling.FromCommitRate &&
 		g.FullBatch() > g.Settings.PollInterval.Duration()
 }
 
-func batchArithmetic(g *facts.Group) string {
+func batchArithmetic(g *episode.Episode) string {
 	return fmt.Sprintf("A full batch takes %s × %s = %s",
 		human.Number(g.Settings.PollRecords.Value), human.Duration(g.RecordTime.Mean), human.Duration(g.FullBatch()))
 }
 
-func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
+func slowFromEvictions(g *episode.Episode, slow []*membership.Eviction) Outcome {
 	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than " + limitName(g)}
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
-	own := evictionEvents(facts.Filter(g.Evictions, func(e *facts.Eviction) bool {
-		return slices.ContainsFunc(slow, func(other *facts.Eviction) bool { return other.Name == e.Name })
+	own := evictionEvents(lists.Filter(g.Evictions, func(e *membership.Eviction) bool {
+		return slices.ContainsFunc(slow, func(other *membership.Eviction) bool { return other.Name == e.Name })
 	}))
 	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
@@ -115,7 +120,7 @@ func slowFromEvictions(g *facts.Group, slow []*facts.Eviction) Outcome {
 	return f.corroborated()
 }
 
-func (f *Finding) claimBatchTime(g *facts.Group, limit time.Duration) {
+func (f *Finding) claimBatchTime(g *episode.Episode, limit time.Duration) {
 	quotes := append(slices.Clone(g.RecordTime.Quotes), g.Settings.PollRecords.Quote, g.Settings.PollInterval.Quote)
 	switch longest := g.RecordTime.Samples.Max; {
 	case !g.RecordTime.Measured():
@@ -130,7 +135,7 @@ func (f *Finding) claimBatchTime(g *facts.Group, limit time.Duration) {
 	}
 }
 
-func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
+func (f *Finding) claimReturn(g *episode.Episode, slow []*membership.Eviction) {
 	for _, e := range slices.Backward(slow) {
 		if e.Return == nil {
 			continue
@@ -149,19 +154,19 @@ func (f *Finding) claimReturn(g *facts.Group, slow []*facts.Eviction) {
 	work := g.WorkOf(last.Consumer, last.Batch().Widen(0, last.Limit))
 	f.claim(fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.",
 		human.Count(work.Records, "record")),
-		facts.ActivityQuote(work.First), facts.ActivityQuote(work.Last))
+		handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last))
 }
 
 // claimReplay shows that work is thrown away, and counts the records of the batches whose commit was lost.
-func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
-	again := facts.SameOffsetAgain(facts.Filter(g.EventsOf(evidence.Resumed), func(e *facts.Event) bool {
+func (f *Finding) claimReplay(g *episode.Episode, slow []*membership.Eviction) {
+	again := clientlog.SameOffsetAgain(lists.Filter(g.EventsOf(evidence.Resumed), func(e *clientlog.Event) bool {
 		return len(f.Partitions) == 0 || len(e.Partitions) > 0 && slices.Contains(f.Partitions, e.Partitions[0])
 	}))
 	if len(again) < 2 || !again[len(again)-1].End().After(slow[0].At) && !slow[0].At.IsZero() {
 		return
 	}
 	f.claim(fmt.Sprintf("The same records are processed again and again: %s was started from offset %d %s.",
-		again[0].Partitions[0], again[0].Offset.Value, human.Times(facts.Occurrences(again))), ends(again)...)
+		again[0].Partitions[0], again[0].Offset.Value, human.Times(clientlog.Occurrences(again))), ends(again)...)
 	for _, e := range slow {
 		batch := int64(g.WorkOf(e.Consumer, e.Batch().Widen(0, time.Second)).Records)
 		if batch == 0 && g.BatchWasFull(e) {
@@ -173,7 +178,7 @@ func (f *Finding) claimReplay(g *facts.Group, slow []*facts.Eviction) {
 	}
 }
 
-func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
+func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 	where := ""
 	if len(f.Partitions) == 1 {
 		where = " of " + f.Partitions[0].String()
@@ -190,7 +195,7 @@ func (f *Finding) finishSlow(g *facts.Group, limit time.Duration) {
 	f.Summary += "."
 	step := "the handler's slowest step"
 	if f.Frame != "" {
-		step = facts.ShortFrame(f.Frame)
+		step = stacks.ShortFrame(f.Frame)
 		f.Summary += " The time goes to " + step + "."
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -19,12 +21,12 @@ var stalled = Rule{
 			"as some clients commit only once a minute.",
 		Do: "Take several thread dumps and get the consumers' logs before a restart wipes out the reason.",
 	},
-	Judge:     func(g *facts.Group) Outcome { return judgeStalled(g, g.Tracks) },
+	Judge:     func(g *episode.Episode) Outcome { return judgeStalled(g, g.Tracks) },
 	JudgeSome: judgeStalled,
 }
 
-func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
-	frozen := facts.Filter(tracks, func(t *facts.Track) bool { return g.Took(t, facts.Frozen) })
+func judgeStalled(g *episode.Episode, tracks []*lag.Track) Outcome {
+	frozen := lists.Filter(tracks, func(t *lag.Track) bool { return g.Took(t, lag.Frozen) })
 	if len(frozen) == 0 {
 		if commitsMove(g) {
 			return ruledOut(offsetsMove)
@@ -32,22 +34,22 @@ func judgeStalled(g *facts.Group, tracks []*facts.Track) Outcome {
 		return cannotTell(needOffsets)
 	}
 	track := worst(g, frozen)
-	spell := longestStill(g, track)
+	phase := longestStill(g, track)
 	f := Finding{Step: "Commits stop on " + trackNames(frozen) + ", and lag builds up"}
 	// With no habit of committing to compare with, a short look may be at one long batch.
-	oneBatch := min(g.Settings.PollInterval.Duration(), 2*facts.LongestCommitInterval)
-	f.Confidence = likelyIf(spell.Span().Duration() >= oneBatch || g.CommitCadence > 0)
+	oneBatch := min(g.Settings.PollInterval.Duration(), 2*lag.LongestCommitInterval)
+	f.Confidence = likelyIf(phase.Span().Duration() >= oneBatch || g.CommitCadence > 0)
 	f.addTracks(frozen)
 	f.claimStill(g, frozen)
 	if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 {
 		f.claim("The client had records, and had to wait for its handler "+timesBetween(pressure)+".", ends(pressure)...)
 	}
-	goesOn := !slices.ContainsFunc(frozen, func(t *facts.Track) bool { return t.Now == facts.Frozen || !g.LostGround(t) })
-	if goesOn && g.Episode.Status == diagnosis.Ongoing {
+	goesOn := !slices.ContainsFunc(frozen, func(t *lag.Track) bool { return t.Now == lag.Frozen || !g.LostGround(t) })
+	if goesOn && g.Incident.Status == diagnosis.Ongoing {
 		f.Role = diagnosis.Symptom // commits only come further apart, as batches grow with the backlog
 	}
 	f.claimHotFrame(g.ThreadsOf(frozen))
-	f.Summary = fmt.Sprintf("Nothing was committed on %s for %s while records waited.", trackNames(frozen), human.Duration(spell.Span().Duration()))
+	f.Summary = fmt.Sprintf("Nothing was committed on %s for %s while records waited.", trackNames(frozen), human.Duration(phase.Span().Duration()))
 	f.Unknown = "Why is not shown."
 	return found(f)
 }

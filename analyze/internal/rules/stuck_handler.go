@@ -7,7 +7,14 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -28,12 +35,12 @@ var stuckHandler = Rule{
 	Judge:    judgeStuckHandler,
 }
 
-func judgeStuckHandler(g *facts.Group) Outcome {
-	gone := facts.Filter(g.Evictions, func(e *facts.Eviction) bool { return neverReturned(g, e) })
+func judgeStuckHandler(g *episode.Episode) Outcome {
+	gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return neverReturned(g, e) })
 	held := heldThreads(g)
 	still := g.Still
 	// One look at a thread that is in its handler says little, unless its member or its partition is in trouble.
-	if suspects := facts.Filter(held, func(t *facts.Thread) bool { return inTroubledConsumer(t, gone, still) }); len(suspects) > 0 {
+	if suspects := lists.Filter(held, func(t *stacks.Thread) bool { return inTroubledConsumer(t, gone, still) }); len(suspects) > 0 {
 		held = suspects
 	}
 	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty,
@@ -43,11 +50,11 @@ func judgeStuckHandler(g *facts.Group) Outcome {
 			return f.corroborated()
 		}
 	}
-	returned := facts.Filter(g.Evictions, (*facts.Eviction).CameBack)
+	returned := lists.Filter(g.Evictions, (*membership.Eviction).CameBack)
 	waiting := g.Starved(g.Lagging)
 	switch {
 	case len(returned) > 0 && len(gone) <= len(returned):
-		return ruledOut("The handler came back after " + human.Count(facts.EvictionCount(returned), "eviction") + ".")
+		return ruledOut("The handler came back after " + human.Count(membership.EvictionCount(returned), "eviction") + ".")
 	case waiting && len(gone) == 0:
 		return ruledOut("The consumer threads are waiting in poll, not in the handler.")
 	case commitsMove(g) && len(g.Evictions) == 0:
@@ -56,12 +63,12 @@ func judgeStuckHandler(g *facts.Group) Outcome {
 	return cannotTell(needDumps, needLog, needLongerWatch)
 }
 
-func neverReturned(g *facts.Group, e *facts.Eviction) bool {
+func neverReturned(g *episode.Episode, e *membership.Eviction) bool {
 	if e.Return != nil || e.Frozen || workedOn(g, e) {
 		return false
 	}
 	// A consumer that is evicted again, with no restart in between, must have come back.
-	again := func(other *facts.Eviction) bool {
+	again := func(other *membership.Eviction) bool {
 		return other.Consumer == e.Consumer && other.At.After(e.At) && e.SameRunAt(other.At)
 	}
 	identified := e.Consumer.Named() && (e.ClientID != "" || e.Consumer.ClientID == "")
@@ -69,56 +76,56 @@ func neverReturned(g *facts.Group, e *facts.Eviction) bool {
 		return false
 	}
 	// A thread that died leaves the same silence.
-	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *facts.Event) bool {
+	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *clientlog.Event) bool {
 		return death.Consumer == nil || death.Consumer == e.Consumer
 	})
 }
 
 // workedSince looks only up to the consumer's next start, as a restart may have cured it.
-func workedSince(g *facts.Group, c *facts.Consumer, since time.Time) bool {
-	span := facts.Span{From: since, To: g.Span.To}
+func workedSince(g *episode.Episode, c *clientlog.Consumer, since time.Time) bool {
+	span := timespan.Span{From: since, To: g.Span.To}
 	if i := slices.IndexFunc(c.Starts, since.Before); i >= 0 {
 		span.To = c.Starts[i]
 	}
 	return !span.To.Before(since) && g.WorkOf(c, span).Records > 0
 }
 
-func (f *Finding) finishStuck(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) {
+func (f *Finding) finishStuck(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) {
 	f.Step = "The handler never returns from a record"
 	f.addEvents(evictionEvents(gone))
 	f.claimFalls(gone)
 	how := f.claimHeld(held)
 	f.Partitions = suspectPartitions(g, gone, held)
 	if len(f.Members) == 0 {
-		f.addTracks(g.TracksWhere(func(t *facts.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
+		f.addTracks(g.TracksWhere(func(t *lag.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
 	}
 	where := f.claimSuspects(g, gone)
-	f.claimStill(g, g.TracksWhere(func(t *facts.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
+	f.claimStill(g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
 
-	f.Summary = "The handler never returns" + prefixed(" from ", facts.ShortFrame(f.Frame)) + how + where
+	f.Summary = "The handler never returns" + prefixed(" from ", stacks.ShortFrame(f.Frame)) + how + where
 	if inTurn(gone) {
 		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(gone), "consumer"))
 	}
 	f.Summary += ". Tuning will not fix this."
-	f.advise(diagnosis.Fix, "Fix "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+
+	f.advise(diagnosis.Fix, "Fix "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+
 		" so that it ends on every record, and deploy that. A restart alone meets the same record again.")
 	f.advise(diagnosis.Prevent, "Give the handler a timeout, and send a record that exceeds it to a dead-letter topic.")
 	f.adviseSplitting(g)
 }
 
-func (f *Finding) adviseSplitting(g *facts.Group) {
+func (f *Finding) adviseSplitting(g *episode.Episode) {
 	const manyTopics = 5
-	if topics := len(facts.Distinct(g.Tracks, func(t *facts.Track) string { return t.Topic })); topics > manyTopics {
+	if topics := len(lists.Distinct(g.Tracks, func(t *lag.Track) string { return t.Topic })); topics > manyTopics {
 		f.advise(diagnosis.Prevent, fmt.Sprintf("Split the group: it reads %d topics, and any member's trouble rebalances them all.", topics))
 	}
 }
 
-func (f *Finding) claimFalls(gone []*facts.Eviction) {
+func (f *Finding) claimFalls(gone []*membership.Eviction) {
 	if !inTurn(gone) {
 		return
 	}
-	var quotes []facts.Quote
-	for _, e := range facts.First(gone, 6) {
+	var quotes []cite.Quote
+	for _, e := range lists.First(gone, 6) {
 		quotes = append(quotes, e.Quote())
 	}
 	text := human.Count(len(gone), "member") + " fell one after another"

@@ -5,13 +5,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // stuckProof is one way to show that a handler does not return. It is given the
 // evictions with no return and the threads that stay in their handler.
-type stuckProof func(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Finding
+type stuckProof func(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding
 
 const (
 	// silentRecords is how many usual record times make a silence that no slow record explains.
@@ -20,7 +27,7 @@ const (
 	missedIntervals = 3
 )
 
-func recordLinesStop(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Finding {
+func recordLinesStop(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
 	usual := g.UsualRecordTime()
 	if !g.LogsRecords() || usual == 0 {
 		return nil
@@ -30,20 +37,20 @@ func recordLinesStop(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 			continue
 		}
 		absence := g.Absence(e)
-		work := g.WorkOf(e.Consumer, facts.Span{From: g.Span.From, To: e.At})
+		work := g.WorkOf(e.Consumer, timespan.Span{From: g.Span.From, To: e.At})
 		silence := e.Limit + absence
 		if work.Last != nil {
 			silence = min(silence, e.At.Add(absence).Sub(work.To))
 		}
 		// Where others were as long over one record and came back, this one may yet.
-		outlasted := slices.ContainsFunc(g.Evictions, func(o *facts.Eviction) bool { return o.Return != nil && 2*o.Batch().Duration() > silence })
+		outlasted := slices.ContainsFunc(g.Evictions, func(o *membership.Eviction) bool { return o.Return != nil && 2*o.Batch().Duration() > silence })
 		if silence < silentRecords*usual || outlasted {
 			continue
 		}
 		f := &Finding{Confidence: likelyIf(absence >= e.Limit*4/5 || len(held) > 0 && absence > 0)}
-		quotes := []facts.Quote{e.Quote()}
+		quotes := []cite.Quote{e.Quote()}
 		if work.Last != nil {
-			quotes = []facts.Quote{facts.ActivityQuote(work.Last), e.Quote()}
+			quotes = []cite.Quote{handling.ActivityQuote(work.Last), e.Quote()}
 		}
 		f.claim(fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s, left the group and never came back.",
 			human.Duration(usual), e.Name, human.Duration(silence)), quotes...)
@@ -53,7 +60,7 @@ func recordLinesStop(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 }
 
 // callHangs rests on CPU time: a thread that wakes even once gains some.
-func callHangs(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Finding {
+func callHangs(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
 	if membersReturn(g) || commitsMove(g) && len(gone) == 0 {
 		return nil
 	}
@@ -61,17 +68,17 @@ func callHangs(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Fi
 		stay := thread.LastStay()
 		asleep := unchangedTail(stay)
 		first, last := asleep[0], asleep[len(asleep)-1]
-		span := facts.Between(first, last)
+		span := stacks.Between(first, last)
 		// Two equal dumps out of many may be chance.
 		repeated := len(asleep) >= min(max(len(stay), 2), 3)
 		if !repeated || span < max(3*time.Second, silentRecords*g.UsualRecordTime()/4) {
 			continue
 		}
 		// Waiting for a whole batch that a pool works on takes no CPU either.
-		outlasted := slices.ContainsFunc(g.Evictions, func(e *facts.Eviction) bool {
+		outlasted := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
 			return e.Return != nil && thread.MayBe(e.Consumer) && e.Batch().Duration() > span
 		})
-		if outlasted || last.Wait == facts.Parked && facts.PoolWorks(first, last) {
+		if outlasted || last.Wait == stacks.Parked && stacks.PoolWorks(first, last) {
 			continue
 		}
 		harms := len(gone) > 0 || len(g.Frozen) > 0 || inTrouble(g) && len(asleep) > 2
@@ -85,11 +92,11 @@ func callHangs(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Fi
 }
 
 // inTurn reports whether members fell one after another, as they do when a partition passes from each to the next.
-func inTurn(gone []*facts.Eviction) bool {
+func inTurn(gone []*membership.Eviction) bool {
 	return len(gone) > 1 && (gone[0].At.IsZero() || gone[len(gone)-1].At.Sub(gone[0].At) >= gone[0].Limit/2)
 }
 
-func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) *Finding {
+func membersStayAway(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
 	if len(gone) < len(g.Evictions) || slices.ContainsFunc(evictedThreads(g, gone), wakesOnSocket) {
 		return nil
 	}
@@ -99,7 +106,7 @@ func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 	}
 	for _, e := range gone {
 		absence := g.Absence(e)
-		watched := slices.ContainsFunc(held, func(t *facts.Thread) bool { return len(t.LastStay()) > 1 })
+		watched := slices.ContainsFunc(held, func(t *stacks.Thread) bool { return len(t.LastStay()) > 1 })
 		brief, long := absence < missedIntervals*e.Limit, absence >= 2*missedIntervals*e.Limit
 		supported := inTurn(gone) || watched || long
 		if brief || !supported || workedSince(g, e.Consumer, e.At) {
@@ -114,7 +121,7 @@ func membersStayAway(g *facts.Group, gone []*facts.Eviction, held []*facts.Threa
 }
 
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.
-func ownerFallsSilent(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+func ownerFallsSilent(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
 	usual := g.UsualRecordTime()
 	for _, thread := range held {
 		stay := lateHalf(thread.LastStay())
@@ -123,9 +130,9 @@ func ownerFallsSilent(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread)
 		if usual == 0 || consumer == nil || !last.Dump.Exact() || len(g.Tracks) > 0 && len(g.Still) == 0 {
 			continue
 		}
-		silence, quotes := facts.Between(first, last), []facts.Quote{last.Quote()}
-		if work := g.WorkOf(consumer, facts.Span{From: g.Span.From, To: last.Dump.At}); work.Last != nil {
-			quotes = []facts.Quote{facts.ActivityQuote(work.Last), last.Quote()}
+		silence, quotes := stacks.Between(first, last), []cite.Quote{last.Quote()}
+		if work := g.WorkOf(consumer, timespan.Span{From: g.Span.From, To: last.Dump.At}); work.Last != nil {
+			quotes = []cite.Quote{handling.ActivityQuote(work.Last), last.Quote()}
 			// The log may just have been saved before the dumps, unless the commits stopped with its lines.
 			if stoppedWith(g, consumer, work.To) {
 				silence = last.Dump.At.Sub(work.To)
@@ -143,8 +150,8 @@ func ownerFallsSilent(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread)
 }
 
 // silentConsumer finds the thread's consumer, by its partition where replicas share thread names.
-func silentConsumer(g *facts.Group, thread *facts.Thread, since time.Time) *facts.Consumer {
-	candidates := []*facts.Consumer{thread.Consumer}
+func silentConsumer(g *episode.Episode, thread *stacks.Thread, since time.Time) *clientlog.Consumer {
+	candidates := []*clientlog.Consumer{thread.Consumer}
 	if thread.Consumer == nil {
 		for _, track := range g.Still {
 			candidates = append(candidates, track.Owner.Consumer)
@@ -158,9 +165,9 @@ func silentConsumer(g *facts.Group, thread *facts.Thread, since time.Time) *fact
 	return nil
 }
 
-func stoppedWith(g *facts.Group, c *facts.Consumer, lastLine time.Time) bool {
-	return slices.ContainsFunc(g.Still, func(t *facts.Track) bool {
-		spell, _ := g.StillSpell(t)
-		return t.Owner.Consumer == c && spell.Since.Sub(lastLine).Abs() <= 2*g.CommitCadence+facts.ClockSkew
+func stoppedWith(g *episode.Episode, c *clientlog.Consumer, lastLine time.Time) bool {
+	return slices.ContainsFunc(g.Still, func(t *lag.Track) bool {
+		phase, _ := g.StillPhase(t)
+		return t.Owner.Consumer == c && phase.Since.Sub(lastLine).Abs() <= 2*g.CommitCadence+timespan.ClockSkew
 	})
 }

@@ -7,52 +7,59 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // suspectPartitions are those that every fallen member owned, or else those that stand still under a held thread.
-func suspectPartitions(g *facts.Group, gone []*facts.Eviction, held []*facts.Thread) []evidence.Partition {
+func suspectPartitions(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) []evidence.Partition {
 	var all Place
 	all.addEvictions(gone)
-	common := facts.Filter(all.Partitions, func(p evidence.Partition) bool {
-		return !slices.ContainsFunc(gone, func(e *facts.Eviction) bool { return len(e.Partitions) > 0 && !slices.Contains(e.Partitions, p) })
+	common := lists.Filter(all.Partitions, func(p evidence.Partition) bool {
+		return !slices.ContainsFunc(gone, func(e *membership.Eviction) bool { return len(e.Partitions) > 0 && !slices.Contains(e.Partitions, p) })
 	})
 	if len(common) == 0 {
 		common = all.Partitions
 	}
-	still := facts.Filter(g.Still, func(t *facts.Track) bool {
+	still := lists.Filter(g.Still, func(t *lag.Track) bool {
 		owner := t.Owner.Consumer
-		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *facts.Thread) bool { return h.MayBe(owner) })
+		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *stacks.Thread) bool { return h.MayBe(owner) })
 	})
 	if len(common) > 0 {
-		still = facts.Filter(still, func(t *facts.Track) bool { return slices.Contains(common, t.Partition) })
+		still = lists.Filter(still, func(t *lag.Track) bool { return slices.Contains(common, t.Partition) })
 	}
 	if len(still) == 0 {
 		return common
 	}
-	return facts.Partitions(firstToStop(g, still))
+	return lag.Partitions(firstToStop(g, still))
 }
 
 // firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.
-func firstToStop(g *facts.Group, still []*facts.Track) []*facts.Track {
-	stopped := func(t *facts.Track) time.Time {
-		spell, _ := g.StillSpell(t)
-		return spell.Since
+func firstToStop(g *episode.Episode, still []*lag.Track) []*lag.Track {
+	stopped := func(t *lag.Track) time.Time {
+		phase, _ := g.StillPhase(t)
+		return phase.Since
 	}
-	first := stopped(slices.MinFunc(still, func(a, b *facts.Track) int { return stopped(a).Compare(stopped(b)) }))
-	return facts.Filter(still, func(t *facts.Track) bool { return stopped(t).Sub(first) <= 2*g.CommitCadence+facts.ClockSkew })
+	first := stopped(slices.MinFunc(still, func(a, b *lag.Track) int { return stopped(a).Compare(stopped(b)) }))
+	return lists.Filter(still, func(t *lag.Track) bool { return stopped(t).Sub(first) <= 2*g.CommitCadence+timespan.ClockSkew })
 }
 
 // claimSuspects says which offsets hold the record, and returns that for the summary.
 // A committed offset is only its batch's start, so no command that skips is given.
-func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
+func (f *Finding) claimSuspects(g *episode.Episode, gone []*membership.Eviction) string {
 	if len(f.Partitions) == 0 {
 		return ""
 	}
 	var ranges []string
-	var quotes []facts.Quote
-	for _, partition := range facts.First(f.Partitions, 3) {
+	var quotes []cite.Quote
+	for _, partition := range lists.First(f.Partitions, 3) {
 		from, quote, known := batchStart(g, partition)
 		if !known {
 			continue
@@ -60,7 +67,7 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 		count := uncommittedWork(g, partition)
 		if line := lastLineOfAll(g, gone, partition); line != nil && line.LastOffset.Value >= from {
 			// The line may be logged before its record is handled, or after.
-			from, count, quote = line.LastOffset.Value, 2, facts.ActivityQuote(line)
+			from, count, quote = line.LastOffset.Value, 2, handling.ActivityQuote(line)
 		}
 		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
 		if count == 1 {
@@ -91,11 +98,11 @@ func (f *Finding) claimSuspects(g *facts.Group, gone []*facts.Eviction) string {
 }
 
 // lastLineOfAll returns the record line with which several fallen members all went silent, if they agree on its offset.
-func lastLineOfAll(g *facts.Group, gone []*facts.Eviction, partition evidence.Partition) *evidence.Activity {
+func lastLineOfAll(g *episode.Episode, gone []*membership.Eviction, partition evidence.Partition) *evidence.Activity {
 	var agreed *evidence.Activity
 	agreeing := 0
 	for _, e := range gone {
-		last := g.WorkOf(e.Consumer, e.Batch().Widen(facts.ClockSkew, 0)).Last
+		last := g.WorkOf(e.Consumer, e.Batch().Widen(timespan.ClockSkew, 0)).Last
 		if e.Consumer == nil || last == nil {
 			continue
 		}
@@ -113,31 +120,31 @@ func lastLineOfAll(g *facts.Group, gone []*facts.Eviction, partition evidence.Pa
 
 // uncommittedWork is how far past the committed offset the record can lie: one batch and, where commits are
 // periodic, the work of one period. It is never past the records that there were soon after the commits stopped.
-func uncommittedWork(g *facts.Group, partition evidence.Partition) int64 {
+func uncommittedWork(g *episode.Episode, partition evidence.Partition) int64 {
 	size, track := g.Settings.PollRecords.Value, g.Track(partition)
 	if track == nil || track.Last.Lag.Value == 0 {
 		return size
 	}
 	period := g.Settings.CommitPeriod()
 	const spurt = 2 // a consumer may work faster than it was seen to
-	pace := max(g.FastestCommitRate(), track.ProduceRate(facts.Span{}).Value)
+	pace := max(g.FastestCommitRate(), track.ProduceRate(timespan.Span{}).Value)
 	size += int64(spurt * pace * period.Seconds())
 	waiting := track.Last.Lag.Value
-	if spell, still := g.StillSpell(track); still {
-		waiting = spell.Last.Lag.Value
-		if later := track.During(spell.Span().Widen(-max(period, g.CommitCadence), 0)); len(later) > 0 {
+	if phase, still := g.StillPhase(track); still {
+		waiting = phase.Last.Lag.Value
+		if later := track.During(phase.Span().Widen(-max(period, g.CommitCadence), 0)); len(later) > 0 {
 			waiting = later[0].Lag.Value
 		}
 	}
 	return min(size, waiting)
 }
 
-func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, from facts.Quote, known bool) {
+func batchStart(g *episode.Episode, partition evidence.Partition) (offset int64, from cite.Quote, known bool) {
 	if track := g.Track(partition); track != nil && !track.Uncommitted {
-		if spell, still := g.StillSpell(track); still {
-			return spell.Last.Committed.Value, spell.Last.Quote(), true
+		if phase, still := g.StillPhase(track); still {
+			return phase.Last.Committed.Value, phase.Last.Quote(), true
 		}
-		if track.Last.Committed.Known && g.Episode != nil && g.Episode.Status == diagnosis.Ongoing {
+		if track.Last.Committed.Known && g.Incident != nil && g.Incident.Status == diagnosis.Ongoing {
 			return track.Last.Committed.Value, track.Last.Quote(), true
 		}
 	}
@@ -147,5 +154,5 @@ func batchStart(g *facts.Group, partition evidence.Partition) (offset int64, fro
 			return e.Offset.Value, e.Quote(), true
 		}
 	}
-	return 0, facts.Quote{}, false
+	return 0, cite.Quote{}, false
 }

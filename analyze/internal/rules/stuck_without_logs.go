@@ -6,19 +6,22 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Proofs of a stuck handler that rest on tables and dumps.
 
 // memberCounts are the censuses of the episode that count members.
-func memberCounts(g *facts.Group) []facts.Census {
-	return facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return c.Count.Known && !c.At.IsZero() })
+func memberCounts(g *episode.Episode) []membership.Sample {
+	return lists.Filter(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return c.Count.Known && !c.At.IsZero() })
 }
 
 // membersReturn reports whether tables show the group to grow again after it shrank.
-func membersReturn(g *facts.Group) bool {
+func membersReturn(g *episode.Episode) bool {
 	counts, fell := memberCounts(g), false
 	for i := 1; i < len(counts); i++ {
 		if fell && counts[i].Count.Value > counts[i-1].Count.Value && len(g.Consumers) == 0 {
@@ -29,12 +32,12 @@ func membersReturn(g *facts.Group) bool {
 	return len(g.Consumers) == 0 && g.Rejoins() > 0
 }
 
-func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+func membersFallInTables(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
 	if len(g.Evictions) > 0 || len(held) < 2 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
 		return nil
 	}
 	counts := memberCounts(g)
-	var falls []facts.Census
+	var falls []membership.Sample
 	for i := 1; i < len(counts); i++ {
 		if counts[i].Count.Value < counts[i-1].Count.Value {
 			falls = append(falls, counts[i])
@@ -57,11 +60,11 @@ func membersFallInTables(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 }
 
 // groupStaysEmpty is for a capture that began after the last member fell.
-func groupStaysEmpty(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+func groupStaysEmpty(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
 	// A view of offsets counts the members only when there are none, so the others must be looked at too.
-	counts := facts.Filter(g.EpisodeCensuses(), func(c facts.Census) bool { return !c.At.IsZero() })
+	counts := lists.Filter(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return !c.At.IsZero() })
 	watched := len(held) > 0 && len(held[0].LastStay()) >= 2 && !slices.ContainsFunc(held, wakesOnSocket)
-	empty := len(counts) >= missedIntervals && len(facts.Filter(counts, facts.Census.Empty)) == len(counts)
+	empty := len(counts) >= missedIntervals && len(lists.Filter(counts, membership.Sample.Empty)) == len(counts)
 	if !watched || !empty || g.AssignsManually() || slices.ContainsFunc(g.Evictions, loggedItsReturn) {
 		return nil
 	}
@@ -78,15 +81,15 @@ func groupStaysEmpty(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) 
 
 // smallBatchNeverEnds needs no record lines: the batch size is known, and the
 // group's own commits show how fast a record used to be.
-func smallBatchNeverEnds(g *facts.Group, _ []*facts.Eviction, held []*facts.Thread) *Finding {
+func smallBatchNeverEnds(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
 	records := g.Settings.PollRecords
 	if records.Assumed() || len(held) == 0 || len(g.Evictions) > 0 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
 		return nil
 	}
 	fastest := g.FastestCommitRate()
 	for _, track := range g.Still {
-		spell, _ := g.StillSpell(track)
-		perRecord := spell.Span().Duration() / time.Duration(min(records.Value, max(spell.First.Lag.Value, 1)+records.Value/2))
+		phase, _ := g.StillPhase(track)
+		perRecord := phase.Span().Duration() / time.Duration(min(records.Value, max(phase.First.Lag.Value, 1)+records.Value/2))
 		outOfLine := fastest > 0 && perRecord.Seconds()*fastest >= silentRecords
 		// With no pace to compare with, it takes a long wait for each record, and dumps that all agree.
 		implausible := fastest == 0 && perRecord >= 3*time.Second && len(held[0].LastStay()) >= 3
@@ -95,11 +98,11 @@ func smallBatchNeverEnds(g *facts.Group, _ []*facts.Eviction, held []*facts.Thre
 		}
 		f := &Finding{Confidence: diagnosis.Possible}
 		text := fmt.Sprintf("A batch of at most %s has not ended in %s",
-			human.Count(records.Value, "record"), human.Duration(spell.Span().Duration()))
+			human.Count(records.Value, "record"), human.Duration(phase.Span().Duration()))
 		if outOfLine {
 			text += ", although a consumer of this group has handled " + human.Rate(fastest)
 		}
-		f.claim(text+".", records.Quote, spell.Last.Quote())
+		f.claim(text+".", records.Quote, phase.Last.Quote())
 		return f
 	}
 	return nil

@@ -4,7 +4,10 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -24,18 +27,18 @@ var throttled = Rule{
 	Judge: judgeThrottled,
 }
 
-func judgeThrottled(g *facts.Group) Outcome {
+func judgeThrottled(g *episode.Episode) Outcome {
 	events := g.EventsOf(evidence.Throttled)
-	if len(events) == 0 || g.Episode == nil {
+	if len(events) == 0 || g.Incident == nil {
 		return cannotTell(needQuotas)
 	}
-	longest := facts.Most(events, func(e *facts.Event) time.Duration { return e.Duration })
-	f := Finding{Confidence: likelyIf(facts.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
+	longest := lists.Most(events, func(e *clientlog.Event) time.Duration { return e.Duration })
+	f := Finding{Confidence: likelyIf(clientlog.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
 	if keptBusy(g) {
 		f.Role = diagnosis.Contributing // the handler would be behind without the quota too
 	}
 	f.addEvents(events)
-	f.addPartitions(facts.Partitions(laggingOf(g, events))...)
+	f.addPartitions(lag.Partitions(laggingOf(g, events))...)
 	text := "The broker throttled the client " + timesBetween(events)
 	if longest.Duration > 0 {
 		text += ", for up to " + human.Duration(longest.Duration)

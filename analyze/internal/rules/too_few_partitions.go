@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -25,7 +28,7 @@ var tooFewPartitions = Rule{
 	Judge:    judgeTooFewPartitions,
 }
 
-func judgeTooFewPartitions(g *facts.Group) Outcome {
+func judgeTooFewPartitions(g *episode.Episode) Outcome {
 	members, partitions := g.SteadyMemberCount(), g.PartitionCount()
 	if !members.Known || partitions == 0 {
 		return cannotTell(needMembers)
@@ -37,19 +40,19 @@ func judgeTooFewPartitions(g *facts.Group) Outcome {
 		}
 		return cannotTell(needMembers)
 	}
-	if g.Episode == nil {
+	if g.Incident == nil {
 		return cannotTell()
 	}
 	f := Finding{Confidence: diagnosis.Likely, Step: fmt.Sprintf("%d of %d consumers have no partition", idle, members.Value)}
-	f.addPartitions(facts.Partitions(g.Lagging)...)
+	f.addPartitions(lag.Partitions(g.Lagging)...)
 	f.claim(fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
 		idle, members.Value, human.Verb(idle, "is", "are"), human.Count(partitions, "partition")), idleQuotes(g)...)
 	waiting := g.Starved(g.Lagging)
-	oneView := !g.HasOffsetSeries() && len(g.Lagging) > 0 && g.Episode.Tentative
+	oneView := !g.HasOffsetSeries() && len(g.Lagging) > 0 && g.Incident.Tentative
 	if !f.claimGrowth(g, g.Tracks) && !oneView || len(g.Evictions) > 0 || waiting {
 		f.Role = diagnosis.Contributing
 	} else {
-		f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0)
+		f.Confidence = likelyIf(len(g.TracksThat(lag.Growing)) > 0)
 	}
 	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
 		idle, members.Value, human.Verb(idle, "is", "are"), human.Verb(partitions, "is", "are"), human.Count(partitions, "partition"))
@@ -62,13 +65,13 @@ func judgeTooFewPartitions(g *facts.Group) Outcome {
 	return f.corroborated()
 }
 
-func idleQuotes(g *facts.Group) []facts.Quote {
-	var quotes []facts.Quote
-	for _, census := range slices.Backward(g.Censuses) {
-		if idle := census.Idle(); len(idle) > 0 && len(idle) >= len(quotes) {
+func idleQuotes(g *episode.Episode) []cite.Quote {
+	var quotes []cite.Quote
+	for _, sample := range slices.Backward(g.MemberSamples) {
+		if idle := sample.Idle(); len(idle) > 0 && len(idle) >= len(quotes) {
 			quotes = nil
-			for _, member := range facts.First(idle, 3) {
-				quotes = append(quotes, census.MemberQuote(member))
+			for _, member := range lists.First(idle, 3) {
+				quotes = append(quotes, sample.MemberQuote(member))
 			}
 		}
 	}

@@ -5,7 +5,10 @@ import (
 	"fmt"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -19,12 +22,12 @@ var underProvisioned = Rule{
 			"and a backlog that shrinks is only draining.",
 		Do: "Add consumers, up to the number of partitions, or make each record cheaper. The poll settings add no throughput.",
 	},
-	Judge:     func(g *facts.Group) Outcome { return judgeUnderProvisioned(g, g.Tracks) },
+	Judge:     func(g *episode.Episode) Outcome { return judgeUnderProvisioned(g, g.Tracks) },
 	JudgeSome: judgeUnderProvisioned,
 }
 
-func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
-	behind := facts.Filter(tracks, g.LostGround)
+func judgeUnderProvisioned(g *episode.Episode, tracks []*lag.Track) Outcome {
+	behind := lists.Filter(tracks, g.LostGround)
 	if len(behind) == 0 {
 		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
 			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
@@ -39,15 +42,15 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 	}
 	produced, consumed := rates(g, behind)
 	f := Finding{Step: "Lag builds up on " + trackNames(behind)}
-	f.Confidence = likelyIf(len(g.TracksThat(facts.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2)
+	f.Confidence = likelyIf(len(g.TracksThat(lag.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2)
 	f.addTracks(behind)
 	f.claimGrowth(g, behind)
 	f.claimSharedHost(g, behind)
-	if threads := g.ThreadsOf(behind); !facts.WaitsInPoll(threads) {
+	if threads := g.ThreadsOf(behind); !stacks.WaitsInPoll(threads) {
 		f.claimHotFrame(threads)
 	}
 	f.Summary = fmt.Sprintf("On %s, producers write %s and the group handles %s.", trackNames(behind), human.Rate(produced), human.Rate(consumed))
-	if len(g.TracksThat(facts.Growing)) == 0 {
+	if len(g.TracksThat(lag.Growing)) == 0 {
 		f.Summary += " That is too little to clear the backlog."
 	}
 	if confinedToOneHost(g, behind) {
@@ -63,6 +66,6 @@ func judgeUnderProvisioned(g *facts.Group, tracks []*facts.Track) Outcome {
 	if g.SteadyMemberCount().Value >= g.PartitionCount() {
 		more = "Add partitions and consumers for them, as each partition has a consumer already,"
 	}
-	f.advise(diagnosis.Fix, more+" or make "+cmp.Or(facts.ShortFrame(f.Frame), "the handler")+" faster.")
+	f.advise(diagnosis.Fix, more+" or make "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" faster.")
 	return f.corroborated()
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -24,13 +26,13 @@ var unevenAssignment = Rule{
 	Judge:    judgeUnevenAssignment,
 }
 
-func judgeUnevenAssignment(g *facts.Group) Outcome {
+func judgeUnevenAssignment(g *episode.Episode) Outcome {
 	shares := g.Shares()
 	if len(shares) == 0 || !g.SteadyMemberCount().Known {
 		return cannotTell(needOffsets, needMembers)
 	}
 	var counts, heavy, light []int
-	var behind []*facts.Track
+	var behind []*lag.Track
 	for _, share := range shares {
 		counts = append(counts, len(share.Tracks))
 		if len(share.Lagging) > 0 {
@@ -48,7 +50,7 @@ func judgeUnevenAssignment(g *facts.Group) Outcome {
 		}
 		return ruledOut("No member owns more than one partition over any other.")
 	}
-	if len(heavy) == 0 || len(light) == 0 || slices.Min(heavy) < slices.Min(light)+2 || 2*slices.Min(heavy) < 3*facts.Median(light) {
+	if len(heavy) == 0 || len(light) == 0 || slices.Min(heavy) < slices.Min(light)+2 || 2*slices.Min(heavy) < 3*lists.Median(light) {
 		return cannotTell(needOffsets)
 	}
 	// Too much work slows a member and does not stop it, and a group that is losing members is uneven only in passing.

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -17,10 +20,10 @@ func partitionNames(partitions []evidence.Partition) string {
 	if len(partitions) > 2 {
 		return human.Count(len(partitions), "partition")
 	}
-	return human.List(facts.Names(partitions))
+	return human.List(lag.Names(partitions))
 }
 
-func trackNames(tracks []*facts.Track) string { return partitionNames(facts.Partitions(tracks)) }
+func trackNames(tracks []*lag.Track) string { return partitionNames(lag.Partitions(tracks)) }
 
 // whose names members as the subject of a sentence.
 func whose(members []string) string {
@@ -80,8 +83,8 @@ func at(t time.Time) string {
 }
 
 // timesBetween words how often and when: "3 times between 03:10:00 and 03:20:00 UTC".
-func timesBetween(events []*facts.Event) string {
-	count := facts.Occurrences(events)
+func timesBetween(events []*clientlog.Event) string {
+	count := clientlog.Occurrences(events)
 	first, last := events[0].At, events[len(events)-1].End()
 	if first.IsZero() || last.Sub(first) < time.Second {
 		return human.Times(count) + at(first)
@@ -93,11 +96,11 @@ func timesBetween(events []*facts.Event) string {
 }
 
 // ends quotes the first and the last of some events.
-func ends(events []*facts.Event) []facts.Quote {
-	return []facts.Quote{events[0].Quote(), events[len(events)-1].Quote()}
+func ends(events []*clientlog.Event) []cite.Quote {
+	return []cite.Quote{events[0].Quote(), events[len(events)-1].Quote()}
 }
 
-func limitWords(g *facts.Group, limit time.Duration) string {
+func limitWords(g *episode.Episode, limit time.Duration) string {
 	if g.Settings.PollInterval.Assumed() && limit == g.Settings.PollInterval.Duration() {
 		return human.Duration(limit) + ", the default"
 	}
@@ -112,4 +115,6 @@ func evictedWords(members []string) string {
 }
 
 // limitName is the setting that a batch must fit in, as this client calls it.
-func limitName(g *facts.Group) string { return cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval) }
+func limitName(g *episode.Episode) string {
+	return cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval)
+}

@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
@@ -48,7 +52,7 @@ const (
 	detailLength = 120
 )
 
-func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
+func fromEvent(e *clientlog.Event, text string, trouble bool) diagnosis.Moment {
 	m := moment(e.At, text, trouble, e.Quote())
 	if m.Count = e.Times(); e.End().After(e.At) {
 		m.Until = new(e.End())
@@ -57,15 +61,15 @@ func fromEvent(e *facts.Event, text string, trouble bool) diagnosis.Moment {
 }
 
 // who names the consumer that all the events are about, if there is just one.
-func who(events []*facts.Event) string {
+func who(events []*clientlog.Event) string {
 	consumer := events[0].Consumer
-	if !consumer.Named() || slices.ContainsFunc(events, func(e *facts.Event) bool { return e.Consumer != consumer }) {
+	if !consumer.Named() || slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Consumer != consumer }) {
 		return someone
 	}
 	return consumer.Name
 }
 
-func events(g *facts.Group) []diagnosis.Moment {
+func events(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, kind := range told {
 		all := oneSide(g.EventsOf(kind.kind))
@@ -77,7 +81,7 @@ func events(g *facts.Group) []diagnosis.Moment {
 			text = strings.TrimSuffix(text, ".") + ": " + plaintext.Clip(all[0].Detail, detailLength)
 		}
 		// A client and its application often both log one failure.
-		previous := map[*facts.Consumer]time.Time{}
+		previous := map[*clientlog.Consumer]time.Time{}
 		for _, e := range all {
 			if e.Count > 1 || e.At.Sub(previous[e.Consumer]) > sameFailure(e) {
 				moments = append(moments, fromEvent(e, text, kind.trouble))
@@ -89,17 +93,17 @@ func events(g *facts.Group) []diagnosis.Moment {
 }
 
 // oneSide keeps the broker's lines or the clients', whichever tell more, as both may log one event.
-func oneSide(events []*facts.Event) []*facts.Event {
-	brokers := facts.Filter(events, func(e *facts.Event) bool { return e.Client == evidence.Broker })
-	clients := facts.Filter(events, func(e *facts.Event) bool { return e.Client != evidence.Broker })
-	if facts.Occurrences(brokers) > facts.Occurrences(clients) {
+func oneSide(events []*clientlog.Event) []*clientlog.Event {
+	brokers := lists.Filter(events, func(e *clientlog.Event) bool { return e.Client == evidence.Broker })
+	clients := lists.Filter(events, func(e *clientlog.Event) bool { return e.Client != evidence.Broker })
+	if clientlog.Occurrences(brokers) > clientlog.Occurrences(clients) {
 		return brokers
 	}
 	return clients
 }
 
 // sameFailure is how close two lines must be to tell of one event. Only a retry can follow at once.
-func sameFailure(e *facts.Event) time.Duration {
+func sameFailure(e *clientlog.Event) time.Duration {
 	if e.Is(evidence.HandlerFailed, evidence.BadRecord, evidence.DownstreamError) {
 		return 50 * time.Millisecond
 	}
@@ -107,7 +111,7 @@ func sameFailure(e *facts.Event) time.Duration {
 }
 
 // starts tells consumers that start together as one moment.
-func starts(g *facts.Group) []diagnosis.Moment {
+func starts(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	all := g.EventsOf(evidence.Subscribed)
 	for len(all) > 0 {
@@ -120,7 +124,7 @@ func starts(g *facts.Group) []diagnosis.Moment {
 			again = " again"
 		}
 		text := who(all[:end]) + " starts" + again + "."
-		if count := len(facts.Distinct(all[:end], consumerName)); count > 1 {
+		if count := len(lists.Distinct(all[:end], consumerName)); count > 1 {
 			text = human.Count(count, "consumer") + " start" + again + "."
 		}
 		moments, all = append(moments, fromEvent(all[0], text, false)), all[end:]
@@ -128,7 +132,7 @@ func starts(g *facts.Group) []diagnosis.Moment {
 	return moments
 }
 
-func consumerName(e *facts.Event) string {
+func consumerName(e *clientlog.Event) string {
 	if e.Consumer == nil {
 		return ""
 	}
@@ -136,9 +140,9 @@ func consumerName(e *facts.Event) string {
 }
 
 // rebalances tells those of the episode, and counts a generation once however many members log it.
-func rebalances(g *facts.Group) []diagnosis.Moment {
+func rebalances(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
-	var previous *facts.Event
+	var previous *clientlog.Event
 	generations := map[evidence.Maybe[int]]bool{}
 	for _, e := range g.EventsOf(evidence.Joined, evidence.GroupStabilized) {
 		same := generations[e.Generation]
@@ -154,8 +158,8 @@ func rebalances(g *facts.Group) []diagnosis.Moment {
 }
 
 // evictions names each member that falls, while they are few.
-func evictions(g *facts.Group) []diagnosis.Moment {
-	named := len(facts.Distinct(g.Evictions, func(e *facts.Eviction) string { return e.Name })) <= mostEvicted
+func evictions(g *episode.Episode) []diagnosis.Moment {
+	named := len(lists.Distinct(g.Evictions, func(e *membership.Eviction) string { return e.Name })) <= mostEvicted
 	var moments, returns []diagnosis.Moment
 	for _, e := range g.Evictions {
 		name, owned := someone, ""
@@ -175,5 +179,5 @@ func evictions(g *facts.Group) []diagnosis.Moment {
 }
 
 func partitionList(partitions []evidence.Partition) string {
-	return human.List(facts.Names(partitions))
+	return human.List(lag.Names(partitions))
 }

@@ -6,53 +6,57 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // turn words the start of a course: as it begins, if it had begun before the first sample, and once it has spread.
 type turn struct {
-	courses                 []facts.Course
+	courses                 []lag.Trend
 	begins, already, spread string
 	trouble                 bool
 }
 
 var turns = []turn{
 	{
-		[]facts.Course{facts.Frozen, facts.Paused},
+		[]lag.Trend{lag.Frozen, lag.Paused},
 		"Commits stop on %s.", "From the first sample on, nothing is committed on %s.", "By now commits have stopped on %s.", true,
 	},
 	{
-		[]facts.Course{facts.Growing, facts.Rising},
+		[]lag.Trend{lag.Growing, lag.Rising},
 		"Lag starts to grow on %s.", "From the first sample on, lag grows on %s.", "By now lag has grown on %s.", true,
 	},
 	{
-		[]facts.Course{facts.Standing},
+		[]lag.Trend{lag.Standing},
 		"A backlog stands on %s.", "At the first sample, a backlog stands on %s.", "By now a backlog stands on %s.", true,
 	},
 	{
-		[]facts.Course{facts.Draining},
+		[]lag.Trend{lag.Draining},
 		"Lag starts to fall on %s.", "From the first sample on, lag falls on %s.", "By now lag falls on %s.", false,
 	},
 }
 
 // moments tells the first partitions to take the turn and, if others followed, the last.
-func (t turn) moments(g *facts.Group) []diagnosis.Moment {
-	var starts []facts.Point
+func (t turn) moments(g *episode.Episode) []diagnosis.Moment {
+	var starts []lag.Point
 	for _, track := range g.Tracks {
-		if i := slices.IndexFunc(track.Spells, func(s facts.Spell) bool {
-			return slices.Contains(t.courses, s.Course) && g.Window().Overlaps(s.Span())
+		if i := slices.IndexFunc(track.Phases, func(s lag.Phase) bool {
+			return slices.Contains(t.courses, s.Trend) && g.Window().Overlaps(s.Span())
 		}); i >= 0 {
-			starts = append(starts, track.Spells[i].First)
+			starts = append(starts, track.Phases[i].First)
 		}
 	}
 	// While the group still falls behind, one partition's brief recovery is no news.
-	ongoing := g.Episode != nil && g.Episode.Status == diagnosis.Ongoing
-	if len(starts) == 0 || t.trouble && g.Episode == nil || !t.trouble && ongoing {
+	ongoing := g.Incident != nil && g.Incident.Status == diagnosis.Ongoing
+	if len(starts) == 0 || t.trouble && g.Incident == nil || !t.trouble && ongoing {
 		return nil
 	}
-	byTime := func(a, b facts.Point) int { return a.At.Compare(b.At) }
+	byTime := func(a, b lag.Point) int { return a.At.Compare(b.At) }
 	first, last := slices.MinFunc(starts, byTime), slices.MaxFunc(starts, byTime)
 	var leaders []evidence.Partition
 	for _, start := range starts {
@@ -75,24 +79,24 @@ func (t turn) moments(g *facts.Group) []diagnosis.Moment {
 	return moments
 }
 
-func courses(g *facts.Group) []diagnosis.Moment {
+func courses(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, turn := range turns {
 		moments = append(moments, turn.moments(g)...)
 	}
-	if len(g.Tracks) == 0 && len(g.Lag) > 0 && g.Episode != nil { // a history of the whole group's lag
-		moments = append(moments, moment(g.Worsening().From, "The first sign of trouble.", true, facts.Quote{}))
+	if len(g.Tracks) == 0 && len(g.Lag) > 0 && g.Incident != nil { // a history of the whole group's lag
+		moments = append(moments, moment(g.Worsening().From, "The first sign of trouble.", true, cite.Quote{}))
 	}
 	return moments
 }
 
-func jumps(g *facts.Group) []diagnosis.Moment {
+func jumps(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, back := range []bool{true, false} {
-		var all []facts.Jump
+		var all []lag.Jump
 		var partitions []evidence.Partition
 		for _, track := range g.Tracks {
-			own := facts.Filter(track.Jumps, func(j facts.Jump) bool {
+			own := lists.Filter(track.Jumps, func(j lag.Jump) bool {
 				return g.Window().Holds(j.After.At) && back == (j.After.Committed.Value < j.Before.Committed.Value)
 			})
 			if len(own) > 0 {
@@ -100,7 +104,7 @@ func jumps(g *facts.Group) []diagnosis.Moment {
 			}
 		}
 		if len(all) > 0 {
-			first := slices.MinFunc(all, func(a, b facts.Jump) int { return a.After.At.Compare(b.After.At) }).After
+			first := slices.MinFunc(all, func(a, b lag.Jump) int { return a.After.At.Compare(b.After.At) }).After
 			way := map[bool]string{true: "back", false: "ahead"}[back]
 			moments = append(moments, moment(first.At, "The committed offset jumps "+way+" on "+partitionList(partitions)+".", true, first.Quote()))
 		}
@@ -108,77 +112,77 @@ func jumps(g *facts.Group) []diagnosis.Moment {
 	return moments
 }
 
-func emptyings(g *facts.Group) []diagnosis.Moment {
-	if g.Episode == nil || g.AssignsManually() {
+func emptyings(g *episode.Episode) []diagnosis.Moment {
+	if g.Incident == nil || g.AssignsManually() {
 		return nil
 	}
 	var moments []diagnosis.Moment
 	empty := false
-	for _, census := range g.EpisodeCensuses() {
+	for _, sample := range g.EpisodeMemberSamples() {
 		switch {
-		case census.Empty() && !empty:
-			moments, empty = append(moments, moment(census.At, "The group has no members.", true, census.Quote)), true
-		case empty && (len(census.Members) > 0 || census.Count.Value > 0):
-			moments, empty = append(moments, moment(census.At, "The group has members again.", false, census.Quote)), false
+		case sample.Empty() && !empty:
+			moments, empty = append(moments, moment(sample.At, "The group has no members.", true, sample.Quote)), true
+		case empty && (len(sample.Members) > 0 || sample.Count.Value > 0):
+			moments, empty = append(moments, moment(sample.At, "The group has members again.", false, sample.Quote)), false
 		}
 	}
 	return fold(moments)
 }
 
 // surge places a rise in traffic where the produce rate is first halfway up.
-func surge(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
-	rates := facts.Filter(g.ProduceRates(), func(r facts.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
+func surge(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
+	rates := lists.Filter(g.ProduceRates(), func(r lag.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
 	if !found(d, diagnosis.ProducerSurge) || len(rates) < 2 {
 		return nil
 	}
-	byRate := func(a, b facts.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
+	byRate := func(a, b lag.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
 	top := slices.Index(rates, slices.MaxFunc(rates, byRate))
 	halfway := (slices.MinFunc(rates[:top+1], byRate).PerSecond + rates[top].PerSecond) / 2
 	for top > 0 && rates[top-1].PerSecond > halfway {
 		top--
 	}
-	return []diagnosis.Moment{moment(rates[top].From, "The produce rate rises.", false, facts.Quote{})}
+	return []diagnosis.Moment{moment(rates[top].From, "The produce rate rises.", false, cite.Quote{})}
 }
 
-func pauses(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
+func pauses(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
 	if !found(d, diagnosis.GCPause) || len(g.GC) == 0 {
 		return nil
 	}
-	gc := facts.WithLongestPause(g.GC)
+	gc := resources.WithLongestPause(g.GC)
 	longest := gc.Longest()
 	text := "The longest stop for garbage collection begins, and lasts " + human.Duration(longest.Duration) + "."
 	return []diagnosis.Moment{moment(longest.Span.From, text, true, longest.Quote)}
 }
 
-func earlierEpisodes(g *facts.Group) []diagnosis.Moment {
-	if g.Episode == nil {
+func earlierEpisodes(g *episode.Episode) []diagnosis.Moment {
+	if g.Incident == nil {
 		return nil
 	}
 	var moments []diagnosis.Moment
-	for _, span := range g.Episode.Earlier {
-		moments = append(moments, moment(span.From, "An earlier episode begins, which this report does not explain.", false, facts.Quote{}))
+	for _, span := range g.Incident.Earlier {
+		moments = append(moments, moment(span.From, "An earlier episode begins, which this report does not explain.", false, cite.Quote{}))
 	}
 	return fold(moments)
 }
 
 // ending tells the peak, if lag came down from it, and how things stood at the end.
-func ending(g *facts.Group) []diagnosis.Moment {
-	if g.Episode == nil {
+func ending(g *episode.Episode) []diagnosis.Moment {
+	if g.Incident == nil {
 		return nil
 	}
 	var moments []diagnosis.Moment
 	window := g.Window()
-	if totals := g.TotalsIn(window); len(totals) > 0 && g.Episode.Status != diagnosis.Ongoing {
-		peak := facts.Peak(totals)
-		moments = append(moments, moment(peak.At, "Lag peaks at "+human.Count(peak.Lag, "record")+".", true, facts.Quote{}))
+	if totals := g.TotalsIn(window); len(totals) > 0 && g.Incident.Status != diagnosis.Ongoing {
+		peak := lag.Peak(totals)
+		moments = append(moments, moment(peak.At, "Lag peaks at "+human.Count(peak.Lag, "record")+".", true, cite.Quote{}))
 	}
-	if g.Episode.Status == diagnosis.Resolved {
-		return append(moments, moment(window.To, "The episode is over.", false, facts.Quote{}))
+	if g.Incident.Status == diagnosis.Resolved {
+		return append(moments, moment(window.To, "The episode is over.", false, cite.Quote{}))
 	}
 	if len(g.Lag) > 0 {
 		last := g.Lag[len(g.Lag)-1]
 		moments = append(moments, moment(last.At, "At the last sample, lag is "+human.Count(last.Lag, "record")+".",
-			g.Episode.Status == diagnosis.Ongoing, facts.Quote{}))
+			g.Incident.Status == diagnosis.Ongoing, cite.Quote{}))
 	}
 	return moments
 }

@@ -6,18 +6,20 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/facts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 )
 
 // together is how close two things must be to be told as one moment.
 const together = 5 * time.Second
 
 // Of returns the moments of a group whose findings are in d. What has no time is left out.
-func Of(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
+func Of(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
 	moments := slices.Concat(
 		earlierEpisodes(g), surge(g, d), pauses(g, d), courses(g), jumps(g), emptyings(g), evictions(g), events(g), ending(g),
 	)
-	moments = facts.Filter(moments, func(m diagnosis.Moment) bool { return !m.At.IsZero() })
+	moments = lists.Filter(moments, func(m diagnosis.Moment) bool { return !m.At.IsZero() })
 	slices.SortStableFunc(moments, func(a, b diagnosis.Moment) int { return a.At.Compare(b.At) })
 	if len(moments) < 2 { // one moment has no order to show
 		return nil
@@ -25,7 +27,7 @@ func Of(g *facts.Group, d *diagnosis.Group) []diagnosis.Moment {
 	return moments
 }
 
-func moment(at time.Time, text string, trouble bool, quote facts.Quote) diagnosis.Moment {
+func moment(at time.Time, text string, trouble bool, quote cite.Quote) diagnosis.Moment {
 	m := diagnosis.Moment{At: at, Count: 1, Text: text, Trouble: trouble}
 	if quote.File != "" {
 		m.Evidence = new(quote.Evidence())

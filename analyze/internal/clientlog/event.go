@@ -1,0 +1,130 @@
+package clientlog
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/clients"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Event is a log event with the consumer that it is about.
+type Event struct {
+	evidence.Event
+	Consumer *Consumer // nil if the log does not tell
+}
+
+// Quote points to the event's line.
+func (e *Event) Quote() cite.Quote { return cite.Of(e.Origin, evidence.KindLog) }
+
+// End is the time of the event's last repeat.
+func (e *Event) End() time.Time { return timespan.Later(e.At, e.Last) }
+
+// Is reports whether the event is of one of the kinds.
+func (e *Event) Is(kinds ...evidence.EventKind) bool { return slices.Contains(kinds, e.Kind) }
+
+// memberSuffix is what a broker adds to a client id to make a member id.
+var memberSuffix = regexp.MustCompile(`-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+// Subject names the consumer that the event is about; empty if it has no name.
+func (e *Event) Subject() string {
+	if e.Consumer.Named() {
+		return e.Consumer.Name
+	}
+	return cmp.Or(e.ClientID, memberSuffix.ReplaceAllString(e.Member, ""))
+}
+
+// OnPollThread reports whether the event may have been logged by the thread that runs the handler.
+func (e *Event) OnPollThread() bool {
+	switch {
+	case e.Client == evidence.Broker, IsBackgroundThread(e.Thread):
+		return false
+	case e.Thread == "":
+		return true
+	case e.Consumer == nil:
+		return false
+	}
+	return len(e.Consumer.Threads) == 0 || slices.Contains(e.Consumer.Threads, e.Thread)
+}
+
+// IsEviction reports whether the event tells of a missed poll. Java clients before 2.1 give
+// no reason, but only a poll timeout makes their heartbeat thread leave the group.
+func IsEviction(e *Event) bool {
+	heartbeatLeft := e.Is(evidence.Left) && clients.Of(e.Client).Traits().LeavesOnHeartbeatThread &&
+		IsHeartbeatThread(e.Thread)
+	return e.Is(evidence.PollTimeout) || heartbeatLeft
+}
+
+// Elsewhere reports whether the event is the application's own, on a thread that is not a consumer's,
+// such as a web request's.
+func (e *Event) Elsewhere() bool {
+	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
+	return e.Thread != "" && e.Client == "" && e.Framework == "" && !own
+}
+
+// Span reaches from the event to its last repeat.
+func (e *Event) Span() timespan.Span { return timespan.Of(e.At, e.End()) }
+
+// Times counts the event with its folded repeats.
+func (e *Event) Times() int { return max(e.Count, 1) }
+
+// SpanOf reaches from the first of some events to the end of the last.
+func SpanOf(events []*Event) timespan.Span {
+	return timespan.Of(events[0].At, events[len(events)-1].End())
+}
+
+// OfKind keeps the events of the given kinds.
+func OfKind(events []*Event, kinds ...evidence.EventKind) []*Event {
+	return lists.Filter(events, func(e *Event) bool { return e.Is(kinds...) })
+}
+
+func hasKind(events []*Event, kinds ...evidence.EventKind) bool {
+	return slices.ContainsFunc(events, func(e *Event) bool { return e.Is(kinds...) })
+}
+
+// Occurrences counts events with their folded repeats.
+func Occurrences(events []*Event) int {
+	total := 0
+	for _, event := range events {
+		total += event.Times()
+	}
+	return total
+}
+
+// SameOffsetAgain returns the largest set of events that name one offset of one partition.
+func SameOffsetAgain(events []*Event) []*Event {
+	type position struct {
+		partition evidence.Partition
+		offset    int64
+	}
+	byPosition, counts := map[position][]*Event{}, map[position]int{}
+	var most position
+	for _, e := range lists.Filter(events, func(e *Event) bool { return e.Offset.Known && len(e.Partitions) > 0 }) {
+		p := position{e.Partitions[0], e.Offset.Value}
+		byPosition[p] = append(byPosition[p], e)
+		if counts[p] += e.Times(); counts[p] > counts[most] {
+			most = p
+		}
+	}
+	return byPosition[most]
+}
+
+// OwnedAfter updates, in place, the partitions that a consumer owns with one of its events.
+func OwnedAfter(owned []evidence.Partition, e *Event) []evidence.Partition {
+	switch {
+	case e.Is(evidence.Assigned):
+		owned = append(owned, e.Partitions...)
+		slices.SortFunc(owned, evidence.Partition.Compare)
+		return slices.Compact(owned)
+	case e.Is(evidence.Revoked):
+		return slices.DeleteFunc(owned, func(p evidence.Partition) bool { return slices.Contains(e.Partitions, p) })
+	case e.Is(evidence.Lost, evidence.Subscribed, evidence.Closed):
+		return nil
+	}
+	return owned
+}

@@ -1,0 +1,170 @@
+package clientlog
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/clients"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// pollThreadKinds are logged by the thread that calls poll.
+var pollThreadKinds = []evidence.EventKind{
+	evidence.Joining, evidence.Assigned, evidence.Revoked, evidence.Lost,
+	evidence.Resumed, evidence.Sought, evidence.CommitFailed, evidence.Committed,
+}
+
+// InStream is a client's or a thread's name within one process's log.
+type InStream struct{ Stream, Name string }
+
+func (e *Event) polls() bool {
+	return e.Is(pollThreadKinds...) && e.Thread != "" && !IsBackgroundThread(e.Thread)
+}
+
+// findConsumers tells the consumers apart, by client id or else by thread, and gives each its events.
+func findConsumers(history []*Event) []*Consumer {
+	var consumers []*Consumer
+	byID, byThread, siblings := map[InStream]*Consumer{}, map[InStream]*Consumer{}, map[string][]*Consumer{}
+	consumerOf := func(e *Event, id string) *Consumer {
+		key := InStream{e.Stream, id}
+		if byID[key] == nil {
+			byID[key] = &Consumer{Stream: e.Stream, ClientID: e.ClientID, id: id, Host: e.Host}
+			consumers = append(consumers, byID[key])
+			siblings[e.Stream] = append(siblings[e.Stream], byID[key])
+		}
+		return byID[key]
+	}
+	clientSide := lists.Filter(history, func(e *Event) bool { return e.Client != evidence.Broker })
+	byThreadOnly := map[string]bool{}
+	for _, e := range pollersWithoutID(clientSide) {
+		byThread[InStream{e.Stream, e.Thread}], byThreadOnly[e.Stream] = consumerOf(e, e.Thread), true
+	}
+	for _, e := range lists.Filter(clientSide, func(e *Event) bool { return e.ClientID != "" && !byThreadOnly[e.Stream] }) {
+		e.Consumer = consumerOf(e, e.ClientID)
+	}
+	for _, e := range clientSide {
+		thread := InStream{e.Stream, e.Thread}
+		switch {
+		case e.Consumer != nil:
+		case byThread[thread] != nil:
+			e.Consumer = byThread[thread]
+		case len(siblings[e.Stream]) == 0:
+			e.Consumer = consumerOf(e, "")
+		case len(siblings[e.Stream]) == 1:
+			e.Consumer = siblings[e.Stream][0]
+		default:
+			continue
+		}
+		e.Consumer.Events = append(e.Consumer.Events, e)
+		if e.polls() {
+			byThread[thread] = e.Consumer
+			e.Consumer.Threads = lists.WithName(e.Consumer.Threads, e.Thread)
+		}
+	}
+	slices.SortFunc(consumers, func(a, b *Consumer) int {
+		return cmp.Or(cmp.Compare(a.Stream, b.Stream), cmp.Compare(a.id, b.id))
+	})
+	return consumers
+}
+
+// pollersWithoutID returns a line of each thread that joins the group, in logs where several do.
+// Java clients before 1.0 log no client id, and each such thread has a consumer of its own.
+func pollersWithoutID(events []*Event) []*Event {
+	joins := lists.Filter(events, func(e *Event) bool {
+		return e.Is(evidence.Joining) && clients.Of(e.Client).Traits().JoinsOnPollThread && e.polls()
+	})
+	var pollers []*Event
+	byName := func(a, b *Event) int { return cmp.Compare(a.Thread, b.Thread) }
+	for _, own := range lists.Series(joins, func(e *Event) string { return e.Stream }, byName) {
+		hasIDs := slices.ContainsFunc(own, func(e *Event) bool { return e.ClientID != "" })
+		own = slices.CompactFunc(own, func(a, b *Event) bool { return a.Thread == b.Thread })
+		if len(own) > 1 && !hasIDs {
+			pollers = append(pollers, own...)
+		}
+	}
+	return pollers
+}
+
+// describe sums up a consumer's events.
+func (l *Log) describe(c *Consumer, set *evidence.Set) {
+	c.Name = l.nameOf(c)
+	if len(c.Threads) == 0 {
+		c.Threads = l.subscribingThreads(c)
+	}
+	var starts []time.Time
+	for _, e := range c.Events {
+		if e.Member != "" && !e.Is(evidence.AssignmentShare) {
+			c.Members = lists.WithName(c.Members, e.Member)
+		}
+		if e.Is(evidence.Subscribed) {
+			starts = append(starts, e.At)
+		}
+		c.LogEnd = timespan.Later(c.LogEnd, e.End())
+	}
+	for _, file := range lists.Distinct(c.Events, func(e *Event) string { return e.File }) {
+		c.LogEnd = timespan.Later(c.LogEnd, logEnd(set, file))
+	}
+	if len(starts) == 0 {
+		starts = configDumpTimes(set.Settings, c)
+	}
+	c.Starts = slices.CompactFunc(starts, func(a, b time.Time) bool { return a.Sub(b).Abs() < time.Second })
+}
+
+// nameOf adds the host or the log to an id that replicas share.
+func (l *Log) nameOf(c *Consumer) string {
+	name := cmp.Or(c.id, "the consumer")
+	replicas := lists.Filter(l.Consumers, func(other *Consumer) bool { return other.id == c.id })
+	switch {
+	case len(replicas) == 1:
+		return name
+	case len(lists.Distinct(replicas, func(c *Consumer) string { return c.Host })) == len(replicas):
+		return name + " on " + c.Host
+	}
+	return name + " in " + c.Stream
+}
+
+// subscribingThreads is for the new protocol, whose group lines all come from a
+// background thread. A framework subscribes all its consumers from one thread that never polls.
+func (l *Log) subscribingThreads(c *Consumer) []string {
+	own := lists.Distinct(OfKind(c.Events, evidence.Subscribed), func(e *Event) string { return e.Thread })
+	shared := slices.ContainsFunc(l.History, func(e *Event) bool {
+		subscribesAnother := e.Is(evidence.Subscribed) && e.Consumer != c && slices.Contains(own, e.Thread)
+		byFramework := e.Framework != "" || subscribesAnother
+		return e.Stream == c.Stream && byFramework
+	})
+	if shared {
+		return nil
+	}
+	return own
+}
+
+// logEnd is the time of a log's last record, whether or not it was kept.
+func logEnd(set *evidence.Set, file string) time.Time {
+	var end time.Time
+	for _, source := range set.Sources {
+		if source.File == file && source.Kind == evidence.KindLog {
+			end = timespan.Later(end, source.To)
+		}
+	}
+	if until := set.Hints.Until; !until.IsZero() && end.After(until) {
+		return until
+	}
+	return end
+}
+
+// configDumpTimes stand in for starts where no line tells of a subscription: a client logs its config once.
+func configDumpTimes(settings []evidence.Settings, c *Consumer) []time.Time {
+	var times []time.Time
+	for _, s := range settings {
+		id := s.Values["client.id"].Value
+		mayBeOwn := id == "" || c.ClientID == "" || id == c.ClientID
+		if s.Form == evidence.ConfigDump && s.Stream == c.Stream && mayBeOwn {
+			times = append(times, s.At)
+		}
+	}
+	slices.SortFunc(times, time.Time.Compare)
+	return times
+}

@@ -1,0 +1,140 @@
+// Package episode runs the steps that all rules build on, and joins their results. It names no cause.
+package episode
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/cluster"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/incident"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/owners"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Episode is what the evidence shows of one consumer group's latest trouble, or of all of its time if it had none.
+// Nothing changes it once it is built.
+type Episode struct {
+	Name  string // of the group
+	Hints evidence.Hints
+	Notes []string // what was assumed on the way
+	// Span covers all of the group's timed evidence.
+	Span timespan.Span
+	// Incident is the latest significant trouble, or nil if there was none.
+	Incident   *incident.Incident
+	Settings   config.Settings
+	RecordTime handling.RecordTime
+
+	*clientlog.Excerpt
+	*lag.Backlog
+	*membership.Changes
+	*stacks.Profile
+	*handling.Lines
+	*cluster.Cluster
+	resources.Usage
+
+	set *evidence.Set // this group's share of the evidence
+}
+
+// Of sorts the evidence by group, and works out each group's episode.
+func Of(set *evidence.Set) []*Episode {
+	var episodes []*Episode
+	for _, group := range subjects.Split(set) {
+		episodes = append(episodes, narrow(group, readHistory(group.Evidence)))
+	}
+	return episodes
+}
+
+// history is what the whole evidence shows.
+type history struct {
+	incident.Evidence
+	config *config.History
+	lines  *handling.Lines
+	notes  []string
+}
+
+func readHistory(set *evidence.Set) history {
+	written := clientlog.Read(set)
+	configs, configNotes := config.Read(set, written)
+	settings := configs.Latest()
+	partitions, storeNotes := lag.Read(set)
+	log, evictionNotes := membership.WithSilentEvictions(written, settings, partitions)
+	offsets := lag.Consumed(partitions, set.Totals, log)
+	samples := membership.ReadSamples(set)
+	evictions := membership.FindEvictions(log, configs, offsets)
+	lines := handling.ReadLines(set.Activities, log)
+	trends := lag.Judge(offsets, lag.Consumers{
+		Log: log, Settings: settings, Join: membership.AnyJoined(samples, log),
+		MidBatch: handling.MidBatchTest(lines, offsets, evictions, settings),
+	})
+	faults, errorNotes := incident.WithoutBackgroundErrors(log, trends, evictions)
+	return history{
+		Evidence: incident.Evidence{
+			Log: faults, Trends: trends, Members: membership.Follow(samples, evictions, faults, trends, settings),
+			Settings: settings, Dumps: set.Dumps, Span: spanOf(log, offsets, samples),
+		},
+		config: configs, lines: lines, notes: slices.Concat(configNotes, storeNotes, evictionNotes, errorNotes),
+	}
+}
+
+// narrow finds the incident, and measures everything within it.
+func narrow(group subjects.Group, h history) *Episode {
+	set := group.Evidence
+	found := incident.Find(h.Evidence)
+	window, worsening := found.Window().Value, found.Worsening(h.Trends)
+	excerpt := h.Log.Within(found.Scope(h.Settings))
+	changes := h.Members.During(window, excerpt)
+	settings := h.settingsDuring(found, changes.Evictions)
+	underWay := found.UnderWay(h.Log, h.Trends, changes.Evictions, settings)
+	profile, dumpNotes := stacks.Read(set.Dumps, h.Log, underWay)
+	owned, ownerNotes := owners.Find(owners.Evidence{
+		Set: set, Offsets: h.Trends.Offsets, Consumers: h.Log.Consumers, Threads: profile.Threads,
+		Settings: settings, Worsening: worsening,
+	})
+	backlog := h.Trends.During(found.Window(), owned)
+	lines := h.lines.Within(found.Scope(settings), profile.Threads)
+	meter := handling.Meter{
+		Lines: lines, Members: changes, Backlog: backlog, Stacks: profile, Settings: settings,
+		Window: window, Worsening: worsening,
+	}
+	return &Episode{
+		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(h.notes, dumpNotes, ownerNotes), Span: h.Span,
+		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
+		Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,
+		Cluster: cluster.During(set.Topics, backlog, window),
+		Usage:   resources.Measure(set, profile.Threads, underWay, incident.Lead(settings)),
+		set:     set,
+	}
+}
+
+// settingsDuring returns those that the trouble came with, and not those of a later fix.
+func (h history) settingsDuring(found *incident.Incident, evictions []*membership.Eviction) config.Settings {
+	switch {
+	case len(evictions) > 0:
+		return h.config.At(evictions[len(evictions)-1].At)
+	case found != nil:
+		return h.config.At(found.Worsening(h.Trends).To)
+	}
+	return h.Settings
+}
+
+func spanOf(log *clientlog.Log, offsets *lag.Offsets, samples []membership.Sample) timespan.Span {
+	span := offsets.LagSpan()
+	for _, sample := range samples {
+		span = span.With(sample.At)
+	}
+	for _, event := range log.History {
+		span = span.With(event.At).With(event.End())
+	}
+	for _, consumer := range log.Consumers {
+		span = span.With(consumer.LogEnd)
+	}
+	return span
+}

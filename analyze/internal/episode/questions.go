@@ -1,0 +1,72 @@
+package episode
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// Questions whose answers take the results of several steps.
+
+// Window is the span that rules look at: the incident's, or all of time.
+func (g *Episode) Window() timespan.Span { return g.Incident.Window().Value }
+
+// Worsening is the part of the episode in which partitions stood still or lost ground.
+func (g *Episode) Worsening() timespan.Span { return g.Incident.Worsening(g.Trends) }
+
+// Absence is how long an evicted member that never came back was watched for.
+func (g *Episode) Absence(e *membership.Eviction) time.Duration { return g.TimeAway(e, g.Threads) }
+
+// BatchWasFull reports whether enough records were waiting to fill the batch that overran.
+func (g *Episode) BatchWasFull(e *membership.Eviction) bool {
+	return g.FilledBatch(e, g.Settings.PollRecords.Value)
+}
+
+// LargestBatch is the most records that the track's owner can have polled by a time, with some slack.
+func (g *Episode) LargestBatch(track *lag.Track, at time.Time) int64 {
+	return g.LargestPoll(track.Series, at, g.Settings.PollRecords.Value)
+}
+
+// BestPace is the highest commit rate that one member kept up from a time on. It errs low.
+func (g *Episode) BestPace(since time.Time) float64 {
+	return g.BestMemberRate(timespan.Of(since, g.Span.To), g.Settings.PollRecords.Value)
+}
+
+// FullBatch is how long max.poll.records take at the mean record time.
+func (g *Episode) FullBatch() time.Duration {
+	return human.Seconds(g.RecordTime.Mean.Seconds() * float64(g.Settings.PollRecords.Value))
+}
+
+// TroubledHosts names the hosts whose members lag or dropped out; none if that is not known.
+func (g *Episode) TroubledHosts() []string {
+	hosts := lists.Distinct(g.Lagging, func(t *lag.Track) string { return t.Owner.Host })
+	for _, e := range g.Events {
+		if e.Severity() == clientlog.Major && e.Consumer != nil && e.Consumer.Host != "" {
+			hosts = lists.WithName(hosts, e.Consumer.Host)
+		}
+	}
+	return hosts
+}
+
+// UntimedViews counts the samples of offsets that could not be placed in time.
+func (g *Episode) UntimedViews() int {
+	return len(lists.Filter(g.set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && !s.Exact() }))
+}
+
+// Excluded is the time that the sources cover, if --since and --until leave none of it.
+func (g *Episode) Excluded() timespan.Span {
+	var covered timespan.Span
+	for _, source := range g.set.Sources {
+		covered = covered.With(source.From).With(source.To)
+	}
+	if covered.To.Before(g.Hints.Since) || !timespan.NotAfter(covered.From, g.Hints.Until) {
+		return covered
+	}
+	return timespan.Span{}
+}

@@ -1,0 +1,56 @@
+package handling
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// clearlyFaster is more than members with the same handler differ by chance.
+const clearlyFaster = 1.5
+
+// timeFromCommitRate holds only for members that are never short of records.
+func (m Meter) timeFromCommitRate() RecordTime {
+	workedOff := func(t *lag.Track) (lag.Phase, bool) {
+		return t.Phase(m.Window, lag.Growing, lag.Standing, lag.Draining)
+	}
+	behind := m.Backlog.TracksWhere(func(t *lag.Track) bool {
+		_, found := workedOff(t)
+		return found && t.Owner.Member != ""
+	})
+	if len(behind) == 0 || m.Backlog.Now() == lag.Frozen || m.Members.Rejoins() > 1 || stacks.WaitsInPoll(m.Stacks.ThreadsOf(behind)) {
+		return RecordTime{}
+	}
+	owned, spans := map[string][]*lag.Track{}, map[string]timespan.Span{}
+	for _, track := range m.Backlog.Tracks {
+		owned[track.Owner.Member] = append(owned[track.Owner.Member], track)
+	}
+	for _, track := range behind {
+		if phase, _ := workedOff(track); phase.Span().Duration() > spans[track.Owner.Member].Duration() {
+			spans[track.Owner.Member] = phase.Span()
+		}
+	}
+	var rates []float64
+	for member, span := range spans {
+		if rate := lag.CommitRate(owned[member], span); rate.Value > 0 {
+			rates = append(rates, rate.Value)
+		}
+	}
+	if len(rates) == 0 {
+		return RecordTime{}
+	}
+	// Where a member that keeps up does more, those that lag are held back by something other than the handler.
+	for member, tracks := range owned {
+		if _, lags := spans[member]; !lags && lag.CommitRate(tracks, m.Window).Value > clearlyFaster*slices.Max(rates) {
+			return RecordTime{}
+		}
+	}
+	phase, _ := workedOff(behind[0])
+	quotes := []cite.Quote{phase.First.Quote(), phase.Last.Quote()}
+	return RecordTime{Mean: human.Seconds(1 / lists.Median(rates)), Source: FromCommitRate, Quotes: quotes}
+}

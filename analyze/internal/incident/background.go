@@ -1,0 +1,103 @@
+package incident
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+const (
+	// fewestBackground is the number of errors that it takes to see a pace.
+	fewestBackground = 3
+	// samePace is how many times more often errors may come at one time than at another, and still be one steady stream.
+	samePace = 3
+	// recordsPerError is the work between two errors that shows them not to be what holds a consumer up.
+	recordsPerError = 100
+)
+
+// WithoutBackgroundErrors returns the log without the errors that came at a steady pace. The notes point to them.
+// Each consumer's own list of events keeps them.
+func WithoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions []*membership.Eviction) (*clientlog.Log, []string) {
+	failures := lists.Filter(clientlog.OfKind(log.History, evidence.DownstreamError, evidence.HandlerFailed), func(e *clientlog.Event) bool {
+		return !e.Elsewhere() && !e.At.IsZero()
+	})
+	var notes []string
+	background := map[*clientlog.Event]bool{}
+	for _, same := range lists.Series(failures, func(e *clientlog.Event) string { return cmp.Or(e.Frame, e.Detail) }, byTime) {
+		// One record may be both kinds, and is one error.
+		errors := slices.CompactFunc(slices.Clone(same), func(a, b *clientlog.Event) bool { return a.Origin == b.Origin })
+		if clientlog.Occurrences(errors) < fewestBackground {
+			continue
+		}
+		if commitsThrough(trends, errors) || longBeforeEvictions(evictions, errors) {
+			for _, e := range same {
+				background[e] = true
+			}
+			notes = append(notes, fmt.Sprintf("An error was logged %s at a steady pace, also while the group did well, "+
+				"so it was left out: %s line %d.", human.Times(clientlog.Occurrences(errors)), errors[0].File, errors[0].Line))
+		}
+	}
+	history := lists.Filter(log.History, func(e *clientlog.Event) bool { return !background[e] })
+	return &clientlog.Log{History: history, Consumers: log.Consumers}, notes
+}
+
+func byTime(a, b *clientlog.Event) int { return a.At.Compare(b.At) }
+
+// commitsThrough reports whether the consumers that log the errors commit a great many records between any two.
+func commitsThrough(trends *lag.Trends, errors []*clientlog.Event) bool {
+	watched := trends.OffsetsSpan()
+	during := lists.Filter(errors, func(e *clientlog.Event) bool { return watched.Overlaps(e.Span()) })
+	if watched.Duration() <= 0 || samePace*pace(during, watched) < pace(errors, clientlog.SpanOf(errors).Widen(0, time.Second)) {
+		return false
+	}
+	tracks := trends.TracksWhere(func(t *lag.Track) bool {
+		member, owned := t.LastMember()
+		return owned && slices.ContainsFunc(during, func(e *clientlog.Event) bool {
+			return e.Consumer != nil && slices.Contains(e.Consumer.Members, member)
+		})
+	})
+	if len(tracks) == 0 {
+		tracks = trends.Tracks
+	}
+	stops := slices.ContainsFunc(tracks, func(t *lag.Track) bool { return !t.KeepsCommitting() })
+	return !stops && lag.CommitRate(tracks, watched).Value >= recordsPerError*pace(during, watched)
+}
+
+// longBeforeEvictions reports whether errors came about as often while batches still fitted their limit.
+func longBeforeEvictions(evictions []*membership.Eviction, errors []*clientlog.Event) bool {
+	if len(evictions) == 0 || evictions[0].At.IsZero() {
+		return false
+	}
+	first := evictions[0]
+	before := timespan.Of(errors[0].At, first.Batch().From)
+	usual := pace(errors, before)
+	if before.Duration() < 2*first.Limit || usual*before.Duration().Seconds() < fewestBackground {
+		return false
+	}
+	return !slices.ContainsFunc(evictions, func(e *membership.Eviction) bool { return pace(errors, e.Batch()) > samePace*usual })
+}
+
+// pace is the events a second within a span. Folded repeats are taken to be spread evenly.
+func pace(events []*clientlog.Event, span timespan.Span) float64 {
+	var count float64
+	for _, e := range events {
+		inside := timespan.Of(timespan.Later(e.At, span.From), timespan.Earlier(e.End(), span.To))
+		switch {
+		case inside.Duration() < 0:
+		case e.Span().Duration() > 0:
+			count += float64(e.Times()) * float64(inside.Duration()) / float64(e.Span().Duration())
+		default:
+			count += float64(e.Times())
+		}
+	}
+	return count / max(span.Duration().Seconds(), 1)
+}

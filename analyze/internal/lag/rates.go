@@ -1,0 +1,124 @@
+package lag
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// ProduceRate is the offsets written a second within a span.
+func (s *Series) ProduceRate(span timespan.Span) evidence.Maybe[float64] {
+	return rateOf(s.During(span), func(p Point) int64 { return p.HighWatermark.Value })
+}
+
+// CommitRate is the offsets committed a second within a span. It is measured
+// from one commit to another where there are enough, as commits come in steps.
+func (s *Series) CommitRate(span timespan.Span) evidence.Maybe[float64] {
+	points := s.During(span)
+	if moves := commitIndexes(points); len(moves) >= 3 {
+		points = points[moves[0] : moves[len(moves)-1]+1]
+	}
+	return rateOf(points, committed)
+}
+
+func committed(p Point) int64 { return p.Committed.Value }
+
+func rateOf(points []Point, offset func(Point) int64) evidence.Maybe[float64] {
+	if len(points) < 2 {
+		return evidence.Maybe[float64]{}
+	}
+	var advanced int64
+	for i := 1; i < len(points); i++ {
+		advanced += max(offset(points[i])-offset(points[i-1]), 0)
+	}
+	return evidence.Known(float64(advanced) / points[len(points)-1].At.Sub(points[0].At).Seconds())
+}
+
+// ProduceRate adds up the tracks' produce rates.
+func ProduceRate(tracks []*Track, span timespan.Span) evidence.Maybe[float64] {
+	return sumRates(tracks, func(t *Track) evidence.Maybe[float64] { return t.ProduceRate(span) })
+}
+
+// CommitRate adds up the tracks' commit rates.
+func CommitRate(tracks []*Track, span timespan.Span) evidence.Maybe[float64] {
+	return sumRates(tracks, func(t *Track) evidence.Maybe[float64] { return t.CommitRate(span) })
+}
+
+func sumRates(tracks []*Track, rate func(*Track) evidence.Maybe[float64]) evidence.Maybe[float64] {
+	var sum evidence.Maybe[float64]
+	for _, track := range tracks {
+		if r := rate(track); r.Known {
+			sum = evidence.Known(sum.Value + r.Value)
+		}
+	}
+	return sum
+}
+
+// Rate is records a second over a span.
+type Rate struct {
+	timespan.Span
+	PerSecond float64
+}
+
+// ProduceRates is the group's produce rate in windows that are long enough for
+// whole-second stamps not to matter.
+func (o *Offsets) ProduceRates() []Rate {
+	totals := lists.Filter(o.Lag, func(t Total) bool { return t.Produced.Known })
+	if len(totals) < 2 {
+		return nil
+	}
+	const mostWindows = 200
+	whole := totals[len(totals)-1].At.Sub(totals[0].At)
+	window := max(min(8*time.Second, whole/4), whole/mostWindows)
+	var rates []Rate
+	from := totals[0]
+	for _, to := range totals[1:] {
+		if to.At.Sub(from.At) >= window {
+			rates = append(rates, Rate{timespan.Of(from.At, to.At), MeansBetween(from, to).Produced})
+			from = to
+		}
+	}
+	return rates
+}
+
+// FastestCommitRate is the best pace that any partition was seen to keep from one commit to the next.
+func (o *Offsets) FastestCommitRate() (fastest float64) {
+	for _, s := range o.Series {
+		fastest = max(fastest, s.fastestCommitRate())
+	}
+	return fastest
+}
+
+func (s *Series) fastestCommitRate() float64 {
+	fastest, moves := 0.0, commitIndexes(s.positions)
+	for k := 1; k < len(moves); k++ {
+		fastest = max(fastest, rateOf([]Point{s.positions[moves[k-1]], s.positions[moves[k]]}, committed).Value)
+	}
+	return fastest
+}
+
+// rebalancePause is added to a member's time with its partitions, as it may have worked before its first sample.
+const rebalancePause = 10 * time.Second
+
+// BestMemberRate is the highest commit rate that one member kept up within a span. It errs
+// low: one batch is left out, as its first commit may be of work that was done earlier.
+func (t *Trends) BestMemberRate(span timespan.Span, maxPollRecords int64) float64 {
+	records, watched := map[string]int64{}, map[string]timespan.Span{}
+	for _, track := range t.TracksWhere(func(t *Track) bool { return len(t.Jumps) == 0 }) {
+		points := track.During(span)
+		for i := 1; i < len(points); i++ {
+			from, to := points[i-1], points[i]
+			if member := to.Row.Member; member != "" && member == from.Row.Member {
+				records[member] += to.Committed.Value - from.Committed.Value
+				watched[member] = watched[member].With(from.At).With(to.At)
+			}
+		}
+	}
+	var best float64
+	for member, span := range watched {
+		best = max(best, float64(records[member]-maxPollRecords)/(span.Duration()+rebalancePause).Seconds())
+	}
+	return best
+}

@@ -1,0 +1,137 @@
+package lag
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// SnapshotsInOrder sorts snapshots by time.
+func SnapshotsInOrder(set *evidence.Set) []*evidence.Snapshot {
+	snapshots := lists.Pointers(set.Snapshots)
+	slices.SortStableFunc(snapshots, func(a, b *evidence.Snapshot) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
+	return snapshots
+}
+
+// Read lines up the samples of each partition, in order of partition. The notes say which offsets were used.
+func Read(set *evidence.Set) (all []*Series, notes []string) {
+	snapshots := SnapshotsInOrder(set)
+	isStale, notes := staleStore(snapshots)
+	byPartition := map[evidence.Partition]*Series{}
+	for _, snapshot := range snapshots {
+		for _, row := range snapshot.Offsets {
+			ofGroup := snapshot.Group != "" || subjects.ConcernsGroup(row)
+			if ofGroup && byPartition[row.Partition] == nil {
+				byPartition[row.Partition] = &Series{Partition: row.Partition}
+			}
+		}
+	}
+	for _, snapshot := range snapshots {
+		ownerOnly := isStale(snapshot)
+		for i := range snapshot.Offsets {
+			if row := &snapshot.Offsets[i]; byPartition[row.Partition] != nil {
+				byPartition[row.Partition].add(snapshot, row, ownerOnly)
+			}
+		}
+	}
+	all = slices.SortedFunc(maps.Values(byPartition), func(a, b *Series) int { return a.Compare(b.Partition) })
+	for _, s := range all {
+		s.finish(set.Topics)
+	}
+	return all, notes
+}
+
+func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnly bool) {
+	point := Point{snapshot.At, row.Committed, row.HighWatermark, row.Lag, snapshot, row}
+	if row.Member != "" || row.ClientID != "" {
+		s.addOwner(point)
+	}
+	if s.Last.Row == nil { // a row without numbers can still be quoted
+		s.Last = Point{At: point.At, Snapshot: snapshot, Row: row}
+	}
+	if hasNumbers := row.Committed.Known || row.HighWatermark.Known || row.Lag.Known; ownerOnly || !hasNumbers {
+		return
+	}
+	last := len(s.Points) - 1
+	switch {
+	case !snapshot.Exact():
+		if point.complete(); point.Lag.Known || !s.Last.Lag.Known {
+			s.Last = point
+		}
+	case last >= 0 && s.Points[last].At.Equal(point.At):
+		s.Points[last].fillFrom(point)
+	default:
+		s.Points = append(s.Points, point)
+	}
+}
+
+// addOwner keeps only the first and the last point of each tenure.
+func (s *Series) addOwner(point Point) {
+	same := func(i int) bool { return i >= 0 && s.Owned[i].Row.Member == point.Row.Member }
+	if last := len(s.Owned) - 1; same(last) && same(last-1) {
+		s.Owned[last] = point
+		return
+	}
+	s.Owned = append(s.Owned, point)
+}
+
+func (p *Point) fillFrom(other Point) {
+	if !p.Committed.Known && !p.Lag.Known {
+		p.Snapshot, p.Row = other.Snapshot, other.Row
+	}
+	p.Committed = cmp.Or(p.Committed, other.Committed)
+	p.HighWatermark = cmp.Or(p.HighWatermark, other.HighWatermark)
+	p.Lag = cmp.Or(p.Lag, other.Lag)
+}
+
+// finish derives the numbers that no source stated, and adds what was read of the topic apart from the group.
+func (s *Series) finish(topics []evidence.Topic) {
+	placed := func(p Point) bool { return p.Committed.Known && p.HighWatermark.Known }
+	all := true
+	for i := range s.Points {
+		s.Points[i].complete()
+		all = all && placed(s.Points[i])
+	}
+	if s.positions = s.Points; !all {
+		s.positions = lists.Filter(s.Points, placed)
+	}
+	showsCommit := func(p Point) bool { return p.Lag.Known || p.Committed.Known }
+	if len(s.Owned) > 0 && !slices.ContainsFunc(s.Points, showsCommit) {
+		s.standInForCommits()
+	}
+	for _, point := range s.Points {
+		if point.Lag.Known || !s.Last.Lag.Known {
+			s.Last = point
+		}
+	}
+	for _, topic := range topics {
+		if end, found := topic.HighWatermarks[s.Number]; found && topic.Name == s.Topic && !s.Last.HighWatermark.Known {
+			s.Last.HighWatermark = evidence.Known(end)
+			s.Last.complete()
+		}
+		if start, found := topic.LogStarts[s.Number]; found && topic.Name == s.Topic && s.Last.Row.Detail == nil {
+			row := *s.Last.Row
+			row.Detail = &evidence.OffsetsDetail{LogStart: evidence.Known(start)}
+			s.Last.Row = &row
+		}
+	}
+}
+
+// standInForCommits measures a partition that was never committed from where its end was first seen.
+func (s *Series) standInForCommits() {
+	// A live sample whose commits could not be read has no rows, so these are truly absent.
+	points := lists.Filter(s.Points, func(p Point) bool { return p.HighWatermark.Known && !p.Snapshot.Sampled })
+	if len(points) < 2 || points[len(points)-1].HighWatermark.Value-points[0].HighWatermark.Value <= SmallLag {
+		return
+	}
+	for i := range points {
+		points[i].Committed = points[0].HighWatermark
+		points[i].complete()
+	}
+	s.positions, s.Uncommitted = points, true
+}
