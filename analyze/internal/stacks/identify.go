@@ -8,7 +8,9 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 type threadKey struct {
@@ -60,7 +62,7 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 			if c.found[key] != nil || c.rejected[key] || len(thread.Frames) == 0 {
 				continue
 			}
-			if _, background := doingOf(thread.Frames); background || strings.HasPrefix(thread.Name, clientlog.HeartbeatPrefix) {
+			if _, background := clients.DoingOf(thread.Frames); background || strings.HasPrefix(thread.Name, clientlog.HeartbeatPrefix) {
 				c.rejected[key] = true
 			} else if test(dump, thread) {
 				c.found[key] = &Thread{Name: thread.Name, Host: dump.Host, Process: key.process, PID: dump.PID}
@@ -76,7 +78,7 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 
 // showsItself reports whether a Kafka frame or a log line shows the thread to be a consumer's.
 func (c *consumerThreads) showsItself(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
-	doing, _ := doingOf(thread.Frames)
+	doing, _ := clients.DoingOf(thread.Frames)
 	return doing != "" || len(c.consumersOn(dump, thread.Name)) > 0
 }
 
@@ -86,7 +88,7 @@ func (c *consumerThreads) isSibling(_ *evidence.ThreadDump, thread *evidence.Thr
 
 func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 	frame, own := TopApplicationFrame(thread.Frames)
-	idleMain := thread.Name == "main" && waitOf(thread) == Parked
+	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
 	return own && named && !idleMain && len(clientlog.HeartbeatGroups(dump)) > 0
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // Stack is a thread in one dump.
@@ -23,8 +25,8 @@ type Stack struct {
 
 func stackOf(dump *evidence.ThreadDump, index int) Stack {
 	thread := &dump.Threads[index]
-	doing, _ := doingOf(thread.Frames)
-	return Stack{Thread: thread, Dump: dump, Doing: cmp.Or(doing, InHandler), Wait: waitOf(thread)}
+	doing, _ := clients.DoingOf(thread.Frames)
+	return Stack{Thread: thread, Dump: dump, Doing: cmp.Or(doing, InHandler), Wait: runtimes.JVM.WaitOf(thread)}
 }
 
 // Quote shows the top of the stack and the application's frames below it.
@@ -36,7 +38,7 @@ func (s Stack) Quote() cite.Quote {
 	}
 	own, skipped := 0, false
 	for i, frame := range s.Frames {
-		polls := hasFrame(s.Frames[i:i+1], []string{".KafkaConsumer.poll", "ConsumerIterator.makeNext"})
+		polls := runtimes.HasFrame(s.Frames[i:i+1], ".KafkaConsumer.poll", "ConsumerIterator.makeNext")
 		worthShowing := polls || isApplication(frame)
 		telling := own < ownFrames && worthShowing
 		if i >= topFrames && !telling {
@@ -142,7 +144,7 @@ var poolLike = regexp.MustCompile(`(?i)pool|executor|worker`)
 // PoolWorks reports whether, from one stack's dump to another's, a pool's thread ran the application's code.
 func PoolWorks(first, last Stack) bool {
 	return slices.ContainsFunc(last.Dump.Threads, func(now evidence.Thread) bool {
-		doing, _ := doingOf(now.Frames)
+		doing, _ := clients.DoingOf(now.Frames)
 		inPool := poolLike.MatchString(now.Name) && doing == "" && now.Name != last.Name
 		usedLess := func(then evidence.Thread) bool { return then.Name == now.Name && then.CPU.Value < now.CPU.Value }
 		return inPool && slices.ContainsFunc(now.Frames, isApplication) &&

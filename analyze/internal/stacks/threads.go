@@ -13,8 +13,10 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // Thread is a thread that polls and runs the handler, across the dumps of the episode.
@@ -88,7 +90,7 @@ func (p *Profile) LeftGroup(thread *Thread) (Stack, bool) {
 	dump := thread.Stacks[len(thread.Stacks)-1].Dump
 	for i := range dump.Threads {
 		if t := &dump.Threads[i]; strings.HasPrefix(t.Name, clientlog.HeartbeatPrefix) && t.State == evidence.Waiting &&
-			hasFrame(lists.First(t.Frames, 1), []string{"Object.wait", "Object.wait0"}) {
+			runtimes.HasFrame(lists.First(t.Frames, 1), "Object.wait", "Object.wait0") {
 			return stackOf(dump, i), true
 		}
 	}
@@ -144,7 +146,7 @@ func StillInHandler(dumps []evidence.ThreadDump, c *clientlog.Consumer, since ti
 		}
 		for i := range dump.Threads {
 			thread := &dump.Threads[i]
-			doing, _ := doingOf(thread.Frames)
+			doing, _ := clients.DoingOf(thread.Frames)
 			deadlocked := thread.WaitsFor.Known && len(dump.Deadlocks) > 0
 			isHeld := doing == InHandler || deadlocked
 			// The new protocol's log does not name the polling thread.
