@@ -63,9 +63,7 @@ func Attribute(line Line, stated, thrown *Message, who *evidence.Event) Attribut
 			who.Framework = cmp.Or(stated.Framework, thrown.Framework, signer.framework)
 		}
 	}
-	if who.Client != java.library {
-		who.Framework = ""
-	}
+	refine(line, who)
 	for _, c := range all() {
 		// A framework's prefix names its consumer in any line, known or not.
 		if c.names != nil && (c.framework == "" && c.library == who.Client || c.framework != "" && c.wrote(line)) {
@@ -74,6 +72,23 @@ func Attribute(line Line, stated, thrown *Message, who *evidence.Event) Attribut
 	}
 	a.signed = a.signed || who.Framework != ""
 	return a
+}
+
+// refine goes from a library to the fork of it, or the framework around it, whose signs a record bears.
+func refine(line Line, who *evidence.Event) {
+	if (Profile{Framework: who.Framework}).framework().library != who.Client {
+		who.Framework = ""
+	}
+	if who.Client == "" || who.Client == java.library || who.Framework != "" {
+		return
+	}
+	closer := find(func(c *client) bool {
+		isCloser := c.forkOf == who.Client || c.library == who.Client && c.framework != ""
+		return isCloser && c.wrote != nil && c.wrote(line)
+	})
+	if closer != nil {
+		who.Client, who.Framework = closer.library, closer.framework
+	}
 }
 
 // isOpen reports whether the wording leaves it open who wrote it.
@@ -107,7 +122,7 @@ func (p *Process) Note(a Attribution, who *evidence.Event) {
 	switch {
 	case who.Client == java.library:
 		p.signedByJava, p.wordedAsJava = p.signedByJava || a.signed, true
-	case who.Client != "" && who.Client != evidence.Broker && !Of(who.Client).OnJVM():
+	case who.Client != "" && who.Client != evidence.Broker && !Of(who.Client).OnJVM() && !isForkOf(p.other, who.Client):
 		p.other = who.Client
 	}
 }
@@ -116,6 +131,8 @@ func (p *Process) Note(a Attribution, who *evidence.Event) {
 // its words are those of the other client that was seen.
 func (p *Process) Settle(a Attribution, who *evidence.Event) {
 	switch {
+	case p.other != who.Client && isForkOf(p.other, who.Client):
+		who.Client = p.other
 	case a.signed || who.Client != java.library && (who.Client != "" || !a.isOpen()):
 	case p.other != "" && !p.signedByJava:
 		who.Client, who.Framework = p.other, ""

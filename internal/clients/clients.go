@@ -21,8 +21,13 @@ type client struct {
 	name      string            // the subject of a sentence: "the Java client"
 	runtime   *runtimes.Runtime // nil if it has bindings for several
 
-	traits  func(Version) Traits
-	commits CommitHabit
+	// forkOf is the library whose words it has kept. What it logs in them is its own, once anything shows it.
+	forkOf evidence.Client
+
+	traits func(Version) Traits
+	// adjustTraits says where a framework behaves unlike its library.
+	adjustTraits func(*Traits)
+	commits      CommitHabit
 	// evenAssignment says how to share partitions evenly across topics.
 	evenAssignment func(Profile) string
 	// restart says how to bring back a consumer that has stopped, if not by restarting its process.
@@ -34,6 +39,8 @@ type client struct {
 	most map[string]int64
 	// spellings are its own names for Kafka's keys.
 	spellings map[string]string
+	// localSpellings would be typos, or have other units, in any settings file that is read.
+	localSpellings bool
 	// form is how its settings are written down.
 	form func(Profile) form
 
@@ -85,6 +92,11 @@ func find(matches func(*client) bool) *client {
 		return all()[i]
 	}
 	return nil
+}
+
+// isForkOf reports whether the one library has kept the other's words.
+func isForkOf(library, original evidence.Client) bool {
+	return original != "" && Of(library).library().forkOf == original
 }
 
 // NamedAsConsumer reports whether a framework gives this name to a thread that polls.

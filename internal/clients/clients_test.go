@@ -2,6 +2,7 @@ package clients
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -42,6 +43,15 @@ func TestIdentify(t *testing.T) {
 		"librdkafka alone":       {ids("rdkafka"), "librdkafka", runtimes.Unknown},
 		"librdkafka in Python":   {Clues{ClientIDs: []string{"rdkafka"}, Runtime: ev.Python}, "librdkafka", runtimes.Python},
 		"sarama beside some JVM": {Clues{ClientIDs: []string{"sarama"}, Runtime: ev.JVM}, "sarama", runtimes.Go},
+		"aiokafka in kafka-python's words": {
+			Clues{Events: []*ev.Event{{Client: ev.KafkaPython}}, ClientIDs: []string{"aiokafka-0.15.0"}}, "aiokafka", runtimes.Python,
+		},
+		"kafka-go's id":      {ids("shop@app-1 (github.com/segmentio/kafka-go)"), "kafka-go", runtimes.Go},
+		"Karafka's id":       {ids("karafka"), "librdkafka karafka", runtimes.Unknown},
+		"the collector's id": {ids("otel-collector"), "franz-go otel-collector", runtimes.Go},
+		"librdkafka in JavaScript": {
+			Clues{Events: []*ev.Event{{Client: ev.Librdkafka, Framework: ev.ConfluentJS}}}, "librdkafka confluent-js", runtimes.Node,
+		},
 		"Streams in Spring Boot": {
 			Clues{ClientIDs: []string{"shop-StreamThread-1-consumer"}, Settings: []ev.Settings{file(ev.SpringYAML)}}, "java streams", runtimes.JVM,
 		},
@@ -94,8 +104,30 @@ func TestSnippet(t *testing.T) {
 	}
 }
 
+func TestSnippetsInOtherLanguages(t *testing.T) {
+	values := map[string]int64{MaxPollRecords: 7, MaxPollInterval: 90_000, SessionTimeout: 60_500}
+	for want, p := range map[string]Profile{
+		"session_timeout: 61,\n":                                                   Of(ev.RubyKafka),
+		"SessionTimeout: 60500 * time.Millisecond,\n":                              Of(ev.KafkaGo),
+		"receivers:\n  kafka:\n    session_timeout: 61s\n":                         {Family: ev.FranzGo, Framework: ev.OTelCollector},
+		"MaxPollIntervalMs = 90000,\nSessionTimeoutMs = 60500,\n":                  {Family: ev.Librdkafka, Framework: ev.DotNet},
+		"'max.poll.interval.ms': 90000,\n":                                         {Family: ev.Librdkafka, Framework: ev.ConfluentJS},
+		"config.max_messages = 7\nconfig.kafka[:'max.poll.interval.ms'] = 90000\n": {Family: ev.Librdkafka, Framework: ev.Karafka},
+		"<kafka>\n  <max_poll_interval_ms>90000</max_poll_interval_ms>\n":          {Family: ev.Librdkafka, Framework: ev.ClickHouse},
+	} {
+		own := maps.Clone(values)
+		maps.DeleteFunc(own, func(key string, _ int64) bool { return !p.Has(key) })
+		if got := p.Snippet(own).Text; !strings.HasPrefix(got, want) {
+			t.Errorf("got\n%swant it to begin\n%s", got, want)
+		}
+	}
+}
+
 func TestEveryClientsAdviceReadsBack(t *testing.T) {
 	for _, c := range all() {
+		if c.localSpellings {
+			continue
+		}
 		p := Profile{Family: c.library, Framework: c.framework}
 		for _, key := range Keys {
 			if meant, known := Interpret(p.winningKey(key)); p.Has(key) && (!known || meant.Key != key || meant.Misspelt) {
@@ -120,7 +152,7 @@ func TestTheAssignorIsOneThatTheClientAccepts(t *testing.T) {
 }
 
 func TestNoOtherPackageAsksForAClientsName(t *testing.T) {
-	asks := regexp.MustCompile(`([=!]= |case )\w+\.(Java|Scala|Librdkafka|KafkaPython|KafkaJS|Sarama|FranzGo|Spring|Streams|Connect)\b`)
+	asks := regexp.MustCompile(`([=!]= |case )\w+\.(Java|Scala|Librdkafka|KafkaPython|KafkaJS|Sarama|FranzGo|AIOKafka|KafkaGo|RubyKafka|ConfluentJS|DotNet|Karafka|ClickHouse|OTelCollector|Spring|Streams|Connect)\b`)
 	root := os.DirFS("../..")
 	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
 		if path == "internal/clients" || path == "fixtures" {

@@ -48,7 +48,7 @@ func Identify(clues Clues) Profile {
 
 // adopt takes a client for the group's, unless other clues have named another library.
 func (p *Profile) adopt(c *client) bool {
-	if c == nil || cmp.Or(p.Family, c.library) != c.library {
+	if c == nil || cmp.Or(p.Family, c.library) != c.library && !isForkOf(c.library, p.Family) {
 		return false
 	}
 	p.Family, p.Framework = c.library, cmp.Or(p.Framework, c.framework)
@@ -59,7 +59,8 @@ func (p *Profile) readEvents(events []*evidence.Event) {
 	versions := map[evidence.Client]Version{}
 	for _, e := range events {
 		// Java's wording is borrowed by other clients, so any other name wins.
-		if e.Client != "" && e.Client != evidence.Broker && (p.Family == "" || p.Family == java.library) {
+		isOpen := p.Family == "" || p.Family == java.library || e.Client != p.Family && isForkOf(e.Client, p.Family)
+		if isOpen && e.Client != "" && e.Client != evidence.Broker {
 			p.Family = e.Client
 		}
 		p.Framework = cmp.Or(p.Framework, e.Framework)

@@ -15,7 +15,10 @@ var _ = register(&client{
 	runtime: runtimes.Node,
 
 	traits: func(Version) Traits {
-		return Traits{HeartbeatsStopInHandler: true, KeepAlive: "Call heartbeat() during a long handler or batch"}
+		return Traits{
+			HeartbeatsStopInHandler: true, KeepAlive: "Call await heartbeat() after each record of eachBatch",
+			HeartbeatsOnEventLoop: true, OffLoop: "an async API or a worker thread",
+		}
 	},
 	commits: CommitHabit{Interval: everyFiveSeconds.Interval, Key: everyFiveSeconds.Key, EachBatch: true},
 	evenAssignment: always("Remove any partitionAssigners option: KafkaJS's own round-robin assigner balances across topics. " +
@@ -31,7 +34,7 @@ var _ = register(&client{
 	loggers:  []string{"kafkajs"},
 	marks:    []string{"kafkajs"},
 	wrote: func(line Line) bool {
-		return strings.Contains(line.Text, "kafkajs") || strings.Contains(line.First, "KafkaJS")
+		return strings.Contains(line.Text, "kafkajs") && !strings.Contains(line.Text, "kafka-javascript") || strings.Contains(line.First, "KafkaJS")
 	},
 	loopFrames: []string{"kafkajs/src/consumer/runner"},
 })

@@ -8,11 +8,12 @@ import (
 	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
-// kafka-python, and aiokafka, which began as a copy of it.
+// kafka-python.
 var _ = register(&client{
 	library: ev.KafkaPython,
 	runtime: runtimes.Python,
 
+	traits: func(v Version) Traits { return Traits{WarnsOfPollTimeout: v.AtLeast(1, 4)} },
 	evenAssignment: always("Pass partition_assignment_strategy=[RoundRobinPartitionAssignor], which balances across topics, " +
 		"on every member."),
 
@@ -23,23 +24,24 @@ var _ = register(&client{
 			values[SessionTimeout] = 45_000
 		}
 	},
-	spellings: map[string]string{
-		MaxPollRecords: "max_poll_records", MaxPollInterval: "max_poll_interval_ms", SessionTimeout: "session_timeout_ms",
-		HeartbeatInterval: "heartbeat_interval_ms", RequestTimeout: "request_timeout_ms",
-	},
-	form: alwaysIn(form{title: "KafkaConsumer arguments", language: "python", line: "%s=%d,"}),
+	spellings: pythonSpellings,
+	form:      alwaysIn(form{title: "KafkaConsumer arguments", language: "python", line: "%s=%d,"}),
 
-	clientID: regexp.MustCompile(`^(?:kafka-python-(\d+\.\d+\.\d+)|aiokafka-\d)`),
+	clientID: regexp.MustCompile(`^kafka-python-(\d+\.\d+\.\d+)`),
 
 	messages: kafkaPythonMessages,
-	loggers:  []string{"kafka.", "aiokafka."},
+	loggers:  []string{"kafka."},
 	wrote: func(line Line) bool {
-		module := strings.TrimPrefix(line.Logger, "aio")
-		isModule := strings.HasPrefix(module, "kafka.") && strings.ToLower(module) == module
+		isModule := strings.HasPrefix(line.Logger, "kafka.") && strings.ToLower(line.Logger) == line.Logger
 		return isModule || strings.Contains(line.First, "TopicPartition(topic=") || strings.Contains(line.First, "max_poll_")
 	},
 	loopFrames: []string{"kafka/consumer/"},
 })
+
+var pythonSpellings = map[string]string{
+	MaxPollRecords: "max_poll_records", MaxPollInterval: "max_poll_interval_ms", SessionTimeout: "session_timeout_ms",
+	HeartbeatInterval: "heartbeat_interval_ms", RequestTimeout: "request_timeout_ms",
+}
 
 // kafkaPythonMessages are those that it words unlike the Java client.
 var kafkaPythonMessages = []Message{
@@ -52,7 +54,6 @@ var kafkaPythonMessages = []Message{
 		like("Heartbeat session expired, marking coordinator dead"),
 	Says("Leaving consumer group", ev.Left).Take("group (<group>)", "consumer group <group>").inCommonWords().
 		like("Leaving consumer group (shop)."),
-	Says("LeaveGroup request succeeded", ev.Left).like("LeaveGroup request succeeded"),
 	Says("local member_id was not recognized", ev.MemberRejected).
 		like("Heartbeat: local member_id was not recognized; this consumer needs to re-join"),
 	Says("Heartbeat failed for group", ev.RebalanceNotice).With("rebalancing").
@@ -61,13 +62,22 @@ var kafkaPythonMessages = []Message{
 		like("Heartbeat failed for group shop: generation id is not  current."),
 	Says("is rebalancing; rejoining", ev.RebalanceNotice).Take("Group <group> is").
 		like("Group shop is rebalancing; rejoining."),
-	Says("Joined group '", ev.Joined).Take("group '<group>'").
-		like("Joined group 'shop' (generation 4) with member_id m-1"),
+	Says("lost membership; forcibly revoking", ev.Lost).Take("Group <group> lost", "revoking<partitions>").
+		like("Group shop lost membership; forcibly revoking {TopicPartition(topic='orders', partition=3)}"),
+	Says("failed due to unknown member id", ev.MemberRejected).Take("join group <group>").
+		like("Attempt to join group shop failed due to unknown member id"),
+	Says("due to fenced id error", ev.InstanceFenced).Take("id error: <instance>").
+		like("Heartbeat failed for group shop due to fenced id error: pod-0"),
+	Says("Not authorized to read from topic", ev.AccessDenied).inCommonWords().like("Not authorized to read from topic orders."),
+	Says("throttled by broker (", ev.Throttled).Take("broker (<ms> ms)").
+		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: FetchResponse throttled by broker (900 ms)"),
+	Says("<KafkaConnection", ev.BrokerUnreachable).With("Connection lost", "timed out").Take("node_id=<detail>").
+		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: Request timed out after 30000 ms."),
+	Says("Bootstrap connection to", ev.BrokerUnreachable).With("failed").Take("connection to <detail>").
+		like("Bootstrap connection to bootstrap-0 failed: KafkaConnectionError (backoff 0.10 secs)"),
 	Says("<BrokerConnection", ev.BrokerUnreachable).With("Disconnecting.", "timed out", "ECONNREFUSED").
 		Take("host=<detail>").
 		like("<BrokerConnection node_id=1 host=k1:9092 <connecting> [IPv4 ('10.0.0.7', 9092)]> returned error 111. Disconnecting."),
-	Says("Unable connect to", ev.BrokerUnreachable).With("node with id", "Connect call failed").
-		like("Unable connect to node with id 1: [Errno 111] Connect call failed ('10.0.0.7', 9092)"),
 	Throws("CommitFailedError", ev.CommitFailed).like("kafka.errors.CommitFailedError"),
 	Throws("NoBrokersAvailable", ev.BrokerUnreachable).
 		like("kafka.errors.NoBrokersAvailable: NoBrokersAvailable"),

@@ -68,7 +68,9 @@ var knownKeys = sync.OnceValue(func() vocabulary {
 			v.byStem[stem(key)] = key
 		}
 		for key, spelling := range c.spellings {
-			v.bySpelling[spelling] = key
+			if !c.localSpellings {
+				v.bySpelling[spelling] = key
+			}
 		}
 		maps.Copy(v.ranks, c.ranks)
 	}

@@ -7,7 +7,7 @@ import (
 	ev "github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// librdkafka, and its bindings: Confluent's for Python, Go, .NET and JavaScript, rust-rdkafka and kcat.
+// librdkafka, and its bindings: Confluent's for Python and Go, rust-rdkafka and kcat. Others have files of their own.
 var _ = register(&client{
 	library: ev.Librdkafka,
 
@@ -85,6 +85,8 @@ var librdkafkaMessages = []Message{
 	Says("request(s) timed out: disconnect", ev.BrokerUnreachable).
 		like("1 request(s) timed out: disconnect (after 60000ms in state UP)"),
 	Says("brokers are down", ev.BrokerUnreachable).like("3/3 brokers are down"),
+	Throws("Application maximum poll interval", ev.PollTimeout, ev.PollResumed).Without("adjust max.poll", "MAXPOLL").
+		Take("interval (<limit>").like("ConsumeException: Application maximum poll interval (10000ms) exceeded by 74ms"),
 	Throws("Maximum application poll interval", ev.PollTimeout, ev.PollResumed).
 		like("Local: Maximum application poll interval (max.poll.interval.ms) exceeded"),
 	Throws("Broker: Unknown member", ev.CommitFailed, ev.MemberRejected).With("commit").
@@ -97,6 +99,8 @@ var librdkafkaMessages = []Message{
 		like("Local: Waiting for coordinator"),
 	Throws("Static consumer fenced by other consumer", ev.InstanceFenced).
 		like("Broker: Static consumer fenced by other consumer with same group.instance.id"),
+	Throws("Group partition assignment lost", ev.CommitFailed, ev.Lost).With("commit").
+		like("Commit failed: Local: Group partition assignment lost"),
 	Throws("Group partition assignment lost", ev.Lost).like("Local: Group partition assignment lost"),
 	Throws("Broker: Offset out of range", ev.OutOfRange).like("Broker: Offset out of range"),
 	Throws("All broker connections are down", ev.BrokerUnreachable).

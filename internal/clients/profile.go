@@ -30,6 +30,8 @@ func Of(family evidence.Client) Profile { return Profile{Family: family} }
 type Traits struct {
 	// HeartbeatsStopInHandler: a slow handler loses the session, which is then the limit of a batch.
 	HeartbeatsStopInHandler bool
+	// HeartbeatsOnEventLoop: they stop while a handler blocks the loop.
+	HeartbeatsOnEventLoop bool
 	// AssignsOnOwnThread: partitions come and go, and offsets are committed, while the application is away.
 	AssignsOnOwnThread bool
 	// PollsOneRecord: a poll returns one record, so any batch is the application's own.
@@ -43,6 +45,8 @@ type Traits struct {
 	WarnsOfPollTimeout, MayLeaveSilently bool
 	// LeavesOnHeartbeatThread: that thread leaves the group for no other reason than a poll timeout.
 	LeavesOnHeartbeatThread bool
+	// RevokesAfterPollTimeout: it logs none. It leaves, as it does on closing, but then gives up its partitions to rejoin.
+	RevokesAfterPollTimeout bool
 	// JoinsOnPollThread: each thread that logs a join has a consumer of its own.
 	JoinsOnPollThread bool
 	// RepeatsRebalanceNotice: it logs a rebalance at every heartbeat until it has rejoined.
@@ -57,6 +61,8 @@ type Traits struct {
 	PollGapMetric string
 	// KeepAlive says how a long handler keeps the heartbeats going, if it can.
 	KeepAlive string
+	// OffLoop names the ways to make a blocking call without holding up the event loop.
+	OffLoop string
 }
 
 // CommitHabit is when a client commits, unless it is told otherwise.
@@ -89,6 +95,9 @@ func (p Profile) Known() bool { return p.library() != unknown }
 
 // Name is the subject of a sentence about the client.
 func (p Profile) Name() string {
+	if name := p.framework().name; name != "" {
+		return name // Any version that is known is its library's.
+	}
 	name := cmp.Or(p.library().name, string(p.Family))
 	if p.Version.Known() {
 		return name + " " + p.Version.String()
@@ -101,6 +110,9 @@ func (p Profile) Traits() Traits {
 	var traits Traits
 	if of := p.library().traits; of != nil {
 		traits = of(p.Version)
+	}
+	if adjust := p.framework().adjustTraits; adjust != nil {
+		adjust(&traits)
 	}
 	if p.NewProtocol() {
 		traits.AssignsOnOwnThread, traits.WarnsOfPollTimeout, traits.SessionWithinPollLimit = true, true, false
@@ -118,7 +130,7 @@ func (p Profile) NewProtocol() bool { return p.Protocol == evidence.ProtocolCons
 
 // Runtime is what the members run on. It is runtimes.Unknown where nothing shows that.
 func (p Profile) Runtime() *runtimes.Runtime {
-	return cmp.Or(p.library().runtime, p.SeenOn, runtimes.Unknown)
+	return cmp.Or(p.framework().runtime, p.library().runtime, p.SeenOn, runtimes.Unknown)
 }
 
 // OnJVM reports whether the members are shown to run on a JVM, so that its tools may be advised.

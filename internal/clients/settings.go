@@ -69,10 +69,14 @@ func (p Profile) Scale(key string) int64 {
 }
 
 // Most is the largest value that the client takes for one of the Keys.
-func (p Profile) Most(key string) int64 { return cmp.Or(p.library().most[key], Unlimited) }
+func (p Profile) Most(key string) int64 {
+	return cmp.Or(p.framework().most[key], p.library().most[key], Unlimited)
+}
 
 // Spelling is one of the Keys as the library names it.
-func (p Profile) Spelling(key string) string { return cmp.Or(p.library().spellings[key], key) }
+func (p Profile) Spelling(key string) string {
+	return cmp.Or(p.framework().spellings[key], p.library().spellings[key], key)
+}
 
 // HasPollLimit reports whether a member may lose its place for not polling in time.
 func (p Profile) HasPollLimit() bool {

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,8 +23,11 @@ type form struct {
 	// prefix comes before each key. It is the one that outranks all others, so that no line of the user's wins over it.
 	prefix string
 	// path comes before the prefix where the key stands on one line, and not under the head.
-	path      string
-	line      string // takes the key and the value
+	path string
+	line string // takes the key and the value
+	// ownLines take the place of line for some of the Keys.
+	ownLines  map[string]string
+	inSeconds bool   // its times, where Kafka has milliseconds
 	separator string // between lines, before the line break
 	caveat    string
 }
@@ -63,7 +67,15 @@ func (p Profile) winningKey(key string) string {
 
 // Assignment words one change for a sentence: "max_poll_records=10".
 func (p Profile) Assignment(key string, value int64) string {
-	return fmt.Sprintf("%s=%d", p.winningKey(key), value)
+	return fmt.Sprintf("%s=%d", p.winningKey(key), p.InOwnUnit(key, value))
+}
+
+// InOwnUnit converts a value of one of the Keys to the number that the user writes.
+func (p Profile) InOwnUnit(key string, value int64) int64 {
+	if p.form().inSeconds && key != MaxPollRecords {
+		return (value + 999) / 1000
+	}
+	return value
 }
 
 // Snippet writes values for some of the Keys as this application's settings are written.
@@ -76,7 +88,7 @@ func (p Profile) Snippet(values map[string]int64) Snippet {
 	}
 	var lines []string
 	for _, key := range keys {
-		lines = append(lines, fmt.Sprintf(f.line, name(key), values[key]))
+		lines = append(lines, fmt.Sprintf(cmp.Or(f.ownLines[key], f.line), name(key), p.InOwnUnit(key, values[key])))
 	}
 	text := f.head + strings.Join(lines, f.separator+"\n") + "\n" + f.foot
 	return Snippet{Title: f.title, Language: f.language, Text: text, Caveat: f.caveat}

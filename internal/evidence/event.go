@@ -86,13 +86,16 @@ const (
 	Scala       Client = "scala" // the ZooKeeper-based consumer
 	Librdkafka  Client = "librdkafka"
 	KafkaPython Client = "kafka-python"
+	AIOKafka    Client = "aiokafka"
 	KafkaJS     Client = "kafkajs"
 	Sarama      Client = "sarama"
 	FranzGo     Client = "franz-go"
+	KafkaGo     Client = "kafka-go"
+	RubyKafka   Client = "ruby-kafka"
 	Broker      Client = "broker" // the group coordinator's side
 )
 
-// Framework is what drives a Java client. Empty means none, or unknown.
+// Framework is what drives a client library, or binds it to another language. Empty means none, or unknown.
 type Framework string
 
 // The frameworks.
@@ -100,6 +103,12 @@ const (
 	Spring  Framework = "spring"
 	Streams Framework = "streams"
 	Connect Framework = "connect"
+
+	ConfluentJS   Framework = "confluent-js"
+	DotNet        Framework = "dotnet"
+	Karafka       Framework = "karafka"
+	ClickHouse    Framework = "clickhouse"
+	OTelCollector Framework = "otel-collector"
 )
 
 // Event is one meaning of a log record; a record may have several, such as

@@ -59,7 +59,7 @@ type sample struct {
 func samples(t testing.TB) []sample {
 	t.Helper()
 	var all []sample
-	for _, name := range []string{"testdata/java.txt", "testdata/others.txt", "testdata/errors.txt"} {
+	for _, name := range []string{"testdata/java.txt", "testdata/others.txt", "testdata/errors.txt", "testdata/libraries.txt"} {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)

@@ -96,6 +96,9 @@ func reconcile(events []evidence.Event) []evidence.Event {
 			if e.Client == evidence.Broker && e.Member != "" && e.Member == before.Member && isRemoval(e.Kind) && isRemoval(before.Kind) {
 				e.Kind = evidence.RebalanceStarted
 			}
+			if j == i-1 && before.Kind == evidence.Left && e.Kind == evidence.Revoked && clients.Of(before.Client).Traits().RevokesAfterPollTimeout {
+				before.Kind = evidence.PollTimeout
+			}
 			// "Failing OffsetCommit request" also comes before the exception that is no eviction.
 			if j == i-1 && before.Thread == e.Thread && e.Kind == evidence.CommitDelayed && message.AnnouncesFailedCommit(before.Text) {
 				before.Kind = evidence.CommitDelayed

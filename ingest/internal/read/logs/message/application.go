@@ -17,8 +17,6 @@ func applicationRows() []row {
 
 		// The broker's answers, as clients with no rows of their own name them.
 		clients.Throws("UnknownMemberId", ev.MemberRejected),
-		clients.Throws("member id is not in the current generation", ev.MemberRejected),
-		clients.Throws("coordinator has begun rebalancing the group", ev.RebalanceNotice),
 		clients.Throws("OffsetOutOfRange", ev.OutOfRange),
 
 		caused("java.lang.OutOfMemoryError", ev.OutOfMemory),

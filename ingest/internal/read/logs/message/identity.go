@@ -65,7 +65,7 @@ func ProvesConsumerThread(line *layout.Line, m Match) bool {
 func isBackground(line *layout.Line) bool {
 	const cut = 15
 	thread := line.Thread
-	if strings.Contains(thread, "| ") || strings.HasSuffix(thread, "ground_thread") || strings.HasSuffix(thread, "-heartbeat") {
+	if strings.HasPrefix(thread, "kafka-io-") || strings.Contains(thread, "| ") || strings.HasSuffix(thread, "ground_thread") || strings.HasSuffix(thread, "-heartbeat") {
 		return true
 	}
 	group, _, _ := strings.Cut(line.Message, "]")

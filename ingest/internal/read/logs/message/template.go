@@ -106,19 +106,24 @@ func (f fields) millis(key string) time.Duration {
 var (
 	// orders-0
 	dashedPartition = regexp.MustCompile(`([\w.-]+)-(\d+)\b`)
-	// TopicPartition(topic='orders', partition=0)
-	pythonPartition = regexp.MustCompile(`topic=u?'?([\w.-]+)'?, ?partition=(\d+)`)
-	// orders[0 1], "orders":[0,1], orders [0]
-	listedPartitions = regexp.MustCompile(`([\w.-]+)"?[:= ]?\[+(\d[\d, ]*)\]`)
+	// TopicPartition(topic='orders', partition=0), {topic:orders partition:0}
+	namedPartition = regexp.MustCompile(`topic[=:](?:u?')?([\w.-]+)'?,? ?partition[=:](\d+)`)
+	// orders[0 1], "orders":[0,1], orders [0], orders-[0,1], orders[0:#]
+	listedPartitions = regexp.MustCompile(`([\w.-]*\w)"?[-:= ]?\[+(\d[\d, ]*)(?::[#\d]+)?\]`)
+	// `orders`: 0, 1
+	quotedPartitions = regexp.MustCompile("`([\\w.-]+)`: (\\d[\\d, ]*)")
 )
 
 // partitionsIn reads a list of partitions in any client's notation.
 func partitionsIn(text string) []evidence.Partition {
 	text, _, _ = strings.Cut(text, " for group ")
 	pattern := dashedPartition
-	if strings.Contains(text, "topic=") {
-		pattern = pythonPartition
-	} else if listedPartitions.MatchString(text) {
+	switch {
+	case strings.Contains(text, "topic="), strings.Contains(text, "{topic:"):
+		pattern = namedPartition
+	case strings.HasPrefix(text, "`"):
+		pattern = quotedPartitions
+	case listedPartitions.MatchString(text):
 		pattern = listedPartitions
 	}
 	var partitions []evidence.Partition
