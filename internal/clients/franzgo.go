@@ -34,7 +34,7 @@ var franzGoMessages = []Message{
 		inCommonWords().like("joining group; group: shop"),
 	Says("joined", ev.Joined).With("member_id").With(goFields...).With("leader").
 		like("joined; group: shop, member_id: m-1, instance_id: <nil>, generation: 4, leader: false"),
-	Says("new group session begun", ev.Assigned).Take("added<partitions>lost").
+	Says("new group session begun", ev.Assigned).Take("added<partitions> lost:", "added<partitions> lost=", "added<partitions>").
 		like("new group session begun; group: shop, added: orders[0 1], lost:"),
 	Says("leaving group", ev.Closed).With("member_id").With(goFields...).
 		like("leaving group; group: shop, member_id: m-1"),

@@ -148,6 +148,10 @@ func (p *Parser) compose(r *record, line *Line) {
 	start := len(p.scratch)
 	p.write(first)
 	for _, f := range r.others[:r.otherCount] {
+		// A list of partitions is keyed by its topic, and only the object around it says what became of them.
+		if f.parent != "" && strings.HasPrefix(f.value, "[") {
+			p.write(" ", f.parent, ":")
+		}
 		p.write(" ", f.key, "=", f.value)
 	}
 	if more != "" {

@@ -22,7 +22,7 @@ var groupFrames = [][2]string{
 var springEndings = []string{": partitions assigned:", ": partitions revoked:", ": partitions lost:", ": Consumer stopped"}
 
 var (
-	structuredGroup = regexp.MustCompile(` group(?:Id)?=(.+?)(?: [\w.]+=|$)`)
+	structuredGroup = regexp.MustCompile(` group(?:Id)?=(.+?)(?: [\w.-]+=| \w+: |$)`)
 	upToUUID        = regexp.MustCompile(`^[^,']{0,300}?-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
