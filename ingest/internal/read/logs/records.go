@@ -149,7 +149,7 @@ func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
 func (o *openRecord) continuedBy(e *entry) bool {
 	text := e.line.Message
 	switch {
-	case e.role == frame || e.role == traceLine || e.role == blank || o.traceTakes(e):
+	case e.role == frame || e.role == traceLine || e.role == blank || o.traceTakes(e) || o.isDatedBy(e):
 		return true
 	case e.line.Headed || e.role == gcLine:
 		return false
@@ -211,7 +211,15 @@ func (o *openRecord) failed() bool {
 	return o.takesTrace || literal.ContainsAny(cut(view(o.text), maxSample), "fail", "error", "exception")
 }
 
+// isDatedBy recognises the time of an object that Node's console printed over several lines: "  timestamp: 1773482400100,".
+func (o *openRecord) isDatedBy(e *entry) bool {
+	return !o.headed && !e.line.Stamp.IsZero() && strings.HasPrefix(e.line.Text, "  timestamp: ")
+}
+
 func (o *openRecord) add(e *entry, number int, x *examiner) {
+	if o.isDatedBy(e) {
+		o.Time, o.Rough = e.line.Stamp, false
+	}
 	text := e.line.Text
 	if e.line.Headed && o.inside != nodeProperties { // the logger prefixed every line of the trace
 		text = e.line.Message
