@@ -8,8 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
-	"github.com/lagmortem/lagmortem/internal/clients"
-	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 )
 
 var actionOrder = []diagnosis.ActionKind{diagnosis.Mitigate, diagnosis.Investigate, diagnosis.Fix, diagnosis.Prevent}
@@ -23,8 +22,8 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 			actions = append(actions, diagnosis.Action{Kind: diagnosis.Investigate, Text: text, Command: missing.Command})
 		}
 	}
-	if changes := settingChanges(j.profile, d.Tuning); changes != "" {
-		actions = append(actions, timely([]diagnosis.Action{settingAction(j.cause(), changes)}, j.cause(), d.Verdict.Status)...)
+	if changes := tuning.Changes(j.profile, d.Tuning); changes != "" {
+		actions = append(actions, timely([]diagnosis.Action{settingAction(j.cause(), changes, d.Tuning)}, j.cause(), d.Verdict.Status)...)
 	}
 	if len(j.chains) == 0 {
 		actions = append(actions, j.verdict.Actions...)
@@ -69,24 +68,13 @@ func timely(actions []diagnosis.Action, cause diagnosis.Cause, status diagnosis.
 	return actions
 }
 
-func settingAction(cause diagnosis.Cause, changes string) diagnosis.Action {
-	kind, text := diagnosis.Fix, "To ride out such a gap in heartbeats, set "+changes+"."
+func settingAction(cause diagnosis.Cause, changes string, advice diagnosis.Tuning) diagnosis.Action {
+	kind, text := diagnosis.Fix, "To ride out such a gap in heartbeats, set "+changes+"."+tuning.Unseen(advice)
 	switch cause {
 	case diagnosis.SlowProcessing:
-		kind, text = diagnosis.Mitigate, "Set "+changes+" and restart the consumers. That stops the evictions."
+		kind, text = diagnosis.Mitigate, "Set "+changes+" and restart the consumers. "+tuning.Outlook(advice)
 	case diagnosis.PollTimeout:
-		text = "If the handler turns out to be slow, set " + changes + ". If it is stuck, no setting helps."
+		text = "If the handler turns out to be slow, set " + changes + ". If it is stuck, no setting helps." + tuning.Unseen(advice)
 	}
 	return diagnosis.Action{Kind: kind, Text: text}
-}
-
-// settingChanges words the advised values that differ from the present ones.
-func settingChanges(profile clients.Profile, advice diagnosis.Tuning) string {
-	var changes []string
-	for _, key := range clients.Keys {
-		if s := advice.Settings[key]; s.Recommended != nil && (s.Current == nil || *s.Current != *s.Recommended) {
-			changes = append(changes, profile.Assignment(key, *s.Recommended))
-		}
-	}
-	return human.List(changes)
 }

@@ -44,8 +44,9 @@ func notesOf(g *episode.Episode, j judgement) []string {
 func assumedLimits(s config.Settings) []string {
 	var assumed []string
 	for _, key := range []string{clients.MaxPollRecords, s.LimitKey()} {
-		if value, has := s.Default(key); has && s.Values[key].Text == "" {
-			assumed = append(assumed, fmt.Sprintf("%s=%d", key, value))
+		number := s.Numbers()[key]
+		if value, known := s.Default(key); known && number.Assumed() && number.Value == value {
+			assumed = append(assumed, fmt.Sprintf("%s=%d", s.Spelling(key), value))
 		}
 	}
 	return assumed

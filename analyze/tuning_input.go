@@ -2,14 +2,12 @@ package analyze
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
-	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -19,11 +17,8 @@ func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 		Group: g.Name, Cause: j.cause(), Client: s.Profile, Settings: map[string]tuning.Value{},
 		LongestBatch: g.LongestBatch(), LongestSilence: j.verdict.Silence, Load: loadOf(g, j),
 	}
-	for key, number := range map[string]config.Number{
-		clients.MaxPollRecords: s.PollRecords, clients.MaxPollInterval: s.PollInterval, clients.SessionTimeout: s.SessionTimeout,
-		clients.HeartbeatInterval: s.Heartbeat, clients.RequestTimeout: s.RequestTimeout,
-	} {
-		if !number.Assumed() {
+	for key, number := range s.Numbers() {
+		if !number.Assumed() || number.Quote.File != "" {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
 		}
 	}

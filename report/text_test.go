@@ -124,3 +124,28 @@ func TestAnUnexplainedErrorLeadsWhileTheCauseIsOpen(t *testing.T) {
 	wantInOrder(t, render(t, report.HTML, d), "KeyError: &lt;b&gt;", "</header>", "Unexplained errors", "Traceback")
 	wantInOrder(t, render(t, report.Markdown, d), "KeyError", "What happened", "Unexplained errors", "Traceback")
 }
+
+func TestASettingIsPrintedOnceAndSaysHowItIsKnown(t *testing.T) {
+	for action, want := range map[string]string{
+		"Set max_poll_records=10.": "max_poll_records=10.", "Restart it.": "max_poll_records=10 (now an assumed 500)",
+	} {
+		d := &diagnosis.Diagnosis{Groups: []diagnosis.Group{{
+			Actions: []diagnosis.Action{{Kind: diagnosis.Mitigate, Text: action}},
+			Tuning: diagnosis.Tuning{Helps: true, Settings: map[string]diagnosis.Setting{"max.poll.records": {
+				Name: "max_poll_records", Current: new(int64(500)), Recommended: new(int64(10)), Provenance: diagnosis.Assumed,
+			}}},
+		}}}
+		var text, markdown, html strings.Builder
+		if err := errors.Join(report.Text(&text, d, report.TextOptions{}), report.Markdown(&markdown, d), report.HTML(&html, d)); err != nil {
+			t.Fatal(err)
+		}
+		if got := text.String(); !strings.Contains(got, want) || strings.Count(got, "=10") != 1 {
+			t.Errorf("want %q once in:\n%s", want, got)
+		}
+		for _, page := range []string{markdown.String(), html.String()} {
+			if !strings.Contains(page, "assumed, as no setting was seen") || strings.Contains(page, "max.poll.records") {
+				t.Errorf("the table of settings does not say how it knows, or in the client's spelling:\n%s", page)
+			}
+		}
+	}
+}

@@ -20,10 +20,14 @@ type Tuning struct {
 
 // Setting is a consumer setting, as it is and as it should be.
 type Setting struct {
+	// Name is the key to set, as this application writes it. It is empty if that key takes another unit.
+	Name    string `json:"name,omitempty"`
 	Current *int64 `json:"current"`
 	// Recommended is nil where tuning does not help.
 	Recommended *int64     `json:"recommended"`
 	Provenance  Provenance `json:"provenance"` // of Current
+	// Pinned means that Current is assumed, and that the advice rests on it and so sets it.
+	Pinned bool `json:"pinned,omitempty"`
 }
 
 // Provenance says where a number came from.
@@ -31,9 +35,10 @@ type Provenance string
 
 // The provenances.
 const (
-	Seen    Provenance = "seen"    // in what the client logged
-	Given   Provenance = "given"   // in a settings file or a flag
-	Assumed Provenance = "assumed" // the client's default
+	Seen     Provenance = "seen"     // in what the client logged
+	Given    Provenance = "given"    // in a settings file or a flag
+	Measured Provenance = "measured" // from what the consumers did, so it may be a little off
+	Assumed  Provenance = "assumed"  // the client's default, or the most that the evidence allows
 )
 
 // Snippet is advice that is ready to paste.

@@ -130,8 +130,8 @@ func TestEveryClientsAdviceReadsBack(t *testing.T) {
 		}
 		p := Profile{Family: c.library, Framework: c.framework}
 		for _, key := range Keys {
-			if meant, known := Interpret(p.winningKey(key)); p.Has(key) && (!known || meant.Key != key || meant.Misspelt) {
-				t.Errorf("%s %s: %s reads as %+v", c.library, c.framework, p.winningKey(key), meant)
+			if meant, known := Interpret(p.KeyToSet(key)); p.Has(key) && (!known || meant.Key != key || meant.Misspelt) {
+				t.Errorf("%s %s: %s reads as %+v", c.library, c.framework, p.KeyToSet(key), meant)
 			}
 		}
 	}

@@ -56,8 +56,8 @@ func (p Profile) ownKey(key string) (written string, needed bool) {
 	return written, known && (isVariable || meant.prefix == rankOwnPrefix || strings.Contains(written, "["))
 }
 
-// winningKey is the key that takes effect whatever else the user's settings hold.
-func (p Profile) winningKey(key string) string {
+// KeyToSet is the spelling of one of the Keys that takes effect whatever else the user's settings hold.
+func (p Profile) KeyToSet(key string) string {
 	if written, needed := p.ownKey(key); needed {
 		return written
 	}
@@ -67,7 +67,7 @@ func (p Profile) winningKey(key string) string {
 
 // Assignment words one change for a sentence: "max_poll_records=10".
 func (p Profile) Assignment(key string, value int64) string {
-	return fmt.Sprintf("%s=%d", p.winningKey(key), p.InOwnUnit(key, value))
+	return fmt.Sprintf("%s=%d", p.KeyToSet(key), p.InOwnUnit(key, value))
 }
 
 // InOwnUnit converts a value of one of the Keys to the number that the user writes.
@@ -84,7 +84,7 @@ func (p Profile) Snippet(values map[string]int64) Snippet {
 	f := p.form()
 	name := func(key string) string { return f.prefix + p.Spelling(key) }
 	if slices.ContainsFunc(keys, func(key string) bool { _, needed := p.ownKey(key); return needed }) {
-		f, name = p.flatForm(), p.winningKey
+		f, name = p.flatForm(), p.KeyToSet
 	}
 	var lines []string
 	for _, key := range keys {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
@@ -29,7 +30,7 @@ func batchChart(in incident) *diagnosis.Chart {
 	if limit <= 0 {
 		return nil
 	}
-	chart := &diagnosis.Chart{Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit)}}
+	chart := &diagnosis.Chart{Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit, in.Settings.LimitWords(limit))}}
 	if in.found(diagnosis.StuckHandler, diagnosis.Deadlock) {
 		in.addUnfinishedBatches(chart, limit)
 	} else {
@@ -41,8 +42,8 @@ func batchChart(in incident) *diagnosis.Chart {
 	return chart
 }
 
-func limitOf(name string, limit time.Duration) diagnosis.Limit {
-	return diagnosis.Limit{Label: name + ": " + human.Duration(limit), Value: limit.Seconds()}
+func limitOf(name string, limit time.Duration, words string) diagnosis.Limit {
+	return diagnosis.Limit{Label: name + ": " + words, Value: limit.Seconds()}
 }
 
 func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Duration) {
@@ -56,7 +57,7 @@ func (in incident) addUnfinishedBatches(chart *diagnosis.Chart, limit time.Durat
 	}
 	slices.SortStableFunc(chart.Bars, func(a, b diagnosis.Bar) int { return cmp.Compare(b.Value, a.Value) })
 	chart.Title = fmt.Sprintf("A batch had not ended after %s, against a limit of %s",
-		human.Duration(human.Seconds(chart.Bars[0].Value)), human.Duration(limit))
+		in.Settings.PollInterval.Mark(human.Duration(human.Seconds(chart.Bars[0].Value))), in.Settings.LimitWords(limit))
 	chart.Caption = "The time from an evicted member's last poll until it was restarted or the evidence ends. None of these came back."
 	chart.Bars = lists.First(chart.Bars, mostBars)
 }
@@ -68,7 +69,8 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	}
 	if longest := in.LongestBatch(); longest > 0 {
 		add("Longest batch seen", longest, diagnosis.Bad)
-		chart.Title = fmt.Sprintf("The longest batch took %s, against a limit of %s", human.Duration(longest), human.Duration(limit))
+		chart.Title = fmt.Sprintf("The longest batch took %s, against a limit of %s",
+			in.Settings.PollInterval.Mark(human.Duration(longest)), in.Settings.LimitWords(limit))
 	}
 	advice := in.result.Tuning
 	each, records := recordTime(advice), advice.Settings[clients.MaxPollRecords]
@@ -78,13 +80,14 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	batch := func(count int64) (string, time.Duration) {
 		return human.Count(count, "record") + " × " + human.Duration(each), human.Seconds(float64(count) * each.Seconds())
 	}
-	// With a heavy tail the average batch fits, and would only mislead.
-	if sum, now := batch(*records.Current); now > limit {
+	// With a heavy tail the average batch fits, and would only mislead. So would a bar for an assumed batch.
+	if sum, now := batch(*records.Current); now > limit && records.Provenance != diagnosis.Assumed {
 		if len(chart.Bars) > 0 && human.Duration(in.LongestBatch()) == human.Duration(now) {
 			chart.Bars = nil // it would say the same twice
 		}
-		add("Now, "+sum, now, diagnosis.Bad)
-		chart.Title = fmt.Sprintf("A full batch takes %s, against a limit of %s", human.Duration(now), human.Duration(limit))
+		add("Now, "+config.Mark(records.Provenance, sum), now, diagnosis.Bad)
+		chart.Title = fmt.Sprintf("A full batch takes %s, against a limit of %s",
+			config.Mark(records.Provenance, human.Duration(now)), in.Settings.LimitWords(limit))
 	}
 	if !advice.Helps || records.Recommended == nil {
 		return
@@ -94,7 +97,8 @@ func (in incident) addSlowBatches(chart *diagnosis.Chart, limit time.Duration) {
 	chart.Caption += fmt.Sprintf(" As advised, an average batch of %s takes %s.",
 		human.Count(*records.Recommended, "record"), human.Duration(advised))
 	if ms := advice.Settings[clients.MaxPollInterval].Recommended; ms != nil && *ms != limit.Milliseconds() {
-		chart.Limits = append(chart.Limits, limitOf("Advised limit", time.Duration(*ms)*time.Millisecond))
+		advised := time.Duration(*ms) * time.Millisecond
+		chart.Limits = append(chart.Limits, limitOf("Advised limit", advised, human.Duration(advised)))
 	}
 }
 

@@ -138,7 +138,7 @@ func TestBatchIsNeverComputedFromABound(t *testing.T) {
 		"max.poll.records": {Current: new(int64(500)), Recommended: new(int64(100))},
 	}}
 	chart := chartsOf(evictedOnce(), diagnosis.SlowProcessing, advice)["batch-time"]
-	wantTitle(t, chart, "A full batch takes 400 s, against a limit of 300 s")
+	wantTitle(t, chart, "A full batch takes 400 s, against a limit of an assumed 300 s")
 	if last := chart.Bars[len(chart.Bars)-1]; last.Value != 80 || last.Tone != diagnosis.Good {
 		t.Errorf("the advised batch is %v", last)
 	}

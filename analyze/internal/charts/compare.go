@@ -70,21 +70,23 @@ func compareBatches(before, after *episode.Episode) *diagnosis.Chart {
 	var batches []string
 	for i, g := range []*episode.Episode{before, after} {
 		records, limit := g.Settings.PollRecords.Value, g.Settings.PollInterval.Duration()
-		if !g.RecordTime.Measured() || records <= 0 || limit <= 0 {
+		if !g.RecordTime.Measured() || g.Settings.PollRecords.Assumed() || records <= 0 || limit <= 0 {
 			return nil
 		}
 		when := []string{"before", "after"}[i]
 		batch := g.FullBatch()
-		label := fmt.Sprintf("%s, %s × %s", human.Capital(when), human.Count(records, "record"), human.Duration(g.RecordTime.Mean))
+		label := fmt.Sprintf("%s, %s × %s", human.Capital(when),
+			g.Settings.PollRecords.Mark(human.Count(records, "record")), human.Duration(g.RecordTime.Mean))
 		bar := diagnosis.Bar{Label: label, Value: batch.Seconds(), Tone: diagnosis.Good}
 		if len(g.Evictions) > 0 || batch > limit {
 			bar.Tone = diagnosis.Bad
 		}
-		chart.Bars, batches = append(chart.Bars, bar), append(batches, human.Duration(batch))
-		chart.Limits = append(chart.Limits, limitOf("Limit "+when, limit))
+		chart.Bars, batches = append(chart.Bars, bar), append(batches, g.Settings.PollRecords.Mark(human.Duration(batch)))
+		chart.Limits = append(chart.Limits, limitOf("Limit "+when, limit, g.Settings.LimitWords(limit)))
 	}
 	if chart.Limits[0].Value == chart.Limits[1].Value {
-		chart.Limits = []diagnosis.Limit{limitOf("Limit", after.Settings.PollInterval.Duration())}
+		limit := after.Settings.PollInterval.Duration()
+		chart.Limits = []diagnosis.Limit{limitOf("Limit", limit, after.Settings.LimitWords(limit))}
 	}
 	chart.Title = fmt.Sprintf("A full batch took %s before, and %s after", batches[0], batches[1])
 	return chart

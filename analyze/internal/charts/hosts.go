@@ -108,7 +108,7 @@ func gcChart(in incident) *diagnosis.Chart {
 	chart.Caption += "."
 	// A limit far beyond the pauses would shrink them to nothing.
 	if session > 0 && session < 4*gc.Longest().Duration {
-		chart.Limits = []diagnosis.Limit{limitOf("Session timeout", session)}
+		chart.Limits = []diagnosis.Limit{limitOf("Session timeout", session, in.Settings.SessionTimeout.Mark(human.Duration(session)))}
 	}
 	longest := slices.SortedStableFunc(slices.Values(gc.Pauses), func(a, b resources.Pause) int { return cmp.Compare(b.Duration, a.Duration) })
 	for _, pause := range lists.First(longest, mostBars) {

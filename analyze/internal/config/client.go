@@ -21,6 +21,9 @@ func (h *History) identifyClient(s *Settings, settings []evidence.Settings) {
 		if clues.Protocol == "" || clues.Protocol == evidence.ProtocolZooKeeper {
 			clues.Protocol = cmp.Or(snapshot.Protocol, clues.Protocol)
 		}
+		for _, member := range lists.First(snapshot.Members, 1) {
+			clues.ClientIDs = lists.WithName(clues.ClientIDs, member.ClientID)
+		}
 		owned := slices.IndexFunc(snapshot.Offsets, func(o evidence.Offsets) bool { return o.ClientID != "" })
 		if owned >= 0 {
 			clues.ClientIDs = lists.WithName(clues.ClientIDs, snapshot.Offsets[owned].ClientID)
@@ -31,6 +34,8 @@ func (h *History) identifyClient(s *Settings, settings []evidence.Settings) {
 	}
 	for _, consumer := range h.log.Consumers {
 		clues.Threads = append(clues.Threads, consumer.Threads...)
+		// A member's id starts with its client's.
+		clues.ClientIDs = append(clues.ClientIDs, lists.First(consumer.Members, 1)...)
 	}
 	if len(h.set.GCPauses)+len(h.set.GCCounters) > 0 {
 		clues.Runtime = evidence.JVM

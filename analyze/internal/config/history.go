@@ -19,8 +19,8 @@ import (
 type History struct {
 	set *evidence.Set
 	log *clientlog.Log
-	// shownInterval is the max.poll.interval.ms that evictions show, where no setting was seen and the default can't hold.
-	shownInterval Value
+	// shownInterval is the max.poll.interval.ms that evictions show, where no setting was seen.
+	shownInterval Number
 }
 
 // Read gathers the settings. The notes say what was inferred.
@@ -50,9 +50,6 @@ func (h *History) At(at time.Time) Settings {
 			s.Values[key] = settingValue(*dump, setting)
 		}
 	}
-	if s.Values[clients.MaxPollInterval].Text == "" && h.shownInterval.Text != "" {
-		s.Values[clients.MaxPollInterval] = h.shownInterval
-	}
 	for _, e := range h.log.History {
 		if e.Limit > 0 && timespan.NotAfter(e.At, at) && e.Is(evidence.PollTimeout) {
 			s.Values[clients.MaxPollInterval] = seenIn(e, e.Limit)
@@ -61,6 +58,9 @@ func (h *History) At(at time.Time) Settings {
 	s.Conflicts = conflicts(files, h.configDumpAt("", time.Time{}))
 	h.identifyClient(&s, applied)
 	s.applyDefaults()
+	if s.PollInterval.Assumed() && h.shownInterval.Value > 0 {
+		s.PollInterval = h.shownInterval
+	}
 	return s
 }
 

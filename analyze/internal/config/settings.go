@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/internal/clients"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Settings are those that the consumers ran with during the episode.
@@ -37,14 +38,44 @@ type Value struct {
 type Number struct {
 	Value      int64
 	Provenance diagnosis.Provenance
-	Quote      cite.Quote // empty if assumed
+	Quote      cite.Quote // empty for a default
 }
 
 // Duration reads the number as milliseconds.
 func (n Number) Duration() time.Duration { return time.Duration(n.Value) * time.Millisecond }
 
-// Assumed reports whether no evidence gave the number.
+// Assumed reports whether the evidence neither states nor shows the number.
 func (n Number) Assumed() bool { return n.Provenance == diagnosis.Assumed }
+
+// Mark qualifies the wording of the number, or of a figure that rests on it, unless a log or the user stated it.
+func (n Number) Mark(text string) string { return Mark(n.Provenance, text) }
+
+// Mark words a figure by how it is known: "20 s", "about 21 s" or "an assumed 300 s".
+func Mark(provenance diagnosis.Provenance, text string) string {
+	switch provenance {
+	case diagnosis.Measured:
+		return "about " + text
+	case diagnosis.Assumed:
+		return "an assumed " + text
+	}
+	return text
+}
+
+// LimitWords words the limit of a batch. One that differs from PollInterval was stated by its own process.
+func (s Settings) LimitWords(limit time.Duration) string {
+	if limit != s.PollInterval.Duration() {
+		return human.Duration(limit)
+	}
+	return s.PollInterval.Mark(human.Duration(limit))
+}
+
+// Numbers holds the settings that decide an eviction, by Kafka's keys.
+func (s Settings) Numbers() map[string]Number {
+	return map[string]Number{
+		clients.MaxPollRecords: s.PollRecords, clients.MaxPollInterval: s.PollInterval,
+		clients.SessionTimeout: s.SessionTimeout, clients.HeartbeatInterval: s.Heartbeat, clients.RequestTimeout: s.RequestTimeout,
+	}
+}
 
 // CommitInterval is how often a working consumer commits, if its settings or framework tell. 0 is after every batch.
 func (s Settings) CommitInterval() (interval time.Duration, known bool) {

@@ -104,6 +104,8 @@ func narrow(group subjects.Group, h history) *Episode {
 		Lines: lines, Members: changes, Backlog: backlog, Stacks: profile, Settings: settings,
 		Window: window, Worsening: worsening,
 	}
+	settings.PollRecords = meter.BatchSize()
+	meter.Settings = settings
 	return &Episode{
 		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(h.notes, dumpNotes, ownerNotes), Span: h.Span,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),

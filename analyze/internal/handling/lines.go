@@ -96,7 +96,7 @@ func (l *Lines) shapes(span timespan.Span, threads []*stacks.Thread) []shape {
 	onConsumerThread := consumerThreadTest(l.consumers, threads)
 	byWording := map[string][]*evidence.Activity{}
 	for i := range l.activities {
-		if a := &l.activities[i]; span.Overlaps(timespan.Of(a.From, a.To)) && onConsumerThread(a) {
+		if a := &l.activities[i]; span.Overlaps(timespan.Of(a.From, a.To)) && !isBare(a) && onConsumerThread(a) {
 			byWording[a.Shape] = append(byWording[a.Shape], a)
 		}
 	}

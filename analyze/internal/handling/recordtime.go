@@ -87,13 +87,15 @@ func (m Meter) accountsForEvictions(r RecordTime) bool {
 	}
 	limit := m.Members.Evictions[len(m.Members.Evictions)-1].Limit
 	longest := r.Samples.Max.Seconds() + r.Mean.Seconds()*float64(m.Settings.PollRecords.Value)
-	// Against a batch size and a limit that are both guesses, a stated time is the firmer fact.
-	guessed := m.Settings.PollRecords.Assumed() && m.Settings.PollInterval.Assumed()
-	if guessed && r.Source == FromTimingLines {
+	if m.assumesSettings() { // what was logged is the firmer fact
 		return true
 	}
 	const nearly = 0.8 // the lines leave out the time between records
 	return longest >= nearly*limit.Seconds()
+}
+
+func (m Meter) assumesSettings() bool {
+	return m.Settings.PollRecords.Assumed() || m.Settings.PollInterval.Assumed()
 }
 
 // mostBatches keeps the work bounded in a log with thousands of evictions.
@@ -150,11 +152,9 @@ func (m Meter) timeFromRecordLines() RecordTime {
 			continue
 		}
 		// An excerpt, or a line for every hundredth record, leaves most records out.
-		offsets := work.Last.LastOffset.Value - work.First.FirstOffset.Value
-		onePartition := len(e.Partitions) <= 1 && work.First.FirstOffset.Known
 		busy += work.Duration()
-		if onePartition && offsets > 2*int64(work.Records) && offsets < m.Settings.PollRecords.Value {
-			steps += int(offsets)
+		if work.skipsRecords(e) && work.offsets() < m.Settings.PollRecords.Value {
+			steps += int(work.offsets())
 		} else {
 			steps += work.Records - 1
 			r.Samples.Merge(work.Gaps)
@@ -185,8 +185,9 @@ func withoutPauses(gaps evidence.Histogram, busy time.Duration) evidence.Histogr
 	return gaps
 }
 
+// timeFromBatchLength divides by the batch size and counts from the limit, so it assumes neither.
 func (m Meter) timeFromBatchLength() RecordTime {
-	if len(m.Members.Evictions) == 0 {
+	if len(m.Members.Evictions) == 0 || m.assumesSettings() {
 		return RecordTime{}
 	}
 	records := time.Duration(m.Settings.PollRecords.Value)

@@ -43,20 +43,44 @@ func (l *Lines) WorkOf(c *clientlog.Consumer, span timespan.Span) Work {
 	var work Work
 	for _, a := range l.linesOf(l.each, c, span) {
 		sameOffset := a.Lines > 2 && a.FirstOffset.Known && a.FirstOffset == a.LastOffset && a.Identical > 0
-		if sameOffset {
-			continue
+		if !sameOffset {
+			work.add(a)
 		}
-		if work.First == nil {
-			work.First = a
-		}
-		if work.Last == nil || !a.To.Before(work.Last.To) {
-			work.Last = a
-		}
-		work.Span = work.With(a.From).With(a.To)
-		work.Records += max(a.Lines, int(a.Records))
-		work.Gaps.Merge(a.Gaps)
 	}
 	return work
+}
+
+func (w *Work) add(a *evidence.Activity) {
+	if w.First == nil {
+		w.First = a
+	}
+	if w.Last == nil || !a.To.Before(w.Last.To) {
+		w.Last = a
+	}
+	w.Span = w.With(a.From).With(a.To)
+	w.Records += max(a.Lines, int(a.Records))
+	w.Gaps.Merge(a.Gaps)
+}
+
+// isBare reports whether nothing in a line ties it to a consumer. Such lines are kept only after an eviction.
+func isBare(a *evidence.Activity) bool {
+	return a.Thread == "" && a.Stated.Count == 0 && !a.FirstOffset.Known
+}
+
+// bareWork sums up, by wording, the bare lines within a span of a log that has only this consumer.
+func (l *Lines) bareWork(c *clientlog.Consumer, span timespan.Span) map[string]Work {
+	works := map[string]Work{}
+	if !l.sole[c.Stream] {
+		return works
+	}
+	for i := range l.activities {
+		if a := &l.activities[i]; isBare(a) && a.Stream == c.Stream && span.Holds(a.From) && !retryWords.MatchString(a.Shape) {
+			work := works[a.Shape]
+			work.add(a)
+			works[a.Shape] = work
+		}
+	}
+	return works
 }
 
 // linesOf keeps the activities whose middle lies in the span.

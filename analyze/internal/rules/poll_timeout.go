@@ -37,7 +37,7 @@ func judgePollTimeout(g *episode.Episode) Outcome {
 		f.addEvictions(g.Evictions)
 		events, limit := evictionEvents(g.Evictions), g.Evictions[len(g.Evictions)-1].Limit
 		f.claim(fmt.Sprintf("%s for not polling within %s (%s), %s.",
-			evictedWords(f.Members), limitName(g), limitWords(g, limit), timesBetween(events)), ends(events)...)
+			evictedWords(f.Members), limitName(g), g.Settings.LimitWords(limit), timesBetween(events)), ends(events)...)
 		if !slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool { return !e.Frozen }) {
 			f.Role = diagnosis.Symptom // heartbeats stopped too, which no handler can cause
 		}

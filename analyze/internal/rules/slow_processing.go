@@ -52,7 +52,7 @@ func judgeSlowProcessing(g *episode.Episode) Outcome {
 		return ruledOut(text)
 	}
 	if g.RecordTime.Measured() && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
-		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), limitWords(g, g.Settings.PollInterval.Duration())))
+		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), g.Settings.LimitWords(g.Settings.PollInterval.Duration())))
 	}
 	return cannotTell(needLog, needDumps)
 }
@@ -100,7 +100,8 @@ func fullBatchOverruns(g *episode.Episode) bool {
 
 func batchArithmetic(g *episode.Episode) string {
 	return fmt.Sprintf("A full batch takes %s × %s = %s",
-		human.Number(g.Settings.PollRecords.Value), human.Duration(g.RecordTime.Mean), human.Duration(g.FullBatch()))
+		g.Settings.PollRecords.Mark(human.Number(g.Settings.PollRecords.Value)),
+		human.Duration(g.RecordTime.Mean), human.Duration(g.FullBatch()))
 }
 
 func slowFromEvictions(g *episode.Episode, slow []*membership.Eviction) Outcome {
@@ -125,13 +126,13 @@ func (f *Finding) claimBatchTime(g *episode.Episode, limit time.Duration) {
 	switch longest := g.RecordTime.Samples.Max; {
 	case !g.RecordTime.Measured():
 	case longest > limit:
-		f.claim(fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), limitWords(g, limit)), quotes...)
+		f.claim(fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), g.Settings.LimitWords(limit)), quotes...)
 	case g.FullBatch() > limit:
 		f.claim(fmt.Sprintf("%s, over the limit of %s. The record time is from %s.",
-			batchArithmetic(g), limitWords(g, limit), g.RecordTime.Source), quotes...)
+			batchArithmetic(g), g.Settings.LimitWords(limit), g.RecordTime.Source), quotes...)
 	case longest > 0:
 		f.claim(fmt.Sprintf("Records take %s on average and up to %s, so a batch with several slow ones passes the limit of %s.",
-			human.Duration(g.RecordTime.Mean), human.Duration(longest), limitWords(g, limit)), quotes...)
+			human.Duration(g.RecordTime.Mean), human.Duration(longest), g.Settings.LimitWords(limit)), quotes...)
 	}
 }
 
@@ -169,7 +170,7 @@ func (f *Finding) claimReplay(g *episode.Episode, slow []*membership.Eviction) {
 		again[0].Partitions[0], again[0].Offset.Value, human.Times(clientlog.Occurrences(again))), ends(again)...)
 	for _, e := range slow {
 		batch := int64(g.WorkOf(e.Consumer, e.Batch().Widen(0, time.Second)).Records)
-		if batch == 0 && g.BatchWasFull(e) {
+		if batch == 0 && !g.Settings.PollRecords.Assumed() && g.BatchWasFull(e) {
 			batch = g.Settings.PollRecords.Value
 		}
 		if e.Return != nil && batch > 0 {
@@ -183,10 +184,11 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 	if len(f.Partitions) == 1 {
 		where = " of " + f.Partitions[0].String()
 	}
-	f.Summary = fmt.Sprintf("A batch%s takes longer than %s (%s)", where, limitName(g), limitWords(g, limit))
-	if fullBatchOverruns(g) && g.RecordTime.Samples.Max <= limit {
+	f.Summary = fmt.Sprintf("A batch%s takes longer than %s (%s)", where, limitName(g), g.Settings.LimitWords(limit))
+	if fullBatchOverruns(g) && !g.Settings.PollRecords.Assumed() && g.RecordTime.Samples.Max <= limit {
 		f.Summary = fmt.Sprintf("A batch%s takes %s (%s × %s), longer than %s (%s)", where, human.Duration(g.FullBatch()),
-			human.Count(g.Settings.PollRecords.Value, "record"), human.Duration(g.RecordTime.Mean), limitName(g), limitWords(g, limit))
+			g.Settings.PollRecords.Mark(human.Count(g.Settings.PollRecords.Value, "record")), human.Duration(g.RecordTime.Mean),
+			limitName(g), g.Settings.LimitWords(limit))
 	}
 	f.Summary += ", so the consumer is put out of its group"
 	if f.Repeats.Known {
@@ -198,10 +200,10 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 		step = stacks.ShortFrame(f.Frame)
 		f.Summary += " The time goes to " + step + "."
 	}
-	f.advise(diagnosis.Fix, "Make "+step+" faster: settings stop the evictions, and add no throughput.")
+	f.advise(diagnosis.Fix, "Make "+step+" faster: settings add no throughput.")
 	metric := ""
-	if g.Settings.Traits().PollGapMetric != "" {
-		metric = " (time-between-poll-max)"
+	if name := g.Settings.Traits().PollGapMetric; name != "" {
+		metric = " (" + name + ")"
 	}
 	f.advise(diagnosis.Prevent, "Alert when the time between polls"+metric+" passes half of "+limitName(g)+
 		", and make the handler safe to run twice on a record.")

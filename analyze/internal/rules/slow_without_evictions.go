@@ -41,7 +41,7 @@ func slowFromArithmetic(g *episode.Episode) Outcome {
 	}
 	f.Role = diagnosis.Risk
 	f.Summary = fmt.Sprintf("%s, over the limit of %s. No eviction was seen, but a backlog would bring one.",
-		batchArithmetic(g), limitWords(g, limit))
-	f.advise(diagnosis.Prevent, "Lower max.poll.records until a full batch takes at most half of max.poll.interval.ms.")
+		batchArithmetic(g), g.Settings.LimitWords(limit))
+	f.advise(diagnosis.Prevent, "Take fewer records a poll, until a full batch takes at most half of "+limitName(g)+".")
 	return found(f)
 }

@@ -114,7 +114,7 @@ func membersStayAway(g *episode.Episode, gone []*membership.Eviction, held []*st
 		}
 		f := &Finding{Confidence: likelyIf(watched && (inTurn(gone) || long))}
 		f.claim(fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
-			e.Name, human.Duration(absence), human.Duration(e.Limit)), e.Quote())
+			e.Name, human.Duration(absence), g.Settings.LimitWords(e.Limit)), e.Quote())
 		return f
 	}
 	return nil

@@ -75,7 +75,7 @@ func groupStaysEmpty(g *episode.Episode, _ []*membership.Eviction, held []*stack
 	}
 	f := &Finding{Confidence: likelyIf(len(held) > 1 && !held[0].Guessed)}
 	f.claim(fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
-		human.Duration(last.At.Sub(first.At)), limitWords(g, limit)), first.Quote, last.Quote)
+		human.Duration(last.At.Sub(first.At)), g.Settings.LimitWords(limit)), first.Quote, last.Quote)
 	return f
 }
 

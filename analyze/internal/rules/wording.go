@@ -100,13 +100,6 @@ func ends(events []*clientlog.Event) []cite.Quote {
 	return []cite.Quote{events[0].Quote(), events[len(events)-1].Quote()}
 }
 
-func limitWords(g *episode.Episode, limit time.Duration) string {
-	if g.Settings.PollInterval.Assumed() && limit == g.Settings.PollInterval.Duration() {
-		return human.Duration(limit) + ", the default"
-	}
-	return human.Duration(limit)
-}
-
 func evictedWords(members []string) string {
 	if len(members) > 1 {
 		return "Members were evicted"
@@ -116,5 +109,7 @@ func evictedWords(members []string) string {
 
 // limitName is the setting that a batch must fit in, as this client calls it.
 func limitName(g *episode.Episode) string {
-	return cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval)
+
+	return g.Settings.Spelling(cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval))
+
 }

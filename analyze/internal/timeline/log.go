@@ -169,7 +169,7 @@ func evictions(g *episode.Episode) []diagnosis.Moment {
 		if named && e.Return == nil && len(e.Partitions) > 0 {
 			owned = " It owned " + partitionList(e.Partitions) + "."
 		}
-		moments = append(moments, fromEvent(e.Event, name+" is evicted after "+human.Duration(e.Limit)+" without a poll."+owned, true))
+		moments = append(moments, fromEvent(e.Event, name+" is evicted after "+g.Settings.LimitWords(e.Limit)+" without a poll."+owned, true))
 		if e.Return != nil {
 			returns = append(returns, fromEvent(e.Return, "An evicted consumer comes back from its batch.", false))
 		}

@@ -43,7 +43,7 @@ func TestCyclesAreFolded(t *testing.T) {
 		set.Events = append(set.Events, event(at, evidence.Assigned, "a"), event(at+5, evidence.PollTimeout, "a"), event(at+6, evidence.CommitFailed, "a"))
 	}
 	wantStory(t, set,
-		"5-599 x100 a is evicted after 300 s without a poll.",
+		"5-599 x100 a is evicted after about 300 s without a poll.",
 		"6-600 x100 An evicted consumer comes back from its batch.",
 		"6-600 x100 a can't commit, as it is no longer in the group.")
 }
@@ -54,8 +54,8 @@ func TestMembersThatFallAreNamedInTurn(t *testing.T) {
 		event(6, evidence.PollTimeout, "a"), event(7, evidence.Assigned, "b"), event(12, evidence.PollTimeout, "b"),
 	}},
 		"0-0 x1 2 consumers start.",
-		"6-6 x1 a is evicted after 300 s without a poll. It owned t-0.",
-		"12-12 x1 b is evicted after 300 s without a poll. It owned t-0.")
+		"6-6 x1 a is evicted after about 300 s without a poll. It owned t-0.",
+		"12-12 x1 b is evicted after about 300 s without a poll. It owned t-0.")
 }
 
 func TestOffsetsAloneGiveATimeline(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -63,12 +62,16 @@ func (p pace) sum(records int64) string {
 const nearlyAll = 0.8
 
 // evictionTime returns the record time to reckon with where a batch is known to have outlasted
-// the limit. Times that can't account for that give way to the bound that the eviction proves.
+// the limit. Times that can't account for that give way to the bound that the eviction proves. Nothing is
+// worked out from an assumed setting, so the time is then unknown.
 func (in Input) evictionTime() RecordTime {
 	r, records := in.RecordTime, in.records()
 	// Without max.poll.records the size of a batch is the application's secret.
 	if r.measured() && (!in.Client.Has(clients.MaxPollRecords) || r.slow().batch(records) >= in.limit()) {
 		return r
+	}
+	if in.assumesSettings() || !in.Client.Has(clients.MaxPollRecords) {
+		return RecordTime{IsBound: true}
 	}
 	outlasted := max(in.limit(), in.LongestBatch)
 	bound := (outlasted + time.Duration(records) - 1) / time.Duration(records)
@@ -79,21 +82,21 @@ func (in Input) evictionTime() RecordTime {
 		return RecordTime{Mean: bound, Source: fmt.Sprintf("the length of a batch; %s of it is known from %s", human.Duration(r.mean()), r.Source)}
 	}
 	return RecordTime{Mean: bound, IsBound: true, Source: fmt.Sprintf("the eviction itself: %s took longer than %s",
-		human.Count(records, "record"), human.Duration(outlasted))}
+		in.mark(clients.MaxPollRecords, human.Count(records, "record")), in.mark(in.Client.LimitKey(), human.Duration(outlasted)))}
 }
 
 // unexplained reports whether there are measured times, and they can't account for an eviction.
 func (in Input) unexplained() bool { return in.RecordTime.measured() && in.evictionTime().IsBound }
 
-// assumesSettings reports whether the batch size or the limit is only a default.
+// assumesSettings reports whether the batch size or the limit is only assumed.
 func (in Input) assumesSettings() bool {
-	return in.setting(clients.MaxPollRecords).Provenance == diagnosis.Assumed || in.setting(in.Client.LimitKey()).Provenance == diagnosis.Assumed
+	return in.assumes(clients.MaxPollRecords) || in.assumes(in.Client.LimitKey())
 }
 
 // explainGap words why measured times are set aside.
 func (in Input) explainGap() string {
 	text := fmt.Sprintf("%s That does not account for the eviction: %s. The times cover only part of the work",
-		in.RecordTime.describe(), in.RecordTime.typical().sum(in.records()))
+		in.RecordTime.describe(), in.mark(clients.MaxPollRecords, in.RecordTime.typical().sum(in.records())))
 	if in.assumesSettings() {
 		return text + ", or the settings are not the defaults; give them with --consumer-config."
 	}
@@ -104,6 +107,8 @@ func (in Input) explainGap() string {
 func (r RecordTime) describe() string {
 	text := "One record takes " + human.Duration(r.mean())
 	switch slow := r.slow(); {
+	case r.mean() == 0:
+		return "The evidence does not show how long one record takes."
 	case r.IsBound:
 		text = "One record takes at least " + human.Duration(r.mean())
 	case slow != r.typical():

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Input is what is known of one group's episode. Whatever is not known stays zero.
@@ -93,6 +95,20 @@ func (in Input) setting(key string) Value {
 	return Value{Number: fallback, Provenance: diagnosis.Assumed}
 }
 
+// assumes reports whether the client has a setting, and the evidence neither states nor shows its value.
+func (in Input) assumes(key string) bool { return in.setting(key).Provenance == diagnosis.Assumed }
+
+// name is a setting as this client spells it.
+func (in Input) name(key string) string { return in.Client.Spelling(key) }
+
+// number is a setting's value in this client's unit.
+func (in Input) number(key string, value int64) string {
+	return human.Number(in.Client.InOwnUnit(key, value))
+}
+
+// mark qualifies a figure that rests on a setting, unless that was stated.
+func (in Input) mark(key, text string) string { return config.Mark(in.setting(key).Provenance, text) }
+
 // records is the most that one poll returns. Clients without the setting hand over one at a time.
 func (in Input) records() int64 { return max(in.setting(clients.MaxPollRecords).Number, 1) }
 
@@ -100,3 +116,15 @@ func (in Input) records() int64 { return max(in.setting(clients.MaxPollRecords).
 func (in Input) limit() time.Duration { return in.setting(in.Client.LimitKey()).duration() }
 
 func (v Value) duration() time.Duration { return time.Duration(v.Number) * time.Millisecond }
+
+func (v Value) stated() bool {
+	return v.Provenance == diagnosis.Seen || v.Provenance == diagnosis.Given
+}
+
+// words is a time limit for "the ... allowed".
+func (v Value) words() string {
+	if v.stated() {
+		return human.Duration(v.duration())
+	}
+	return string(v.Provenance) + " " + human.Duration(v.duration())
+}

@@ -45,6 +45,13 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 			ignored = append(ignored, key)
 		}
 	}
+	// A client that is not known has the settings that are proposed for it.
+	written := map[string]string{}
+	maps.Copy(written, in.Client.Written)
+	for key := range values {
+		written[key] = key
+	}
+	in.Client.Written = written
 	settings := map[string]Value{}
 	if p.File == nil {
 		maps.Copy(settings, in.Settings)
@@ -97,7 +104,7 @@ func (in Input) checkTogether(proposed map[string]string) error {
 			"are the broker's to set")
 	case profile.NewProtocol(), !profile.Has(session):
 		return nil
-	case touches(session, heartbeat) && number(heartbeat) >= number(session):
+	case touches(session, heartbeat) && number(session) > 0 && number(heartbeat) >= number(session):
 		return misordered(heartbeat, "below", session)
 	case profile.Traits().RequestOutlastsLimits && touches(session, request) && number(session) >= number(request):
 		return misordered(session, "below", request)

@@ -12,6 +12,7 @@ import (
 // rehearsal is a Rehearsal in the making.
 type rehearsal struct {
 	then, tried Input // the incident as it was, and with the proposed settings
+	wholeFile   bool
 	diagnosis.Rehearsal
 }
 
@@ -22,7 +23,7 @@ func Rehearse(in Input, proposal Proposal) (diagnosis.Rehearsal, error) {
 	if err != nil {
 		return diagnosis.Rehearsal{}, err
 	}
-	r := &rehearsal{then: in, tried: tried, Rehearsal: diagnosis.Rehearsal{Group: in.Group, Arithmetic: []string{}}}
+	r := &rehearsal{then: in, tried: tried, wholeFile: proposal.File != nil, Rehearsal: diagnosis.Rehearsal{Group: in.Group, Arithmetic: []string{}}}
 	_, hopeless := noSetting[in.Cause]
 	switch {
 	case in.Cause == diagnosis.SessionTimeout:
@@ -57,7 +58,9 @@ func (r *rehearsal) runSession() {
 	r.LimitMS = milliseconds(session)
 	r.step("%s", r.tried.state(clients.SessionTimeout))
 	switch {
-	case session <= r.then.setting(clients.SessionTimeout).duration():
+	case session == 0:
+		r.end(diagnosis.CannotTell, "The evidence does not show the session timeout. Set it to try one.")
+	case session <= r.then.setting(clients.SessionTimeout).duration() && !r.then.assumes(clients.SessionTimeout):
 		r.end(diagnosis.EvictedAgain, "The member would be evicted again: heartbeats were lost, and a session of %s is no longer than "+
 			"the one that expired.", human.Duration(session))
 	case silence == 0:
@@ -69,7 +72,7 @@ func (r *rehearsal) runSession() {
 			human.Duration(silence), human.Duration(session))
 	default:
 		r.end(diagnosis.Survives, "These settings would have survived: the longest silence was %s, %s.", human.Duration(silence),
-			share(silence, session))
+			share(silence, r.tried.setting(clients.SessionTimeout)))
 	}
 }
 
@@ -79,11 +82,19 @@ func (r *rehearsal) runBatches() {
 		r.end(diagnosis.NoSettingHelps, "No setting could have helped: %s has no poll limit.", profile.Name())
 		return
 	}
+	if !profile.Known() && !r.tried.Client.Has(clients.MaxPollRecords) && !r.evicted() {
+		r.end(diagnosis.CannotTell, "The evidence does not show which client this is, nor how many records a poll returns.")
+		return
+	}
 	if r.evicted() {
 		if r.then.unexplained() {
 			r.step("%s", r.then.explainGap())
 		}
 		times = r.then.evictionTime()
+	}
+	if times.mean() == 0 && r.evicted() {
+		r.judgeWithoutTimes()
+		return
 	}
 	if times.mean() == 0 {
 		r.end(diagnosis.CannotTell, "The evidence holds no eviction and no record time to try these settings on.")
@@ -110,38 +121,71 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		// If chance alone does not explain the evictions, the slow records came in runs.
 		if !r.evicted() || times.longestDrawn(r.then.records()) >= r.then.limit() {
 			batch = times.longestDrawn(records)
-			r.step("On average, %s.", model.sum(records))
+			r.step("On average, %s.", r.tried.mark(clients.MaxPollRecords, model.sum(records)))
 			r.step("The longest of %s batches drawn from the recorded times takes %s.", human.Number(drawnBatches), human.Duration(batch))
 			return batch, times.IsBound
 		}
 		model = times.slow()
 	}
-	if r.evicted() && !r.then.Client.Has(clients.MaxPollRecords) && model.batch(1) < r.then.limit() {
+	if r.evicted() && !r.tried.Client.Has(clients.MaxPollRecords) && model.batch(1) < r.then.limit() {
 		batch = max(r.then.LongestBatch, r.then.limit())
 		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
 		return batch, r.then.LongestBatch <= r.then.limit()
 	}
-	r.step("%s.", model.sum(records))
+	r.step("%s.", human.Capital(r.tried.mark(clients.MaxPollRecords, model.sum(records))))
 	return model.batch(records), times.IsBound
 }
 
 func (r *rehearsal) judge(batch time.Duration, isBound bool) {
-	limit, takes := r.tried.limit(), human.Duration(batch)
+	allowed := r.tried.setting(r.tried.Client.LimitKey())
+	limit, takes := allowed.duration(), r.tried.mark(clients.MaxPollRecords, human.Duration(batch))
 	if isBound {
 		takes = "at least " + takes
 	}
 	switch {
 	case batch >= limit:
-		r.end(diagnosis.EvictedAgain, "The member would be evicted: a full batch takes %s, %s.", takes, share(batch, limit))
+		r.end(diagnosis.EvictedAgain, "The member would be evicted: a full batch takes %s, %s.", takes, share(batch, allowed))
 	case r.then.Cause == diagnosis.PollTimeout:
 		r.end(diagnosis.CannotTell, "The evidence does not show whether the handler was slow or stuck. If it was stuck, no setting helps.")
 	case isBound:
 		r.end(diagnosis.CannotTell, "A full batch takes %s of the %s allowed, and the evidence does not show how much more. Give --record-time.",
-			takes, human.Duration(limit))
+			takes, allowed.words())
 	case batch > limit/headroom:
-		r.end(diagnosis.Survives, "These settings would have survived, narrowly: a full batch takes %s, %s. Aim for half of the limit.",
-			takes, share(batch, limit))
+		r.end(diagnosis.Survives, "These settings would have survived%s, narrowly: a full batch takes %s, %s. Aim for half of the limit.",
+			r.proviso(), takes, share(batch, allowed))
 	default:
-		r.end(diagnosis.Survives, "These settings would have survived: a full batch takes %s, %s.", takes, share(batch, limit))
+		r.end(diagnosis.Survives, "These settings would have survived%s: a full batch takes %s, %s.", r.proviso(), takes, share(batch, allowed))
 	}
+}
+
+// proviso names the assumed settings that the proposal leaves as they are. A whole file leaves none: what it lacks is the default.
+func (r *rehearsal) proviso() string {
+	var guesses []string
+	for _, key := range []string{clients.MaxPollRecords, r.tried.Client.LimitKey()} {
+		if r.tried.assumes(key) && !r.wholeFile {
+			guesses = append(guesses, r.tried.name(key)+" is the assumed "+r.tried.number(key, r.tried.setting(key).Number))
+		}
+	}
+	if len(guesses) == 0 {
+		return ""
+	}
+	return " if " + human.List(guesses)
+}
+
+// judgeWithoutTimes knows only that a batch outlasted the limit, and so can show only that settings fail.
+func (r *rehearsal) judgeWithoutTimes() {
+	key := r.then.Client.LimitKey()
+	// An assumed value can be compared only with itself.
+	canCompare := func(key string) bool { return !r.then.assumes(key) || r.tried.assumes(key) && !r.wholeFile }
+	noSmaller := canCompare(clients.MaxPollRecords) && r.tried.records() >= r.then.records()
+	outlasted := r.then.limit()
+	if !r.then.assumes(key) {
+		outlasted = max(outlasted, r.then.LongestBatch)
+	}
+	if noSmaller && canCompare(key) && r.tried.limit() <= outlasted {
+		r.end(diagnosis.EvictedAgain, "The member would be evicted: the batch is no smaller, and took at least as long as this limit.")
+		return
+	}
+	r.end(diagnosis.CannotTell, "The evidence shows neither how long a record takes nor the settings to work that out from. "+
+		"Give --record-time.")
 }

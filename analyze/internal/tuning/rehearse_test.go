@@ -38,7 +38,7 @@ func TestRehearse(t *testing.T) {
 		want     diagnosis.Outcome
 		says     string
 	}{
-		{"well inside", steady, set("max.poll.records=50"), diagnosis.Survives, "35 s, 12% of the 300 s limit"},
+		{"well inside", steady, set("max.poll.records=50"), diagnosis.Survives, "if max.poll.interval.ms is the assumed 300,000: a full batch takes 35 s"},
 		{"just inside", steady, set("max.poll.records=428"), diagnosis.Survives, "narrowly"},
 		{"just outside", steady, set("max.poll.records=429"), diagnosis.EvictedAgain, ""},
 		{"a longer interval", steady, set("max.poll.interval.ms=800000"), diagnosis.Survives, ""},

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -70,12 +71,12 @@ func (b builder) tuning(t diagnosis.Tuning) *Tuning {
 	}
 	tuning.Settings.List = cut(changedFirst(t.Settings), b.Items, "setting", func(key string) []string {
 		setting := t.Settings[key]
-		advised := "no change"
+		name, advised := b.name(cmp.Or(setting.Name, key)), "no change"
 		if changes(setting) {
 			advised = raw(setting.Recommended)
-			tuning.Changes = append(tuning.Changes, Change{b.name(key), raw(setting.Current), advised})
+			tuning.Changes = append(tuning.Changes, Change{name, present(setting), advised})
 		}
-		return []string{b.name(key), raw(setting.Current), advised, provenances[setting.Provenance]}
+		return []string{name, raw(setting.Current), advised, provenances[setting.Provenance]}
 	})
 	if t.Snippet != nil {
 		tuning.Snippet = &diagnosis.Snippet{
@@ -86,13 +87,27 @@ func (b builder) tuning(t diagnosis.Tuning) *Tuning {
 }
 
 var provenances = map[diagnosis.Provenance]string{
-	diagnosis.Seen:    "seen in the client's log",
-	diagnosis.Given:   "given in a file or flag",
-	diagnosis.Assumed: "assumed: the client's default",
+	diagnosis.Seen:     "seen in the client's log",
+	diagnosis.Given:    "given in a file or flag",
+	diagnosis.Measured: "measured, so it may be a little off",
+	diagnosis.Assumed:  "assumed, as no setting was seen",
+}
+
+// present words a setting's value where no column says how it is known.
+func present(s diagnosis.Setting) string {
+	switch {
+	case s.Current == nil:
+		return "unknown"
+	case s.Provenance == diagnosis.Measured:
+		return "about " + raw(s.Current)
+	case s.Provenance == diagnosis.Assumed:
+		return "an assumed " + raw(s.Current)
+	}
+	return raw(s.Current)
 }
 
 func changes(s diagnosis.Setting) bool {
-	return s.Recommended != nil && (s.Current == nil || *s.Current != *s.Recommended)
+	return s.Recommended != nil && (s.Current == nil || s.Pinned || *s.Current != *s.Recommended)
 }
 
 func changedFirst(settings map[string]diagnosis.Setting) []string {

@@ -21,6 +21,25 @@ const (
 type activityKeeper struct {
 	consumers, others *store[Activity, *Activity]
 	cuts              map[uint64]int // the line at which a thread's last batch ended
+
+	// bareUntil is the last line that is read whatever it says, and bareLines how many have been.
+	bareUntil, bareLines int
+}
+
+// A log without thread names does not show which lines are a consumer's, so after an eviction
+// all are read for a while: enough for a few batches, and too few to slow a big log down.
+const bareAfterEviction, mostBareLines = 3000, 100_000
+
+func (k *activityKeeper) readBareLinesAfter(number int) {
+	if k.bareLines < mostBareLines {
+		k.bareLines += number + bareAfterEviction - max(k.bareUntil, number)
+		k.bareUntil = number + bareAfterEviction
+	}
+}
+
+// isBareWork reports whether a line that the search passed over may be one that a handler logs for each record.
+func (k *activityKeeper) isBareWork(e *entry, number int) bool {
+	return number <= k.bareUntil && e.line.Thread == "" && !e.line.Stamp.IsZero() && !e.kept && isWork(e, true)
 }
 
 func newActivityKeeper() activityKeeper {

@@ -105,7 +105,7 @@ func (r *reducer) takeUnparsed(raw string, marked bool) {
 
 func (r *reducer) wantsEveryLine() bool {
 	return len(r.records.open) > 0 || len(r.fragments) > 0 || r.dumps.open != nil || r.context.wanted > 0 ||
-		r.totals.First.IsZero() && r.totals.Lines < firstStampWithin
+		r.totals.Lines <= r.activities.bareUntil || r.totals.First.IsZero() && r.totals.Lines < firstStampWithin
 }
 
 // take handles the line whose number is r.totals.Lines.
@@ -120,6 +120,10 @@ func (r *reducer) take(raw string, e *entry) {
 	r.note(e)
 	if r.takeDumpLine(e) || r.records.attach(e, number, &r.examiner) || e.role == blank || e.role == frame {
 		r.continuations++
+		return
+	}
+	if !e.timed && !e.place.Offset.Known && r.activities.isBareWork(e, number) {
+		r.activities.add(e, number, false, &r.examiner)
 		return
 	}
 	if !e.marked {
@@ -172,6 +176,9 @@ func (r *reducer) startRecord(raw string, e *entry) {
 	}
 	if isEviction(e.kind) && !message.IsOtherClient(&e.line) {
 		r.context.start(record.Line, &r.behind, raw)
+		if e.line.Thread == "" && !e.match.ByBroker() {
+			r.activities.readBareLinesAfter(record.Line)
+		}
 	}
 }
 

@@ -175,7 +175,7 @@ func (r *Record) place(e *evidence.Event) {
 		e.Offset = target
 	}
 	switch e.Kind {
-	case evidence.Committed, evidence.Resumed, evidence.NoCommittedOffset, evidence.OutOfRange, evidence.PositionReset, evidence.Sought,
+	case evidence.Committed, evidence.CommitFailed, evidence.Resumed, evidence.NoCommittedOffset, evidence.OutOfRange, evidence.PositionReset, evidence.Sought,
 		evidence.BadRecord, evidence.HandlerFailed, evidence.RecordSkipped, evidence.ConsumerDied:
 		found := Locate(r.body)
 		if len(e.Partitions) == 0 && found.Partition.Known {
