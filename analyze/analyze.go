@@ -42,10 +42,18 @@ func examineAll(ev evidence.Sealed) []examined {
 		all = append(all, examine(g))
 	}
 	slices.SortStableFunc(all, func(a, b examined) int {
-		return cmp.Or(cmp.Compare(urgency(b.result.Verdict), urgency(a.result.Verdict)),
+		return cmp.Or(cmp.Compare(b.rank(), a.rank()),
 			cmp.Compare(b.facts.TotalLag().Value, a.facts.TotalLag().Value))
 	})
 	return all
+}
+
+// rank puts lines that fit no named group last, whatever they show.
+func (e examined) rank() int {
+	if e.facts.Leftover {
+		return -1
+	}
+	return urgency(e.result.Verdict)
 }
 
 func urgency(verdict diagnosis.Verdict) int {

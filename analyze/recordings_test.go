@@ -99,7 +99,7 @@ func (r recording) kinds() []evidence.SourceKind {
 func only(set *evidence.Set, keep func(evidence.SourceKind) bool) *evidence.Set {
 	offsetKinds := []evidence.SourceKind{evidence.KindGroupTable, evidence.KindKafkaSnapshot, evidence.KindZooKeeper, evidence.KindLagHistory}
 	keptFiles, keptOffsets := map[string]bool{}, map[string]bool{}
-	less := &evidence.Set{Hints: set.Hints}
+	less := &evidence.Set{Hints: set.Hints, Aliases: set.Aliases}
 	for _, source := range set.Sources {
 		if keep(source.Kind) {
 			less.Sources = append(less.Sources, source)

@@ -138,5 +138,5 @@ func TestAliasesSayWhyTwoNamesAreOne(t *testing.T) {
 		got = append(got, fmt.Sprint(filepath.Base(a.Name), " ", filepath.Base(a.Of), " supposed=", a.Supposed, ": ", a.Because))
 	}
 	contains(t, strings.Join(got, "\n"),
-		"app.log supposed=true: they lie in one folder", "192.0.2.11 app-1 supposed=false: its log has the id of the member there")
+		"app.log supposed=true: going by the folder", "192.0.2.11 app-1 supposed=false: going by a member id")
 }

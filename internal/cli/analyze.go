@@ -19,17 +19,20 @@ func analyzeCommand() command {
 		examples: []example{
 			{"A bundle from 'lagmortem ingest'", "analyze INC-123.zip"},
 			{"Loose files whose logs are in local time", "analyze logs/ describe.txt app-1=threads.txt --timezone Asia/Shanghai"},
+			{"One group of many", "analyze INC-123.zip --group billing"},
 			{"A log on standard input, for a script", "analyze - --json < app.log"},
 		},
 		define: func(flags *pflag.FlagSet) action {
 			asJSON := flags.Bool("json", false, "print the whole diagnosis as JSON")
+			var group string
+			addGroupFlag(flags, &group)
 			hints := addHintFlags(flags)
 			return func(ctx context.Context, streams Streams, paths []string) error {
 				options, err := readingOptions(hints, streams, paths)
 				if err != nil {
 					return err
 				}
-				return runAnalyze(ctx, streams, options, paths, *asJSON)
+				return runAnalyze(ctx, streams, options, paths, group, *asJSON)
 			}
 		},
 	}
@@ -42,11 +45,14 @@ func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.O
 	return hints.parse(streams)
 }
 
-func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, asJSON bool) error {
+func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, group string, asJSON bool) error {
 	status := startProgress(streams.Err)
 	defer status.stop()
 	observed, err := load(ctx, status, options, paths)
 	if err != nil {
+		return err
+	}
+	if err := pickGroup(observed, group); err != nil {
 		return err
 	}
 	found := analyze.Run(observed)

@@ -262,3 +262,35 @@ func TestHintValues(t *testing.T) {
 		t.Errorf("a day runs from %v to %v", start, end)
 	}
 }
+
+func TestGroupPicksOneOfMany(t *testing.T) {
+	inWorkspace(t)
+	const header = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\n"
+	writeFile(t, "in/lag.txt", header+"billing invoices 0 10 20 10\nshipping parcels 0 10 10 0\n")
+	writeFile(t, "in/server.log", "[2026-03-14 09:00:00,000] INFO [GroupCoordinator 1]: Member stock-1 in group stock has failed, "+
+		"removing it from the group (kafka.coordinator.group.GroupCoordinator)\n")
+	writeFile(t, "other/lag.txt", header+"shipping parcels 0 10 10 0\n")
+	groupsOf := func(line string) (names []string) {
+		var found diagnosis.Diagnosis
+		if err := json.Unmarshal([]byte(expect(t, line, 0).out), &found); err != nil {
+			t.Fatal(err)
+		}
+		for _, group := range found.Groups {
+			names = append(names, group.Group)
+		}
+		return names
+	}
+	if all := groupsOf("analyze in --json"); len(all) != 3 || slices.Contains(all, "stock") {
+		t.Errorf("without --group there are %q", all)
+	}
+	for _, name := range []string{"billing", "stock"} {
+		if got := groupsOf("analyze in --json --group " + name); !slices.Equal(got, []string{name}) {
+			t.Errorf("--group %s gave %q", name, got)
+		}
+	}
+	if got := expect(t, "report in --group billing --baseline in -o -", 0, "billing", "The later evidence"); strings.Contains(got.out, "parcels") {
+		t.Error("the report has another group's topic")
+	}
+	expect(t, "analyze in --group biling", 1, "no such group. It has billing, ", "shipping, stock. Did you mean billing?")
+	expect(t, "report in --group billing --baseline other -o -", 1, "--baseline: --group billing", "It has shipping.")
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 	"github.com/lagmortem/lagmortem/internal/safefile"
@@ -34,6 +35,7 @@ func reportCommand() command {
 			var job reportJob
 			flags.StringVarP(&job.output, "output", "o", "report.html", "the `FILE` to write: .html, .md, or - to print Markdown")
 			flags.StringVar(&job.baseline, "baseline", "", "compare with this earlier `BUNDLE`, and say whether the fix worked")
+			addGroupFlag(flags, &job.group)
 			hints := addHintFlags(flags)
 			return func(ctx context.Context, streams Streams, paths []string) (err error) {
 				if job.options, err = readingOptions(hints, streams, paths); err != nil {
@@ -50,6 +52,7 @@ type reportJob struct {
 	paths            []string
 	options          ingest.Options
 	output, baseline string
+	group            string
 }
 
 func (j reportJob) inputs() inputs {
@@ -66,6 +69,9 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
+	if err := pickGroup(observed, j.group); err != nil {
+		return err
+	}
 	if j.baseline == "" {
 		return j.publish(streams, status, observed, analyze.Run(observed))
 	}
@@ -76,6 +82,10 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	}
 	before, err := load(ctx, status, same, []string{j.baseline})
 	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	// A baseline that names no group is taken to be about this one, as it is without --group.
+	if err := pickGroup(before, j.group); err != nil && len(evidence.Open(before).Groups()) > 0 {
 		return fmt.Errorf("--baseline: %w", err)
 	}
 	return j.publish(streams, status, observed, analyze.Compare(before, observed))

@@ -40,7 +40,7 @@ type Alias struct {
 	Kind    AliasKind
 	Name    string
 	Of      string // a Subject's Host or Process
-	Because string // completes "as ...": "they are in one folder"
+	Because string // ends a sentence: "going by the folder"
 	// Supposed means that nothing proves it.
 	Supposed bool
 }
@@ -62,7 +62,13 @@ func (s Subject) MayBe(other Subject) bool {
 
 // MayRunWith reports whether two subjects may be on one machine and in one pod.
 func (s Subject) MayRunWith(other Subject) bool {
-	return (agree(s.Host, other.Host) || SameHost(s.Host, other.Host)) && agree(s.Pod, other.Pod)
+	oneHost := agree(s.Host, other.Host) || SameHost(s.Host, other.Host)
+	return s.InPodOf(other) || oneHost && agree(s.Pod, other.Pod)
+}
+
+// InPodOf reports whether both are known to be of one pod. Inside a pod, its name is the host's.
+func (s Subject) InPodOf(other Subject) bool {
+	return s.Pod != "" && (s.Pod == other.Pod || s.Pod == other.Host) || other.Pod != "" && other.Pod == s.Host
 }
 
 func agree[T comparable](a, b T) bool {

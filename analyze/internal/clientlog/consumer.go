@@ -41,7 +41,7 @@ func (c *Consumer) StartAfter(t time.Time) time.Time {
 
 // PollsOn reports whether a thread in a dump is one that the consumer's log shows to poll.
 func (c *Consumer) PollsOn(thread string) bool {
-	return slices.ContainsFunc(c.Threads, func(logged string) bool { return SameThread(thread, logged) })
+	return slices.ContainsFunc(c.Threads, func(logged string) bool { return evidence.SameThread(thread, logged) })
 }
 
 // IsOneClient reports whether all of a consumer's lines are of one client. A log without ids may mix those of several.

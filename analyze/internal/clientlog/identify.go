@@ -37,7 +37,8 @@ func findConsumers(history []*Event) []*Consumer {
 		}
 		return byID[key]
 	}
-	clientSide := lists.Filter(history, func(e *Event) bool { return e.Client != evidence.Broker })
+	// A line of replicas that can't be told apart is no one consumer's.
+	clientSide := lists.Filter(history, func(e *Event) bool { return e.Client != evidence.Broker && !e.Mixed })
 	byThreadOnly := map[string]bool{}
 	for _, e := range pollersWithoutID(clientSide) {
 		byThread[InStream{e.Stream, e.Thread}], byThreadOnly[e.Stream] = consumerOf(e, e.Thread), true

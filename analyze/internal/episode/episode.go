@@ -25,6 +25,10 @@ type Episode struct {
 	Name  string // of the group
 	Hints evidence.Hints
 	Notes []string // what was assumed on the way
+	// Others are the errors of brokers and of processes that nothing ties to the group. No rule may take them for its own.
+	Others []evidence.Event
+	// Leftover marks the nameless group of log lines that fit none of the named ones.
+	Leftover bool
 	// Span covers all of the group's timed evidence.
 	Span timespan.Span
 	// Incident is the latest significant trouble, or nil if there was none.
@@ -107,7 +111,8 @@ func narrow(group subjects.Group, h history) *Episode {
 	settings.PollRecords = meter.BatchSize()
 	meter.Settings = settings
 	return &Episode{
-		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(h.notes, dumpNotes, ownerNotes), Span: h.Span,
+		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(group.Notes, h.notes, dumpNotes, ownerNotes), Span: h.Span,
+		Others: group.Others, Leftover: group.Leftover,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
 		Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,
 		Cluster: cluster.During(set.Topics, backlog, window),

@@ -1,12 +1,14 @@
 package episode
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -52,6 +54,19 @@ func (g *Episode) TroubledHosts() []string {
 		}
 	}
 	return hosts
+}
+
+// OnTroubledHost reports whether a reading is of a host whose members lag or dropped out.
+// One that can't be placed is only if the members on all hosts do.
+func (g *Episode) OnTroubledHost(host string) bool {
+	troubled := g.TroubledHosts()
+	if len(troubled) == 0 || subjects.IsAmong(host, troubled) {
+		return true
+	}
+	spared := slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool {
+		return t.Owner.Host != "" && !subjects.IsAmong(t.Owner.Host, troubled)
+	})
+	return !spared && subjects.MayBeAmong(host, troubled)
 }
 
 // UntimedViews counts the samples of offsets that could not be placed in time.

@@ -131,6 +131,6 @@ func consumerThreadTest(consumers []*clientlog.Consumer, inDumps []*stacks.Threa
 		case len(polls) == 0 && a.FirstOffset.Known:
 			return true
 		}
-		return slices.ContainsFunc(inDumps, func(t *stacks.Thread) bool { return clientlog.SameThread(t.Name, a.Thread) })
+		return slices.ContainsFunc(inDumps, func(t *stacks.Thread) bool { return evidence.SameThread(t.Name, a.Thread) })
 	}
 }

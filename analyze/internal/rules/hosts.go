@@ -22,8 +22,7 @@ func ownedOn(tracks []*lag.Track, host string) []*lag.Track {
 
 // onTroubledHosts keeps the readings that may be from a host whose members lag or dropped out.
 func onTroubledHosts[T resources.CPU | resources.GC | resources.Link | *evidence.ThreadDump](g *episode.Episode, readings []T, host func(T) string) []T {
-	hosts := g.TroubledHosts()
-	return lists.Filter(readings, func(reading T) bool { return subjects.MayBeAmong(host(reading), hosts) })
+	return lists.Filter(readings, func(reading T) bool { return g.OnTroubledHost(host(reading)) })
 }
 
 // confinedToOneHost reports whether the tracks share a host while other hosts keep up.

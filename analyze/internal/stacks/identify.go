@@ -62,7 +62,7 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 			if c.found[key] != nil || c.rejected[key] || len(thread.Frames) == 0 {
 				continue
 			}
-			if _, background := clients.DoingOf(thread.Frames); background || strings.HasPrefix(thread.Name, clientlog.HeartbeatPrefix) {
+			if _, background := clients.DoingOf(thread.Frames); background || strings.HasPrefix(thread.Name, evidence.HeartbeatThread) {
 				c.rejected[key] = true
 			} else if test(dump, thread) {
 				c.found[key] = &Thread{Name: thread.Name, Host: dump.Host, Process: key.process, PID: dump.PID}
@@ -90,7 +90,7 @@ func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) boo
 	frame, own := TopApplicationFrame(thread.Frames)
 	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
-	return own && named && !idleMain && len(clientlog.HeartbeatGroups(dump)) > 0
+	return own && named && !idleMain && len(dump.Groups()) > 0
 }
 
 func (c *consumerThreads) consumersOn(dump *evidence.ThreadDump, thread string) []*clientlog.Consumer {

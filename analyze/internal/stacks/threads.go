@@ -89,7 +89,7 @@ func Read(dumps []evidence.ThreadDump, log *clientlog.Log, span timespan.Span) (
 func (p *Profile) LeftGroup(thread *Thread) (Stack, bool) {
 	dump := thread.Stacks[len(thread.Stacks)-1].Dump
 	for i := range dump.Threads {
-		if t := &dump.Threads[i]; strings.HasPrefix(t.Name, clientlog.HeartbeatPrefix) && t.State == evidence.Waiting &&
+		if t := &dump.Threads[i]; strings.HasPrefix(t.Name, evidence.HeartbeatThread) && t.State == evidence.Waiting &&
 			runtimes.HasFrame(lists.First(t.Frames, 1), "Object.wait", "Object.wait0") {
 			return stackOf(dump, i), true
 		}

@@ -1,58 +1,37 @@
 package subjects
 
 import (
-	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-var takenOnHost = []evidence.SourceKind{evidence.KindThreadDump, evidence.KindCPU, evidence.KindNetwork, evidence.KindGC}
-
 // HostNames turns the addresses that a broker sees into the names that people use.
 type HostNames struct {
 	byAddress map[string]string
-	named     []string // the hosts that evidence was taken on
+	named     []string // the hosts that the group's dumps and figures were taken on
 }
 
-// NewHostNames gathers what the evidence says about hosts and their addresses.
-func NewHostNames(set *evidence.Set) HostNames {
-	h := HostNames{byAddress: map[string]string{}}
-	shared := map[string]bool{}
-	for _, host := range set.Hosts {
-		name := host.Name
-		if name == "" {
-			name = host.Origin.Host
+// NewHostNames takes one group's share of the evidence.
+func NewHostNames(share *evidence.Set) HostNames {
+	var named set
+	share.EachOrigin(func(kind evidence.Kind, origin *evidence.Origin) {
+		if kind.Fewest > 0 && kind.About != evidence.AboutGroup {
+			named.add(origin.Host)
 		}
-		for _, address := range host.Addresses {
-			if known, seen := h.byAddress[address]; name != "" && !isLoopback(address) {
-				shared[address] = shared[address] || seen && known != name // a bridge's address is the same everywhere
-				h.byAddress[address] = name
-			}
-		}
-	}
-	for address, ambiguous := range shared {
-		if ambiguous {
-			delete(h.byAddress, address)
+	})
+	return HostNames{byAddress: hostsByAddress(share), named: lists.SortedKeys(named)}
+}
+
+func hostsByAddress(all *evidence.Set) map[string]string {
+	hosts := map[string]string{}
+	for _, alias := range all.Aliases {
+		if alias.Kind == evidence.AddressOfHost {
+			hosts[alias.Name] = alias.Of
 		}
 	}
-	h.named = lists.Distinct(lists.Filter(set.Sources, func(s evidence.Source) bool {
-		return slices.Contains(takenOnHost, s.Kind)
-	}), func(s evidence.Source) string { return s.Host })
-	return h
-}
-
-func isLoopback(address string) bool {
-	ip, err := netip.ParseAddr(address)
-	return err == nil && ip.IsLoopback()
-}
-
-// IsAddress tells an IP address from a name.
-func IsAddress(host string) bool {
-	_, err := netip.ParseAddr(host)
-	return err == nil
+	return hosts
 }
 
 // Name returns the host's name, or the address if it has none.
@@ -60,31 +39,32 @@ func (h HostNames) Name(address string) string {
 	if name, found := h.byAddress[address]; found {
 		return name
 	}
-	if isLoopback(address) && len(h.named) == 1 {
+	if evidence.IsLoopback(address) && len(h.named) == 1 {
 		return h.named[0]
 	}
 	for _, name := range h.named {
-		if SameHost(name, address) {
+		if evidence.SameHost(name, address) {
 			return name
 		}
 	}
 	return address
 }
 
-// SameHost reports whether two names are one machine's, with or without its domain.
-func SameHost(a, b string) bool {
-	if IsAddress(a) || IsAddress(b) {
-		return a == b
-	}
-	a, _, _ = strings.Cut(a, ".")
-	b, _, _ = strings.Cut(b, ".")
-	return a != "" && strings.EqualFold(a, b)
+// IsAmong reports whether a host is known to be one of the hosts. An unknown host is none of them.
+func IsAmong(host string, hosts []string) bool {
+	return slices.ContainsFunc(hosts, func(other string) bool { return evidence.SameHost(host, other) })
 }
 
-// MayBeAmong reports whether evidence from host may be about one of the hosts.
-// It may where either side is unknown, or one is an address with no known name.
+// MayBeAmong reports whether nothing tells a host of the group apart from some others: it is one of them, either
+// side is unknown, or one is an address without a name. It is for what has another tie to its member, as a thread has.
 func MayBeAmong(host string, hosts []string) bool {
 	return host == "" || len(hosts) == 0 || slices.ContainsFunc(hosts, func(other string) bool {
-		return SameHost(host, other) || IsAddress(host) != IsAddress(other)
+		return evidence.SameHost(host, other) || evidence.IsAddress(host) != evidence.IsAddress(other)
 	})
 }
+
+// IsAddress tells an IP address from a name.
+func IsAddress(host string) bool { return evidence.IsAddress(host) }
+
+// SameHost reports whether two names are one machine's, with or without its domain.
+func SameHost(a, b string) bool { return evidence.SameHost(a, b) }

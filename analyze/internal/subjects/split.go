@@ -1,12 +1,12 @@
-// Package subjects sorts evidence by the group, process and host that it is about.
+// Package subjects gives each consumer group the evidence that is its own.
+//
+// Ingest has said which process every observation is of. A process counts for a group only where
+// something ties it to that group, and a machine only where one of the group's members runs on it.
 package subjects
 
 import (
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -16,121 +16,263 @@ import (
 type Group struct {
 	Name     string
 	Evidence *evidence.Set
+	// Notes say which ties are merely supposed, and what was left out.
+	Notes []string
+	// Others are the errors of brokers and of processes that nothing ties to any group. They are never the group's own.
+	Others []evidence.Event
+	// Leftover marks the nameless group of log lines that fit none of the named ones.
+	Leftover bool
 }
 
-// Split gives each group the evidence about it that lies within --since and --until.
-func Split(set *evidence.Set) []Group { return splitByGroup(withinHints(set)) }
+// Split gives each group the evidence about it that lies within --since and --until. There is always at least one.
+func Split(set *evidence.Set) []Group {
+	ties := tie(set)
+	shares := newSharer(set, ties)
+	shares.shareOut()
 
-// withinHints drops what lies outside --since and --until. Earlier settings
-// stay, as they still apply.
-func withinHints(set *evidence.Set) *evidence.Set {
-	since, until := set.Hints.Since, set.Hints.Until
-	if since.IsZero() && until.IsZero() {
-		return set
-	}
-	inside := func(from, to time.Time) bool {
-		return from.IsZero() || !timespan.Later(from, to).Before(since) && timespan.NotAfter(from, until)
-	}
-	at := func(t time.Time) bool { return inside(t, t) }
-	cut := *set
-	cut.Snapshots = lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return at(s.At) })
-	cut.Totals = lists.Filter(set.Totals, func(t evidence.LagTotal) bool { return at(t.At) })
-	cut.Events = lists.Filter(set.Events, func(e evidence.Event) bool { return inside(e.At, e.Last) })
-	cut.Activities = lists.Filter(set.Activities, func(a evidence.Activity) bool { return inside(a.From, a.To) })
-	cut.Settings = lists.Filter(set.Settings, func(s evidence.Settings) bool { return inside(s.At, since) })
-	cut.Dumps = lists.Filter(set.Dumps, func(d evidence.ThreadDump) bool { return at(d.At) })
-	cut.GCPauses = lists.Filter(set.GCPauses, func(p evidence.GCPause) bool { return at(p.Start) })
-	cut.GCCounters = lists.Filter(set.GCCounters, func(c evidence.GCCounter) bool { return at(c.At) })
-	cut.CPU = lists.Filter(set.CPU, func(c evidence.CPUSample) bool { return at(c.At) })
-	cut.Throttles = lists.Filter(set.Throttles, func(t evidence.ThrottleSample) bool { return at(t.At) })
-	cut.Network = lists.Filter(set.Network, func(n evidence.NetworkSample) bool { return at(n.At) })
-	return &cut
-}
-
-// splitByGroup gives each group its own evidence. What describes hosts, JVMs
-// and topics goes to all of them.
-func splitByGroup(set *evidence.Set) []Group {
-	names := groupNames(set)
-	if len(names) <= 1 {
-		return []Group{{Name: strings.Join(names, ""), Evidence: set}}
-	}
-	sets := map[string]*evidence.Set{}
-	of := func(name string) *evidence.Set {
-		if sets[name] == nil {
-			common := *set
-			common.Snapshots, common.Totals, common.Events = nil, nil, nil
-			common.Activities, common.Settings, common.Dumps = nil, nil, nil
-			sets[name] = &common
-		}
-		return sets[name]
-	}
+	var groups []Group
+	names, passedOver := shares.worthExplaining()
 	for _, name := range names {
-		of(name)
-	}
-	for _, snapshot := range set.Snapshots {
-		for _, name := range snapshotGroups(snapshot, names) {
-			of(name).Snapshots = append(of(name).Snapshots, snapshot)
-		}
-	}
-	for _, total := range set.Totals {
-		of(total.Group).Totals = append(of(total.Group).Totals, total)
-	}
-	ties := newGroupTies(set)
-	for _, event := range set.Events {
-		for _, name := range ties.ofEvent(event) {
-			of(name).Events = append(of(name).Events, event)
-		}
-	}
-	for _, activity := range set.Activities {
-		if groups := ties.of(activity.Stream, "", activity.Thread); len(groups) == 1 {
-			of(groups[0]).Activities = append(of(groups[0]).Activities, activity)
-		}
-	}
-	var shares []Group
-	for _, name := range lists.SortedKeys(sets) {
-		own := sets[name]
-		own.Settings = lists.Filter(set.Settings, func(s evidence.Settings) bool {
-			return settingsGroup(s) == name || settingsGroup(s) == ""
+		own := shares.of(name)
+		hasTables := len(own.Snapshots)+len(own.Totals) > 0
+		groups = append(groups, Group{
+			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
+			Notes: slices.Concat(shares.notesOn(name), passedOverNote(passedOver)),
 		})
-		own.Dumps = ties.dumpsOf(name, set.Dumps)
-		shares = append(shares, Group{name, own})
 	}
-	return shares
+	return groups
 }
 
-func groupNames(set *evidence.Set) []string {
-	names := lists.Distinct(set.Snapshots, func(s evidence.Snapshot) string { return s.Group })
-	names = append(names, lists.Distinct(set.Totals, func(t evidence.LagTotal) string { return t.Group })...)
-	names = append(names, lists.Distinct(set.Events, func(e evidence.Event) string { return e.Group })...)
-	// Settings and dumps may name groups that nobody asked about.
-	if len(names) == 0 {
-		names = lists.Distinct(set.Settings, settingsGroup)
-	}
-	if len(names) == 0 {
-		for i := range set.Dumps {
-			names = append(names, clientlog.HeartbeatGroups(&set.Dumps[i])...)
+// sharer deals out the observations.
+type sharer struct {
+	*ties
+	set    *evidence.Set
+	common evidence.Set // what every share starts with
+	shares map[string]*evidence.Set
+	others []evidence.Event
+	// leftOut holds the files whose readings went to no group.
+	leftOut []string
+	// seenItself marks the groups that have more than a broker's lines.
+	seenItself map[string]bool
+}
+
+func newSharer(set *evidence.Set, t *ties) *sharer {
+	s := &sharer{ties: t, set: set, common: *set, shares: map[string]*evidence.Set{}, seenItself: map[string]bool{}}
+	for _, kind := range evidence.Kinds {
+		if kind.About != evidence.AboutCluster {
+			kind.In(&s.common).Keep(func(int) bool { return false })
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return s
 }
 
-func settingsGroup(settings evidence.Settings) string {
-	if name := settings.Values["group.id"].Value; name != "null" {
-		return name
+func (s *sharer) of(group string) *evidence.Set {
+	if s.shares[group] == nil {
+		s.shares[group] = new(s.common)
 	}
-	return ""
+	return s.shares[group]
 }
 
-// snapshotGroups shares out end offsets that were exported apart from any group.
-func snapshotGroups(snapshot evidence.Snapshot, all []string) []string {
-	if snapshot.Group == "" && len(snapshot.Offsets) > 0 && !slices.ContainsFunc(snapshot.Offsets, ConcernsGroup) {
-		return all
+func (s *sharer) shareOut() {
+	for _, kind := range evidence.Kinds {
+		all, groupsOf := kind.In(s.set), s.recipients(kind)
+		for i := 0; groupsOf != nil && i < all.Len(); i++ {
+			if !s.withinHints(all, i) {
+				continue
+			}
+			for _, group := range groupsOf(i) {
+				kind.In(s.of(group)).Append(all, i)
+			}
+		}
 	}
-	return []string{snapshot.Group}
+	for name, share := range s.shares {
+		s.hideOthersThreads(name, share.Dumps)
+	}
 }
 
-// ConcernsGroup tells a group's row from one that holds only a partition's end offset.
+func (s *sharer) withinHints(list evidence.List, i int) bool {
+	from, to := list.Span(i)
+	return from.IsZero() || !timespan.Later(from, to).Before(s.set.Hints.Since) && timespan.NotAfter(from, s.set.Hints.Until)
+}
+
+// recipients returns what names the groups that get the i-th observation of a kind; nil if all get all.
+func (s *sharer) recipients(kind evidence.Kind) func(i int) []string {
+	switch kind.Name {
+	case "Snapshots":
+		return func(i int) []string { return s.ofSnapshot(&s.set.Snapshots[i]) }
+	case "Totals":
+		return func(i int) []string { return s.seen(s.groupOfTable(s.set.Totals[i].Group, s.set.Totals[i].File)) }
+	case "Events":
+		return func(i int) []string { return s.ofEvent(&s.set.Events[i]) }
+	case "Activities":
+		return func(i int) []string { return s.ofActivity(&s.set.Activities[i]) }
+	case "Settings":
+		return func(i int) []string { return s.ofSettings(&s.set.Settings[i]) }
+	case "Dumps":
+		return func(i int) []string { return s.ofDump(&s.set.Dumps[i]) }
+	}
+	if kind.About == evidence.AboutCluster {
+		return nil
+	}
+	all := kind.In(s.set)
+	return func(i int) []string { return s.ofReading(kind, all.Origin(i)) }
+}
+
+func (s *sharer) seen(groups ...string) []string {
+	for _, group := range groups {
+		s.seenItself[group] = true
+	}
+	return groups
+}
+
+func (s *sharer) ofSnapshot(snapshot *evidence.Snapshot) []string {
+	if holdsOnlyEndOffsets(snapshot) {
+		return s.inQuestion
+	}
+	return s.seen(s.groupOfTable(snapshot.Group, snapshot.File))
+}
+
+func (s *sharer) ofEvent(e *evidence.Event) []string {
+	p := s.processOf(&e.Origin, e.Stream)
+	switch {
+	case e.Client == evidence.Broker:
+		return s.ofBrokersLine(e)
+	case e.Role != evidence.RoleBroker && e.Group != "":
+		return s.seen(e.Group)
+	case len(p.groups) == 0:
+		if isError(e) {
+			s.others = append(s.others, *e)
+		}
+		return nil
+	}
+	groups := p.groupsOfLine(e.ClientID, e.Thread)
+	if len(groups) > 1 {
+		groups = s.narrowByTopic(groups, e.Partitions)
+	}
+	switch {
+	case len(groups) > 1 && concernsWholeProcess(e):
+		return groups
+	case len(groups) > 1:
+		groups = []string{""}
+	}
+	if isError(e) || groups[0] != "" {
+		return s.seen(groups...)
+	}
+	return groups // not worth a group of its own
+}
+
+func (s *sharer) ofBrokersLine(e *evidence.Event) []string {
+	if groups := s.byMember[e.Member]; e.Group == "" && len(groups) == 1 {
+		return groups
+	}
+	switch {
+	case e.Group != "":
+		return []string{e.Group}
+	case len(s.inQuestion) == 1, e.Kind == evidence.BrokerUnreachable:
+		return s.inQuestion
+	}
+	return nil
+}
+
+func (s *sharer) ofActivity(a *evidence.Activity) []string {
+	groups := s.processOf(&a.Origin, a.Stream).groupsOfLine("", a.Thread)
+	if len(groups) > 1 && a.LastPartition.Known {
+		groups = s.narrowByTopic(groups, []evidence.Partition{a.LastPartition.Value})
+	}
+	// The lines of replicas that can't be told apart show no one consumer's pace or position.
+	if len(groups) > 1 || a.Mixed {
+		return nil
+	}
+	return groups
+}
+
+func (s *sharer) ofSettings(settings *evidence.Settings) []string {
+	group := settings.Group()
+	switch {
+	case settings.Form == evidence.ConfigDump && group != "":
+		return []string{group}
+	case settings.Form == evidence.ConfigDump:
+		return s.processOf(&settings.Origin, settings.Stream).groups
+	case group != "" && slices.Contains(s.named, group):
+		return []string{group}
+	}
+	return s.inQuestion // a file's group.id may be a placeholder, or a default that a listener overrides
+}
+
+func (s *sharer) ofDump(dump *evidence.ThreadDump) []string {
+	if groups := dump.Groups(); len(groups) > 0 {
+		// A group with manual assignment or the new protocol has no such thread.
+		return slices.Compact(slices.Sorted(slices.Values(append(groups, s.processOf(&dump.Origin, "").groups...))))
+	}
+	return s.ofReading(evidence.Kind{About: evidence.AboutProcess}, &dump.Origin)
+}
+
+func (s *sharer) ofReading(kind evidence.Kind, origin *evidence.Origin) []string {
+	var groups []string
+	if isOfMachine(kind, origin) {
+		groups = s.onHost[origin.Host]
+	} else {
+		groups = s.processOf(origin, "").groups
+	}
+	if len(groups) == 0 && !slices.Contains(s.leftOut, origin.File) {
+		s.leftOut = append(s.leftOut, origin.File)
+	}
+	return groups
+}
+
+// hideOthersThreads blanks the stacks of the threads that a process runs for its other groups.
+func (s *sharer) hideOthersThreads(group string, dumps []evidence.ThreadDump) {
+	if len(dumps) == 0 {
+		return
+	}
+	var own, foreign []string
+	for _, p := range s.processesOf(group) {
+		for thread, groups := range p.byThread {
+			if slices.Contains(groups, group) {
+				own = append(own, thread)
+			} else {
+				foreign = append(foreign, thread)
+			}
+		}
+	}
+	for i := 0; len(foreign) > 0 && i < len(dumps); i++ {
+		dumps[i].Threads = slices.Clone(dumps[i].Threads)
+		for _, thread := range lists.Pointers(dumps[i].Threads) {
+			named := func(logged string) bool { return evidence.SameThread(thread.Name, logged) }
+			if slices.ContainsFunc(foreign, named) && !slices.ContainsFunc(own, named) {
+				thread.Frames = nil
+			}
+		}
+	}
+}
+
+// worthExplaining passes over the groups that only a broker's log mentions, unless there are no others.
+func (s *sharer) worthExplaining() (names, passedOver []string) {
+	if asked := s.set.Hints.Group; asked != "" {
+		return []string{asked}, nil
+	}
+	names = lists.SortedKeys(s.seenItself)
+	mentioned := lists.Filter(lists.SortedKeys(s.shares), func(name string) bool {
+		return name != "" && !s.seenItself[name] && len(s.shares[name].Events) > 0
+	})
+	if len(names) > 0 {
+		return names, mentioned
+	}
+	if names = lists.Filter(s.inQuestion, func(name string) bool { return name != "" }); len(names) == 0 {
+		names = mentioned
+	}
+	if len(names) == 0 {
+		return []string{""}, nil
+	}
+	return names, lists.Filter(mentioned, func(name string) bool { return !slices.Contains(names, name) })
+}
+
+// holdsOnlyEndOffsets matches end offsets that were exported apart from any group.
+func holdsOnlyEndOffsets(snapshot *evidence.Snapshot) bool {
+	return snapshot.Group == "" && len(snapshot.Offsets) > 0 && !slices.ContainsFunc(snapshot.Offsets, ConcernsGroup)
+}
+
+// ConcernsGroup reports whether a row says more than where its partition ends.
 func ConcernsGroup(row evidence.Offsets) bool {
 	return row.Committed.Known || row.Lag.Known || row.Member != "" || row.ClientID != ""
 }

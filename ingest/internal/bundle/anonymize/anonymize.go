@@ -105,8 +105,15 @@ func copySubjects(to, from *evidence.Set) {
 			origin.Subject = subject
 		}
 	})
+	killed := map[int]bool{}
+	for _, e := range from.Events {
+		killed[e.Line] = killed[e.Line] || e.Reason == evidence.Killed
+	}
 	for i := range to.Events {
-		to.Events[i].Stream = to.Events[i].Process
+		e := &to.Events[i]
+		if e.Stream = e.Process; killed[e.Line] {
+			e.Reason = evidence.Killed
+		}
 	}
 }
 

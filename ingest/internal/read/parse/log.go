@@ -26,10 +26,8 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 		options.Reference = day.Add(24*time.Hour - time.Second)
 	}
 	sources := tally{file: entry.Origin, zone: entry.Zone}
-	reading(set, func() {
-		sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
-		readPrinted(reduced, options, &sources, set)
-	}, printedBy(entry.Command))
+	sources.add(evidence.KindLog, entry.Host, logs.Read(reduced, options, set), transcript.Timing{})
+	readPrinted(reduced, options, &sources, set)
 	set.Sources = sources.finish()
 
 	log := &who.Log{Stream: options.Stream, Records: make([]who.Record, len(reduced.Records))}
@@ -55,6 +53,20 @@ func readPrinted(reduced *logs.Reduced, options logs.ReadOptions, sources *tally
 			timing := transcript.Timing{Stamp: part.Stamp, From: "the log around them"}
 			section := sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}
 			reading(set, func() { sources.parse(section, set) }, func(s *evidence.Subject) { s.Process = streams[part.FirstLine] })
+		}
+	}
+}
+
+// reading calls read, and passes the subject of each observation that it added to complete.
+func reading(set *evidence.Set, read func(), complete func(*evidence.Subject)) {
+	before := make([]int, len(evidence.Kinds))
+	for i, kind := range evidence.Kinds {
+		before[i] = kind.In(set).Len()
+	}
+	read()
+	for i, kind := range evidence.Kinds {
+		for list, j := kind.In(set), before[i]; j < list.Len(); j++ {
+			complete(&list.Origin(j).Subject)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 			piece.Timing = transcript.Timing{Stamp: piece.Stamp, From: fromCapture}
 		}
 		for _, section := range finder.Of(piece) {
-			reading(set, func() { sources.parse(section, set) }, printedBy(section.Command))
+			sources.parse(section, set)
 		}
 	}
 	if entry.PID != 0 {

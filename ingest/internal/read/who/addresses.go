@@ -19,7 +19,7 @@ func (r *resolver) resolveAddresses() {
 	}
 	for _, host := range r.set.Hosts {
 		for _, address := range host.Addresses {
-			add(address, cmp.Or(host.Name, host.Origin.Host), "the host lists it")
+			add(address, cmp.Or(host.Name, host.Origin.Host), "as the host lists it")
 		}
 	}
 	listed := maps.Clone(hosts)
@@ -95,9 +95,9 @@ func (o owners) addressesOf(log *source, all []*source) (addresses []string, bec
 	for member := range log.members {
 		maps.Copy(found, o.byMember[member])
 	}
-	because = "its log has the id of the member there"
+	because = "going by a member id"
 	if len(found) == 0 {
-		because = "its log has the client id of the member there"
+		because = "going by a client id"
 		for id := range log.clientIDs {
 			// Replicas often share a client id.
 			if len(o.byClientID[id]) == 1 && len(filter(all, func(s *source) bool { return s.clientIDs[id] })) == 1 {

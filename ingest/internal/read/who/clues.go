@@ -21,19 +21,17 @@ type clue struct {
 
 // clues are tried in this order.
 var clues = []clue{
-	{because: "both are of one pod", holds: inOnePod, proves: true},
-	{because: "both have one process id", holds: shareProcessID, proves: true},
-	{because: "both name one thread", holds: shareThread},
-	{because: "their names are alike", holds: namedAlike},
-	{because: "the log stops or starts again at that time", holds: diedThen},
-	{because: "they lie in one folder", holds: inOneFolder, weak: true},
-	{because: "it is the only application on that host", holds: onOneHost, weak: true},
-	{because: "it is the only application among the files", holds: namesNobodyElse, weak: true},
+	{because: "going by the pod", holds: inOnePod, proves: true},
+	{because: "going by the process id", holds: shareProcessID, proves: true},
+	{because: "going by a thread's name", holds: shareThread},
+	{because: "going by the names", holds: namedAlike},
+	{because: "as the log stops or starts anew", holds: diedThen},
+	{because: "going by the folder", holds: inOneFolder, weak: true},
+	{because: "going by the host", holds: onOneHost, weak: true},
+	{because: "as no other application is among the files", holds: namesNobodyElse, weak: true},
 }
 
-func inOnePod(s, log *source) bool {
-	return s.Pod != "" && (s.Pod == log.Pod || s.Pod == log.Host)
-}
+func inOnePod(s, log *source) bool { return s.InPodOf(log.Subject) }
 
 // lowestTellingPID is above the ids that the first processes of every container have.
 const lowestTellingPID = 100
@@ -133,12 +131,13 @@ func (s *source) wroteDuring(pause *evidence.GCPause) bool {
 
 // ranThreadNotIn reports whether a whole dump has none of the threads that polled before and after it.
 func (s *source) ranThreadNotIn(dump *evidence.ThreadDump) bool {
+	const slack = 3 * time.Second // a dump's time has whole seconds, and is taken before its threads are
 	ran := false
 	for name, seen := range s.threadSpans {
 		if slices.ContainsFunc(dump.Threads, func(t evidence.Thread) bool { return evidence.SameThread(t.Name, name) }) {
 			return false
 		}
-		ran = ran || seen.from.Before(dump.At) && seen.to.After(dump.At)
+		ran = ran || seen.from.Before(dump.At.Add(-slack)) && seen.to.After(dump.At.Add(slack))
 	}
 	isJVM := dump.Runtime == "" || dump.Runtime == evidence.JVM
 	return ran && isJVM && dump.Exact() && !dump.Partial

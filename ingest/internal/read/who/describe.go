@@ -200,15 +200,3 @@ func roleOfDump(dump *evidence.ThreadDump) evidence.Role {
 	}
 	return role
 }
-
-// kubectl -n prod exec orders-0 -c app -- jstack 1
-var podCommand = regexp.MustCompile(`\b(?:kubectl|oc)\s(?:.*?\s)??(?:logs|exec)\s` +
-	`(?:\s*(?:-[nc]\s+\S+|--(?:namespace|container|context|since|tail)\s+\S+|-[^l\s]\S*)\s)*\s*(?:pod/)?([a-z0-9][a-z0-9.-]*)(?:\s|$)`)
-
-// PodOfCommand names the pod that a command ran in, or whose log it printed; empty if there is none.
-func PodOfCommand(command string) string {
-	if match := podCommand.FindStringSubmatch(command); match != nil {
-		return match[1]
-	}
-	return ""
-}

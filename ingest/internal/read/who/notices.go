@@ -37,6 +37,9 @@ func giveNoticeToItsSubject(e *evidence.Event, text string) {
 			about.Pod, about.PID = e.Pod, e.PID
 		}
 	}
+	if about.Process != "" && e.Kind == evidence.OutOfMemory {
+		e.Reason = evidence.Killed
+	}
 	if about.Process != "" {
 		e.Subject, e.Stream = about, about.Process
 	}

@@ -41,7 +41,8 @@ func mixedStreams(events []evidence.Event, textOf func(*evidence.Event) string) 
 	return mixed
 }
 
+// joinedTogether spares a static member, which comes back with a new id in the same generation.
 func joinedTogether(a, b *evidence.Event) bool {
-	twoMembers := a.ClientID != "" && a.Member != "" && b.Member != "" && a.Member != b.Member
+	twoMembers := a.InstanceID == "" && a.ClientID != "" && a.Member != "" && b.Member != "" && a.Member != b.Member
 	return twoMembers && a.Generation.Known && a.Generation == b.Generation && b.At.Sub(a.At).Abs() <= oneRebalance
 }
