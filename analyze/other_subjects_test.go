@@ -167,7 +167,7 @@ func conclusionOf(g diagnosis.Group) string {
 func TestTroubleOfOtherSubjectsLeavesTheVerdictAlone(t *testing.T) {
 	eachRecording(t, func(t *testing.T, r recording) {
 		alone := r.verdictOn(r.set)
-		b := bystander{alone.Verdict.Window.From.Add(-2 * time.Second), *alone.Verdict.Window.To}
+		b := bystander{*alone.Verdict.Window.From, *alone.Verdict.Window.To}
 		hasLog := slices.ContainsFunc(r.set.Events, func(e evidence.Event) bool { return e.Role == evidence.RoleConsumer })
 		archives, _ := filepath.Glob("../fixtures/*/" + r.name + ".zip")
 
@@ -176,6 +176,7 @@ func TestTroubleOfOtherSubjectsLeavesTheVerdictAlone(t *testing.T) {
 		together, trials := map[string]string{}, map[string]map[string]string{}
 		for i, place := range places {
 			if hasLog || !place.needsLog {
+				b.from = b.from.Add(-time.Second) // equal files would be counted once
 				maps.Copy(together, place.files(b))
 				if i == turn || *everyPlace {
 					trials[place.name] = place.files(b)

@@ -79,7 +79,7 @@ func TestEveryObservationGetsItsSubject(t *testing.T) {
 		},
 		"a kill before a restart":   {[]string{"app.log", restarted, "kern.log", killed("java")}, "app.log consumer"},
 		"a kill that it outlived":   {[]string{"app.log", joins(1, 9), "kern.log", killed("java")}, "pid 4242 on app-1"},
-		"a kill of another program": {[]string{"app.log", restarted, "kern.log", killed("postgres")}, "pid 4242 on app-1"},
+		"a kill of another program": {[]string{"app.log", restarted, "kern.log", killed("postgres")}, "pid 4242 on app-1 other"},
 
 		"standard error beside the log": {[]string{"app.log", joins(1, 9), "stderr.log", cronError}, "app.log consumer"},
 		"another log beside it":         {[]string{"app.log", joins(1, 9), "cron.log", cronError}, "cron.log"},

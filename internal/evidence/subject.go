@@ -32,7 +32,7 @@ type Role string
 const (
 	RoleConsumer Role = "consumer" // an application that runs Kafka consumers
 	RoleBroker   Role = "broker"
-	RoleOther    Role = "other" // shown not to be the consumer that it was found beside
+	RoleOther    Role = "other" // shown to be neither, or not the consumer that it was found beside
 )
 
 // Alias records that two names are one subject's, and why.

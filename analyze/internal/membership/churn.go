@@ -43,6 +43,8 @@ func (m *Members) RebalancesOften(events []*clientlog.Event) bool {
 	switch {
 	case slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Generation.Value >= wornGeneration }):
 		return count >= 2 // it has had hundreds
+	case !m.MemberCount().Known && slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Mixed }):
+		return false // each may be the first join of another replica
 	case len(m.trends.Tracks) == 0 && !deploys && !young:
 		return count >= 3 // an excerpt, with no start or close to account for them
 	}

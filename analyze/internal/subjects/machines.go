@@ -83,17 +83,21 @@ func (t *ties) unnamedHosts(group string) int {
 // a broker, another group or another application, or its addresses are no member's.
 func (t *ties) isAnothersHost(host, group string) bool {
 	members := lists.SortedKeys(t.rosterOf(group).hosts)
-	if len(members) > 0 && !slices.ContainsFunc(members, func(member string) bool { return !evidence.IsLoopback(member) }) {
-		return false // all runs on one machine
-	}
+	elsewhere := slices.ContainsFunc(members, func(member string) bool { return !evidence.IsLoopback(member) })
 	for _, named := range t.addresses {
-		if len(members) > 0 && evidence.SameHost(named, host) {
+		if elsewhere && evidence.SameHost(named, host) {
 			return true
 		}
 	}
 	hasOwnLog := !t.lacksLog(group)
 	return slices.ContainsFunc(t.processes, func(p *process) bool {
-		isAnothers := p.Role == evidence.RoleBroker || len(p.groups) > 0 || p.hasLog && hasOwnLog
-		return isAnothers && !slices.Contains(p.groups, group) && IsAmong(host, p.hosts)
+		switch {
+		case !IsAmong(host, p.hosts):
+			return false
+		case p.Role == evidence.RoleBroker:
+			// A member with a loopback address runs beside its coordinator.
+			return elsewhere || len(members) == 0 || !p.coordinates[group]
+		}
+		return !slices.Contains(p.groups, group) && (len(p.groups) > 0 || p.hasLog && hasOwnLog)
 	})
 }

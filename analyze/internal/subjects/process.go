@@ -18,6 +18,8 @@ type process struct {
 	// hasLog means that it wrote lines itself. Otherwise there are only dumps, figures or others' notices of it.
 	hasLog, hasNotices bool
 
+	coordinates set // groups, if it is a broker
+
 	groups []string
 	// supposedBy is why it was taken to run its groups, unless that is shown.
 	supposedBy         string

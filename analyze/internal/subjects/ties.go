@@ -82,7 +82,7 @@ func (t *ties) readProcesses(all *evidence.Set) {
 	}
 	for _, e := range lists.Pointers(all.Events) {
 		if e.Role == evidence.RoleBroker {
-			read(&e.Origin, e.Stream)
+			read(&e.Origin, e.Stream).coordinates.add(e.Group)
 		} else if e.Client != evidence.Broker {
 			read(&e.Origin, e.Stream).addEvent(e)
 		}

@@ -89,7 +89,10 @@ func diedThen(s, log *source) bool {
 
 // mayBeProgramOf compares what the kernel called a process with a client's runtime. A Go program has a name of its own.
 func mayBeProgramOf(killed, client evidence.Runtime) bool {
-	return killed == client || killed == "" && client == evidence.Go || killed != "" && client == ""
+	if killed == "" {
+		return client == evidence.Go
+	}
+	return client == "" || client == killed
 }
 
 // inOneFolder does not give a broker what lies among all the other evidence.
@@ -102,7 +105,7 @@ func onOneHost(s, log *source) bool { return evidence.SameHost(s.Host, log.Host)
 // namesNobodyElse allows folders such as gc/ and dumps/.
 func namesNobodyElse(s, log *source) bool {
 	isLogs := func(word string) bool { return slices.Contains(log.telling(log.file), word) }
-	foreign := slices.DeleteFunc(s.telling(s.folder()), isLogs)
+	foreign := slices.DeleteFunc(tellingWords(s.folder()), isLogs)
 	return log.Role != evidence.RoleBroker && len(foreign) == 0
 }
 
@@ -111,7 +114,7 @@ func (s *source) mayBelongWith(log *source) bool {
 	otherRuntime := s.Runtime != "" && log.Runtime != "" && s.Runtime != log.Runtime
 	otherRole := s.Role != "" && (s.Role == evidence.RoleBroker) != (log.Role == evidence.RoleBroker)
 	otherGroups := s.Role == evidence.RoleConsumer && len(s.groups) > 0 && len(log.groups) > 0 && !s.groups.meets(log.groups)
-	return s.MayRunWith(log.Subject) && !otherRuntime && !otherRole && !otherGroups
+	return s.Role != evidence.RoleOther && s.MayRunWith(log.Subject) && !otherRuntime && !otherRole && !otherGroups
 }
 
 // contradicts reports whether the log shows its process doing what the source's could not.

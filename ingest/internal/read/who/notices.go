@@ -2,6 +2,7 @@ package who
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,9 @@ func giveNoticeToItsSubject(e *evidence.Event, text string) {
 			if about.Runtime = runtimeOfProgram(kill[2]); about.Runtime == "" {
 				about.Workload = kill[2]
 			}
+			if slices.Contains(servers, kill[2]) {
+				about.Role = evidence.RoleOther
+			}
 		}
 	case evidence.ProcessStarted, evidence.ProcessExited:
 		if e.Detail != "" && e.Role == "" {
@@ -51,6 +55,9 @@ func isNoticeStream(stream string) bool {
 }
 
 func onHost(process, host string) string { return strings.TrimSuffix(process+" on "+host, " on ") }
+
+// servers are the usual victims of the OOM killer that consume nothing.
+var servers = strings.Fields("postgres postmaster mysqld mariadbd mongod redis-server memcached nginx envoy prometheus")
 
 var programs = map[string]evidence.Runtime{"java": evidence.JVM, "python": evidence.Python, "node": evidence.Node}
 

@@ -95,7 +95,7 @@ func (r *resolver) leaveApart(s *source, contradicted bool) {
 // which needs a better reason, unless a supervisor runs nothing else.
 func (r *resolver) mayBeSupposed(s *source) bool {
 	if s.form != isNotice {
-		return s.Role != evidence.RoleOther && !r.isOtherJVM(s)
+		return !r.isOtherJVM(s)
 	}
 	return !isNoticeStream(s.Process) && !slices.ContainsFunc(r.all, func(other *source) bool {
 		return other.form == isNotice && other.file == s.file && other.Workload != s.Workload

@@ -157,7 +157,7 @@ func (s *sources) add(kind evidence.Kind, origin *evidence.Origin) {
 
 func (s *source) addEvent(e *evidence.Event) {
 	aboutAnother := e.Kind == evidence.ProcessStarted || e.Kind == evidence.ProcessExited || isNoticeStream(e.Stream)
-	if aboutAnother && s.origins[0] == &e.Origin && s.Role == "" {
+	if aboutAnother && s.origins[0] == &e.Origin && s.Role != evidence.RoleConsumer {
 		s.form = isNotice
 	}
 	s.threads.add(e.Thread)
