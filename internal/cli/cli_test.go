@@ -288,7 +288,7 @@ func TestGroupPicksOneOfMany(t *testing.T) {
 			t.Errorf("--group %s gave %q", name, got)
 		}
 	}
-	if got := expect(t, "report in --group billing --baseline in -o -", 0, "billing", "The later evidence"); strings.Contains(got.out, "parcels") {
+	if got := expect(t, "report in --group billing --baseline in -o -", 0, "billing", "The baseline was healthy"); strings.Contains(got.out, "parcels") {
 		t.Error("the report has another group's topic")
 	}
 	expect(t, "analyze in --group biling", 1, "no such group. It has billing, ", "shipping, stock. Did you mean billing?")
