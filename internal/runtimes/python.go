@@ -3,6 +3,7 @@ package runtimes
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -20,10 +21,24 @@ var Python = &Runtime{
 		Text: "Find what fills the memory with tracemalloc or memray. If it is fetched records, fetch fewer bytes at a time.",
 	},
 	trace: regexp.MustCompile(`Traceback \(most recent call last\)|File "[^"]+\.py", line \d+|\[Errno \d+\]`),
-	isLibrary: func(frame evidence.Frame) bool {
-		return holdsAny(frame.Location, "site-packages/", "dist-packages/", "/lib/python", "<frozen ")
-	},
-	waitOf: pythonWait,
+	isLibrary: isPythonLibrary,
+	waitOf:    pythonWait,
+}
+
+// pythonLibraries are the modules and packages that a consumer's stack may pass through. py-spy
+// prints a path from its package on, so nothing else tells them from the application's.
+var pythonLibraries = strings.Fields(`
+	asyncio concurrent contextlib.py http json logging multiprocessing queue.py re runpy.py selectors.py socket.py socketserver.py
+	ssl.py subprocess.py threading.py urllib aiohttp aiokafka anyio asyncpg backoff boto3 botocore click confluent_kafka django
+	elastic_transport elasticsearch faust grpc httpcore httpx kafka MySQLdb mysql numpy opentelemetry pandas prometheus_client psycopg
+	psycopg2 psycopg_pool pydantic pymongo pymysql redis requests sentry_sdk sqlalchemy tenacity urllib3 uvloop`)
+
+func isPythonLibrary(frame evidence.Frame) bool {
+	file, _, _ := strings.Cut(frame.Location, ":")
+	root, _, _ := strings.Cut(file, "/")
+	isNative := strings.Contains(file, ".so") && !strings.HasSuffix(file, ".py") || strings.HasSuffix(file, ".c") || strings.HasSuffix(file, ".h")
+	return isNative || slices.Contains(pythonLibraries, root) ||
+		holdsAny(frame.Location, "site-packages/", "dist-packages/", "/lib/python", "/lib64/python", "<frozen ", "<string>")
 }
 
 // pythonWait goes by the module of the top frame. A call into C, such as time.sleep, has no frame of its own.

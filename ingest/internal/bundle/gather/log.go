@@ -55,7 +55,8 @@ func saysSomething(text string) bool {
 	var set evidence.Set
 	logs.Read(reduced, logs.ReadOptions{}, &set)
 	namesThread := func(a evidence.Activity) bool { return a.Thread != "" }
-	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, namesThread)
+	datedByLog := func(dump logs.Excerpt) bool { return dump.Rough && !dump.Time.IsZero() }
+	return len(set.Events)+len(set.Settings) > 0 || slices.ContainsFunc(set.Activities, namesThread) || slices.ContainsFunc(reduced.Dumps, datedByLog)
 }
 
 // covers takes from an output the thread dumps and GC lines that the log holds already, and returns them.

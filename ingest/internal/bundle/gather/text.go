@@ -74,13 +74,23 @@ func (g *Gatherer) addText(s *source, raw string) error {
 			return err
 		}
 		entry := s.entry(bundle.Text)
-		entry.Data = g.redactor.Text(blank(text, dropped))
+		entry.Data = g.redactor.Text(withoutPrivate(blank(text, dropped), kept))
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}
 		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, isShellOutput)
 	}
 	return g.addFoundLogs(s, found, split.Zone != nil)
+}
+
+func withoutPrivate(text string, kept []sections.Section) string {
+	done := map[string]bool{}
+	for _, section := range kept {
+		if !done[section.Format.Name] {
+			text, done[section.Format.Name] = section.Format.WithoutPrivate(text), true
+		}
+	}
+	return text
 }
 
 // isShellOutput reports whether a section's times are in its shell's zone, and not a JVM's.

@@ -20,6 +20,9 @@ type Format struct {
 	// Command, if set, matches commands whose output is in this format although
 	// Detect can't tell, such as nproc's lone number.
 	Command *regexp.Regexp
+	// Private, if set, matches in its first group what no reader needs and a
+	// bundle must not hold, such as a process's environment.
+	Private *regexp.Regexp
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)

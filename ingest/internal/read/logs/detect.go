@@ -13,6 +13,7 @@ type census struct {
 	lines, damaged int
 	likely         int // with a header, a frame, or in Kafka's words
 	records        int // with a time and a level
+	dated          int // with a date and words, but no level
 	crashes        int // first lines of tracebacks and panics
 	kafkaRecords   int // in Kafka's words, with a header or prefix
 }
@@ -45,7 +46,11 @@ func (c *census) add(line *layout.Line) {
 		c.records++
 	case !line.Headed && message.OpensCrash(text):
 		c.crashes++
-	case stamped && hasWords(text), line.Structured, layout.IsFrame(text):
+	case stamped && hasWords(text):
+		if line.Stamp.Clock >= layout.NoZone { // as Go's log package writes
+			c.dated++
+		}
+	case line.Structured, layout.IsFrame(text):
 	case looksQuoted(line.Text) && !line.Headed:
 		return
 	case message.OpensTrace(text) && strings.ContainsAny(text, ":."), message.ContinuesTrace(text), match.InSentence():
@@ -95,5 +100,5 @@ func Detect(head string) bool {
 // with thread dumps in it does and a thread dump alone doesn't.
 func HasRecords(head string) bool {
 	c := takeCensus(head)
-	return c.records+c.kafkaRecords+c.crashes > 0
+	return c.records+c.kafkaRecords+c.crashes+c.dated > 0
 }

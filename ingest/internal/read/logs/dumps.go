@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/threaddump"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -17,7 +18,7 @@ const (
 	deadlockBanner  = "Found one Java-level deadlock"
 )
 
-var dumpMarks = []string{dumpBanner, deadlockBanner, " prio=", " tid=0x", `" id=`}
+var dumpMarks = append([]string{dumpBanner, deadlockBanner, " prio=", " tid=0x", `" id=`}, threaddump.LifterMarks...)
 
 // startsDump recognises HotSpot's banner, or a thread that is printed without one.
 func startsDump(text string) bool {
@@ -42,12 +43,19 @@ type openDump struct {
 	prefixed    bool // a logger put its header before every line
 	ending      bool // the last thread has been printed
 	interrupted int
+
+	lifter *threaddump.Lifter // nil for a JVM's
+	seen   map[string]bool    // the threads so far
 }
 
 // takeDumpLine reports whether the line belongs to a dump.
 func (r *reducer) takeDumpLine(e *entry) bool {
 	k, line := &r.dumps, &e.line
-	if e.role == dumpStart && e.marked && (k.open == nil || k.open.Stream != line.Stream || strings.HasPrefix(line.Message, dumpBanner)) {
+	lifting := k.open != nil && k.open.lifter != nil
+	if e.role == liftedStart || lifting && e.role != dumpStart {
+		return r.liftLine(e)
+	}
+	if e.role == dumpStart && e.marked && (k.open == nil || lifting || k.open.Stream != line.Stream || strings.HasPrefix(line.Message, dumpBanner)) {
 		k.close()
 		k.open = r.startDump(line)
 	}
@@ -120,8 +128,12 @@ func (d *openDump) add(line *layout.Line) {
 			text = "- " + text
 		}
 	}
-	d.interrupted = 0
 	d.ending = d.ending || strings.HasPrefix(text, "JNI global") || strings.HasPrefix(text, `"VM Periodic Task`)
+	d.write(text)
+}
+
+func (d *openDump) write(text string) {
+	d.interrupted = 0
 	if d.text.Len() <= maxDumpBytes {
 		d.text.WriteString(text)
 		d.text.WriteByte('\n')
@@ -132,7 +144,9 @@ func (k *dumpKeeper) close() {
 	if k.open == nil {
 		return
 	}
-	k.open.Text = k.open.text.String()
+	if k.open.Text = k.open.text.String(); k.open.lifter != nil {
+		k.open.Text = k.open.lifter.Format.WithoutPrivate(k.open.Text)
+	}
 	k.kept, k.size = append(k.kept, k.open.Excerpt), k.size+len(k.open.Text)+itemOverhead
 	k.open = nil
 	for k.size > maxDumpBytes {

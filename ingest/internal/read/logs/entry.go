@@ -20,6 +20,7 @@ const (
 	traceLine  // "Caused by: …"
 	traceStart // an exception with no header
 	dumpStart
+	liftedStart // of a dump that is no JVM's, or of one of its threads
 	gcLine
 )
 
@@ -138,6 +139,8 @@ func roleOf(line *layout.Line) role {
 		return blank
 	case startsDump(text):
 		return dumpStart
+	case lifterOf(line) != nil:
+		return liftedStart
 	case isGCLine(line.Text):
 		return gcLine
 	case line.Structured && strings.Contains(text, "\n"):

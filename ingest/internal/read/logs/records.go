@@ -146,6 +146,16 @@ func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
 	return false
 }
 
+// wantsStack reports whether a goroutine's header starts the stack trace of an open record, and so no dump.
+func (k *recordKeeper) wantsStack(e *entry) bool {
+	for i := range k.open {
+		if o := &k.open[i]; o.Stream == e.line.Stream && layout.IsGoroutineHeader(e.line.Message) && o.traceTakes(e) {
+			return true
+		}
+	}
+	return false
+}
+
 func (o *openRecord) continuedBy(e *entry) bool {
 	text := e.line.Message
 	switch {

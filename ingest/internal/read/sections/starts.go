@@ -37,7 +37,7 @@ func findStarts(text string) []start {
 }
 
 // leadIn matches the first lines of an output, where they come before anything that its format knows.
-var leadIn = regexp.MustCompile(`(?m)^(?:\d+:\n)?(?:[\d-]{10} [\d:]{8}\n)?Full thread dump |^top - \d|^Linux \d+\.\d`)
+var leadIn = regexp.MustCompile(`(?m)^(?:\d+:\n)?(?:[\d-]{10} [\d:]{8}\n)?Full thread dump |^Process \d+: |^top - \d|^Linux \d+\.\d`)
 
 func withLeadIn(text string, from, offset int) int {
 	if from < offset {

@@ -53,6 +53,17 @@ func (b *builder) push(thread *entry, text string) {
 	thread.stack = append(thread.stack, id)
 }
 
+// pushFrame is push for a frame that has been taken apart.
+func (b *builder) pushFrame(thread *entry, method, location string) {
+	key := method + "\n" + location
+	id, seen := b.frameIDs[key]
+	if !seen {
+		id = uint32(len(b.frames))
+		b.frames, b.frameIDs[key] = append(b.frames, evidence.Frame{Method: key[:len(method)], Location: key[len(method)+1:]}), id
+	}
+	thread.stack = append(thread.stack, id)
+}
+
 func (b *builder) stack(ids []uint32) []evidence.Frame {
 	b.key = b.key[:0]
 	for _, id := range ids {

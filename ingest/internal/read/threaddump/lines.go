@@ -11,16 +11,21 @@ import (
 // cleanLines returns a dump's lines as the JVM printed them, but trimmed. Each
 // keeps its number.
 func cleanLines(text string) []string {
-	lines := cells.Lines(text)
-	if strings.Contains(text, "&lt;") || strings.Contains(text, "&quot;") { // saved from a web page
-		for i, line := range lines {
-			lines[i] = html.UnescapeString(line)
-		}
-	}
-	lines = unprefixed(lines)
+	lines := unprefixed(unescapedLines(text))
 	for i := 1; i < len(lines); i++ {
 		if joint, wrapped := continues(lines[i-1], lines[i]); wrapped {
 			lines[i-1], lines[i] = lines[i-1]+joint+lines[i], "..."
+		}
+	}
+	return lines
+}
+
+// unescapedLines undoes what saving a dump from a web page did to it.
+func unescapedLines(text string) []string {
+	lines := cells.Lines(text)
+	if strings.Contains(text, "&lt;") || strings.Contains(text, "&quot;") || strings.Contains(text, "&#34;") {
+		for i, line := range lines {
+			lines[i] = html.UnescapeString(line)
 		}
 	}
 	return lines

@@ -2,6 +2,7 @@ package threaddump
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -14,12 +15,14 @@ func describe(dumps []evidence.ThreadDump) string {
 	mounted := 0
 	for _, dump := range dumps {
 		mounted = 0
+		count := 0
 		for _, thread := range dump.Threads {
+			count += 1 + thread.Others
 			if thread.Virtual && thread.Name == mountedName(thread.ID) {
 				mounted++
 			}
 		}
-		counts = append(counts, len(dump.Threads)-mounted)
+		counts = append(counts, count-mounted)
 		for _, cycle := range dump.Deadlocks {
 			var names []string
 			for _, index := range cycle {
@@ -31,6 +34,9 @@ func describe(dumps []evidence.ThreadDump) string {
 		}
 	}
 	summary := describeCounts(counts)
+	if dumps[0].Runtime == evidence.Go {
+		summary = strings.Replace(summary, "thread", "goroutine", 1)
+	}
 	if mounted > 0 {
 		summary += " carrying " + human.Count(mounted, "virtual thread")
 	}

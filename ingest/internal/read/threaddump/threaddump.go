@@ -1,5 +1,5 @@
-// Package threaddump reads JVM thread dumps, and works out from their locks
-// which thread waits for which.
+// Package threaddump reads the stack dumps of the JVM, Go, Python and Node, and
+// works out from a JVM's locks which thread waits for which.
 package threaddump
 
 import (

@@ -9,12 +9,10 @@ import (
 	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
-var (
-	// File "/app/pay.py", line 8, in charge
-	pythonFrame = regexp.MustCompile(`^File "(.*)", line (\d+),? in (.+)`)
-	// at async Pay.charge (/app/pay.js:8:11), or at /app/pay.js:8:11
-	nodeFrame = regexp.MustCompile(`^at (?:async )?(?:(.+?) \()?(?:file://)?([^()]+:\d+):\d+\)?(?: \{|,)?$`)
-)
+// File "/app/pay.py", line 8, in charge
+var pythonFrame = regexp.MustCompile(`^File "(.*)", line (\d+),? in (.+)`)
+
+var jvmLocation = regexp.MustCompile(`^(?:\S+\.\w+(?::-?\d+)?|\S+:\d+|Native Method|Unknown Source|<generated>)$`)
 
 // parseFrame reads a line for which layout.IsFrame holds. Go names a function
 // on the line above its file. The runtime is empty if the line names no call.
@@ -33,25 +31,26 @@ func parseFrame(text, above string) (evidence.Frame, evidence.Runtime) {
 			return evidence.Frame{Method: match[3], Location: match[1] + ":" + match[2]}, evidence.Python
 		}
 	}
-	call, found := strings.CutPrefix(text, "at")
-	if strings.Count(text, ":") >= 2 && !strings.Contains(text, ".java:") {
-		if match := nodeFrame.FindStringSubmatch(text); match != nil {
-			if match[1] == "" {
-				match[1] = "<anonymous>"
-			}
-			return evidence.Frame{Method: match[1], Location: match[2]}, evidence.Node
-		}
+	if function, location, found := layout.NodeFrame(text); found {
+		return evidence.Frame{Method: function, Location: location}, evidence.Node
 	}
+	call, found := strings.CutPrefix(text, "at")
 	method, location, called := strings.Cut(strings.TrimSpace(call), "(")
 	method = method[strings.LastIndexByte(method, '/')+1:]
 	if !found || !called || !strings.Contains(method, ".") || strings.Contains(method, " ") {
 		return evidence.Frame{}, ""
 	}
 	location, _, _ = strings.Cut(location, ")")
+	if !jvmLocation.MatchString(location) {
+		return evidence.Frame{Method: method}, "" // .NET has the parameters there
+	}
 	return evidence.Frame{Method: method, Location: location}, evidence.JVM
 }
 
 func isApplication(frame evidence.Frame, id evidence.Runtime) bool {
-	runtime := runtimes.Of(id)
-	return runtime != nil && runtime.IsApplication(frame)
+	if runtime := runtimes.Of(id); runtime != nil {
+		return runtime.IsApplication(frame)
+	}
+	root, _, _ := strings.Cut(frame.Method, ".")
+	return root != "" && root != "System" && root != "Microsoft" && root != "Confluent"
 }
