@@ -248,6 +248,11 @@ var javaMessages = []Message{
 		like("Setting offset for partition orders-0 to the committed offset FetchPosition{offset=74}"),
 	Says("Found no committed offset", ev.NoCommittedOffset).
 		like("Found no committed offset for partition orders-0"),
+	Says("since no reset policy is configured", ev.OutOfRange).Because(ev.NoResetPolicy).
+		like("Fetch position FetchPosition{offset=74} is out of range for partition orders-0, " +
+			"raising error to the application since no reset policy is configured"),
+	Says("Pausing partitions", ev.Paused).Take("Pausing partitions <partitions>").inCommonWords().like("Pausing partitions [orders-0]"),
+	Says("Resuming partitions", ev.Unpaused).Take("Resuming partitions <partitions>").inCommonWords().like("Resuming partitions [orders-0]"),
 	Says("is out of range", ev.OutOfRange).With("Fetch offset", "Fetch position").inCommonWords().
 		like("Fetch offset 74 is out of range for partition orders-0, resetting offset"),
 	Says("Truncation detected for partition", ev.OutOfRange).
@@ -326,11 +331,13 @@ var javaMessages = []Message{
 		like("Received exception when fetching the next record from orders-0. If needed, please seek past the record"),
 	Throws("corrupt message when fetching", ev.BadRecord).
 		like("Encountered corrupt message when fetching offset 74 for topic-partition orders-0"),
-	Throws("There are some messages at [Partition=Offset]", ev.BadRecord).Take("Offset]: {<partitions>=<offset>").
+	Throws("There are some messages at [Partition=Offset]", ev.BadRecord).Because(ev.RecordTooLarge).Take("Offset]: {<partitions>=<offset>").
 		like("There are some messages at [Partition=Offset]: {orders-0=74} whose size is larger than the fetch size 1048576"),
-	Throws("out of range with no configured reset policy", ev.OutOfRange).Take("partitions: {<partitions>=<offset>").
+	Throws("out of range with no configured reset policy", ev.OutOfRange).Because(ev.NoResetPolicy).Take("partitions: {<partitions>=<offset>").
 		like("Offsets out of range with no configured reset policy for partitions: {orders-0=74}"),
-	Throws("Undefined offset with no reset policy", ev.NoCommittedOffset).Take("policy for partition<partitions>").
+	Throws("OffsetOutOfRangeException: Fetch position", ev.OutOfRange).Because(ev.NoResetPolicy).
+		like("OffsetOutOfRangeException: Fetch position FetchPosition{offset=74} is out of range for partition orders-0"),
+	Throws("Undefined offset with no reset policy", ev.NoCommittedOffset).Because(ev.NoResetPolicy).Take("policy for partition<partitions>").
 		like("Undefined offset with no reset policy for partitions: [orders-0]"),
 	Throws("expired while fetching topic metadata", ev.BrokerUnreachable).
 		like("Timeout expired while fetching topic metadata"),

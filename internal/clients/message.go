@@ -26,7 +26,8 @@ type Message struct {
 	Slot      Slot
 	Anchor    string
 	Kinds     []evidence.EventKind // none: known, and means nothing
-	Client    evidence.Client      // none: the application's own words
+	Reason    evidence.Reason
+	Client    evidence.Client // none: the application's own words
 	Framework evidence.Framework
 	Sample    string // as the client writes it, without its layout, and cut short
 
@@ -37,6 +38,7 @@ type Message struct {
 	Common    bool     // others use these words too, so they do not show who wrote them
 	Relays    bool     // the client passes on the handler's errors in these words, as well as its own
 	Multiline bool     // its templates also read the lines after the first
+	NoCause   bool     // it tells of a failure, and its words are not that failure's text
 	Weak      bool     // its kinds count only if no Kafka error is thrown
 	Final     bool     // nothing else in the record counts
 }
@@ -94,6 +96,17 @@ func (m Message) Without(anyOf ...string) Message {
 // Take sets the Templates.
 func (m Message) Take(templates ...string) Message {
 	m.Templates = templates
+	return m
+}
+
+// Because sets the Reason.
+func (m Message) Because(reason evidence.Reason) Message {
+	m.Reason = reason
+	return m
+}
+
+func (m Message) withoutCause() Message {
+	m.NoCause = true
 	return m
 }
 

@@ -68,7 +68,7 @@ var scalaMessages = []Message{
 	Says("exception during autoCommit", ev.CommitDelayed).like("exception during autoCommit:"),
 	Throws("ConsumerRebalanceFailedException", ev.ConsumerDied).
 		like("kafka.common.ConsumerRebalanceFailedException: shop_app-1-1773480605123-0a1b2c3d can't rebalance after 4 retries"),
-	Throws("larger than the maximum fetch size of this", ev.BadRecord).Take("on topic <topic> partition <partition>").
+	Throws("larger than the maximum fetch size of this", ev.BadRecord).Because(ev.RecordTooLarge).Take("on topic <topic> partition <partition>").
 		like("Found a message larger than the maximum fetch size of this consumer on topic orders partition 3 at fetch offset 74."),
 	Throws("Iterator is in failed state", ev.ConsumerDied).
 		like("java.lang.IllegalStateException: Iterator is in failed state"),

@@ -151,7 +151,14 @@ var springMessages = []Message{
 	Says("Consumer stopped", ev.Closed).inThisCase().Take("<group>: Consumer stopped").inCommonWords().
 		like("shop: Consumer stopped"),
 
-	Says("Record in retry and not yet recovered", ev.HandlerFailed).
+	// All but the first are logged at DEBUG only.
+	Says("Paused consumer resumed by Kafka", ev.Paused).
+		like("Paused consumer resumed by Kafka due to rebalance; consumer paused again, so the initial poll() will never return any records"),
+	Says("Paused consumption from", ev.Paused).Take("from<partitions>").inCommonWords().like("Paused consumption from: [orders-0]"),
+	Says("Resuming consumption from", ev.Unpaused).Take("from<partitions>").inCommonWords().like("Resuming consumption from: [orders-0]"),
+	Says("Resumed consumption from", ev.Unpaused).Take("from<partitions>").inCommonWords().like("Resumed consumption from [orders-0]"),
+
+	Says("Record in retry and not yet recovered", ev.HandlerFailed).withoutCause().
 		like("Record in retry and not yet recovered"),
 	Says("exhausted for", ev.RecordSkipped).With("Backoff").inCommonWords().
 		like("Backoff FixedBackOff{interval=0, currentAttempts=10, maxAttempts=9} exhausted for orders-0@74"),
@@ -184,7 +191,7 @@ var springMessages = []Message{
 		like("Stopping container due to an Error"),
 	Says("Fatal consumer exception", ev.ConsumerDied).inCommonWords().
 		like("Fatal consumer exception; stopping container"),
-	Says("No offset and no reset policy", ev.ConsumerDied, ev.NoCommittedOffset).
+	Says("No offset and no reset policy", ev.ConsumerDied, ev.NoCommittedOffset).Because(ev.NoResetPolicy).
 		like("No offset and no reset policy"),
 	Says("Authorization Exception and no auth", ev.ConsumerDied, ev.AccessDenied).
 		like("Authentication/Authorization Exception and no authExceptionRetryInterval set"),
@@ -203,6 +210,9 @@ var springMessages = []Message{
 
 	Throws("KafkaException: Stopped container", ev.ConsumerDied).
 		like("org.springframework.kafka.KafkaException: Stopped container"),
+	Throws("Container stopping due to fencing", ev.ConsumerDied, ev.InstanceFenced).like("Container stopping due to fencing"),
+	Throws("Container stopped during retries", ev.Closed).
+		like("org.springframework.kafka.KafkaException: Container stopped during retries"),
 	Throws("cannot process 'SerializationException's", ev.BadRecord).
 		like("This error handler cannot process 'SerializationException's directly"),
 	Throws("serializer.DeserializationException", ev.BadRecord).

@@ -89,9 +89,9 @@ var streamsMessages = []Message{
 		like("at state RUNNING: partitions [orders-0] lost due to missed rebalance."),
 	Says("Restoration in progress for", ev.Restoring).
 		like("Restoration in progress for 1 partitions. {shop-totals-changelog-0: position=74, end=900, totalRestored=74}"),
-	Says("Finished restoring changelog", ev.Restoring).
+	Says("Finished restoring changelog", ev.Restoring).Because(ev.RestoreFinished).Take("changelog <partitions> to store").
 		like("Finished restoring changelog shop-totals-changelog-0 to store totals with a total number of 900 records"),
-	Says("Restoration took", ev.Restoring).Take("took <ms>").
+	Says("Restoration took", ev.Restoring).Because(ev.RestoreFinished).Take("took <ms>").
 		like("Restoration took 4100 ms for all active tasks [0_0]"),
 	Says("Skipping record due to deserialization error", ev.RecordSkipped).
 		like("Skipping record due to deserialization error. topic=[orders] partition=[0] offset=[74]"),

@@ -51,6 +51,9 @@ const (
 // NoResetPolicy marks an offset that is out of range or missing, where the consumer fails instead of skipping.
 const NoResetPolicy Reason = "no-reset-policy"
 
+// RestoreFinished marks the end of a state store's restore.
+const RestoreFinished Reason = "restore-finished"
+
 // How a process ended.
 const (
 	CleanExit  Reason = "clean-exit" // status 0, or stopped on request

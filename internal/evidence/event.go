@@ -104,6 +104,15 @@ const (
 	Streams Framework = "streams"
 	Connect Framework = "connect"
 
+	Alpakka          Framework = "alpakka"
+	Flink            Framework = "flink"
+	Logstash         Framework = "logstash"
+	MirrorMaker      Framework = "mirrormaker"
+	ParallelConsumer Framework = "parallel-consumer"
+	Reactor          Framework = "reactor-kafka"
+	SmallRye         Framework = "smallrye"
+	Spark            Framework = "spark"
+
 	ConfluentJS   Framework = "confluent-js"
 	DotNet        Framework = "dotnet"
 	Karafka       Framework = "karafka"

@@ -20,7 +20,7 @@ var Python = &Runtime{
 	FindLeak: Advice{
 		Text: "Find what fills the memory with tracemalloc or memray. If it is fetched records, fetch fewer bytes at a time.",
 	},
-	trace: regexp.MustCompile(`Traceback \(most recent call last\)|File "[^"]+\.py", line \d+|\[Errno \d+\]`),
+	trace:     regexp.MustCompile(`Traceback \(most recent call last\)|File "[^"]+\.py", line \d+|\[Errno \d+\]`),
 	isLibrary: isPythonLibrary,
 	waitOf:    pythonWait,
 }

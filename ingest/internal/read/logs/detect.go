@@ -54,7 +54,7 @@ func (c *census) add(line *layout.Line) {
 	case looksQuoted(line.Text) && !line.Headed:
 		return
 	case message.OpensTrace(text) && strings.ContainsAny(text, ":."), message.ContinuesTrace(text), match.InSentence():
-	case message.StatesError(text), message.StatesBareTime(text):
+	case match.BySupervisor(), message.StatesError(text), message.StatesBareTime(text):
 	case line.Level != layout.NoLevel && !looksQuoted(line.Text):
 	default:
 		return

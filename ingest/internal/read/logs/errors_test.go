@@ -10,6 +10,7 @@ import (
 )
 
 // recorded holds what Python 3.11, Go 1.26 and Node 20 printed for small programs, with shortened paths.
+// The middle of what Node prints of an axios error is left out.
 func recorded(t testing.TB) (all []sample) {
 	for name, want := range map[string]string{
 		"py-crash":   "other-error ended=true runtime=python frame=amount location=/app/pay.py:12 detail=decimal.InvalidOperation:_[<class_'decimal.ConversionSyntax'>]",
@@ -17,6 +18,19 @@ func recorded(t testing.TB) (all []sample) {
 		"go-crash":   "other-error ended=true runtime=go line=2 frame=main.(*ledger).charge location=example.com/pay/main.go:21",
 		"go-recover": "other-error ended=false runtime=go frame=main.(*ledger).charge",
 		"node-crash": "other-error ended=true runtime=node frame=amount location=/app/pay.js:2",
+
+		"py-requests-down": "downstream-error reason=unreachable on=http name=requests address=127.0.0.1:33413 frame=call",
+		"py-requests-429":  "downstream-error reason=rate-limited on=http name=requests address=127.0.0.1:38267",
+		"py-httpx-slow":    "downstream-error reason=timed-out on=http name=httpx",
+		"py-httpx-503":     "downstream-error reason=unavailable on=http name=httpx address=127.0.0.1:33023",
+		"py-aiohttp-down":  "downstream-error reason=unreachable on=http name=aiohttp address=127.0.0.1:35793 frame=aio",
+		"go-down":          "downstream-error reason=unreachable on=http name=net/http address=127.0.0.1:41955\ndownstream-error on=http",
+		"node-fetch-down":  "downstream-error reason=unreachable on=http name=undici address=127.0.0.1:37205 ended=true frame=main",
+		"node-axios-429":   "downstream-error reason=rate-limited on=http name=axios ended=true frame=main",
+		"node-pino-down":   "downstream-error reason=unreachable on=http name=axios address=127.0.0.1:35595 ended=false",
+		"supervisord": "process-started detail=ledger\nprocess-started detail=pay\n" +
+			"process-exited detail=pay reason=failed-exit code=1\nprocess-started\nprocess-exited\n" +
+			"process-exited detail=pay reason=gave-up\nprocess-exited detail=ledger reason=clean-exit",
 	} {
 		all = append(all, sample{log: formattest.File(t, "recorded/"+name+".log"), want: strings.Split(want, "\n")})
 	}

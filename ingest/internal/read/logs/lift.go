@@ -23,6 +23,9 @@ func lifterOf(line *layout.Line) *threaddump.Lifter {
 func (r *reducer) liftLine(e *entry) bool {
 	k, line := &r.dumps, &e.line
 	text := ownText(line)
+	if e.role != liftedStart && !k.open.prefixed {
+		text = strings.TrimSpace(line.Text) // a time in it is the dump's own
+	}
 	if e.role == liftedStart {
 		if r.records.wantsStack(e) {
 			k.close()

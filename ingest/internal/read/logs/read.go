@@ -71,6 +71,7 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 	widenNames(records)
 	shareIdentities(records)
 	events := reconcile(readEvents(records, options, c))
+	completeBrokers(events, records)
 	into.Settings = append(into.Settings, settings...)
 	into.Events = append(into.Events, events...)
 	into.Activities = slices.Grow(into.Activities, len(r.Activities))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,7 +60,7 @@ type sample struct {
 func samples(t testing.TB) []sample {
 	t.Helper()
 	var all []sample
-	for _, name := range []string{"testdata/java.txt", "testdata/others.txt", "testdata/errors.txt", "testdata/libraries.txt"} {
+	for _, name := range []string{"testdata/java.txt", "testdata/others.txt", "testdata/errors.txt", "testdata/surroundings.txt", "testdata/libraries.txt"} {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -87,6 +88,10 @@ func fieldsOf(e evidence.Event) map[string]string {
 		"offset":     known(e.Offset.Value, e.Offset.Known), "generation": known(e.Generation.Value, e.Generation.Known),
 		"members": known(e.Members.Value, e.Members.Known), "limit": e.Limit.String(), "duration": e.Duration.String(),
 		"detail": e.Detail, "frame": e.Frame, "location": e.Location, "runtime": string(e.Runtime), "ended": fmt.Sprint(e.EndedProcess),
+		"reason": string(e.Reason), "on": string(e.WaitsOn.Kind), "name": e.WaitsOn.Name, "address": e.WaitsOn.Address,
+		"active": known(e.WaitsOn.Active.Value, e.WaitsOn.Active.Known), "waiting": known(e.WaitsOn.Waiting.Value, e.WaitsOn.Waiting.Known),
+		"broker": known(e.Broker.Value, e.Broker.Known), "via": e.BrokerAddress,
+		"code": known(e.ExitCode.Value, e.ExitCode.Known), "end": known(e.EndOffset.Value, e.EndOffset.Known),
 	}
 }
 
@@ -112,7 +117,7 @@ func (s sample) check(t *testing.T, events []evidence.Event, ignored string) {
 		}
 		for _, word := range words[1:] {
 			key, value, _ := strings.Cut(word, "=")
-			if have, ok := got[key]; !ok || strings.ReplaceAll(have, " ", "_") != value && !strings.Contains(ignored, key) {
+			if have, ok := got[key]; !ok || strings.ReplaceAll(have, " ", "_") != value && !slices.Contains(strings.Fields(ignored), key) {
 				t.Errorf("%s%s has %s=%q, want %q", s.log, words[0], key, have, value)
 			}
 		}
@@ -170,7 +175,7 @@ func TestDroppingApplicationTextKeepsEvents(t *testing.T) {
 		reduced := reduce(t, s.log)
 		reduced.DropApplicationText()
 		set, _ := readStored(t, reduced, ReadOptions{})
-		s.check(t, set.Events, "detail")
+		s.check(t, set.Events, "detail name address")
 	}
 }
 

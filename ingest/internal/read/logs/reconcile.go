@@ -148,3 +148,35 @@ func isDeparture(kind evidence.EventKind) bool {
 }
 
 func isRemoval(kind evidence.EventKind) bool { return isEviction(kind) || isDeparture(kind) }
+
+// completeBrokers gives an event a broker's address or id, where it has only the other and some record has both.
+func completeBrokers(events []evidence.Event, records []parsed) {
+	addresses, ids := map[int32]string{}, map[string]evidence.Maybe[int32]{}
+	note := func(id evidence.Maybe[int32], address string) {
+		if !id.Known || address == "" {
+			return
+		}
+		if known, seen := addresses[id.Value]; seen && known != address {
+			address = "" // two clusters, or a broker that moved
+		}
+		addresses[id.Value], ids[address] = address, id
+	}
+	for _, record := range records {
+		if record.ListsBroker() {
+			note(record.Broker())
+		}
+	}
+	for i := range events {
+		if e := &events[i]; addresses[e.Broker.Value] == "" {
+			note(e.Broker, e.BrokerAddress)
+		}
+	}
+	for i := range events {
+		switch e := &events[i]; {
+		case e.Broker.Known && e.BrokerAddress == "":
+			e.BrokerAddress = addresses[e.Broker.Value]
+		case !e.Broker.Known && e.BrokerAddress != "":
+			e.Broker = ids[e.BrokerAddress]
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package message
 
 import (
+	"slices"
+
 	"github.com/lagmortem/lagmortem/internal/clients"
 	ev "github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -11,6 +13,10 @@ func applicationRows() []row {
 		clients.Says("Exception in thread").Take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
 		callback("assigned", ev.Assigned),
 		callback("revoked", ev.Revoked),
+		flow("resuming", ev.Unpaused), flow("resumed", ev.Unpaused), flow("unpaus", ev.Unpaused),
+		flow("pausing", ev.Paused), flow("paused", ev.Paused),
+		// Reactor's, for an error that ended a Flux whose subscriber has no handler for it.
+		clients.Says("Operator called default onErrorDropped"),
 		commit("committed").With("offset", "batch", "records", "messages", "kafka"),
 		commit("commit").With("offset", "kafka").With("succe", "complete", "done", " ok"),
 		commit("提交").With("成功", "完成").With("offset", "位移", "偏移", "kafka"),
@@ -31,10 +37,13 @@ func applicationRows() []row {
 		caused("Out of memory: Kill", ev.OutOfMemory),
 		caused("killed by the OOM killer", ev.OutOfMemory),
 	}
-	for _, anchor := range downstreamFailures {
-		rows = append(rows, caused(anchor, ev.DownstreamError).Without("ClientAbortException"))
-	}
-	return rows
+	return slices.Concat(supervisorRows, rows, troubleRows())
+}
+
+// flow is how an application says that it holds its consumer back, or lets it go on.
+func flow(verb string, kind ev.EventKind) row {
+	return clients.Says(verb, kind).With("consumer", "listener", "container", "partition", "consumption").
+		Without("fail", "not ", "n't", "paused=", `paused":`, "offset", "process")
 }
 
 // callback is what a rebalance listener logs. With librdkafka it is all there is.
@@ -49,31 +58,4 @@ func commit(anchor string) row {
 
 func caused(anchor string, kind ev.EventKind) row {
 	return row{Slot: cause, Anchor: anchor, Kinds: []ev.EventKind{kind}}
-}
-
-// downstreamFailures say that a service can't be reached, is overloaded or does
-// not answer. An error in one query or request is not among them.
-var downstreamFailures = []string{
-	// Sockets, in any language.
-	"Connection refused", "actively refused it", "Connection reset", "Connection closed by", "Connection timed out", "connect timed out", "Read timed out",
-	"No route to host", "Network is unreachable", "i/o timeout", "no such host", "Name or service not known", "拒绝连接", "连接超时",
-	"ECONNREFUSED", "ECONNRESET", "ETIMEDOUT", "ENOTFOUND", "EHOSTUNREACH", "context deadline exceeded",
-	"java.net.ConnectException", "SocketTimeoutException", "UnknownHostException", "NoRouteToHostException", "ConnectTimeoutException",
-	"ReadTimeoutException", "ConnectionRefusedError", "Failed to establish a new connection",
-	// Databases and their pools.
-	"Connection is not available, request timed out", "Unable to acquire JDBC Connection", "Failed to obtain JDBC Connection",
-	"Could not get JDBC Connection", "Could not open JDBC Connection", "JDBCConnectionException", "Communications link failure",
-	"SQLTransientConnectionException", "SQLNonTransientConnectionException", "SQLRecoverableException", "SQLTimeoutException",
-	"QueryTimeoutException", "GetConnectionTimeoutException", "PoolExhaustedException", "Timeout waiting for idle object",
-	"refused. Check that the hostname and port", "could not connect to server", "Can't connect to MySQL server", "MySQL server has gone away",
-	"Too many connections", "too many clients already", "the database system is s", "could not establish the connection",
-	"MongoTimeoutException", "MongoSocket", "MongoNetworkError", "ServerSelectionTimeoutError", "MongoServerSelectionError",
-	"NoHostAvailableException", "AllNodesFailedException", "NoNodeAvailableException", "es_rejected_execution_exception",
-	"Elasticsearch Unreachable", "appears to be unreachable or down", "NoLivingConnectionsError",
-	"RedisConnectionException", "RedisConnectionFailureException", "RedisCommandTimeoutException", "JedisConnectionException",
-	"Could not get a resource from the pool", "Unable to connect to Redis",
-	// HTTP and RPC.
-	"ResourceAccessException", "HttpHostConnectException", "NoHttpResponseException", "HttpTimeoutException", "WebClientRequestException",
-	"Timeout waiting for connection from pool", "Service Unavailable", "Bad Gateway", "Gateway Timeout", "Gateway Time-out",
-	"Too Many Requests", "StatusRuntimeException: UNAVAILABLE", "DEADLINE_EXCEEDED", "code = Unavailable", "CallNotPermittedException",
 }

@@ -53,8 +53,12 @@ func (r *Record) header() string {
 }
 
 func (r *Record) firstEssence() string {
+	if r.Match.BySupervisor() {
+		return r.processEssence()
+	}
 	failure := slices.ContainsFunc(r.kinds(true), IsFailure)
-	if !failure && (r.Match.ByKafka() || IsKafkas(&r.Line) && r.Line.Level != layout.Debug) {
+	byProducer := strings.HasPrefix(r.first, "[Producer ") || isProducers(&r.Line) && r.Match.ByKafka()
+	if byProducer || !failure && (r.Match.ByKafka() || IsKafkas(&r.Line) && r.Line.Level != layout.Debug) {
 		first, _, _ := strings.Cut(r.first, "ConsumerRecord(")
 		return first
 	}
@@ -77,8 +81,14 @@ func (r *Record) firstEssence() string {
 	if at.Offset.Known {
 		words = append(words, fmt.Sprint("offset=", at.Offset.Value))
 	}
+	if r.failedToSend() {
+		return strings.Join(words, " ") + r.sendEssence()
+	}
 	return strings.Join(words, " ")
 }
+
+// WithoutApplicationText keeps of an error's text what Essence would.
+func WithoutApplicationText(text string) string { return proseEssence(text) }
 
 // proseEssence keeps of a line the exception's class and the table's phrases.
 func proseEssence(line string) string {
@@ -94,7 +104,7 @@ func proseEssence(line string) string {
 		phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Contains(class, phrase) })
 		words = append(words, class+":")
 	}
-	words = append(words, phrases...)
+	words = slices.Concat(words, phrases, dependencyEssence(line))
 	if address := brokerAddress.FindString(line); address != "" && !strings.Contains(line, "jdbc:") {
 		words = append(words, address)
 	}

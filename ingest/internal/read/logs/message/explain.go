@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -120,12 +121,12 @@ func (r *Record) Events(onConsumerThread bool) []evidence.Event {
 }
 
 func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
-	stated, raised, underlying := r.Match.row(statement), r.Match.row(thrown), r.Match.row(cause)
+	stated, raised := r.Match.row(statement), r.Match.row(thrown)
 	switch {
 	case stated.Final:
 		return nil
 	case IsOtherClient(&r.Line):
-		return slices.DeleteFunc(slices.Clone(underlying.Kinds), func(kind evidence.EventKind) bool { return kind != evidence.OutOfMemory })
+		return r.otherClientsKinds()
 	case stated.Relays && serviceAddress.MatchString(r.first):
 		return []evidence.EventKind{evidence.HandlerFailed, evidence.DownstreamError}
 	case stated.Client == evidence.Broker:
@@ -156,12 +157,40 @@ func (r *Record) event(kind evidence.EventKind) evidence.Event {
 		e.Topics = splitList(topics)
 	}
 	r.place(&e)
+	e.Reason = cmp.Or(r.Match.row(thrown).Reason, r.Match.row(statement).Reason)
 	if IsFailure(kind) {
-		_, e.Detail = Subject(r.trace.innermost)
-		e.Detail, e.Frame, e.Location = strings.TrimSpace(e.Detail), r.trace.frame.Method, r.trace.frame.Location
-		e.Runtime, e.EndedProcess = r.trace.runtime, r.endedProcess()
+		r.describeFailure(&e)
+	}
+	if isAboutBroker(kind) {
+		e.Broker, e.BrokerAddress = r.Broker()
+		if id := nodeID(strings.TrimPrefix(e.Detail, "+")); id.Known {
+			e.Detail = strconv.Itoa(int(id.Value))
+		}
+	}
+	if kind == evidence.ProcessExited {
+		r.describeExit(&e)
 	}
 	return e
+}
+
+func (r *Record) describeFailure(e *evidence.Event) {
+	if r.trace.thrown || !r.Match.row(statement).NoCause {
+		_, e.Detail = Subject(r.trace.innermost)
+	}
+	e.Detail, e.Frame, e.Location = strings.TrimSpace(e.Detail), r.trace.frame.Method, r.trace.frame.Location
+	e.Runtime, e.EndedProcess, e.Reason = r.trace.runtime, r.endedProcess(), cmp.Or(e.Reason, r.trouble())
+	switch {
+	case e.Kind == evidence.ProducerFailed:
+		r.describeSend(e)
+	case r.failedToSend():
+		topic, _ := r.destination()
+		e.WaitsOn = evidence.Dependency{Kind: evidence.OnKafkaProducer, Name: topic}
+	case e.Kind != evidence.OutOfMemory && e.Kind != evidence.AccessDenied:
+		e.WaitsOn = r.waitsOn()
+	}
+	if IsOtherClient(&r.Line) {
+		e.ClientID = "" // it is no consumer's
+	}
 }
 
 // place fills in the partitions and offset.
@@ -189,7 +218,10 @@ func (r *Record) place(e *evidence.Event) {
 
 var share = regexp.MustCompile(`([^\s{,]+)=Assignment\(partitions=\[([^\]]*)\]`)
 
-// expand turns a record about several members into an event for each.
+// {shop-changelog-0: position=74, end=900, totalRestored=74}
+var restoreProgress = regexp.MustCompile(`\{([\w.-]+): position=(\w+), end=(\w+)`)
+
+// expand turns a record about several members or changelogs into an event for each.
 func (r *Record) expand(e evidence.Event) []evidence.Event {
 	var events []evidence.Event
 	_, listed := r.fields["partitions"]
@@ -207,6 +239,12 @@ func (r *Record) expand(e evidence.Event) []evidence.Event {
 			events = append(events, e)
 		}
 		return events
+	}
+	if e.Kind == evidence.Restoring {
+		for _, match := range restoreProgress.FindAllStringSubmatch(r.first, -1) {
+			e.Partitions, e.Offset, e.EndOffset = partitionsIn(match[1]), number(match[2]), number(match[3])
+			events = append(events, e)
+		}
 	}
 	for _, e.Member = range splitList(r.fields["members"]) {
 		events = append(events, e)

@@ -56,7 +56,7 @@ func (r *Record) failed() bool {
 // uncaught reports whether the exception ended a thread that may be a consumer's.
 // Where it ended the process, only Kafka's frames show whose thread that was.
 func (r *Record) uncaught() bool {
-	endedThread := literal.Contains(r.first, "exception in thread") && r.Match.Statement() && !r.Match.ByKafka()
+	endedThread := literal.ContainsAny(r.first, "exception in thread", "default onerrordropped") && r.Match.Statement() && !r.Match.ByKafka()
 	return endedThread || r.endedProcess() && r.trace.consuming
 }
 
@@ -72,10 +72,12 @@ func (r *Record) endedProcess() bool {
 
 // underlying tells a service that the handler calls from Kafka's own connections.
 func (r *Record) underlying(kinds []evidence.EventKind) evidence.EventKind {
-	if r.Match[cause] == 0 {
+	kind := evidence.DownstreamError // if only an HTTP status says so
+	if r.Match[cause] != 0 {
+		kind = r.Match.row(cause).Kinds[0]
+	} else if r.trouble() == "" {
 		return ""
 	}
-	kind := r.Match.row(cause).Kinds[0]
 	switch {
 	case kind != evidence.DownstreamError:
 		return kind
@@ -113,7 +115,7 @@ func (r *Record) byClient() bool {
 func IsFailure(kind evidence.EventKind) bool {
 	switch kind {
 	case evidence.BadRecord, evidence.HandlerFailed, evidence.RecordSkipped, evidence.DownstreamError,
-		evidence.ConsumerDied, evidence.OutOfMemory, evidence.AccessDenied, evidence.OtherError:
+		evidence.ConsumerDied, evidence.OutOfMemory, evidence.AccessDenied, evidence.OtherError, evidence.ProducerFailed:
 		return true
 	}
 	return false

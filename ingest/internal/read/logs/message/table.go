@@ -97,6 +97,11 @@ func (m Match) ByBroker() bool { return m.row(statement).Client == evidence.Brok
 // OnlyDownstream reports whether the text says no more than that some connection failed.
 func (m Match) OnlyDownstream() bool { return m[thrown] == 0 && m.Kind() == evidence.DownstreamError }
 
+// BySupervisor reports whether the text is about a process's start or end.
+func (m Match) BySupervisor() bool {
+	return m.Kind() == evidence.ProcessStarted || m.Kind() == evidence.ProcessExited
+}
+
 // InSentence reports whether the text matched by more than a class's name or a
 // few common words, either of which prose may hold.
 func (m Match) InSentence() bool {

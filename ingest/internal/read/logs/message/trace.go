@@ -11,10 +11,11 @@ import (
 
 // trace is what a record's stack trace shows.
 type trace struct {
-	prose   []string // the lines that are not frames
-	calls   []string // and those that are
-	runtime evidence.Runtime
-	thrown  bool // there is an exception
+	prose []string // the lines that are not frames
+	// libraryCalls are the frames that the application called into, and not those that called it.
+	libraryCalls []string
+	runtime      evidence.Runtime
+	thrown       bool // there is an exception
 	// innermost is the cause that says most, or else the message. frame is the
 	// application's top frame, in the deepest cause that has one.
 	innermost  string
@@ -83,14 +84,17 @@ func (t *traceReader) addProse(text string) {
 }
 
 func (t *traceReader) addFrame(text string) {
-	t.thrown, t.calls = true, append(t.calls, text)
+	t.thrown = true
 	t.consuming = t.consuming || IsConsumerFrame(text)
 	t.networking = t.networking || strings.Contains(text, "kafka.common.network.")
 	frame, runtime := parseFrame(text, t.above)
 	t.runtime = cmp.Or(t.runtime, runtime)
+	if t.seekingFrame && runtime != evidence.Python && !isApplication(frame, runtime) {
+		t.libraryCalls = append(t.libraryCalls, text)
+	}
 	switch {
 	case runtime == evidence.Python:
-		t.python.addFrame(frame)
+		t.python.addFrame(frame) // its exceptions are printed with their package
 	case t.seekingFrame && !t.suppressed && isApplication(frame, runtime):
 		t.frame, t.seekingFrame = frame, false
 	case frame.Method == "panic" || frame.Method == "runtime.gopanic":
@@ -145,7 +149,8 @@ func throwableAt(text string) int {
 
 // standsAsClass tells a class that was thrown from a word in a sentence.
 func standsAsClass(word, after string) bool {
-	if word == "Error" || word == "Exception" {
+	isFunction := word[0]-'a' < 26 && !strings.Contains(word, ".") // triggerUncaughtException(err)
+	if word == "Error" || word == "Exception" || isFunction {
 		return false
 	}
 	return strings.Contains(word, ".") || after == "" || after[0] == ':' || after[0] == '(' || strings.HasPrefix(after, " [ERR")
