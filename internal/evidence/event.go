@@ -45,7 +45,10 @@ const (
 	OutOfRange        EventKind = "out-of-range"   // Offset: the one that is gone
 	PositionReset     EventKind = "position-reset" // Offset: the new position
 	Sought            EventKind = "sought"         // Offset
-	UnstableOffsets   EventKind = "unstable-offsets"
+	// Position is the client's own account of Partitions[0]: the Offset that it will hand out next,
+	// its Commit, the EndOffset, the leader as Broker, and its fetch state as Detail.
+	Position        EventKind = "position"
+	UnstableOffsets EventKind = "unstable-offsets"
 )
 
 // Failures. Detail holds the innermost exception or error text, and Frame the
@@ -162,6 +165,7 @@ type Event struct {
 	// EndedProcess marks an error that nothing caught, and that took the whole process down.
 	EndedProcess bool
 	ExitCode     Maybe[int]
+	Commit       Maybe[int64]
 	EndOffset    Maybe[int64] // what Offset has to reach, as in a restore
 
 	// The broker that the record is about. The id is its node.id, also where the client numbers a coordinator otherwise.

@@ -78,8 +78,12 @@ func leftOut(b *bundle.Bundle, r *replacer) []string {
 
 func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
 	whole, err := parse.Entry(entry)
-	if err != nil || entry.Form != bundle.Log {
-		return whole, err
+	if err != nil {
+		return nil, err
+	}
+	if entry.Form != bundle.Log {
+		logs.DropErrorTexts(whole.Events)
+		return whole, nil
 	}
 	reduced, err := logs.Decode(entry.Data)
 	if err != nil {

@@ -177,6 +177,7 @@ type Event struct {
 	WaitsOn       Dependency      `json:"waits_on,omitzero"`
 	EndedProcess  bool            `json:"ended_process,omitzero"`
 	ExitCode      *int            `json:"exit_code,omitzero"`
+	Commit        *int64          `json:"commit,omitzero"`
 	EndOffset     *int64          `json:"end_offset,omitzero"`
 	Broker        *int32          `json:"broker,omitzero"`
 	BrokerAddress Endpoint        `json:"broker_address,omitzero"`

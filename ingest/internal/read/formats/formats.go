@@ -2,11 +2,13 @@
 package formats
 
 import (
+	"github.com/lagmortem/lagmortem/ingest/internal/read/connectstatus"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/grouptable"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/hosttools"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/rdstats"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/threaddump"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/zkcli"
@@ -28,6 +30,11 @@ var All = []format.Format{
 	grouptable.Describe,
 	grouptable.Topics,
 	grouptable.TopicOffsets,
+	grouptable.KcatTopics,
+	grouptable.KcatJSON,
+	grouptable.KcatOffsets,
+	connectstatus.Status,
+	rdstats.Statistics,
 	gc.Jstat,
 	gc.Log,
 	hosttools.Top,

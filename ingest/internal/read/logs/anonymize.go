@@ -3,6 +3,9 @@ package logs
 import (
 	"fmt"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // DropApplicationText keeps of the application's own words only what Read
@@ -24,6 +27,16 @@ func (r *Reduced) DropApplicationText() {
 		}
 	}
 	r.Context = nil
+}
+
+// DropErrorTexts does the same for errors that came from no log, such as that of a failed Connect task.
+func DropErrorTexts(events []evidence.Event) {
+	for i := range events {
+		if e := &events[i]; message.IsFailure(e.Kind) && e.Detail != "" {
+			essence := message.WithoutApplicationText(e.Detail)
+			e.Text, e.Detail = strings.ReplaceAll(e.Text, e.Detail, essence), essence
+		}
+	}
 }
 
 // commonWords lists the words of a shape that any consumer's log may have.

@@ -10,12 +10,13 @@ import (
 
 // item is one line of the encoding. Exactly one field is set.
 type item struct {
-	Totals   *Totals   `json:"log,omitempty"`
-	Record   *Record   `json:"record,omitempty"`
-	Activity *Activity `json:"activity,omitempty"`
-	Context  *Excerpt  `json:"context,omitempty"`
-	Dump     *Excerpt  `json:"thread_dump,omitempty"`
-	GC       *Excerpt  `json:"gc,omitempty"`
+	Totals     *Totals   `json:"log,omitempty"`
+	Record     *Record   `json:"record,omitempty"`
+	Activity   *Activity `json:"activity,omitempty"`
+	Context    *Excerpt  `json:"context,omitempty"`
+	Dump       *Excerpt  `json:"thread_dump,omitempty"`
+	GC         *Excerpt  `json:"gc,omitempty"`
+	Statistics *Excerpt  `json:"statistics,omitempty"`
 }
 
 // Encode writes JSON Lines: the totals, then a line for each thing kept.
@@ -35,6 +36,9 @@ func (r *Reduced) Encode() (string, error) {
 	}
 	for i := range r.GC {
 		items = append(items, item{GC: &r.GC[i]})
+	}
+	for i := range r.Statistics {
+		items = append(items, item{Statistics: &r.Statistics[i]})
 	}
 	var data strings.Builder
 	encoder := json.NewEncoder(&data)
@@ -71,6 +75,8 @@ func Decode(data string) (*Reduced, error) {
 			r.Context = append(r.Context, *it.Context)
 		case it.Dump != nil:
 			r.Dumps = append(r.Dumps, *it.Dump)
+		case it.Statistics != nil:
+			r.Statistics = append(r.Statistics, *it.Statistics)
 		case it.GC != nil:
 			r.GC = append(r.GC, *it.GC)
 		}

@@ -40,7 +40,7 @@ func (c *census) add(line *layout.Line) {
 	text, stamped := line.Message, !line.Stamp.IsZero()
 	match := c.classifier.Classify(line)
 	switch {
-	case stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
+	case statisticsIn(line) != "", stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
 		c.kafkaRecords++
 	case stamped && line.Level != layout.NoLevel:
 		c.records++

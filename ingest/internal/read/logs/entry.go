@@ -22,6 +22,7 @@ const (
 	dumpStart
 	liftedStart // of a dump that is no JVM's, or of one of its threads
 	gcLine
+	statisticsLine
 )
 
 // entry is all that can be said of a line without seeing another, so workers
@@ -70,7 +71,7 @@ func (x *examiner) reset(order layout.DayOrder) {
 func (x *examiner) examine(raw string, e *entry) {
 	line := &e.line
 	x.parser.Parse(raw, line)
-	if e.role = roleOf(line); e.role == blank || e.role == frame || line.Partial {
+	if e.role = roleOf(line); e.role == blank || e.role == frame || e.role == statisticsLine || line.Partial {
 		return
 	}
 	e.match = x.classifier.Classify(line)
@@ -141,6 +142,8 @@ func roleOf(line *layout.Line) role {
 		return dumpStart
 	case lifterOf(line) != nil:
 		return liftedStart
+	case statisticsIn(line) != "":
+		return statisticsLine
 	case isGCLine(line.Text):
 		return gcLine
 	case line.Structured && strings.Contains(text, "\n"):

@@ -71,6 +71,7 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 	widenNames(records)
 	shareIdentities(records)
 	events := reconcile(readEvents(records, options, c))
+	events = append(events, readStatistics(r, options)...)
 	completeBrokers(events, records)
 	into.Settings = append(into.Settings, settings...)
 	into.Events = append(into.Events, events...)

@@ -48,7 +48,7 @@ func (r *Reduced) mapText(change func(string) string) {
 		a := &r.Activities[i]
 		apply(&a.Sample, &a.Stream, &a.Thread, &a.Shape, &a.LastPartition.Value.Topic)
 	}
-	for _, excerpts := range [][]Excerpt{r.Context, r.Dumps, r.GC} {
+	for _, excerpts := range [][]Excerpt{r.Context, r.Dumps, r.GC, r.Statistics} {
 		for i := range excerpts {
 			apply(&excerpts[i].Stream, &excerpts[i].Text)
 		}

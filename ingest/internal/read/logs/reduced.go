@@ -17,6 +17,7 @@ type Reduced struct {
 	Context    []Excerpt
 	Dumps      []Excerpt
 	GC         []Excerpt
+	Statistics []Excerpt
 }
 
 // Totals describe the whole log, kept or not.
@@ -79,7 +80,7 @@ type Activity struct {
 	digest uint64 // of the last line's message, while the log is being reduced
 }
 
-// Excerpt is a run of lines: a thread dump, a GC pause, or what surrounds an eviction.
+// Excerpt is a run of lines: a thread dump, a GC pause, librdkafka's statistics, or what surrounds an eviction.
 type Excerpt struct {
 	Line   int          `json:"line"`
 	Time   layout.Stamp `json:"time,omitzero"`

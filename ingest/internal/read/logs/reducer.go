@@ -38,6 +38,7 @@ type reducer struct {
 	context       contextKeeper
 	dumps         dumpKeeper
 	gcLines       []Excerpt
+	statistics    statisticsKeeper
 }
 
 // newReducer looks through the log's head first, as a rotated log starts with a
@@ -117,7 +118,10 @@ func (r *reducer) take(raw string, e *entry) {
 		r.continuations++
 		return
 	}
-	r.note(e)
+	if r.note(e); e.role == statisticsLine {
+		r.statistics.add(&e.line, number)
+		return
+	}
 	if r.takeDumpLine(e) || r.records.attach(e, number, &r.examiner) || e.role == blank || e.role == frame {
 		r.continuations++
 		return
@@ -201,6 +205,7 @@ func (r *reducer) finish() *Reduced {
 	r.dumps.close()
 	reduced := &Reduced{Totals: r.totals, Context: r.context.finish(), Dumps: r.dumps.kept}
 	reduced.GC = r.gcLines[max(len(r.gcLines)-maxGCLines, 0):]
+	reduced.Statistics = r.statistics.finish(&reduced.Totals)
 	reduced.Totals.DroppedDumps = r.dumps.dropped
 	reduced.Records, reduced.Totals.DroppedRecords = r.records.finish()
 	reduced.Activities, reduced.Totals.DroppedLines = r.activities.finish()

@@ -7,6 +7,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/rdstats"
 	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
@@ -18,7 +19,7 @@ var fixedMarks = slices.Concat(
 	[]string{" wrn ", " wrn]", "[wrn]", " err ", " err]", "[err]", " ftl]", `"level":4`, `"level":5`, `"level":6`},
 	[]string{"exception", "traceback", "panic: ", "panic serving", "failed to ", "unable to ", "could not ", "cannot ", "node.js v"},
 	[]string{"kafka."},
-	[]string{"stdout p ", "stderr p "},
+	[]string{"stdout p ", "stderr p ", rdstats.Mark},
 )
 
 var fixedMarkSet = sync.OnceValue(func() *literal.Set { return literal.NewSet(fixedMarks) })

@@ -24,13 +24,14 @@ const (
 // Thin makes the log one step smaller, and reports whether it could. Histograms,
 // true counts, times of first and last repeats, and changes of owner all survive.
 func (r *Reduced) Thin() bool {
-	before := len(r.Records) + len(r.Activities) + len(r.Context)
+	before := len(r.Records) + len(r.Activities) + len(r.Context) + len(r.Statistics)
 	r.Context = nil
 	records := parseRecords(r.Records)
 	from, to := thinnable(records)
 	r.Records = thinRecords(records, from, to)
 	r.Activities = thinActivities(r.Activities, from, to)
-	smaller := len(r.Records)+len(r.Activities) < before
+	r.Statistics = thinStatistics(r.Statistics)
+	smaller := len(r.Records)+len(r.Activities)+len(r.Statistics) < before
 	r.Totals.Thinned = r.Totals.Thinned || smaller
 	return smaller
 }
