@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/chain"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 )
 
@@ -23,7 +22,7 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 		}
 	}
 	if changes := tuning.Changes(j.profile, d.Tuning); changes != "" {
-		actions = append(actions, timely([]diagnosis.Action{settingAction(j.cause(), changes, d.Tuning)}, j.cause(), d.Verdict.Status)...)
+		actions = append(actions, timely([]diagnosis.Action{settingAction(j.remedy(), changes, d.Tuning)}, j.verdict, d.Verdict.Status)...)
 	}
 	if len(j.chains) == 0 {
 		actions = append(actions, j.verdict.Actions...)
@@ -39,15 +38,27 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 	return append(slices.DeleteFunc(slices.Clone(actions), prevents), lists.Filter(actions, prevents)...)
 }
 
-func adviceOf(links []chain.Link, status diagnosis.Status) []diagnosis.Action {
+func adviceOf(links []link, status diagnosis.Status) []diagnosis.Action {
 	var actions []diagnosis.Action
-	for _, link := range links {
-		// Records that are gone stay gone, whatever cures their cause.
-		if link.Role != diagnosis.Symptom || link.Lost.Known && link.Rule.Cause == diagnosis.RetentionLoss {
-			actions = append(actions, timely(link.Actions, link.Rule.Cause, status)...)
+	for _, l := range links {
+		switch {
+		case l.Role == diagnosis.Risk && l.abstract.Nature != causal.Latent:
+			// It is no part of this trouble, so its urgent steps would only mislead.
+			for _, fix := range lists.Filter(l.Actions, func(a diagnosis.Action) bool { return a.Kind == diagnosis.Fix }) {
+				fix.Kind = diagnosis.Prevent
+				actions = append(actions, fix)
+			}
+		case l.Role != diagnosis.Symptom, l.Lost.Known && !lossIsTold(links, l):
+			// Records that are gone stay gone, whatever cures their cause.
+			actions = append(actions, timely(l.Actions, l, status)...)
 		}
 	}
 	return actions
+}
+
+// lossIsTold reports whether an earlier link of the chain counts lost records too.
+func lossIsTold(links []link, l link) bool {
+	return slices.IndexFunc(links, func(other link) bool { return other.Lost.Known }) < slices.Index(links, l)
 }
 
 func byUrgency(actions []diagnosis.Action) []diagnosis.Action {
@@ -57,8 +68,8 @@ func byUrgency(actions []diagnosis.Action) []diagnosis.Action {
 }
 
 // timely rewords a cause's urgent actions once it has passed. A jump or a loss still wants them while the backlog drains.
-func timely(actions []diagnosis.Action, cause diagnosis.Cause, status diagnosis.Status) []diagnosis.Action {
-	passed := status == diagnosis.Resolved || status == diagnosis.Recovering && !rules.IsKindOf(cause, diagnosis.OffsetReset)
+func timely(actions []diagnosis.Action, l link, status diagnosis.Status) []diagnosis.Action {
+	passed := status == diagnosis.Resolved || status == diagnosis.Recovering && l.Rule.Harm != causal.PositionLost
 	actions = slices.Clone(actions)
 	for i, action := range actions {
 		if passed && action.Kind == diagnosis.Mitigate {
@@ -68,12 +79,12 @@ func timely(actions []diagnosis.Action, cause diagnosis.Cause, status diagnosis.
 	return actions
 }
 
-func settingAction(cause diagnosis.Cause, changes string, advice diagnosis.Tuning) diagnosis.Action {
+func settingAction(remedy tuning.Remedy, changes string, advice diagnosis.Tuning) diagnosis.Action {
 	kind, text := diagnosis.Fix, "To ride out such a gap in heartbeats, set "+changes+"."+tuning.Unseen(advice)
-	switch cause {
-	case diagnosis.SlowProcessing:
+	switch remedy.Change {
+	case tuning.SizeBatch:
 		kind, text = diagnosis.Mitigate, "Set "+changes+" and restart the consumers. "+tuning.Outlook(advice)
-	case diagnosis.PollTimeout:
+	case tuning.SizeBatchIfSlow:
 		text = "If the handler turns out to be slow, set " + changes + ". If it is stuck, no setting helps." + tuning.Unseen(advice)
 	}
 	return diagnosis.Action{Kind: kind, Text: text}

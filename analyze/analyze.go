@@ -20,13 +20,7 @@ func Run(ev evidence.Sealed) *diagnosis.Diagnosis {
 }
 
 // Causes describes every cause that a diagnosis can name.
-func Causes() []diagnosis.Explanation {
-	all := rules.Explanations()
-	for i := range all {
-		all[i].GivesWayTo = slices.Clone(all[i].GivesWayTo)
-	}
-	return all
-}
+func Causes() []diagnosis.Explanation { return rules.Explanations() }
 
 // examined is a group's facts with what the rules made of them.
 type examined struct {

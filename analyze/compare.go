@@ -62,7 +62,7 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group still shows %s, as %s would.", is.Cause, was.Cause)
 	case was.Cause == diagnosis.Inconclusive:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the group now shows %s.", is.Cause)
-	case fallsBehindWhileWorking(is.Cause):
+	case after.tuning.Remedy.NeedsCapacity:
 		c.Fixed, c.Summary = new(true), fmt.Sprintf("The fix worked: %s is gone and offsets move. But the group still can't keep up (%s).",
 			was.Cause, is.Cause)
 	default:
@@ -73,11 +73,6 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 
 func beganAfter(episode diagnosis.Window, t time.Time) bool {
 	return episode.From != nil && !t.IsZero() && episode.From.After(t)
-}
-
-func fallsBehindWhileWorking(cause diagnosis.Cause) bool {
-	return slices.Contains([]diagnosis.Cause{diagnosis.UnderProvisioned, diagnosis.TooFewPartitions, diagnosis.HotPartition,
-		diagnosis.UnevenAssignment}, cause)
 }
 
 // changesOf lists the figures that both sides have, and the settings that differ.

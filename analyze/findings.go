@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
@@ -17,8 +16,8 @@ func findingsOf(j judgement) []diagnosis.Finding {
 		findings = append(findings, findingOf(j.verdict, 0))
 	}
 	for i, links := range j.chains {
-		for _, link := range links {
-			findings = append(findings, findingOf(link, i))
+		for _, l := range links {
+			findings = append(findings, findingOf(l, i))
 		}
 	}
 	for i, risk := range j.risks {
@@ -27,15 +26,19 @@ func findingsOf(j judgement) []diagnosis.Finding {
 	return findings
 }
 
-func findingOf(link chain.Link, number int) diagnosis.Finding {
+func findingOf(l link, number int) diagnosis.Finding {
 	f := diagnosis.Finding{
-		Cause: link.Rule.Cause, Title: cmp.Or(link.Title, link.Rule.Title), Role: link.Role, Chain: number, Confidence: link.Confidence,
-		Summary:    summaryOf(link),
-		Partitions: lag.Names(link.Partitions), Members: link.Members, Processes: link.Processes, Hosts: link.Hosts,
-		Threads: link.Threads, Frame: link.Frame,
+		Cause: l.Rule.Cause, Title: cmp.Or(l.Title, l.Rule.Title), Role: l.Role, Chain: number, Confidence: l.Confidence,
+		Summary:    summaryOf(l),
+		Partitions: lag.Names(l.Partitions), Members: l.Members, Processes: l.Processes, Hosts: l.Hosts,
+		Threads: l.Threads, Frame: l.Frame,
+	}
+	f.Brokers, f.Onset = l.Brokers, onsetOf(l)
+	if wait := l.WaitsOn; wait.Kind != "" {
+		f.WaitsOn = &diagnosis.Wait{Kind: string(wait.Kind), Name: cmp.Or(wait.Name, wait.Address)}
 	}
 	var quoted []cite.Quote
-	for _, claim := range link.Claims {
+	for _, claim := range l.Claims {
 		shown := diagnosis.Claim{Text: claim.Text}
 		for _, quote := range claim.Quotes {
 			if !slices.Contains(quoted, quote) {
@@ -51,15 +54,26 @@ func findingOf(link chain.Link, number int) diagnosis.Finding {
 	return f
 }
 
+func onsetOf(l link) *diagnosis.Window {
+	if !l.Onset.Known() || l.Rule == rules.Healthy {
+		return nil
+	}
+	onset := &diagnosis.Window{To: new(l.Onset.Latest.UTC())}
+	if !l.Onset.Earliest.IsZero() {
+		onset.From = new(l.Onset.Earliest.UTC())
+	}
+	return onset
+}
+
 func storyOf(j judgement) []diagnosis.Step {
-	stalls := slices.ContainsFunc(j.story(), func(link chain.Link) bool { return link.Rule.Cause == diagnosis.Stalled })
+	stalls := slices.ContainsFunc(j.story(), func(l link) bool { return l.Rule.Cause == diagnosis.Stalled })
 	var steps []diagnosis.Step
 	for _, role := range []diagnosis.Role{diagnosis.Trigger, diagnosis.Root, diagnosis.Contributing, diagnosis.Symptom} {
-		for _, link := range j.story() {
+		for _, l := range j.story() {
 			// A stall already says that lag builds up.
-			said := stalls && role == diagnosis.Symptom && link.Rule.Cause == diagnosis.UnderProvisioned
-			if link.Role == role && !said {
-				steps = append(steps, diagnosis.Step{Role: role, Text: link.Step})
+			said := stalls && role == diagnosis.Symptom && l.Rule.Cause == diagnosis.UnderProvisioned
+			if l.Role == role && !said {
+				steps = append(steps, diagnosis.Step{Role: role, Text: l.Step})
 			}
 		}
 	}
@@ -72,14 +86,14 @@ func ruledOutOf(j judgement) []diagnosis.RuledOut {
 		return nil
 	}
 	var alike, others, silent []diagnosis.RuledOut
-	for i, outcome := range j.outcomes {
-		rule := rules.All[i]
+	for _, outcome := range j.answers {
+		rule := outcome.rule
 		entry := diagnosis.RuledOut{Cause: rule.Cause, Title: rule.Title, Because: outcome.Against}
 		switch {
 		case outcome.Against == "":
 		case outcome.FromSilence:
 			silent = append(silent, entry)
-		case slices.ContainsFunc(j.story(), func(link chain.Link) bool { return slices.Contains(rule.GivesWayTo, link.Rule.Cause) }):
+		case slices.ContainsFunc(j.story(), func(l link) bool { return slices.Contains(rule.GivesWayTo, l.Rule.Cause) }):
 			alike = append(alike, entry)
 		default:
 			others = append(others, entry)

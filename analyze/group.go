@@ -2,9 +2,9 @@ package analyze
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/chain"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/timeline"
@@ -19,9 +19,10 @@ func examine(g *episode.Episode) examined {
 		Findings: findingsOf(j), Story: storyOf(j), RuledOut: ruledOutOf(j), Missing: missingOf(g, j), Notes: notesOf(g, j),
 		Tuning: tuning.Advise(input), Capacity: tuning.Capacity(input),
 	}
+	d.Unexplained = j.unexplained
 	d.Actions = actionsOf(j, &d)
 	d.Partitions, d.Members, d.Processes, d.Hosts = positionsOf(g)
-	d.Charts, d.Timeline = charts.Of(g, &d), timeline.Of(g, &d)
+	d.Charts, d.Timeline = charts.Of(g, &d, chartsOf(j)), timeline.Of(g, momentsOf(j))
 	return examined{facts: g, result: d, tuning: input}
 }
 
@@ -40,9 +41,29 @@ func verdictOf(g *episode.Episode, j judgement) diagnosis.Verdict {
 }
 
 // summaryOf says what a finding leaves open only where nothing else settles it.
-func summaryOf(link chain.Link) string {
-	if link.Role == diagnosis.Root && link.Unknown != "" {
-		return link.Summary + " " + link.Unknown
+func summaryOf(l link) string {
+	if l.Role == diagnosis.Root && l.Unknown != "" {
+		return l.Summary + " " + l.Unknown
 	}
-	return link.Summary
+	return l.Summary
+}
+
+func chartsOf(j judgement) []charts.ID {
+	var wanted []charts.ID
+	for _, l := range slices.Concat(j.chains...) {
+		for _, id := range l.Rule.Charts {
+			if l.Role == diagnosis.Root || !id.OfRootsOnly() {
+				wanted = append(wanted, id)
+			}
+		}
+	}
+	return wanted
+}
+
+func momentsOf(j judgement) []diagnosis.Moment {
+	var moments []diagnosis.Moment
+	for _, l := range slices.Concat(j.chains...) {
+		moments = append(moments, l.Moments...)
+	}
+	return moments
 }

@@ -59,8 +59,8 @@ func impactOf(g *episode.Episode, j judgement) diagnosis.Impact {
 	case g.RebalancesOften(g.Events) && rebalancing >= time.Second:
 		show("Rebalances", human.Number(g.Rebalances()), lost)
 	}
-	for _, link := range slices.Concat(j.chains...) {
-		impact.Duplicates, impact.Lost = cmp.Or(impact.Duplicates, link.Repeats.Pointer()), cmp.Or(impact.Lost, link.Lost.Pointer())
+	for _, l := range slices.Concat(j.chains...) {
+		impact.Duplicates, impact.Lost = cmp.Or(impact.Duplicates, l.Repeats.Pointer()), cmp.Or(impact.Lost, l.Lost.Pointer())
 	}
 	if impact.Duplicates != nil {
 		show("Duplicates", human.Count(*impact.Duplicates, "record"), "handled once more than needed")

@@ -37,7 +37,7 @@ func TestWithoutOneKindOfEvidenceAVerdictOnlyGivesWay(t *testing.T) {
 				continue
 			}
 			checkGivesWay(t, r, "without "+string(kind), got)
-			if !slices.ContainsFunc(got.Missing, func(m diagnosis.Missing) bool {
+			if got.Verdict.Status == diagnosis.Ongoing && !slices.ContainsFunc(got.Missing, func(m diagnosis.Missing) bool {
 				return strings.Contains(m.Evidence, settledBy[kind]) && m.Command != ""
 			}) {
 				t.Errorf("without %s: %s does not ask for it: %+v", kind, got.Verdict.Cause, got.Missing)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 )
 
@@ -18,43 +19,52 @@ func missingOf(g *episode.Episode, j judgement) []diagnosis.Missing {
 	var missing []diagnosis.Missing
 	weights := map[string]int{}
 	add := func(need rules.Need, cause diagnosis.Cause, weight int) {
-		if need.Met(g) {
+		if !need.Wanted(g) {
 			return
 		}
-		at := slices.IndexFunc(missing, func(m diagnosis.Missing) bool { return m.Evidence == need.Evidence })
+		what := need.Evidence(g)
+		at := slices.IndexFunc(missing, func(m diagnosis.Missing) bool { return m.Evidence == what })
 		if at < 0 {
-			at, missing = len(missing), append(missing, diagnosis.Missing{Evidence: need.Evidence, Command: need.Command(g)})
+			at, missing = len(missing), append(missing, diagnosis.Missing{Evidence: what, Command: need.Command(g)})
 		}
-		if weights[need.Evidence] += weight; cause != "" {
+		if weights[what] += weight; cause != "" {
 			missing[at].Causes = append(missing[at].Causes, cause)
 		}
 	}
-	const forVerdict, forCandidate = 100, 10
 	if j.cause() == diagnosis.Inconclusive {
 		for i, need := range rules.FirstNeeds {
 			add(need, "", forVerdict*(len(rules.FirstNeeds)-i))
 		}
 	}
-	for i, outcome := range j.outcomes {
-		for _, need := range outcome.Needs {
-			if outcome.Finding != nil && outcome.Finding == j.verdict.Finding {
-				add(need, rules.All[i].Cause, forVerdict)
-			}
+	for _, a := range lists.Filter(j.answers, func(a answer) bool { return a.rule == j.verdict.Rule }) {
+		for _, need := range a.Needs {
+			add(need, a.rule.Cause, forVerdict)
 		}
 	}
-	open, needs := j.open()
-	for i, rule := range open {
-		for _, need := range needs[i] {
-			switch {
-			case slices.Contains(rule.GivesWayTo, j.cause()):
-				add(need, rule.Cause, 2*forCandidate)
-			case len(j.chains) > 0 && rules.GivesWay(rule.Cause, j.cause()):
-				add(need, rule.Cause, forCandidate)
-			case slices.Contains(rule.Explains, j.cause()), len(j.chains) == 0 && !need.Specific:
-				add(need, rule.Cause, 1)
+	for _, a := range j.open() {
+		for _, need := range a.Needs {
+			if weight := weightOf(j, a.rule, need); weight > 0 {
+				add(need, a.rule.Cause, weight)
 			}
 		}
 	}
 	slices.SortStableFunc(missing, func(a, b diagnosis.Missing) int { return cmp.Compare(weights[b.Evidence], weights[a.Evidence]) })
 	return missing
+}
+
+// Each weight outdoes the sum of the lesser ones that a piece of evidence can gather.
+const forVerdict, forCandidate, forRemoteCause = 100, 10, 1
+
+// weightOf says how much it would help to settle a rule that could not tell.
+func weightOf(j judgement, rule *rules.Rule, need rules.Need) int {
+	noVerdict := len(j.chains) == 0
+	switch {
+	case slices.Contains(rule.GivesWayTo, j.cause()):
+		return 2 * forCandidate
+	case !noVerdict && rules.GivesWay(rule.Cause, j.cause()):
+		return forCandidate
+	case rule.CanExplain(j.verdict.Rule), noVerdict && !need.Specific:
+		return forRemoteCause
+	}
+	return 0
 }

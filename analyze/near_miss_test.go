@@ -120,7 +120,7 @@ func brokerRefuses(second float64) string {
 }
 
 func TestEveryRuleSparesItsNearMiss(t *testing.T) {
-	for _, rule := range rules.All {
+	for _, rule := range rules.All() {
 		t.Run(string(rule.Cause), func(t *testing.T) {
 			miss, exists := nearMisses[rule.Cause]
 			if !exists {

@@ -17,7 +17,7 @@ import (
 // notesOf states what was assumed, and what the figures leave out.
 func notesOf(g *episode.Episode, j judgement) []string {
 	notes := slices.Clone(g.Notes)
-	if assumed := assumedLimits(g.Settings); len(assumed) > 0 && (len(g.Evictions) > 0 || j.cause() == diagnosis.SlowProcessing) {
+	if assumed := assumedLimits(g.Settings); len(assumed) > 0 && (len(g.Evictions) > 0 || j.remedy().SizesBatch()) {
 		notes = append(notes, "No config was seen, so the client's defaults were assumed: "+human.List(assumed)+
 			". --consumer-config gives the real values.")
 	}

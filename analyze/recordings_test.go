@@ -144,7 +144,7 @@ func TestEveryRuleHasARecordingThatFiresIt(t *testing.T) {
 			fired[finding.Cause] = true
 		}
 	}
-	for _, rule := range rules.All {
+	for _, rule := range rules.All() {
 		if !fired[rule.Cause] {
 			t.Errorf("no recording fires %s", rule.Cause)
 		}

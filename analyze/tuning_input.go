@@ -14,7 +14,7 @@ import (
 func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 	s := g.Settings
 	in := tuning.Input{
-		Group: g.Name, Cause: j.cause(), Client: s.Profile, Settings: map[string]tuning.Value{},
+		Group: g.Name, Remedy: j.remedy(), Client: s.Profile, Settings: map[string]tuning.Value{},
 		LongestBatch: g.LongestBatch(), LongestSilence: j.verdict.Silence, Load: loadOf(g, j),
 	}
 	for key, number := range s.Numbers() {

@@ -48,7 +48,7 @@ func TestVerdictsOnConstructedEvidence(t *testing.T) {
 		"one table with a backlog":                        {files{"lag.txt": table(row{1000, 9000, 0})}, diagnosis.Inconclusive},
 		"two tables without times":                        {files{"lag.txt": table(row{1000, 9000, 0}) + table(row{1000, 9900, 0})}, diagnosis.Inconclusive},
 		"one table of an empty group":                     {files{"lag.txt": "Consumer group 'orders' has no active members.\n" + table(row{1000, 9000, -1})}, diagnosis.NoConsumers},
-		"one table with one long, lagging partition":      {files{"lag.txt": table(row{1000, 1000, 0}, row{4000, 90000, 1}, row{1100, 1100, 2})}, diagnosis.HotPartition},
+		"lifetime offsets in one table prove no hot key":  {files{"lag.txt": table(row{1000, 1000, 0}, row{4000, 90000, 1}, row{1100, 1100, 2})}, diagnosis.Inconclusive},
 		"the capture begins before the consumers do": {files{"lag.txt": strings.Replace(watch(200, func(second int) []row {
 			if second < 40 {
 				return []row{{1000, 1100 + 5*second, -1}}

@@ -158,7 +158,7 @@ func TestRoles(t *testing.T) {
 		"a proof does": {
 			[]*Finding{sign(all, on(0)), sign(all, on(0), blocks), stall(all, on(0))}, "a:root b:symptom c:symptom"},
 		"what is contradicted never leads": {
-			[]*Finding{sign(all, on(0), contradicted), stall(all, on(0))}, "b:root a:contributing"},
+			[]*Finding{sign(all, on(0), contradicted), stall(all, on(0))}, unrelated},
 		"two faults, the one behind more lag first": {
 			[]*Finding{sign(all, on(0), blocks), sign(late, on(1, 2), blocks)}, "b:root | a:root"},
 		"a standstill outranks the slow growth before it": {

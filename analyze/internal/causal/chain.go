@@ -72,11 +72,13 @@ func grow(root *Finding, findings []*Finding) (chain Chain, left []*Finding) {
 	return chain, left
 }
 
-// harm is the worst that any link shows.
+// harm is the worst that any link shows. A guess at a fault shows none by itself.
 func (c Chain) harm() Harm {
 	worst := NoHarm
 	for _, link := range c {
-		worst = max(worst, link.Harm)
+if link.proved() || link.Nature == General {
+worst = max(worst, link.Harm)
+}
 	}
 	return worst
 }

@@ -25,7 +25,7 @@ func Explain(findings []*Finding, lagWithin func(Scope) int64) Explanation {
 		e.addChain(chain)
 	}
 	slices.SortStableFunc(e.Chains, func(a, b Chain) int {
-		return cmp.Compare(lagWithin(b.narrowestScope()), lagWithin(a.narrowestScope()))
+		return cmp.Compare(b.lag(lagWithin), a.lag(lagWithin))
 	})
 	for _, finding := range left {
 		e.addBystander(finding)
@@ -50,8 +50,9 @@ func (e *Explanation) addChain(chain Chain) {
 		return
 	}
 	host := slices.IndexFunc(e.Chains, func(graver Chain) bool { return graver[0].Scope.coversMostOf(root.Scope) })
+	touchesGraver := slices.ContainsFunc(e.Chains, func(graver Chain) bool { return graver[0].Scope.Meets(root.Scope) })
 	switch {
-	case chain.harm() == NoHarm, host >= 0 && e.Chains[host].ledBefore(root) && chain.harm() <= MemberStops:
+	case chain.harm() == NoHarm, chain.harm() == MemberStops && touchesGraver:
 		for _, link := range chain {
 			e.addBystander(link.Finding)
 		}
@@ -85,13 +86,11 @@ func (c Chain) roleOf(f *Finding) diagnosis.Role {
 		return diagnosis.Risk
 	case f.Nature == Trigger:
 		return diagnosis.Trigger
-	case f.Nature == Circumstance:
-		return diagnosis.Contributing
-	case f.Nature == General && f.Harm > NoHarm:
-		return diagnosis.Symptom
-	case c.ledBefore(f):
+	case f.has(Contradicts) && f.Nature == General:
+		return diagnosis.Symptom // it did happen, and is not the trouble's root
+	case f.has(Contradicts) || c.ledBefore(f):
 		return diagnosis.Risk
-	case c.contains(f.explains):
+	case f.Nature == Circumstance || c.contains(f.explains):
 		return diagnosis.Contributing
 	case f.proved() && f.setOff(c[0].Finding):
 		return diagnosis.Trigger // it is over, and the trouble that it began sustains itself
@@ -99,12 +98,15 @@ func (c Chain) roleOf(f *Finding) diagnosis.Role {
 	return diagnosis.Risk
 }
 
-// narrowestScope is that of the first link that names partitions.
-func (c Chain) narrowestScope() Scope {
+// lag is what a chain that shows lag accounts for: that within the first link that names partitions.
+func (c Chain) lag(within func(Scope) int64) int64 {
+	if c.harm() < FallsBehind {
+		return 0
+	}
 	for _, link := range c {
-		if !link.Scope.WholeGroup && len(link.Scope.Partitions) > 0 {
-			return link.Scope
+		if len(link.Scope.Partitions) > 0 {
+			return within(link.Scope)
 		}
 	}
-	return Scope{WholeGroup: true}
+	return within(Scope{WholeGroup: true})
 }

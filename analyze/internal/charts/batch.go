@@ -31,7 +31,7 @@ func batchChart(in incident) *diagnosis.Chart {
 		return nil
 	}
 	chart := &diagnosis.Chart{Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit, in.Settings.LimitWords(limit))}}
-	if in.found(diagnosis.StuckHandler, diagnosis.Deadlock) {
+	if in.wants(UnfinishedBatches) {
 		in.addUnfinishedBatches(chart, limit)
 	} else {
 		in.addSlowBatches(chart, limit)

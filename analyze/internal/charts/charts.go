@@ -14,34 +14,53 @@ import (
 type incident struct {
 	*episode.Episode
 	result *diagnosis.Group
+	wanted []ID
 }
+
+// ID names a chart, or a way to draw one, that a cause can ask for.
+type ID int
+
+// The charts that are drawn only when a cause asks for them.
+const (
+	SlowBatches ID = iota
+	UnfinishedBatches
+	Network
+	GC
+	CPU
+	Members
+	Restarts    // Members, titled by how often they started
+	IdleMembers // Members, titled by those without partitions
+	EmptyGroup  // Members, titled by their loss
+	Threads
+	EachPartition // even where they all lag, and not by host
+	ByMember      // EachPartition, grouped by owner
+)
+
+// OfRootsOnly reports whether the chart would only distract where its cause is a symptom.
+func (id ID) OfRootsOnly() bool { return id >= EmptyGroup }
 
 // kinds lists the charts in the order shown. One whose evidence is missing, or shows nothing, returns nil.
 var kinds = []struct {
 	draw func(incident) *diagnosis.Chart
-	// causes are the findings that the chart bears on; none leaves it to the chart.
-	causes []diagnosis.Cause
+	ids  []ID // one of them must be asked for; none leaves it to the chart
 }{
 	{lagChart, nil},
-	{batchChart, []diagnosis.Cause{diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock}},
+	{batchChart, []ID{SlowBatches, UnfinishedBatches}},
 	{partitionChart, nil},
-	{networkChart, []diagnosis.Cause{diagnosis.NetworkSaturated, diagnosis.FetchStarved, diagnosis.Throttled}},
-	{gcChart, []diagnosis.Cause{diagnosis.GCPause}},
-	{cpuChart, []diagnosis.Cause{diagnosis.CPUSaturated}},
-	{memberChart, []diagnosis.Cause{
-		diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.SessionTimeout, diagnosis.GCPause,
-		diagnosis.MemberChurn, diagnosis.ConsumerDied, diagnosis.OutOfMemory, diagnosis.NoConsumers, diagnosis.TooFewPartitions, diagnosis.Stalled,
-	}},
+	{networkChart, []ID{Network}},
+	{gcChart, []ID{GC}},
+	{cpuChart, []ID{CPU}},
+	{memberChart, []ID{Members}},
 	{rateChart, nil},
-	{threadChart, nil},
+	{threadChart, []ID{Threads}},
 }
 
 // Of returns the charts for a group whose findings and tuning are in d.
-func Of(g *episode.Episode, d *diagnosis.Group) []diagnosis.Chart {
-	in := incident{g, d}
+func Of(g *episode.Episode, d *diagnosis.Group, wanted []ID) []diagnosis.Chart {
+	in := incident{g, d, wanted}
 	var charts []diagnosis.Chart
 	for _, kind := range kinds {
-		if kind.causes != nil && !in.found(kind.causes...) {
+		if kind.ids != nil && !slices.ContainsFunc(kind.ids, in.wants) {
 			continue
 		}
 		if chart := kind.draw(in); chart != nil {
@@ -51,12 +70,7 @@ func Of(g *episode.Episode, d *diagnosis.Group) []diagnosis.Chart {
 	return charts
 }
 
-// found reports whether one of the causes took part, rather than being only a risk.
-func (in incident) found(causes ...diagnosis.Cause) bool {
-	return slices.Contains(causes, in.result.Verdict.Cause) || slices.ContainsFunc(in.result.Findings, func(f diagnosis.Finding) bool {
-		return f.Role != diagnosis.Risk && slices.Contains(causes, f.Cause)
-	})
-}
+func (in incident) wants(id ID) bool { return slices.Contains(in.wanted, id) }
 
 // root is the verdict's finding, or an empty one.
 func (in incident) root() diagnosis.Finding {

@@ -34,9 +34,9 @@ func sampled(samples, partitions int, committed func(partition, at int) int) *ev
 func frozen(_, _ int) int   { return 0 }
 func keepsUp(_, at int) int { return 10 * at }
 
-func chartsOf(set *evidence.Set, cause diagnosis.Cause, tuning diagnosis.Tuning) map[string]diagnosis.Chart {
+func chartsOf(set *evidence.Set, tuning diagnosis.Tuning, wanted ...ID) map[string]diagnosis.Chart {
 	byName := map[string]diagnosis.Chart{}
-	for _, chart := range Of(episode.Of(set)[0], &diagnosis.Group{Verdict: diagnosis.Verdict{Cause: cause}, Tuning: tuning}) {
+	for _, chart := range Of(episode.Of(set)[0], &diagnosis.Group{Tuning: tuning}, wanted) {
 		byName[chart.Name] = chart
 	}
 	return byName
@@ -58,12 +58,12 @@ func TestLagTitleSaysWhatLagDid(t *testing.T) {
 			return min(max(at-150, 0)*40, 10*at)
 		},
 	} {
-		wantTitle(t, chartsOf(sampled(31, 1, committed), diagnosis.Stalled, diagnosis.Tuning{})["lag"], want)
+		wantTitle(t, chartsOf(sampled(31, 1, committed), diagnosis.Tuning{})["lag"], want)
 	}
 }
 
 func TestOneSampleGetsNoLine(t *testing.T) {
-	if charts := chartsOf(sampled(1, 1, frozen), diagnosis.Inconclusive, diagnosis.Tuning{}); len(charts) > 0 {
+	if charts := chartsOf(sampled(1, 1, frozen), diagnosis.Tuning{}); len(charts) > 0 {
 		t.Errorf("drew %v", charts)
 	}
 }
@@ -71,7 +71,7 @@ func TestOneSampleGetsNoLine(t *testing.T) {
 func TestLongHistoryIsThinnedAndKeepsItsGap(t *testing.T) {
 	set := sampled(20_000, 1, frozen)
 	set.Snapshots = slices.Delete(set.Snapshots, 5000, 6000)
-	charts := chartsOf(set, diagnosis.Stalled, diagnosis.Tuning{})
+	charts := chartsOf(set, diagnosis.Tuning{})
 	for _, name := range []string{"lag", "rates"} {
 		if runs := charts[name].Series[0].Runs; len(runs) != 2 || len(runs[0])+len(runs[1]) > mostPoints+10 {
 			t.Errorf("%s has %d runs of %d points", name, len(runs), len(slices.Concat(runs...)))
@@ -87,7 +87,7 @@ func TestChangeOfPaceIsNoGap(t *testing.T) {
 }
 
 func TestPeriodicCommitsDrawAsASteadyRate(t *testing.T) {
-	chart := chartsOf(sampled(31, 1, func(_, at int) int { return 5 * (at - at%30) }), diagnosis.UnderProvisioned, diagnosis.Tuning{})["rates"]
+	chart := chartsOf(sampled(31, 1, func(_, at int) int { return 5 * (at - at%30) }), diagnosis.Tuning{})["rates"]
 	wantTitle(t, chart, "For 300 s, producers wrote 10 records/s and the group committed 5")
 	for _, point := range chart.Series[0].Runs[0] {
 		if point.Value != 5 {
@@ -98,12 +98,12 @@ func TestPeriodicCommitsDrawAsASteadyRate(t *testing.T) {
 
 func TestPartitionsAreGroupedByHostOnlyWhereSomeLag(t *testing.T) {
 	oddOnesLag := func(p, at int) int { return keepsUp(p, at) * (1 - p%2) }
-	chart := chartsOf(sampled(31, 6, oddOnesLag), diagnosis.FetchStarved, diagnosis.Tuning{})["partitions"]
+	chart := chartsOf(sampled(31, 6, oddOnesLag), diagnosis.Tuning{})["partitions"]
 	wantTitle(t, chart, "3 of 6 partitions fell behind, all of them on host-1")
 	if want := (diagnosis.Bar{Label: "t-1", Group: "host-1", Value: 3000, Tone: diagnosis.Bad}); chart.Bars[3] != want {
 		t.Errorf("bars are %v", chart.Bars)
 	}
-	if _, drawn := chartsOf(sampled(31, 6, frozen), diagnosis.Stalled, diagnosis.Tuning{})["partitions"]; drawn {
+	if _, drawn := chartsOf(sampled(31, 6, frozen), diagnosis.Tuning{})["partitions"]; drawn {
 		t.Error("partitions that all lag alike were drawn")
 	}
 }
@@ -122,7 +122,7 @@ func evictedOnce() *evidence.Set {
 }
 
 func TestMemberLaneFollowsTheLog(t *testing.T) {
-	chart := chartsOf(evictedOnce(), diagnosis.SlowProcessing, diagnosis.Tuning{})["members"]
+	chart := chartsOf(evictedOnce(), diagnosis.Tuning{}, SlowBatches, Members)["members"]
 	wantTitle(t, chart, "One member was evicted once")
 	span := func(from, to int, m mark) diagnosis.Span {
 		return diagnosis.Span{From: second(from), To: second(to), Label: m.label, Tone: m.tone}
@@ -137,13 +137,13 @@ func TestBatchIsNeverComputedFromABound(t *testing.T) {
 	advice := diagnosis.Tuning{Helps: true, RecordTimeMS: new(800.0), Settings: map[string]diagnosis.Setting{
 		"max.poll.records": {Current: new(int64(500)), Recommended: new(int64(100))},
 	}}
-	chart := chartsOf(evictedOnce(), diagnosis.SlowProcessing, advice)["batch-time"]
+	chart := chartsOf(evictedOnce(), advice, SlowBatches)["batch-time"]
 	wantTitle(t, chart, "A full batch takes 400 s, against a limit of an assumed 300 s")
 	if last := chart.Bars[len(chart.Bars)-1]; last.Value != 80 || last.Tone != diagnosis.Good {
 		t.Errorf("the advised batch is %v", last)
 	}
 	advice.RecordTimeIsBound = true
-	if chart = chartsOf(evictedOnce(), diagnosis.SlowProcessing, advice)["batch-time"]; len(chart.Bars) != 1 {
+	if chart = chartsOf(evictedOnce(), advice, SlowBatches, Members)["batch-time"]; len(chart.Bars) != 1 {
 		t.Errorf("bars are %v, want only the batch that was seen", chart.Bars)
 	}
 }
@@ -157,15 +157,15 @@ func TestHostChartsAreDrawnOnlyForTheirCauses(t *testing.T) {
 		set.GCPauses = append(set.GCPauses, evidence.GCPause{Origin: origin, Start: second(at), Duration: time.Duration(at) * time.Second / 20})
 	}
 	for _, test := range []struct {
-		cause       diagnosis.Cause
+		id          ID
 		name, title string
 	}{
-		{diagnosis.NetworkSaturated, "network", "Traffic into host-0 sat flat at 5.0 MB/s"},
-		{diagnosis.CPUSaturated, "cpu", "The CPU of host-0 was 98% busy"},
-		{diagnosis.GCPause, "gc", "Garbage collection stopped the JVM for up to 15 s"},
+		{Network, "network", "Traffic into host-0 sat flat at 5.0 MB/s"},
+		{CPU, "cpu", "The CPU of host-0 was 98% busy"},
+		{GC, "gc", "Garbage collection stopped the JVM for up to 15 s"},
 	} {
-		wantTitle(t, chartsOf(set, test.cause, diagnosis.Tuning{})[test.name], test.title)
-		wantTitle(t, chartsOf(set, diagnosis.PoisonRecord, diagnosis.Tuning{})[test.name], "")
+		wantTitle(t, chartsOf(set, diagnosis.Tuning{}, test.id)[test.name], test.title)
+		wantTitle(t, chartsOf(set, diagnosis.Tuning{})[test.name], "")
 	}
 }
 
@@ -185,7 +185,7 @@ func TestBaselineSharesAnAxis(t *testing.T) {
 func TestMemberIsNotCalledIdleForWantOfALogLine(t *testing.T) {
 	set := evictedOnce()
 	set.Events[0].Kind = evidence.Joined
-	if got := chartsOf(set, diagnosis.SlowProcessing, diagnosis.Tuning{})["members"].Lanes[0].Spans[0].Label; got != present.label {
+	if got := chartsOf(set, diagnosis.Tuning{}, SlowBatches, Members)["members"].Lanes[0].Spans[0].Label; got != present.label {
 		t.Errorf("before its eviction, the member %q", got)
 	}
 }

@@ -50,7 +50,7 @@ func memberChart(in incident) *diagnosis.Chart {
 		chart.Lanes = lanes[:mostMemberLanes]
 		chart.Caption += fmt.Sprintf(" These are %d of %s, those in trouble first.", mostMemberLanes, human.Count(len(lanes), "member"))
 	}
-	if in.result.Verdict.Cause == diagnosis.NoConsumers {
+	if in.wants(EmptyGroup) {
 		chart.Lanes = append(chart.Lanes, within([]diagnosis.Lane{emptyLane(in.MemberSamples)}, view(in.Episode))...)
 	}
 	return chart
@@ -89,13 +89,13 @@ func memberTitle(in incident, lanes []diagnosis.Lane) string {
 		return human.Count(deaths, "member") + " died"
 	case expiries > 0:
 		return "A member's session expired " + human.Times(expiries)
-	case len(lanes) > 0 && in.found(diagnosis.MemberChurn) && starts > len(lanes):
+	case len(lanes) > 0 && in.wants(Restarts) && starts > len(lanes):
 		return human.Count(len(lanes), "member") + " started " + human.Times(starts) + " in all"
-	case len(lanes) > 0 && in.found(diagnosis.MemberChurn):
+	case len(lanes) > 0 && in.wants(Restarts):
 		return "Members kept leaving and joining"
-	case len(lanes) > 0 && in.found(diagnosis.NoConsumers):
+	case len(lanes) > 0 && in.wants(EmptyGroup):
 		return "The group lost its " + human.Plural(len(lanes), "member")
-	case len(unused) > 0 && in.found(diagnosis.TooFewPartitions):
+	case len(unused) > 0 && in.wants(IdleMembers):
 		return human.Number(len(unused)) + " of " + human.Count(len(lanes), "member") + " had nothing to read"
 	}
 	return ""

@@ -16,8 +16,7 @@ import (
 func partitionChart(in incident) *diagnosis.Chart {
 	tracks := in.TracksWhere(func(t *lag.Track) bool { return t.Last.Lag.Known })
 	lagging := lists.Filter(in.Lagging, func(t *lag.Track) bool { return t.Last.Lag.Known })
-	cause := in.result.Verdict.Cause
-	skewed := len(lagging) < len(tracks) || cause == diagnosis.HotPartition || cause == diagnosis.UnevenAssignment || len(in.Lag) < 2
+	skewed := len(lagging) < len(tracks) || in.wants(EachPartition) || len(in.Lag) < 2
 	if in.Incident == nil || len(tracks) < 2 || len(lagging) == 0 || !skewed {
 		return nil
 	}
@@ -67,9 +66,9 @@ func (in incident) grouping(tracks []*lag.Track) (owner func(*lag.Track) string,
 	member := func(t *lag.Track) string { return cmp.Or(t.Owner.Name, noOwner) }
 	hosts := len(lists.Distinct(tracks, hostOf))
 	switch {
-	case in.result.Verdict.Cause == diagnosis.UnevenAssignment && len(lists.Distinct(tracks, member)) > 1:
+	case in.wants(ByMember) && len(lists.Distinct(tracks, member)) > 1:
 		return member, ", grouped by member"
-	case in.result.Verdict.Cause != diagnosis.HotPartition && hosts > 1 && hosts < len(tracks):
+	case !in.wants(EachPartition) && hosts > 1 && hosts < len(tracks):
 		return hostOf, ", grouped by host"
 	}
 	return func(*lag.Track) string { return "" }, ""

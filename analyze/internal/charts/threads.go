@@ -19,17 +19,11 @@ import (
 // mostThreadLanes is how many threads are worth following one by one.
 const mostThreadLanes = 8
 
-// shownByThreads are the verdicts that turn on what the threads do.
-var shownByThreads = []diagnosis.Cause{
-	diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.CPUSaturated,
-	diagnosis.NetworkSaturated, diagnosis.Throttled, diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.Stalled,
-}
-
 // threadChart follows a few threads across dumps, and counts the states of many.
 func threadChart(in incident) *diagnosis.Chart {
 	threads := lists.Filter(in.Threads, func(t *stacks.Thread) bool { return subjects.MayBeAmong(t.Host, in.root().Hosts) })
 	sampled := stacks.Of(threads)
-	if len(sampled) < 2 || !slices.Contains(shownByThreads, in.result.Verdict.Cause) {
+	if len(sampled) < 2 {
 		return nil
 	}
 	chart := &diagnosis.Chart{Name: "threads", Title: threadTitle(threads, sampled, in.root().Frame)}

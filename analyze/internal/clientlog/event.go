@@ -64,7 +64,24 @@ func IsEviction(e *Event) bool {
 // such as a web request's.
 func (e *Event) Elsewhere() bool {
 	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
-	return e.Thread != "" && e.Client == "" && e.Framework == "" && !own
+	return e.Thread != "" && e.Client == "" && e.Framework == "" && !own && !clients.NamedAsConsumer(e.Thread)
+}
+
+// otherWork matches the names of threads that serve requests or run on a schedule, also when cut to their ends.
+var otherWork = regexp.MustCompile(`(?i)https?-|-exec-\d|^qtp\d|xnio|grpc-|request|uvicorn|gunicorn|schedul|cron|quartz|timer|housekeep`)
+
+// ServesOthers reports whether the event is from a thread that is known to do other work than the consumer's.
+func (e *Event) ServesOthers() bool {
+	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
+	aboutRecords := e.ClientID != "" || e.Framework != "" || e.Offset.Known
+	return !own && !aboutRecords && otherWork.MatchString(e.Thread)
+}
+
+// Bystander reports whether the event is shown to be another thread's, and did not take the process with it.
+func (e *Event) Bystander() bool {
+	pollersKnown := e.Consumer == nil || len(e.Consumer.Threads) > 0
+	notAPoller := e.Elsewhere() && pollersKnown && !IsBackgroundThread(e.Thread)
+	return !e.EndedProcess && (notAPoller || e.ServesOthers())
 }
 
 // Span reaches from the event to its last repeat.
@@ -128,3 +145,6 @@ func OwnedAfter(owned []evidence.Partition, e *Event) []evidence.Partition {
 	}
 	return owned
 }
+
+// SamePace is how many times more often errors may come at one time than at another, and still be one steady stream.
+const SamePace = 3

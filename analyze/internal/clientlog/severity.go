@@ -13,9 +13,9 @@ const (
 	Major
 )
 
-// Severity weighs the event. A failed call on a thread that is not a consumer's holds no consumer up.
+// Severity weighs the event. An error on a thread that is not a consumer's holds no consumer up.
 func (e *Event) Severity() Severity {
-	if e.Is(evidence.DownstreamError) && e.Elsewhere() {
+	if e.Bystander() || e.Is(evidence.DownstreamError) && e.Elsewhere() {
 		return Harmless
 	}
 	return SeverityOf(e.Kind)

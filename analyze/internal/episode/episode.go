@@ -78,13 +78,12 @@ func readHistory(set *evidence.Set) history {
 		Log: log, Settings: settings, Join: membership.AnyJoined(samples, log),
 		MidBatch: handling.MidBatchTest(lines, offsets, evictions, settings),
 	})
-	faults, errorNotes := incident.WithoutBackgroundErrors(log, trends, evictions)
 	return history{
 		Evidence: incident.Evidence{
-			Log: faults, Trends: trends, Members: membership.Follow(samples, evictions, faults, trends, settings),
+			Log: log, Trends: trends, Members: membership.Follow(samples, evictions, log, trends, settings),
 			Settings: settings, Dumps: set.Dumps, Span: spanOf(log, offsets, samples),
 		},
-		config: configs, lines: lines, notes: slices.Concat(configNotes, storeNotes, evictionNotes, errorNotes),
+		config: configs, lines: lines, notes: slices.Concat(configNotes, storeNotes, evictionNotes),
 	}
 }
 

@@ -85,3 +85,23 @@ func (g *Episode) Excluded() timespan.Span {
 	}
 	return timespan.Span{}
 }
+
+// LogStart is the time of the first record of a process's log, whether or not it was kept.
+func (g *Episode) LogStart(stream string) time.Time {
+	files := map[string]bool{}
+	var span timespan.Span
+	for _, e := range g.History {
+		if e.Stream == stream {
+			files[e.File], span = true, span.With(e.At)
+		}
+	}
+	for _, source := range g.set.Sources {
+		if files[source.File] && source.Kind == evidence.KindLog {
+			span = span.With(source.From)
+		}
+	}
+	return timespan.Later(span.From, g.Hints.Since)
+}
+
+// HasApplicationLog reports whether the application's own log was read, with or without lines of the Kafka client.
+func (g *Episode) HasApplicationLog() bool { return len(g.set.Activities) > 0 }

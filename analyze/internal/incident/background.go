@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,25 +11,21 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 const (
 	// fewestBackground is the number of errors that it takes to see a pace.
 	fewestBackground = 3
-	// samePace is how many times more often errors may come at one time than at another, and still be one steady stream.
-	samePace = 3
 	// recordsPerError is the work between two errors that shows them not to be what holds a consumer up.
 	recordsPerError = 100
 )
 
-// WithoutBackgroundErrors returns the log without the errors that came at a steady pace. The notes point to them.
-// Each consumer's own list of events keeps them.
-func WithoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions []*membership.Eviction) (*clientlog.Log, []string) {
+// withoutBackgroundErrors returns the log without the errors that came at a steady pace, also while the group
+// did well. They open and prolong no incident.
+func withoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions []*membership.Eviction) *clientlog.Log {
 	failures := lists.Filter(clientlog.OfKind(log.History, evidence.DownstreamError, evidence.HandlerFailed), func(e *clientlog.Event) bool {
 		return !e.Elsewhere() && !e.At.IsZero()
 	})
-	var notes []string
 	background := map[*clientlog.Event]bool{}
 	for _, same := range lists.Series(failures, func(e *clientlog.Event) string { return cmp.Or(e.Frame, e.Detail) }, byTime) {
 		// One record may be both kinds, and is one error.
@@ -42,12 +37,10 @@ func WithoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions [
 			for _, e := range same {
 				background[e] = true
 			}
-			notes = append(notes, fmt.Sprintf("An error was logged %s at a steady pace, also while the group did well, "+
-				"so it was left out: %s line %d.", human.Times(clientlog.Occurrences(errors)), errors[0].File, errors[0].Line))
 		}
 	}
 	history := lists.Filter(log.History, func(e *clientlog.Event) bool { return !background[e] })
-	return &clientlog.Log{History: history, Consumers: log.Consumers}, notes
+	return &clientlog.Log{History: history, Consumers: log.Consumers}
 }
 
 func byTime(a, b *clientlog.Event) int { return a.At.Compare(b.At) }
@@ -56,7 +49,7 @@ func byTime(a, b *clientlog.Event) int { return a.At.Compare(b.At) }
 func commitsThrough(trends *lag.Trends, errors []*clientlog.Event) bool {
 	watched := trends.OffsetsSpan()
 	during := lists.Filter(errors, func(e *clientlog.Event) bool { return watched.Overlaps(e.Span()) })
-	if watched.Duration() <= 0 || samePace*pace(during, watched) < pace(errors, clientlog.SpanOf(errors).Widen(0, time.Second)) {
+	if watched.Duration() <= 0 || clientlog.SamePace*pace(during, watched) < pace(errors, clientlog.SpanOf(errors).Widen(0, time.Second)) {
 		return false
 	}
 	tracks := trends.TracksWhere(func(t *lag.Track) bool {
@@ -83,7 +76,7 @@ func longBeforeEvictions(evictions []*membership.Eviction, errors []*clientlog.E
 	if before.Duration() < 2*first.Limit || usual*before.Duration().Seconds() < fewestBackground {
 		return false
 	}
-	return !slices.ContainsFunc(evictions, func(e *membership.Eviction) bool { return pace(errors, e.Batch()) > samePace*usual })
+	return !slices.ContainsFunc(evictions, func(e *membership.Eviction) bool { return pace(errors, e.Batch()) > clientlog.SamePace*usual })
 }
 
 // pace is the events a second within a span. Folded repeats are taken to be spread evenly.

@@ -48,6 +48,7 @@ const (
 
 // Find returns the latest significant trouble, or nil if there was none.
 func Find(ev Evidence) *Incident {
+	ev.Log = withoutBackgroundErrors(ev.Log, ev.Trends, ev.Members.AllEvictions)
 	timed, untimed := ev.merge(slices.Concat(ev.logTroubles(), ev.churnTroubles(), ev.lagTroubles()))
 	reported := ev.worthReporting(timed)
 	if len(reported) == 0 {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 )
@@ -39,7 +40,7 @@ func (ev Evidence) merge(signs []trouble) (merged []trouble, untimed clientlog.S
 			return t.Widen(quietTime(ev.Settings), Lead(ev.Settings)).Overlaps(sign.Span)
 		})
 		if near < 0 {
-			noise = ev.join(noise, sign)
+			noise = ev.joinNoise(noise, sign)
 			continue
 		}
 		merged[near].severity, merged[near].inLog = max(merged[near].severity, clientlog.Minor), true
@@ -74,4 +75,15 @@ func (ev Evidence) join(merged []trouble, sign trouble) []trouble {
 	last.inLog, last.inOffsets = last.inLog || sign.inLog, last.inOffsets || sign.inOffsets
 	last.open = last.open || sign.open
 	return merged
+}
+
+// joinNoise keeps errors that begin after the last offsets apart from those that had died down while offsets were watched.
+func (ev Evidence) joinNoise(noise []trouble, sign trouble) []trouble {
+	if len(noise) > 0 && len(ev.Trends.Lag) > 0 {
+		last, watchedUntil := noise[len(noise)-1], ev.Trends.LagSpan().To
+		if sign.From.After(watchedUntil) && watchedUntil.Sub(last.To) > max(last.Duration(), lag.ShortestStall) {
+			return append(noise, sign)
+		}
+	}
+	return ev.join(noise, sign)
 }

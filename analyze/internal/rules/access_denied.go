@@ -3,10 +3,11 @@ package rules
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-var accessDenied = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.AccessDenied,
 		Title: "The broker refuses the consumer",
@@ -16,12 +17,13 @@ var accessDenied = Rule{
 			"Spring stops its container on this error, so restart it afterwards.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
-	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.ConsumerDied, diagnosis.BrokerUnavailable, diagnosis.PoisonRecord, diagnosis.FetchStarved),
-	Judge:    judgeAccessDenied,
-}
+	Brings: effects(stopsConsumer, losesBroker, failsRecords),
+	Remedy: tuning.NotThePollSettings("the broker refuses this client. Fix its credentials or ACLs.").AtAnySpeed(),
+	Detect: detectAccessDenied,
+})
 
-func judgeAccessDenied(g *episode.Episode) Outcome {
-	errors := g.EventsOf(evidence.AccessDenied)
+func detectAccessDenied(g *episode.Episode) Result {
+	errors := ownErrors(g, evidence.AccessDenied)
 	if len(errors) == 0 {
 		return silentLog(g, "authentication or authorization error")
 	}
@@ -29,17 +31,14 @@ func judgeAccessDenied(g *episode.Episode) Outcome {
 		return cannotTell(needOffsets)
 	}
 	detail, same := commonDetail(errors)
-	f := Finding{Confidence: diagnosis.Likely, Step: "The broker refuses the consumer"}
-	if commitsMove(g) && len(g.Lagging) > 0 {
-		f.Role = diagnosis.Risk // those that lag are being served
-	}
+	f := &Finding{Step: "The broker refuses the consumer", Timing: errorTiming(g, errors)}
 	f.addEvents(errors)
-	f.claim("The broker refused the client "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
-	f.claimStill(g, g.Tracks)
+	f.claim(proves, "The broker refused the client "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
+	f.claimCommitsMove(g)
+	f.claimStill(showsImpact, g, g.Tracks)
 	f.Summary = "The broker refuses the consumer's credentials or permissions" + inBrackets(detail) + "."
 	f.adviseCommand(diagnosis.Mitigate, "Restore the credential, or the ACLs (Read on the topic and the group), "+
-		"then restart any consumer that has stopped.",
-		"kafka-acls.sh --bootstrap-server BROKER:9092 --list "+groupArgument(g))
+		"then restart any consumer that has stopped.", "kafka-acls.sh --bootstrap-server BROKER:9092 --list "+groupArgument(g))
 	f.advise(diagnosis.Prevent, "Alert on failed authentication, and before certificates and passwords expire.")
-	return f.corroborated()
+	return found(f)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
@@ -15,7 +16,7 @@ import (
 // Claims that several rules make.
 
 // claimStill says that offsets stood still on those of the tracks where they did.
-func (f *Finding) claimStill(g *episode.Episode, tracks []*lag.Track) bool {
+func (f *Finding) claimStill(bearing causal.Bearing, g *episode.Episode, tracks []*lag.Track) bool {
 	still := lists.Filter(tracks, g.StoodStill)
 	if len(still) == 0 {
 		return false
@@ -34,7 +35,7 @@ func (f *Finding) claimStill(g *episode.Episode, tracks []*lag.Track) bool {
 	if len(still) > 1 {
 		text += fmt.Sprintf("; %s stood still too", human.Count(len(still)-1, "other partition"))
 	}
-	f.claim(text+".", phase.First.Quote(), phase.Last.Quote())
+	f.claim(bearing, text+".", phase.First.Quote(), phase.Last.Quote())
 	return true
 }
 
@@ -45,7 +46,7 @@ func longestStill(g *episode.Episode, track *lag.Track) lag.Phase {
 }
 
 // claimGrowth sets the produce rate against the commit rate on the tracks that lose ground.
-func (f *Finding) claimGrowth(g *episode.Episode, tracks []*lag.Track) bool {
+func (f *Finding) claimGrowth(bearing causal.Bearing, g *episode.Episode, tracks []*lag.Track) bool {
 	behind := lists.Filter(tracks, g.LostGround)
 	if len(behind) == 0 {
 		return false
@@ -53,7 +54,7 @@ func (f *Finding) claimGrowth(g *episode.Episode, tracks []*lag.Track) bool {
 	track := worst(g, behind)
 	phase, _ := track.Phase(g.Window(), lag.Growing, lag.Standing)
 	produced, consumed := rates(g, behind)
-	f.claim(fmt.Sprintf("On %s, producers write %s and the group commits %s; the lag of %s went from %s to %s in %s.",
+	f.claim(bearing, fmt.Sprintf("On %s, producers write %s and the group commits %s; the lag of %s went from %s to %s in %s.",
 		trackNames(behind), human.Rate(produced), human.Rate(consumed), track,
 		human.Number(phase.First.Lag.Value), human.Number(phase.Last.Lag.Value), human.Duration(phase.Span().Duration())),
 		phase.First.Quote(), phase.Last.Quote())
@@ -62,7 +63,7 @@ func (f *Finding) claimGrowth(g *episode.Episode, tracks []*lag.Track) bool {
 
 // claimLag says what the tracks' offsets did, if they were watched.
 func (f *Finding) claimLag(g *episode.Episode, tracks []*lag.Track) bool {
-	return f.claimStill(g, tracks) || f.claimGrowth(g, tracks)
+	return f.claimStill(showsImpact, g, tracks) || f.claimGrowth(showsImpact, g, tracks)
 }
 
 // rates adds up each track's produce and commit rate while it lost ground.
@@ -85,7 +86,7 @@ func waitingInPoll(threads []*stacks.Thread) (string, cite.Quote) {
 }
 
 // claimHotFrame names the frame where the threads' time goes.
-func (f *Finding) claimHotFrame(threads []*stacks.Thread) {
+func (f *Finding) claimHotFrame(bearing causal.Bearing, threads []*stacks.Thread) {
 	busy := stacks.Busy(stacks.Of(threads))
 	frame, showing := stacks.HotFrame(busy)
 	if len(showing) == 0 {
@@ -93,6 +94,13 @@ func (f *Finding) claimHotFrame(threads []*stacks.Thread) {
 	}
 	f.Frame = frame.Method
 	f.addThreads(lists.Filter(threads, func(t *stacks.Thread) bool { return len(stacks.Busy(t.Stacks)) > 0 }))
-	f.claim(fmt.Sprintf("The time goes to %s%s, %s: %d of %s of a busy consumer thread show it.",
+	f.claim(bearing, fmt.Sprintf("The time goes to %s%s, %s: %d of %s of a busy consumer thread show it.",
 		frame.Method, inBrackets(frame.Location), stacks.UsualWait(showing), len(showing), human.Count(len(busy), "stack")), showing[0].Quote())
+}
+
+// ShowFrame adds the frame that the dumps point at to a general verdict that has none, as it is the best lead.
+func (f *Finding) ShowFrame(g *episode.Episode) {
+	if threads := g.ThreadsOf(g.Lagging); f.Frame == "" && !stacks.WaitsInPoll(threads) {
+		f.claimHotFrame(showsImpact, threads)
+	}
 }

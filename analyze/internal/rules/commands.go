@@ -3,7 +3,9 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,18 +31,20 @@ func groupsTool(g *episode.Episode, arguments string) string {
 	return "kafka-consumer-groups.sh --bootstrap-server BROKER:9092 " + groupArgument(g) + " " + arguments
 }
 
-// captureCommand watches for long enough to see an evicted member come back,
-// or, where none was evicted, several commits of the slowest clients.
-func captureCommand(g *episode.Episode) string {
-	watch := 3 * time.Minute
-	if g.Settings.HasPollLimit() && (len(g.Evictions) > 0 || len(g.Frozen) > 0) {
-		watch = min(max(3*g.Settings.PollInterval.Duration(), time.Minute), time.Hour)
+// captureTime is long enough to see an evicted member come back or, where none was evicted, several commits of the slowest clients.
+func captureTime(g *episode.Episode) time.Duration {
+	if g.Settings.HasPollLimit() && len(g.Evictions)+len(g.Frozen) > 0 {
+		return min(max(missedIntervals*g.Settings.PollInterval.Duration(), time.Minute), time.Hour)
 	}
+	return 3 * time.Minute
+}
+
+func captureCommand(g *episode.Episode) string {
 	source := "--bootstrap-server BROKER:9092"
 	if g.Settings.Protocol == evidence.ProtocolZooKeeper {
 		source = "--zookeeper HOST:2181/CHROOT"
 	}
-	return fmt.Sprintf("lagmortem ingest %s %s --duration %.0fm -o capture.zip", source, groupArgument(g), math.Ceil(watch.Minutes()))
+	return fmt.Sprintf("lagmortem ingest %s %s --duration %.0fm -o capture.zip", source, groupArgument(g), math.Ceil(captureTime(g).Minutes()))
 }
 
 // readCommand prints records without joining the group or committing.
@@ -50,8 +54,21 @@ func readCommand(partition evidence.Partition, offset, count int64) string {
 		shellescape.Quote(cmp.Or(partition.Topic, "TOPIC")), partition.Number, offset, count)
 }
 
-// moveCommand shows, as a dry run, how to put the group at an offset.
-func moveCommand(g *episode.Episode, partition evidence.Partition, offset int64) string {
-	target := shellescape.Quote(fmt.Sprintf("%s:%d", cmp.Or(partition.Topic, "TOPIC"), partition.Number))
-	return groupsTool(g, fmt.Sprintf("--reset-offsets --topic %s --to-offset %d --dry-run", target, offset))
+// dryRunWarning goes with every moveCommand.
+const dryRunWarning = "This is a dry run. --execute does it, and what is then skipped or handled twice can't be undone."
+
+// moveCommand shows, as a dry run, how to put the group at some offsets.
+func moveCommand(g *episode.Episode, offsets map[evidence.Partition]int64) string {
+	partitions := slices.SortedFunc(maps.Keys(offsets), evidence.Partition.Compare)
+	if len(partitions) == 1 {
+		only := partitions[0]
+		target := shellescape.Quote(fmt.Sprintf("%s:%d", cmp.Or(only.Topic, "TOPIC"), only.Number))
+		return groupsTool(g, fmt.Sprintf("--reset-offsets --topic %s --to-offset %d --dry-run", target, offsets[only]))
+	}
+	var rows []string
+	for _, partition := range partitions {
+		rows = append(rows, fmt.Sprintf("%s,%d,%d", cmp.Or(partition.Topic, "TOPIC"), partition.Number, offsets[partition]))
+	}
+	return `printf '%s\n' ` + shellescape.QuoteCommand(rows) + " > lagmortem-offsets.csv && " +
+		groupsTool(g, "--reset-offsets --from-file lagmortem-offsets.csv --dry-run")
 }

@@ -5,14 +5,18 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var consumerDied = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.ConsumerDied,
 		Title: "The consumer stopped on an error",
@@ -24,21 +28,26 @@ var consumerDied = Rule{
 
 		GivesWayTo: causes(diagnosis.NoConsumers, diagnosis.Stalled),
 	},
-	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.StuckHandler),
-	Judge:    judgeConsumerDied,
-}
+	Harm:   causal.MemberStops,
+	Brings: effects(stopsPolling),
+	Shows:  effects(stopsConsumer),
+	Remedy: tuning.WontFix("the consumer stopped on an error. Fix the error, and restart it.").AtAnySpeed(),
+	Charts: []charts.ID{charts.Members},
+	Detect: detectConsumerDied,
+})
 
-func judgeConsumerDied(g *episode.Episode) Outcome {
-	deaths := g.EventsOf(evidence.ConsumerDied)
+func detectConsumerDied(g *episode.Episode) Result {
+	deaths := ownErrors(g, evidence.ConsumerDied)
 	if len(deaths) == 0 {
 		return silentLog(g, "consumer that stopped on an error")
 	}
 	detail, _ := commonDetail(deaths)
-	f := Finding{Confidence: diagnosis.Likely, Step: "The consumer stops on an error", Place: Place{Frame: firstFrame(deaths)}}
+	f := &Finding{Step: "The consumer stops on an error", Place: Place{Frame: firstFrame(deaths)}}
+	f.Timing = deathTiming(g, deaths)
 	f.addEvents(deaths)
-	f.claim("A consumer stopped on an error "+timesBetween(oneLineEach(deaths))+inBrackets(detail)+".", ends(deaths)...)
-	if empty := emptyCensuses(g); len(empty) > 0 {
-		f.claim("The group was left without members.", empty[len(empty)-1].Quote)
+	f.claim(proves, "A consumer stopped on an error "+timesBetween(oneLineEach(deaths))+inBrackets(detail)+".", ends(deaths)...)
+	if empty := emptySamples(g); len(empty) > 0 {
+		f.claim(supports, "The group was left without members.", empty[len(empty)-1].Quote)
 	}
 	f.claimLag(g, g.Lagging)
 	f.Summary = sentence(whose(f.Members)) + " stopped on an error" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) +
@@ -50,7 +59,7 @@ func judgeConsumerDied(g *episode.Episode) Outcome {
 	}
 	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", stacks.ShortFrame(f.Frame))+", or the restart may meet it again.")
 	f.advise(diagnosis.Prevent, "Make the health check fail when a consumer has stopped.")
-	return f.corroborated()
+	return found(f)
 }
 
 // oneLineEach keeps the first of the lines that a consumer, its framework and its process log about one death.
@@ -67,4 +76,14 @@ func oneLineEach(deaths []*clientlog.Event) []*clientlog.Event {
 		}
 	}
 	return kept
+}
+
+// deathTiming reaches back to the consumer's last work, as it may have retried for long before it gave up.
+func deathTiming(g *episode.Episode, deaths []*clientlog.Event) causal.Timing {
+	timing, first := loggedTiming(g, deaths, 0), deaths[0]
+	if !timing.Onset.Earliest.IsZero() {
+		worked := lastWorkBefore(g, first.Consumer, first.At)
+		timing.Onset.Earliest = timespan.Later(worked, first.At.Add(-longestTimeout))
+	}
+	return timing
 }

@@ -6,17 +6,20 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var cpuSaturated = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.CPUSaturated,
 		Title: "The consumer is short of CPU",
@@ -28,9 +31,12 @@ var cpuSaturated = Rule{
 			"No consumer setting helps.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
 	},
-	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.TooFewPartitions),
-	Judge:    judgeCPUSaturated,
-}
+	Brings: effects(overrunsBatch),
+	Shows:  effects(burnsCPU),
+	Remedy: tuning.WontFix("the process is short of CPU. Give it more, or move other work off its host."),
+	Charts: []charts.ID{charts.CPU, charts.Threads},
+	Detect: detectCPUSaturated,
+})
 
 const (
 	fullHost = 0.9
@@ -60,59 +66,75 @@ func shortage(cpu resources.CPU) string {
 	return ""
 }
 
-func judgeCPUSaturated(g *episode.Episode) Outcome {
-	all := troubledCPU(g)
-	short := lists.Filter(all, func(cpu resources.CPU) bool { return shortage(cpu) != "" })
+// handlerWork is what the dumps show of the lagging members' threads.
+type handlerWork struct {
+	all, computing []stacks.Stack
+	// coreShare is the usual part of a core that a thread got while it computed.
+	coreShare evidence.Maybe[float64]
+}
+
+func handlerWorkOf(g *episode.Episode) handlerWork {
 	threads := g.ThreadsOf(g.Lagging)
-	sampled := stacks.Of(threads)
+	work := handlerWork{all: stacks.Of(threads), coreShare: threadShare(threads)}
 	if len(g.Evictions) > 0 {
-		sampled = stacks.Busy(sampled) // the others wait for a rebalance, which says nothing of their batches
+		work.all = stacks.Busy(work.all) // the others wait for a rebalance, which says nothing of their batches
 	}
-	computing := lists.Filter(stacks.Busy(sampled), func(s stacks.Stack) bool { return s.Wait == stacks.Computing })
-	waits := len(sampled) >= 2 && 4*len(computing) < len(sampled) && 2*len(computing) <= len(stacks.Busy(sampled))
+	work.computing = lists.Filter(stacks.Busy(work.all), func(s stacks.Stack) bool { return s.Wait == stacks.Computing })
+	return work
+}
+
+// mostlyWaits reports whether the threads hardly need a core.
+func (w handlerWork) mostlyWaits() bool {
+	// A thread that is short of CPU is caught computing in more of its stacks than these, of all and of the busy ones.
+	const ofAll, ofBusy = 1.0 / 4, 1.0 / 2
+	computing := float64(len(w.computing))
+	return len(w.all) >= 2 && computing < ofAll*float64(len(w.all)) && computing <= ofBusy*float64(len(stacks.Busy(w.all)))
+}
+
+func detectCPUSaturated(g *episode.Episode) Result {
+	readings, work := troubledCPU(g), handlerWorkOf(g)
+	short := lists.Filter(readings, func(cpu resources.CPU) bool { return shortage(cpu) != "" })
 	// An idle host says nothing of a container's quota, which matters only to threads that compute.
-	quotaSeen := slices.ContainsFunc(all, func(cpu resources.CPU) bool { return cpu.Throttled.Known })
-	if len(short) == 0 && (quotaSeen || waits || len(computing) == 0) {
-		for _, cpu := range all {
-			if cpu.Busy.Known {
-				return ruledOut(fmt.Sprintf("The CPU%s was %s busy.", prefixed(" of ", cpu.Host), human.Percent(cpu.Busy.Value)))
-			}
-		}
-	}
-	share := threadShare(threads)
+	quotaSeen := slices.ContainsFunc(readings, func(cpu resources.CPU) bool { return cpu.Throttled.Known })
+	quotaOpen := !quotaSeen && len(work.computing) > 0 && !work.mostlyWaits()
+	measured := slices.IndexFunc(readings, func(cpu resources.CPU) bool { return cpu.Busy.Known })
 	switch {
-	case waits && !g.Logged(evidence.SessionExpired):
+	case len(short) == 0 && !quotaOpen && measured >= 0:
+		cpu := readings[measured]
+		return ruledOut(fmt.Sprintf("The CPU%s was %s busy.", prefixed(" of ", cpu.Host), human.Percent(cpu.Busy.Value)))
+	case work.mostlyWaits() && !g.Logged(evidence.SessionExpired):
 		return ruledOut("The consumer threads spend their time waiting, not computing.")
-	case len(computing) > 0 && share.Value >= wholeCore:
-		return ruledOut("The busy consumer threads get " + human.Percent(share.Value) + " of a core each.")
+	case len(work.computing) > 0 && work.coreShare.Value >= wholeCore:
+		return ruledOut("The busy consumer threads get " + human.Percent(work.coreShare.Value) + " of a core each.")
 	case len(short) == 0 || !inTrouble(g):
 		return cannotTell(needCPU)
 	}
+	return found(shortOfCPU(g, short, work))
+}
+
+func shortOfCPU(g *episode.Episode, short []resources.CPU, work handlerWork) *Finding {
 	cpu := lists.Most(short, func(cpu resources.CPU) float64 { return cpu.Throttled.Value })
-	ownLimit := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime || cpu.Starved.Value >= heavyThrottling
-	f := Finding{Confidence: likelyIf(ownLimit || len(computing) >= 2), Step: "The consumer gets too little CPU"}
-	if f.Confidence == diagnosis.Possible && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired) {
-		f.Role = diagnosis.Contributing // a busy host does not stop a consumer dead
+	throttledNow := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime
+	ownLimit := throttledNow || cpu.Starved.Value >= heavyThrottling
+	proved := ownLimit || len(work.computing) >= 2
+
+	f := &Finding{Step: "The consumer gets too little CPU"}
+	// A busy host slows a consumer down, and does not stop it dead.
+	onlyStops := !proved && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired)
+	tooSlowAnyway := !ownLimit && work.coreShare.Known && overrunsOnAWholeCore(g, work.coreShare.Value)
+	if onlyStops || tooSlowAnyway {
+		f.is(causal.Circumstance)
 	}
-	if share.Known && !ownLimit && overrunsOnAWholeCore(g, share.Value) {
-		f.Role = diagnosis.Contributing
-	}
+	f.timeAsStanding(g, g.Lagging)
 	f.Hosts = lists.Distinct(short, func(cpu resources.CPU) string { return cpu.Host })
 	for _, each := range short {
 		f.addPartitions(lag.Partitions(ownedOn(g.Lagging, each.Host))...)
 	}
-	f.claim(fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
-	if len(computing) > 0 {
-		text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(computing), len(sampled))
-		if share.Known {
-			text += ", yet got only " + human.Percent(share.Value) + " of a core each"
-		}
-		f.claim(text+".", computing[0].Quote())
-		frame, _ := stacks.HotFrame(computing)
-		f.Frame = frame.Method
-	}
+	f.claim(provesIf(proved), fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
+	f.claimComputing(work)
 	f.claimLag(g, ownedOn(g.Lagging, cpu.Host))
-	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.", prefixed(" on ", human.List(f.Hosts)), shortage(cpu))
+	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.",
+		prefixed(" on ", human.List(f.Hosts)), shortage(cpu))
 	if cpu.Throttled.Value >= heavyThrottling {
 		f.advise(diagnosis.Mitigate, "Raise the container's CPU limit.")
 	} else {
@@ -120,7 +142,20 @@ func judgeCPUSaturated(g *episode.Episode) Outcome {
 			", to a host with cores to spare.")
 	}
 	f.advise(diagnosis.Prevent, "Reserve CPU for the consumers, and alert on throttling and on a full host.")
-	return f.corroborated()
+	return f
+}
+
+func (f *Finding) claimComputing(work handlerWork) {
+	if len(work.computing) == 0 {
+		return
+	}
+	text := fmt.Sprintf("The consumer threads were computing in %d of %d stacks", len(work.computing), len(work.all))
+	if work.coreShare.Known {
+		text += ", yet got only " + human.Percent(work.coreShare.Value) + " of a core each"
+	}
+	f.claim(supports, text+".", work.computing[0].Quote())
+	frame, _ := stacks.HotFrame(work.computing)
+	f.Frame = frame.Method
 }
 
 // overrunsOnAWholeCore reports whether the batch that was too long would still be with all the CPU that it can use.

@@ -2,18 +2,21 @@ package rules
 
 import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var deadlock = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.Deadlock,
 		Title: "The handler is in a deadlock",
@@ -23,12 +26,16 @@ var deadlock = Rule{
 		Do:         "Restart the process, then take the locks in one order everywhere, or with a timeout. No consumer setting helps.",
 		GivesWayTo: causes(diagnosis.StuckHandler),
 	},
-	Explains: haltsAnd(diagnosis.StuckHandler, diagnosis.PollTimeout, diagnosis.SessionTimeout),
-	Applies:  clients.Profile.MayBeOnJVM,
-	Judge:    judgeDeadlock,
-}
+	Harm:   causal.Standstill,
+	Brings: effects(holdsHandler),
+	Remedy: tuning.WontFix("threads in a lock cycle wait for ever. Restart the process, and fix the " +
+		"order in which the locks are taken.").AtAnySpeed(),
+	Charts:  []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
+	Applies: clients.Profile.MayBeOnJVM,
+	Detect:  detectDeadlock,
+})
 
-func judgeDeadlock(g *episode.Episode) Outcome {
+func detectDeadlock(g *episode.Episode) Result {
 	if len(g.Deadlocks) == 0 {
 		dumps := onTroubledHosts(g, g.Dumps, func(d *evidence.ThreadDump) string { return d.Host })
 		whole := lists.Filter(dumps, func(d *evidence.ThreadDump) bool { return !d.Partial && !d.NoLocks })
@@ -43,14 +50,17 @@ func judgeDeadlock(g *episode.Episode) Outcome {
 			lock = candidate
 		}
 	}
-	f := Finding{Confidence: likelyIf(len(lock.Caught) > 0), Step: "Threads wait for each other's locks"}
+	f := &Finding{Step: "Threads wait for each other's locks"}
 	var quotes []cite.Quote
 	for _, stack := range lock.Cycle {
 		f.Threads, quotes = merged(f.Threads, stack.Name), append(quotes, stack.Quote())
 	}
 	names, dump := human.List(f.Threads), lock.Cycle[0].Dump
 	f.Hosts = merged(nil, dump.Host)
-	f.claim("Threads "+names+" each wait for a lock that another of them holds.", quotes...)
+	f.Timing = seenAt(dump.At)
+	bystanders := len(lock.Caught) == 0 && (len(g.Threads) > 0 || commitsMove(g) || g.Now() == lag.CaughtUp)
+	f.claim(provesIf(len(lock.Caught) > 0 || bystanders),
+		"Threads "+names+" each wait for a lock that another of them holds.", quotes...)
 	f.Frame = deadlockFrame(lock)
 	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
 	switch {
@@ -59,21 +69,22 @@ func judgeDeadlock(g *episode.Episode) Outcome {
 		gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return e.Return == nil })
 		f.addEvents(evictionEvents(gone))
 		f.addPartitions(suspectPartitions(g, gone, lock.Caught)...)
-		f.claim(subjectOfThreads(lock.Caught) + " in the cycle or behind it, and can never poll again.")
+		f.claim(supports, subjectOfThreads(lock.Caught)+" in the cycle or behind it, and can never poll again.")
 		if len(gone) > 0 {
-			f.claim("A member left the group "+timesBetween(evictionEvents(gone))+" for not polling.", gone[0].Quote())
+			f.claim(supports, "A member left the group "+timesBetween(evictionEvents(gone))+" for not polling.", gone[0].Quote())
 		}
-		f.claimStill(g, g.Tracks)
+		f.claimStill(showsImpact, g, g.Tracks)
 		f.Summary += ", so the handler never returns. Tuning will not fix this."
-	case len(g.Threads) > 0 || commitsMove(g) || g.Now() == lag.CaughtUp:
-		f.Title, f.Role, f.Confidence = "Other threads are in a deadlock", diagnosis.Risk, diagnosis.Likely
+	case bystanders:
+		f.Title = "Other threads are in a deadlock"
+		f.is(causal.Latent)
 		f.Summary += ". No consumer's thread is held up by their locks."
 	default:
 		f.Summary += ". The dump does not show whether a consumer's thread is among them."
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", dump.Host)+"; nothing else frees the locks. Keep the thread dump.")
 	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", stacks.ShortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
-	return f.corroborated()
+	return found(f)
 }
 
 // deadlockFrame prefers where a consumer's thread waits.

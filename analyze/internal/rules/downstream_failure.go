@@ -5,15 +5,18 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var downstreamFailure = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.DownstreamFailure,
 		Title: "A service that the handler calls is down",
@@ -24,95 +27,109 @@ var downstreamFailure = Rule{
 			"so that records are neither skipped nor retried in a tight loop.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
-	Explains: haltsAnd(diagnosis.PoisonRecord, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied),
-	Judge:    judgeDownstreamFailure,
-}
+	Brings: effects(failsRecords, holdsHandler, overrunsBatch, stopsConsumer),
+	Remedy: tuning.WontFix("the handler fails for as long as the service that it calls is down. " +
+		"Restore that service.").AtAnySpeed(),
+	Detect: detectDownstreamFailure,
+})
 
-func judgeDownstreamFailure(g *episode.Episode) Outcome {
-	errors := g.EventsOf(evidence.DownstreamError)
+const (
+	// manyErrors is what it takes on a thread that may or may not do the handler's work.
+	manyErrors = 10
+	// With this many records handled for each error, failed calls only add to some other trouble, or don't matter at all.
+	recordsPerRareError, recordsPerHarmlessError = 5, 100
+	// mostServices bounds the findings where many calls fail.
+	mostServices = 3
+)
+
+// detectDownstreamFailure has a finding for each call that fails, as an outage may come on top of everyday errors.
+func detectDownstreamFailure(g *episode.Episode) Result {
+	errors := lists.Filter(g.EventsOf(evidence.DownstreamError), func(e *clientlog.Event) bool { return !e.ServesOthers() })
 	if len(errors) == 0 {
 		return silentLog(g, "refused connection or timeout from the application")
 	}
-	failures := g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied)
-	own := handlersErrors(g, errors, failures)
-	inConsumer := len(own) > 0
-	if !inConsumer {
-		own = errors
-	}
 	// Any application's log has such errors; without a sign of Kafka they say nothing about lag.
-	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *clientlog.Event) bool { return e.Client != "" || e.Framework != "" })
-	count := clientlog.Occurrences(own)
-	rare := count*5 < g.WorkOf(nil, g.Worsening()).Records && len(g.Still) == 0 || count*3 < clientlog.Occurrences(failures)
-	rare = rare || losesGroundApartFrom(g, clientlog.SpanOf(own))
-	if g.Incident == nil || !aboutKafka || !inConsumer && !beganWithTheTrouble(g, own) {
-		return cannotTell(needOffsets)
+	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *clientlog.Event) bool {
+		return e.Client != "" || e.Framework != ""
+	})
+	result := cannotTell(needOffsets)
+	if g.Incident == nil || !aboutKafka {
+		return result
 	}
-	detail, same := commonDetail(own)
-	f := Finding{Step: "A service that the handler calls fails", Place: Place{Frame: firstFrame(own)}}
-	f.Confidence = likelyIf(inConsumer && count >= 2 && !rare)
-	if rare {
-		f.Role = diagnosis.Contributing
+	calls := lists.Series(errors, callOf, func(a, b *clientlog.Event) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(calls, func(a, b []*clientlog.Event) int { return clientlog.Occurrences(b) - clientlog.Occurrences(a) })
+	for _, same := range calls {
+		own := handlersErrors(g, same)
+		switch {
+		case len(result.Findings) == mostServices:
+		case len(own) > 0:
+			result.Findings = append(result.Findings, serviceFails(g, own, true))
+		case inTrouble(g) && clientlog.Occurrences(same) >= manyErrors:
+			result.Findings = append(result.Findings, serviceFails(g, same, false))
+		}
 	}
-	f.addEvents(own)
-	lagging := laggingOf(g, own)
+	return result
+}
+
+// callOf is the same for the errors of one call, which often change their wording in the course of an outage.
+func callOf(e *clientlog.Event) string {
+	return cmp.Or(e.Frame, string(e.WaitsOn.Kind)+e.WaitsOn.Name, errorKey(e))
+}
+
+// handlersErrors keeps those on a consumer's thread. Where threads are not logged, an error must be
+// that of a failed record, or come from the application's own code.
+func handlersErrors(g *episode.Episode, errors []*clientlog.Event) []*clientlog.Event {
+	failed := map[evidence.Origin]bool{}
+	for _, e := range g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied) {
+		failed[e.Origin] = true
+	}
+	return lists.Filter(errors, func(e *clientlog.Event) bool {
+		if e.Thread != "" {
+			return !e.Elsewhere()
+		}
+		return failed[e.Origin] || e.Frame != "" && clientlog.Occurrences(errors) >= retries
+	})
+}
+
+func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool) *Finding {
+	detail, same := commonDetail(errors)
+	f := &Finding{Step: "A service that the handler calls fails", Timing: errorTiming(g, errors)}
+	f.Frame = firstFrame(errors)
+	f.addEvents(errors)
+	lagging := laggingOf(g, errors)
 	f.addPartitions(lag.Partitions(lagging)...)
-	where := "The application, on other threads than the consumers',"
-	if inConsumer {
-		where = "The handler"
+	who := "The application, on other threads than the consumers',"
+	if inHandler {
+		who = "The handler"
 	}
-	f.claim(where+" failed to reach a service "+timesBetween(own)+inBrackets(detail)+".", ends(same)...)
+	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
+		who+" failed to reach a service "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
+	f.weighAgainstWork(g, errors, lagging)
 	f.claimLag(g, lagging)
 	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because a service that it calls is down" +
 		inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	restore := "Restore the service that " + cmp.Or(stacks.ShortFrame(f.Frame), "the handler") + " calls."
 	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
-		f.claim("Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
+		f.claim(showsImpact, "Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
 		f.advise(diagnosis.Mitigate, restore+" Stop the consumers until then: they are skipping records that are not at fault.")
 	} else {
 		f.advise(diagnosis.Mitigate, restore+" Do not skip records: they are not at fault.")
 	}
 	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
-	return f.corroborated()
+	return f
 }
 
-// handlersErrors keeps those on a consumer's thread. Where threads are not logged, an error must be that of a
-// failed record, or come from the application's own code all through a batch that then overran.
-func handlersErrors(g *episode.Episode, errors, failures []*clientlog.Event) []*clientlog.Event {
-	failed := map[evidence.Origin]bool{}
-	for _, e := range failures {
-		failed[e.Origin] = true
+// weighAgainstWork sets the errors against the records that were handled in the same time.
+func (f *Finding) weighAgainstWork(g *episode.Episode, errors []*clientlog.Event, lagging []*lag.Track) {
+	span, count := clientlog.SpanOf(errors), float64(clientlog.Occurrences(errors))
+	if !span.Known() || len(g.Still) > 0 && len(g.Evictions) == 0 {
+		return
 	}
-	unplaced := lists.Filter(errors, func(e *clientlog.Event) bool { return e.Thread == "" && e.Frame != "" })
-	retried := fillsAnEvictedBatch(g, unplaced)
-	return lists.Filter(errors, func(e *clientlog.Event) bool {
-		if e.Thread != "" {
-			return !e.Elsewhere()
-		}
-		return failed[e.Origin] || e.Frame != "" && (retried || len(failures) > 0)
-	})
-}
-
-// fillsAnEvictedBatch reports whether errors began with the first batch that overran, and went on until the eviction.
-func fillsAnEvictedBatch(g *episode.Episode, errors []*clientlog.Event) bool {
-	if len(g.Evictions) == 0 || clientlog.Occurrences(errors) < retries || errors[0].At.IsZero() {
-		return false
+	handled := max(float64(g.WorkOf(errors[0].Consumer, span).Records), lag.CommitRate(lagging, span).Value*span.Duration().Seconds())
+	switch {
+	case handled >= recordsPerHarmlessError*count:
+		f.claim(contradicts, "About "+human.Count(int64(handled/count), "record")+" were handled for each of those errors.")
+	case handled >= recordsPerRareError*count && len(g.Evictions) == 0:
+		f.is(causal.Circumstance)
 	}
-	first, logged := g.Evictions[0], clientlog.SpanOf(errors)
-	return logged.From.Sub(first.Batch().From).Abs() < first.Limit/4 && first.At.Sub(logged.To) < first.Limit/4
-}
-
-// beganWithTheTrouble tells the errors of a worker pool from the steady noise
-// of an application's other threads: they are many, and new.
-func beganWithTheTrouble(g *episode.Episode, errors []*clientlog.Event) bool {
-	const many = 10
-	if !inTrouble(g) || !g.Window().Known() || clientlog.Occurrences(errors) < many {
-		return false
-	}
-	start := g.Window().From.Add(-g.Settings.PollInterval.Duration())
-	before := lists.Filter(g.History, func(e *clientlog.Event) bool { return e.Is(evidence.DownstreamError) && e.At.Before(start) })
-	perMinute := float64(clientlog.Occurrences(errors)) / max(g.Window().Duration().Minutes(), 1)
-	if len(before) == 0 {
-		return perMinute >= many
-	}
-	return perMinute >= many*max(1, float64(clientlog.Occurrences(before))/max(start.Sub(before[0].At).Minutes(), 1))
 }

@@ -6,14 +6,17 @@ import (
 	"strconv"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
-	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var fetchStarved = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.FetchStarved,
 		Title: "Members wait for data while lag grows",
@@ -26,15 +29,30 @@ var fetchStarved = Rule{
 
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Explains: causes(diagnosis.UnderProvisioned, diagnosis.UnevenAssignment, diagnosis.TooFewPartitions, diagnosis.RetentionLoss),
-	Judge:    judgeFetchStarved,
-}
+	Nature: causal.General,
+	Harm:   causal.FallsBehind,
+	Brings: effects(overloadsMember),
+	Shows:  effects(starvesFetches),
+	Remedy: tuning.NotThePollSettings("the members wait for data that arrives too slowly. Look at the network " +
+		"and at quotas."),
+	Charts: []charts.ID{charts.Network, charts.Threads},
+	Detect: detectFetchStarved,
+})
 
-func judgeFetchStarved(g *episode.Episode) Outcome {
+const (
+	// busyEnough is the share of stacks in the handler at which threads can't be said to wait for data.
+	busyEnough = 2.0 / 3
+	// fewestIdleStacks rules out that a busy thread was caught in poll by chance.
+	fewestIdleStacks = 3
+	// smallFetch is a quarter of the default for one partition, which already limits a distant consumer.
+	smallFetch = 256 << 10
+)
+
+func detectFetchStarved(g *episode.Episode) Result {
 	behind := g.Losing
-	// Too short a look to see the lag grow is made up for by a backlog on one host alone.
-	unjudged := len(behind)+len(g.Frozen) == 0 && (g.Now() == lag.Unknown || g.Now() == lag.Rising)
-	brief := unjudged && confinedToOneHost(g, g.Lagging)
+	// If the capture is too short to show a trend, accept a backlog confined to one host.
+	noTrend := len(behind)+len(g.Frozen) == 0 && slices.Contains([]lag.Trend{lag.Unknown, lag.Rising}, g.Now())
+	brief := noTrend && confinedToOneHost(g, g.Lagging)
 	if brief {
 		behind = g.Lagging
 	}
@@ -42,36 +60,46 @@ func judgeFetchStarved(g *episode.Episode) Outcome {
 		return cannotTell(needOffsets)
 	}
 	threads := g.ThreadsOf(behind)
+	sampled := stacks.Of(threads)
 	if !g.Starved(behind) {
-		if sampled := stacks.Of(threads); len(sampled) >= 2 && 3*len(stacks.Busy(sampled)) > 2*len(sampled) {
+		if len(sampled) >= 2 && stacks.Share(sampled, stacks.InHandler) > busyEnough {
 			return ruledOut(fmt.Sprintf("The consumer threads were in the handler in %d of %d stacks.", len(stacks.Busy(sampled)), len(sampled)))
 		}
 		return cannotTell(needDumps)
 	}
-	// A dump of a healthy process looks the same, so it must be known to be of an owner's.
-	tied := slices.ContainsFunc(threads, func(t *stacks.Thread) bool {
-		return slices.ContainsFunc(behind, func(b *lag.Track) bool {
-			return t.Consumer != nil && b.Owner.Consumer == t.Consumer || subjects.SameHost(t.Host, b.Owner.Host)
-		})
-	})
-	allBehind := !slices.ContainsFunc(g.Shares(), func(s lag.Share) bool { return len(s.Lagging) == 0 })
-	f := Finding{Step: "Records reach the consumers too slowly"}
-	f.Confidence = likelyIf(!brief && (tied || allBehind) && len(stacks.Of(threads)) >= 3)
+	f := &Finding{Step: "Records reach the consumers too slowly"}
+	f.timeByOffsets(g, behind)
 	f.addTracks(behind)
 	f.addThreads(threads)
-	f.claim(waitingInPoll(threads))
+	text, quote := waitingInPoll(threads)
+	f.claim(provesIf(!brief && areOwners(g, threads, behind) && len(sampled) >= fewestIdleStacks), text, quote)
 	f.claimSharedHost(g, behind)
-	f.claimGrowth(g, behind)
-	f.Summary = fmt.Sprintf("The consumers%s wait for data while lag builds up on %s. The handler and the poll settings are not the problem.",
-		prefixed(" on ", human.List(f.Hosts)), trackNames(behind))
+	f.claimGrowth(showsImpact, g, behind)
+	f.claimSmallFetches(g)
+	f.Summary = fmt.Sprintf("The consumers%s wait for data while lag builds up on %s. "+
+		"The handler and the poll settings are not the problem.", prefixed(" on ", human.List(f.Hosts)), trackNames(behind))
 	f.Unknown = "What holds the fetches back is not shown."
+	f.advise(diagnosis.Investigate, "Check the network link"+prefixed(" of ", human.List(f.Hosts))+", then the broker's quotas and load.")
+	return found(f)
+}
+
+// areOwners reports whether the threads are known to be of members that lag. A healthy member's look the same.
+func areOwners(g *episode.Episode, threads []*stacks.Thread, behind []*lag.Track) bool {
+	everyMemberLags := !slices.ContainsFunc(g.Shares(), func(s lag.Share) bool { return len(s.Lagging) == 0 })
+	return everyMemberLags || slices.ContainsFunc(threads, func(t *stacks.Thread) bool {
+		return slices.ContainsFunc(behind, func(track *lag.Track) bool {
+			sameConsumer := t.Consumer != nil && track.Owner.Consumer == t.Consumer
+			return sameConsumer || evidence.SameHost(t.Host, track.Owner.Host)
+		})
+	})
+}
+
+func (f *Finding) claimSmallFetches(g *episode.Episode) {
 	for _, key := range []string{"max.partition.fetch.bytes", "fetch.max.bytes"} {
-		const smallFetch = 256 << 10
-		if size, err := strconv.Atoi(g.Settings.Values[key].Text); err == nil && size < smallFetch {
-			f.claim(fmt.Sprintf("%s is only %s, so each round trip brings little.", key, human.Number(size)), g.Settings.Values[key].Quote)
+		setting := g.Settings.Values[key]
+		if size, err := strconv.Atoi(setting.Text); err == nil && size < smallFetch {
+			f.claim(supports, fmt.Sprintf("%s is only %s, so each round trip brings little.", key, human.Number(size)), setting.Quote)
 			f.advise(diagnosis.Fix, "Raise "+key+" to its default.")
 		}
 	}
-	f.advise(diagnosis.Investigate, "Check the network link"+prefixed(" of ", human.List(f.Hosts))+", then the broker's quotas and load.")
-	return found(f)
 }

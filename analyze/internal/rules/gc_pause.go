@@ -6,18 +6,21 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
-var gcPause = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.GCPause,
 		Title: "Garbage collection freezes the process",
@@ -29,11 +32,14 @@ var gcPause = Rule{
 
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
 	},
-	Explains: haltsAnd(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.CPUSaturated, diagnosis.BrokerUnavailable,
-		diagnosis.TooFewPartitions, diagnosis.FetchStarved),
+	Brings: effects(freezesProcess, burnsCPU),
+	Shows:  effects(fillsHeap),
+	Remedy: tuning.WontFix("the whole process freezes, and longer timeouts only hide that. Fix the " +
+		"heap or the collector."),
+	Charts:  []charts.ID{charts.GC, charts.Members},
 	Applies: clients.Profile.MayBeOnJVM,
-	Judge:   judgeGCPause,
-}
+	Detect:  detectGCPause,
+})
 
 const (
 	// thrashing is the share of time paused at which a consumer loses real throughput; busy healthy JVMs stay under a tenth.
@@ -45,7 +51,7 @@ func troubledGC(g *episode.Episode) []resources.GC {
 	return onTroubledHosts(g, g.GC, func(gc resources.GC) string { return gc.Host })
 }
 
-func judgeGCPause(g *episode.Episode) Outcome {
+func detectGCPause(g *episode.Episode) Result {
 	all := troubledGC(g)
 	if len(all) == 0 {
 		return cannotTell(needGC)
@@ -89,46 +95,60 @@ func fatalPause(g *episode.Episode, gc resources.GC) (resources.Pause, *clientlo
 	return resources.Pause{}, nil
 }
 
-func gcDropsMember(g *episode.Episode, gc resources.GC, pause resources.Pause, drop *clientlog.Event) Outcome {
-	f := Finding{
-		Confidence: diagnosis.Likely, Step: "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage",
-		Silence: gc.Longest().Duration,
-	}
+func gcDropsMember(g *episode.Episode, gc resources.GC, pause resources.Pause, drop *clientlog.Event) Result {
+	f := gcFinding(gc)
+	f.Step = "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage"
 	f.addEvents([]*clientlog.Event{drop})
-	f.Hosts = merged(f.Hosts, gc.Host)
-	f.claim(fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
-	f.claim("The member lost its place in the group"+at(drop.At)+".", drop.Quote())
+	f.claim(proves, fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
+	if pause.Span.Known() && !drop.At.IsZero() {
+		f.claim(supports, "The member lost its place in the group"+at(drop.At)+".", drop.Quote())
+	} else {
+		f.claim(showsImpact, "The member lost its place in the group"+at(drop.At)+
+			". The two can't be lined up, as one of the sources has no time of day.", drop.Quote())
+	}
 	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
 	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it lost its place in the group.",
 		prefixed(" on ", gc.Host), human.Duration(pause.Duration))
 	f.adviseOnGC(gc)
-	if !pause.Span.Known() || drop.At.IsZero() {
-		f.claim("The two can't be lined up exactly, as one of the sources has no time of day.")
-		return found(f)
-	}
-	return f.corroborated()
+	return found(f)
 }
 
-func gcTakesTime(g *episode.Episode, gc resources.GC) Outcome {
+// gcFinding begins with the first stop that is long beside the longest, or earlier if that is the first on record.
+func gcFinding(gc resources.GC) *Finding {
+	const within = 10 // times shorter than the longest
 	longest := gc.Longest()
-	f := Finding{Step: "The JVM spends " + human.Percent(gc.Share()) + " of its time collecting garbage"}
-	f.Confidence = likelyIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known())
-	f.Hosts, f.Silence = merged(nil, gc.Host), longest.Duration
-	f.claim(fmt.Sprintf("Collections took %s of %s; the longest stop was %s.",
-		human.Percent(gc.Share()), human.Duration(gc.Watched), human.Duration(longest.Duration)), longest.Quote, gc.Quote)
+	f := &Finding{Place: Place{Hosts: merged(nil, gc.Host)}, Silence: longest.Duration}
+	long := lists.Filter(gc.Pauses, func(p resources.Pause) bool { return p.Span.Known() && within*p.Duration >= longest.Duration })
+	if len(long) == 0 {
+		return f
+	}
+	f.Timing = causal.Timing{Onset: causal.Interval{Latest: long[0].Span.From}, LastSeen: long[len(long)-1].Span.To}
+	if long[0] != gc.Pauses[0] {
+		f.Onset.Earliest = long[0].Span.From.Add(-commitJitter) // counters are read only now and then
+	}
+	f.addMoment(longest.Span.From, true, longest.Quote,
+		"The longest stop for garbage collection begins, and lasts "+human.Duration(longest.Duration)+".")
+	return f
+}
+
+func gcTakesTime(g *episode.Episode, gc resources.GC) Result {
+	longest, share := gc.Longest(), human.Percent(gc.Share())
+	f := gcFinding(gc)
+	f.Step = "The JVM spends " + share + " of its time collecting garbage"
+	// Without a sight of the lag, nothing shows that this JVM had records waiting.
+	f.claim(provesIf(inTrouble(g) && gc.Share() >= thrashing && longest.Span.Known()),
+		fmt.Sprintf("Collections took %s of %s; the longest stop was %s.", share, human.Duration(gc.Watched), human.Duration(longest.Duration)),
+		longest.Quote, gc.Quote)
 	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
 	f.Summary = fmt.Sprintf("The JVM%s spends %s of its time collecting garbage, and no record is handled meanwhile.",
-		prefixed(" on ", gc.Host), human.Percent(gc.Share()))
-	if !inTrouble(g) {
-		f.Role = diagnosis.Risk
-	}
+		prefixed(" on ", gc.Host), share)
 	f.adviseOnGC(gc)
-	return f.corroborated()
+	return found(f)
 }
 
 func (f *Finding) adviseOnGC(gc resources.GC) {
 	if gc.HeapFull {
-		f.claim("Full collections no longer free the heap.", gc.Quote)
+		f.claim(supports, "Full collections no longer free the heap.", gc.Quote)
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", gc.Host)+" with a larger heap (-Xmx).")
 	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.",

@@ -7,6 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
@@ -14,18 +15,22 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Healthy describes the verdict for evidence that holds no episode.
-var Healthy = diagnosis.Explanation{
-	Cause: diagnosis.Healthy,
-	Title: "The group is healthy",
-	What:  "The evidence holds no incident. Any lag that a dashboard shows is not a backlog, or is one that is draining with no fault in sight.",
-	How: "Each commit catches up with what had been written. That spares the sawtooth of periodic commits, a lag of 1 from transaction markers, " +
-		"quiet topics, abandoned offsets, assign() users without members, and rolling deploys. It always needs offsets: a quiet log proves nothing.",
-	Do: "Nothing. If an alert fired, base it on lag in time over several commit intervals.",
+var Healthy = &Rule{
+	Explanation: diagnosis.Explanation{
+		Cause: diagnosis.Healthy,
+		Title: "The group is healthy",
+		What:  "The evidence holds no incident. Any lag that a dashboard shows is not a backlog, or is one that is draining with no fault in sight.",
+		How: "Each commit catches up with what had been written. That spares the sawtooth of periodic commits, a lag of 1 from transaction markers, " +
+			"quiet topics, abandoned offsets, assign() users without members, and rolling deploys. It always needs offsets: a quiet log proves nothing.",
+		Do: "Nothing. If an alert fired, base it on lag in time over several commit intervals.",
+	},
+	Remedy: tuning.Remedy{Change: tuning.NoneNeeded, Why: "No setting needs to change."},
 }
 
 // Calm words a healthy verdict. It is nil unless offsets show that the group keeps up.
@@ -34,12 +39,13 @@ func Calm(g *episode.Episode) *Finding {
 	if g.Incident != nil && !g.Incident.Tentative || now != lag.CaughtUp && now != lag.Draining {
 		return nil
 	}
-	f := &Finding{Confidence: likelyIf(len(g.Lag) >= 3 || g.TotalLag().Value <= int64(lag.MarkerLag*len(g.Tracks)))}
-	reasons := []string{f.claimPace(g)}
+	f := &Finding{Timing: seenAt(g.Span.From)}
+	watched := len(g.Lag) >= 3 || g.TotalLag().Value <= int64(lag.MarkerLag*len(g.Tracks))
+	reasons := []string{f.claimPace(provesIf(watched), g)}
 	if g.AssignsManually() {
 		reasons = append(reasons, "It has no members because its consumers use assign(); their commits show that they are alive.")
-	} else if empty := emptyCensuses(g); len(empty) > 0 && g.MemberSamples[len(g.MemberSamples)-1].Empty() {
-		f.Confidence = diagnosis.Possible
+	} else if empty := emptySamples(g); len(empty) > 0 && g.MemberSamples[len(g.MemberSamples)-1].Empty() {
+		f.claim(contradicts, "The group has no members.", empty[len(empty)-1].Quote)
 		reasons = append(reasons, "It has no members, though, so new records would wait.")
 	}
 	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
@@ -54,19 +60,19 @@ func Calm(g *episode.Episode) *Finding {
 		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.",
 			human.Number(lag.Sum(g.Abandoned).Value), topics)
 		reasons = append(reasons, reason)
-		f.claim(reason, g.Abandoned[0].Last.Quote())
-		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts.",
+		f.claim(showsImpact, reason, g.Abandoned[0].Last.Quote())
+		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts. That can't be undone.",
 			groupsTool(g, "--delete-offsets --topic "+shellescape.Quote(g.Abandoned[0].Topic)))
 	}
 	if work := g.WorkOf(nil, timespan.Span{}); work.Records > 0 && len(g.Evictions) == 0 {
-		f.claim("The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", handling.ActivityQuote(work.Last))
+		f.claim(supports, "The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", handling.ActivityQuote(work.Last))
 	}
 	f.Summary = strings.Join(reasons, " ")
-	return f.corroborated().Finding
+	return f
 }
 
 // claimPace says how the offsets move, and returns the reason why that is no incident.
-func (f *Finding) claimPace(g *episode.Episode) string {
+func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 	backlog := g.TotalLag().Value
 	var quotes []cite.Quote
 	var peak int64
@@ -78,7 +84,7 @@ func (f *Finding) claimPace(g *episode.Episode) string {
 		}
 	}
 	if len(g.Lag) < 2 {
-		f.claim("The lag is "+human.Count(backlog, "record")+" in all, in a single view of the group.", quotes...)
+		f.claim(bearing, "The lag is "+human.Count(backlog, "record")+" in all, in a single view of the group.", quotes...)
 	} else {
 		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
 		text := fmt.Sprintf("Over %s the lag went from %s to %s",
@@ -87,7 +93,7 @@ func (f *Finding) claimPace(g *episode.Episode) string {
 			text += fmt.Sprintf(", with %s written and %s committed",
 				human.Count(last.Produced.Value, "record"), human.Number(last.Consumed.Value))
 		}
-		f.claim(text+".", quotes...)
+		f.claim(bearing, text+".", quotes...)
 	}
 	produced, cadence := lag.ProduceRate(g.Tracks, timespan.Span{}), g.CommitCadence
 	switch {

@@ -15,9 +15,11 @@ import (
 
 // ownedOn keeps the partitions whose owner may run on a host.
 func ownedOn(tracks []*lag.Track, host string) []*lag.Track {
-	return lists.Filter(tracks, func(t *lag.Track) bool {
-		return t.Owner.Host == "" || subjects.MayBeAmong(host, []string{t.Owner.Host})
-	})
+	return lists.Filter(tracks, func(t *lag.Track) bool { return mayBeOwnedOn(t, host) })
+}
+
+func mayBeOwnedOn(t *lag.Track, host string) bool {
+	return t.Owner.Host == "" || subjects.MayBeAmong(host, []string{t.Owner.Host})
 }
 
 // onTroubledHosts keeps the readings that may be from a host whose members lag or dropped out.
@@ -46,5 +48,5 @@ func (f *Finding) claimSharedHost(g *episode.Episode, tracks []*lag.Track) {
 	if processes := lists.Distinct(tracks, func(t *lag.Track) string { return t.Owner.Process }); len(processes) > 1 {
 		text += ", in processes " + human.List(processes)
 	}
-	f.claim(text+".", worst(g, tracks).Last.Quote())
+	f.claim(showsImpact, text+".", worst(g, tracks).Last.Quote())
 }

@@ -5,14 +5,18 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var hotPartition = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.HotPartition,
 		Title: "A few partitions get most of the traffic",
@@ -25,63 +29,66 @@ var hotPartition = Rule{
 
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Explains: causes(diagnosis.UnderProvisioned, diagnosis.UnevenAssignment, diagnosis.TooFewPartitions, diagnosis.RetentionLoss),
-	Judge:    judgeHotPartition,
-}
+	Harm:   causal.FallsBehind,
+	Brings: effects(overloadsMember),
+	Remedy: tuning.NotThePollSettings("one partition gets more than its owner can handle. Spread the keys.").ByCapacity(),
+	Charts: []charts.ID{charts.EachPartition},
+	Detect: detectHotPartition,
+})
 
-// skew is how many times the usual traffic makes a partition hot; ordinary hashing stays well under 2.
-const skew = 2.5
+const (
+	// skew is how many times the usual traffic makes a partition hot; ordinary hashing stays well under 2.
+	skew = 2.5
+	// keySample is enough records to see which key dominates.
+	keySample = 1000
+)
 
-func judgeHotPartition(g *episode.Episode) Outcome {
-	lagging, timed := g.Lagging, g.HasOffsetSeries()
-	traffic := func(t *lag.Track) float64 {
-		if timed {
-			return t.ProduceRate(g.Worsening()).Value
-		}
-		return float64(t.Last.HighWatermark.Value) // all that was ever written
-	}
-	byTopic := map[string][]float64{}
-	for _, track := range g.Tracks {
-		byTopic[track.Topic] = append(byTopic[track.Topic], -traffic(track))
-	}
-	usual := map[string]float64{}
-	for topic, negated := range byTopic {
-		usual[topic] = -lists.Median(negated) // the lower middle, so that one of two can be hot
-	}
-	hot := lists.Filter(lagging, func(t *lag.Track) bool {
-		// In one view, only an owner that has done as much as the others is known to work.
-		works := timed || t.Owner.Member != "" && float64(t.Last.Committed.Value) >= usual[t.Topic]/2
-		return works && traffic(t) > 0 && traffic(t) >= skew*usual[t.Topic] && len(byTopic[t.Topic]) > 1
-	})
-	if len(hot) == 0 {
-		if timed && slices.ContainsFunc(lagging, func(t *lag.Track) bool { return len(byTopic[t.Topic]) > 1 && traffic(t) > 0 }) {
-			return ruledOut("The lagging partitions are written no faster than their topic's others.")
-		}
+// detectHotPartition goes by rates. Offsets alone count all that was ever written, which differs as
+// much between an old partition and one that was added later.
+func detectHotPartition(g *episode.Episode) Result {
+	rate := func(t *lag.Track) float64 { return t.ProduceRate(g.Worsening()).Value }
+	usual := usualByTopic(g.Tracks, rate)
+	written := lists.Filter(g.Lagging, func(t *lag.Track) bool { return usual[t.Topic].Known && rate(t) > 0 })
+	hot := lists.Filter(written, func(t *lag.Track) bool { return rate(t) >= skew*usual[t.Topic].Value })
+	switch {
+	case len(written) == 0:
 		return cannotTell(needOffsets)
-	}
-	track := worst(g, hot)
-	f := Finding{Step: "The keys send most records to " + trackNames(hot)}
-	f.addTracks(hot)
-	comparison := fmt.Sprintf("%s has had %s, against %s for its topic's usual partition",
-		track, human.Count(int64(traffic(track)), "record"), human.Number(int64(usual[track.Topic])))
-	if timed {
-		comparison = fmt.Sprintf("%s gets %s, against %s for its topic's usual partition",
-			track, human.Rate(traffic(track)), human.Rate(usual[track.Topic]))
-	}
-	f.claim(comparison+".", track.Last.Quote())
-	grows := f.claimGrowth(g, hot)
-	f.Confidence = likelyIf(grows)
-	if timed && !grows {
+	case len(hot) == 0:
+		return ruledOut("The lagging partitions are written no faster than their topic's others.")
+	case !slices.ContainsFunc(hot, g.LostGround):
 		return cannotTell() // skew slows a partition's owner; it does not stop it
 	}
-	if 2*lag.Sum(hot).Value < lag.Sum(lists.Filter(lagging, func(t *lag.Track) bool { return !g.Took(t, lag.Frozen) })).Value {
-		f.Role = diagnosis.Contributing
+	track := worst(g, hot)
+	f := &Finding{Step: "The keys send most records to " + trackNames(hot)}
+	f.timeAsStanding(g, hot)
+	f.addTracks(hot)
+	comparison := fmt.Sprintf("%s gets %s, against %s for its topic's usual partition",
+		track, human.Rate(rate(track)), human.Rate(usual[track.Topic].Value))
+	f.claim(proves, comparison+".", track.Last.Quote())
+	f.claimGrowth(showsImpact, g, hot)
+	working := lists.Filter(g.Lagging, func(t *lag.Track) bool { return !g.Took(t, lag.Frozen) })
+	if holdsLessThanHalf := 2*lag.Sum(hot).Value < lag.Sum(working).Value; holdsLessThanHalf {
+		f.is(causal.Circumstance)
 	}
-	f.claimHotFrame(lists.Filter(g.ThreadsOf(hot), func(t *stacks.Thread) bool { return t.Consumer != nil }))
+	f.claimHotFrame(supports, lists.Filter(g.ThreadsOf(hot), func(t *stacks.Thread) bool { return t.Consumer != nil }))
 	f.Summary = "The traffic is skewed: " + comparison + ", which is more than one consumer can handle. More consumers will not help."
 	f.adviseCommand(diagnosis.Investigate, "Find the key that dominates "+track.String()+". This only reads.",
-		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), 1000))+
+		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), keySample))+
 			" --property print.key=true --property print.value=false")
 	f.advise(diagnosis.Fix, "Spread that key at the producer, or handle the partition's records in parallel where their order allows.")
-	return f.corroborated()
+	return found(f)
+}
+
+// usualByTopic takes the lower middle value, so that one of two partitions can be hot. A topic of one has none.
+func usualByTopic(tracks []*lag.Track, value func(*lag.Track) float64) map[string]evidence.Maybe[float64] {
+	values := map[string][]float64{}
+	for _, track := range tracks {
+		values[track.Topic] = append(values[track.Topic], value(track))
+	}
+	usual := map[string]evidence.Maybe[float64]{}
+	for topic, all := range values {
+		slices.Sort(all)
+		usual[topic] = evidence.Maybe[float64]{Value: all[(len(all)-1)/2], Known: len(all) > 1}
+	}
+	return usual
 }

@@ -5,16 +5,20 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/incident"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var memberChurn = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.MemberChurn,
 		Title: "The group keeps rebalancing",
@@ -25,10 +29,18 @@ var memberChurn = Rule{
 		Do: "Stop what restarts the members, or give each its own instance id. " +
 			"Static membership and a cooperative assignor make a restart cheaper.",
 	},
-	Explains: causes(diagnosis.Stalled, diagnosis.NoConsumers, diagnosis.UnderProvisioned, diagnosis.RetentionLoss, diagnosis.TooFewPartitions,
-		diagnosis.UnevenAssignment, diagnosis.FetchStarved),
-	Judge: judgeMemberChurn,
-}
+	Nature: causal.General,
+	Harm:   causal.MembersDrop,
+	Brings: effects(rebalances),
+	Shows:  effects(rebalances),
+	Remedy: tuning.NotThePollSettings("members keep coming and going. Stop the restarts, and give each " +
+		"instance an id of its own."),
+	Charts: []charts.ID{charts.Members, charts.Restarts},
+	Detect: detectMemberChurn,
+})
+
+// rebalanceStorm is more rebalances than any start or deploy of a group brings.
+const rebalanceStorm = 10
 
 func restartLoops(g *episode.Episode) []*clientlog.Consumer {
 	return lists.Filter(g.Consumers, func(c *clientlog.Consumer) bool {
@@ -37,28 +49,29 @@ func restartLoops(g *episode.Episode) []*clientlog.Consumer {
 	})
 }
 
-func judgeMemberChurn(g *episode.Episode) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "The group rebalances again and again"}
+func detectMemberChurn(g *episode.Episode) Result {
+	f := &Finding{Step: "The group rebalances again and again"}
 	fenced, loops := g.EventsOf(evidence.InstanceFenced), restartLoops(g)
 	switch {
 	case g.Incident == nil:
 		return cannotTell(needLog)
 	case len(fenced) > 0:
-		f.blameInstanceID(fenced)
+		f.blameInstanceID(g, fenced)
 	case len(loops) > 0:
 		f.blameRestarts(loops[0])
 	case g.RebalancesOften(g.Events):
 		joins := g.EventsOf(evidence.Joined, evidence.GroupStabilized)
-		f.Confidence = likelyIf(g.Rebalances() >= 10 && len(g.Lagging) > 0)
-		f.claim(fmt.Sprintf("The group rebalanced %s%s.", human.Times(g.Rebalances()), generationWords(joins[len(joins)-1])), ends(joins)...)
+		f.Timing = churnTiming(g, clientlog.SpanOf(joins))
+		f.claim(provesIf(g.Rebalances() >= rebalanceStorm && len(g.Lagging) > 0),
+			fmt.Sprintf("The group rebalanced %s%s.", human.Times(g.Rebalances()), generationWords(joins[len(joins)-1])), ends(joins)...)
 		f.Summary = "The group keeps rebalancing, and consumes little while it does."
 		f.Unknown = "Why its members come and go is not shown."
 	case g.ReplacedOften():
-		f.Confidence = diagnosis.Possible
+		f.Timing = churnTiming(g, g.OwnerChanges())
 		f.Summary = "The group's members are replaced again and again, and it consumes little while it rebalances."
 		f.Unknown = "Whether they restart or are evicted is not shown."
 		if mostlyStalled(g) {
-			f.Role = diagnosis.Symptom // members that only restart get some work done in between
+			f.claim(contradicts, "Commits stood still for most of the time, and members that only restart get some work done in between.")
 		}
 	case logCovers(g) && len(g.Evictions)+g.Rebalances() == 0:
 		return ruledOut("The log shows no rebalance around the episode.")
@@ -68,7 +81,7 @@ func judgeMemberChurn(g *episode.Episode) Outcome {
 		return cannotTell(needLog)
 	}
 	if g.ReplacedOften() {
-		f.claim(fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.",
+		f.claim(supports, fmt.Sprintf("In the tables, a member is replaced or drops out and comes back %s.",
 			human.Times(g.Rejoins())), g.MemberSamples[len(g.MemberSamples)-1].Quote)
 	}
 	f.claimLag(g, g.Lagging)
@@ -78,7 +91,7 @@ func judgeMemberChurn(g *episode.Episode) Outcome {
 	}
 	f.advise(diagnosis.Prevent, "Use static membership and a cooperative assignor, so that one member's restart does not stop the others.")
 	f.adviseSplitting(g)
-	return f.corroborated()
+	return found(f)
 }
 
 func mostlyStalled(g *episode.Episode) bool {
@@ -96,11 +109,12 @@ func generationWords(e *clientlog.Event) string {
 	return ", reaching generation " + human.Number(e.Generation.Value)
 }
 
-func (f *Finding) blameInstanceID(fenced []*clientlog.Event) {
+func (f *Finding) blameInstanceID(g *episode.Episode, fenced []*clientlog.Event) {
 	f.addEvents(fenced)
 	id := human.List(lists.Distinct(fenced, func(e *clientlog.Event) string { return e.InstanceID }))
-	f.Step, f.Explains = "Two processes share one group.instance.id", causes(diagnosis.ConsumerDied, diagnosis.SessionTimeout, diagnosis.PoisonRecord)
-	f.claim("A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.", ends(fenced)...)
+	f.namesTheReason("Two processes share one group.instance.id", stopsConsumer, failsRecords)
+	f.Timing = errorTiming(g, fenced)
+	f.claim(proves, "A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.", ends(fenced)...)
 	f.Summary = "Two processes use the same group.instance.id" + inBrackets(id) + ", so each throws the other out of the group."
 	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, and stop the duplicate.")
 }
@@ -114,9 +128,25 @@ func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 		lines = c.Events
 	}
 	f.addEvents(lines)
-	// The broker sees a killed process as a lost session.
-	f.Step, f.Explains = "A consumer restarts again and again", causes(diagnosis.SessionTimeout)
+	f.namesTheReason("A consumer restarts again and again", losesHeartbeats) // the broker sees a kill as a lost session
+	f.Shows = effects(stopsConsumer)
+	// The first start is an ordinary one, and the second may be a deploy.
+	f.Timing = causal.Timing{Onset: causal.Interval{Earliest: starts[0], Latest: starts[2]}, LastSeen: starts[len(starts)-1]}
 	how := fmt.Sprintf("%s in %s", human.Times(len(starts)), human.Duration(starts[len(starts)-1].Sub(starts[0])))
-	f.claim(sentence(c.Name)+" was started "+how+".", ends(lines)...)
+	f.claim(proves, sentence(c.Name)+" was started "+how+".", ends(lines)...)
 	f.Summary = sentence(c.Name) + " keeps restarting (" + how + "), and the group rebalances each time."
+}
+
+// namesTheReason is for churn that is no symptom of dropped members, but what drops them.
+func (f *Finding) namesTheReason(step string, brings ...causal.Effect) {
+	f.Step, f.Brings, f.Shows = step, brings, []causal.Effect{}
+}
+
+// churnTiming can't tell the first rebalances from a start or a deploy, so it is sure of them only halfway through.
+func churnTiming(g *episode.Episode, span timespan.Span) causal.Timing {
+	if !span.Known() {
+		return causal.Timing{}
+	}
+	onset := causal.Interval{Earliest: span.From.Add(-incident.Lead(g.Settings)), Latest: span.From.Add(span.Duration() / 2)}
+	return causal.Timing{Onset: onset, LastSeen: span.To}
 }

@@ -7,14 +7,18 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var networkSaturated = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.NetworkSaturated,
 		Title: "The host's network link is full",
@@ -26,10 +30,14 @@ var networkSaturated = Rule{
 			"The poll settings are not the problem.",
 		GivesWayTo: causes(diagnosis.FetchStarved),
 	},
-	Explains: causes(diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.UnevenAssignment, diagnosis.TooFewPartitions,
-		diagnosis.Stalled, diagnosis.RetentionLoss),
-	Judge: judgeNetworkSaturated,
-}
+	Harm:   causal.FallsBehind,
+	Brings: effects(starvesFetches, stopsCommits),
+	Shows:  effects(capsTraffic),
+	Remedy: tuning.NotThePollSettings("the host's link is full, and no setting makes it carry more. Move a " +
+		"process to another host, or compress the records."),
+	Charts: []charts.ID{charts.Network, charts.Threads},
+	Detect: detectNetworkSaturated,
+})
 
 const (
 	// Shares of a stated link speed. Overheads and other traffic keep a full link well below 100%.
@@ -42,7 +50,7 @@ func troubledLinks(g *episode.Episode) []resources.Link {
 	return onTroubledHosts(g, g.Links, func(link resources.Link) string { return link.Host })
 }
 
-func judgeNetworkSaturated(g *episode.Episode) Outcome {
+func detectNetworkSaturated(g *episode.Episode) Result {
 	lagging := g.TracksThat(lag.Growing, lag.Standing, lag.Rising, lag.Paused)
 	if len(lagging) == 0 && g.Now() == lag.Unknown {
 		lagging = g.Lagging
@@ -55,7 +63,7 @@ func judgeNetworkSaturated(g *episode.Episode) Outcome {
 		return cannotTell(needNetwork, needOffsets)
 	}
 	for _, link := range links {
-		if outcome := judgeLink(g, link, lagging); outcome.Finding != nil {
+		if outcome := detectLink(g, link, lagging); outcome.Findings != nil {
 			return outcome
 		}
 	}
@@ -74,7 +82,7 @@ func loadOf(g *episode.Episode, link resources.Link) float64 {
 	return 8 * max(link.Receiving, link.Sending) / g.Hints.LinkSpeed
 }
 
-func judgeLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Outcome {
+func detectLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Result {
 	there := ownedOn(lagging, link.Host)
 	load := loadOf(g, link)
 	if len(there) == 0 || g.Hints.LinkSpeed > 0 && load < farBelow {
@@ -87,7 +95,8 @@ func judgeLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Ou
 		return cannotTell()
 	}
 
-	f := Finding{Confidence: likelyIf(full || waiting), Step: "The network link" + prefixed(" of ", link.Host) + " is full"}
+	f := &Finding{Step: "The network link" + prefixed(" of ", link.Host) + " is full"}
+	f.timeAsStanding(g, there)
 	f.addTracks(there)
 	host := cmp.Or(link.Host, human.List(f.Hosts), "the consumer's host")
 	f.claimSharedHost(g, there)
@@ -98,10 +107,17 @@ func judgeLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Ou
 	if load > 0 {
 		text += ", which is " + human.Percent(load) + " of the stated link speed"
 	}
-	f.claim("Interface "+text+".", link.First, link.Last)
+	quotes := []cite.Quote{link.First, link.Last}
+	if measured := load >= nearCapacity && len(g.Still) < len(lagging); waiting && !measured {
+		// A plateau proves nothing without the waiting threads, so they are no second witness.
+		_, idle := waitingInPoll(threads)
+		quotes = []cite.Quote{link.First, idle, link.Last}
+	}
+	f.claim(provesIf(full || waiting), "Interface "+text+".", quotes...)
 	if waiting {
 		f.addThreads(threads)
-		f.claim(waitingInPoll(threads))
+		words, idle := waitingInPoll(threads)
+		f.claim(supports, words, idle)
 	}
 	f.claimLag(g, there)
 	f.Summary = fmt.Sprintf("The network link of %s is full at %s, so its consumers%s wait for data while lag builds up on %s. "+
@@ -116,10 +132,7 @@ func judgeLink(g *episode.Episode, link resources.Link, lagging []*lag.Track) Ou
 	}
 	f.advise(diagnosis.Prevent, "Place consumers by the traffic that they pull, and alert on each host's link. "+
 		"Compression at the producer cuts that traffic.")
-	if load >= nearCapacity && len(g.Still) < len(lagging) {
-		return f.corroborated()
-	}
-	return Outcome{Finding: &f, Needs: []Need{needLinkSpeed}}
+	return found(f, needLinkSpeed)
 }
 
 // isFull judges a link by the speed that was stated, or else advertised.

@@ -6,18 +6,19 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var notCommitting = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.NotCommitting,
 		Title: "Records are consumed and never committed",
@@ -28,11 +29,15 @@ var notCommitting = Rule{
 			"decide whether the replay is acceptable.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
-	Explains: causes(diagnosis.Stalled, diagnosis.RetentionLoss),
-	Judge:    judgeNotCommitting,
-}
+	Harm:   causal.Standstill,
+	Brings: effects(stopsCommits, agesBacklog),
+	Shows:  effects(blocksPartition),
+	Remedy: tuning.NotThePollSettings("records are handled, but nothing commits their offsets. Commit in the " +
+		"code, or turn auto commit on.").AtAnySpeed(),
+	Detect: detectNotCommitting,
+})
 
-func judgeNotCommitting(g *episode.Episode) Outcome {
+func detectNotCommitting(g *episode.Episode) Result {
 	if commitsMove(g) {
 		return ruledOut(offsetsMove)
 	}
@@ -42,16 +47,38 @@ func judgeNotCommitting(g *episode.Episode) Outcome {
 	if len(g.Evictions) > 0 {
 		return cannotTell()
 	}
-	const enough = 20 // partitions of one application behave alike
-	still := g.Still
-	for _, track := range lists.First(still, enough) {
-		span := uncommitted(g, track)
-		work := g.WorkOf(track.Owner.Consumer, span)
-		if why := pastOneBatch(g, track, work); why != "" && span.To.Sub(work.To) < span.Duration()/2 {
-			return notCommittingOn(g, track, work, why)
+	var working []*lag.Track
+	for _, own := range lists.Series(g.Still, func(t *lag.Track) string { return t.Owner.Member }, byPartition) {
+		if slices.ContainsFunc(lists.First(own, tracksTried), func(t *lag.Track) bool { return uncommittedWorkOn(g, t).why != "" }) {
+			working = append(working, own...)
+		}
+	}
+	for _, track := range working {
+		if work := uncommittedWorkOn(g, track); work.why != "" {
+			return notCommittingOn(g, working, track, work)
 		}
 	}
 	return cannotTell(needLog, needOffsets)
+}
+
+// tracksTried bounds the work, as the partitions of one member behave alike.
+const tracksTried = 3
+
+func byPartition(a, b *lag.Track) int { return a.Compare(b.Partition) }
+
+// lostWork is what was handled while a partition went without a commit.
+type lostWork struct {
+	handling.Work
+	why string // it can't be one long batch; empty if it can
+}
+
+func uncommittedWorkOn(g *episode.Episode, track *lag.Track) lostWork {
+	span := uncommitted(g, track)
+	work := g.WorkOf(track.Owner.Consumer, span)
+	if stoppedEarly := span.To.Sub(work.To) >= span.Duration()/2; stoppedEarly {
+		return lostWork{}
+	}
+	return lostWork{work, pastOneBatch(g, track, work)}
 }
 
 // uncommitted is the span in which records came to a partition and no commit did.
@@ -89,29 +116,26 @@ func pastOneBatch(g *episode.Episode, track *lag.Track, work handling.Work) stri
 	return ""
 }
 
-func notCommittingOn(g *episode.Episode, track *lag.Track, work handling.Work, why string) Outcome {
-	working := lists.Filter(g.Consumers, func(c *clientlog.Consumer) bool { return g.WorkOf(c, work.Span).Records > 0 })
-	still := lists.Filter(g.Still, func(t *lag.Track) bool {
-		return t.Owner.Consumer == nil || slices.Contains(working, t.Owner.Consumer)
-	})
+func notCommittingOn(g *episode.Episode, still []*lag.Track, track *lag.Track, work lostWork) Result {
 	// A client that commits once a minute looks the same for a minute.
 	overdue := g.Took(track, lag.Frozen) || uncommitted(g, track).Duration() > lag.LongestCommitInterval
 	auto := g.Settings.Values["enable.auto.commit"]
 	if !overdue && (auto.Text != "false" || g.Now() == lag.CaughtUp) {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: likelyIf(overdue), Step: "Offsets are not committed"}
+	f := &Finding{Step: "Offsets are not committed"}
+	f.timeByOffsets(g, still)
 	f.addTracks(still)
-	f.claim(fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.",
-		human.Count(work.Records, "record"), human.Duration(work.Duration()), why),
+	f.claim(provesIf(overdue), fmt.Sprintf("The log shows %s handled in %s, %s, and no eviction or failed commit.",
+		human.Count(work.Records, "record"), human.Duration(work.Duration()), work.why),
 		handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last))
-	f.claimStill(g, still)
+	f.claimStill(supports, g, still)
 	if auto.Text == "false" {
-		f.claim("Automatic commits are off, so the application has to commit.", auto.Quote)
+		f.claim(supports, "Automatic commits are off, so the application has to commit.", auto.Quote)
 	}
 	f.Summary = "The consumers handle the records of " + trackNames(still) +
 		" and do not commit them. The lag is not real, but a restart would process it all again."
 	f.advise(diagnosis.Mitigate, "Do not restart the consumers until you know that handling those records twice is safe.")
 	f.advise(diagnosis.Fix, "Commit or acknowledge after each batch, or set enable.auto.commit=true.")
-	return f.corroborated()
+	return found(f)
 }

@@ -4,15 +4,17 @@ import (
 	"fmt"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var offsetReset = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.OffsetReset,
 		Title: "The group's position jumped",
@@ -22,9 +24,12 @@ var offsetReset = Rule{
 			"or the client logs that its offset was out of range.",
 		Do: "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
 	},
-	Explains: causes(diagnosis.UnderProvisioned, diagnosis.NoConsumers, diagnosis.Stalled, diagnosis.MemberChurn),
-	Judge:    judgeOffsetReset,
-}
+	Harm:   causal.PositionLost,
+	Brings: effects(growsLag, stopsCommits, emptiesGroup),
+	Shows:  effects(movesPosition),
+	Remedy: tuning.NotThePollSettings("the group's position jumped. Find out what moved it."),
+	Detect: detectOffsetReset,
+})
 
 // reset is an offset that was out of range, and where the client went instead.
 type reset struct {
@@ -49,29 +54,16 @@ func outOfRangeResets(g *episode.Episode) []reset {
 	return resets
 }
 
-func judgeOffsetReset(g *episode.Episode) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "The group's position jumps"}
-	for _, track := range g.Tracks {
-		for _, jump := range lists.Filter(track.Jumps, func(j lag.Jump) bool { return g.Window().Holds(j.After.At) }) {
-			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
-			if f.addJump(track.Partition, to-from); len(f.Claims) == 0 {
-				f.Confidence = likelyIf(!jump.Inferred) // compaction leaves holes that look the same
-				f.claim(fmt.Sprintf("The committed offset of %s went from %d to %d%s.",
-					track, from, to, at(jump.After.At)), jump.Before.Quote(), jump.After.Quote())
-				f.adviseCommand(diagnosis.Mitigate,
-					"If the jump was not meant, stop the group and put each offset back. This is a dry run; --execute does it.",
-					moveCommand(g, track.Partition, from))
-			}
-		}
-	}
-	inTables := len(f.Claims) > 0
+func detectOffsetReset(g *episode.Episode) Result {
+	f := &Finding{Step: "The group's position jumps"}
+	inTables := f.claimJumps(g)
 	for i, reset := range outOfRangeResets(g) {
 		if !inTables {
 			f.addJump(reset.partition, reset.to.Offset.Value-reset.from.Offset.Value)
 		}
 		if i == 0 {
-			f.Confidence = diagnosis.Likely
-			f.claim(fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.",
+			f.Timing = firstOf(f.Timing, seenAt(reset.from.At))
+			f.claim(proves, fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.",
 				reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
 		}
 	}
@@ -84,18 +76,19 @@ func judgeOffsetReset(g *episode.Episode) Outcome {
 		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.",
 			partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
 	case len(gone) > 0:
+		f.Timing = seenAt(gone[0].At)
 		f.addPartitions(gone[0].Partitions...)
-		f.claim("The consumer's offset was out of range "+timesBetween(gone)+".", ends(gone)...)
+		f.claim(proves, "The consumer's offset was out of range "+timesBetween(gone)+".", ends(gone)...)
 		f.Summary = "The consumer's offset" + prefixed(" on ", partitionNames(f.Partitions)) +
 			" is no longer in the log, so its position is reset. Records are skipped or read again."
 	case len(beyond) > 0:
+		last := beyond[0].Last
+		f.Timing = seenAt(last.At)
 		f.addTracks(beyond)
-		f.Confidence = likelyIf(g.HasOffsetSeries())
-		f.claim(fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.",
-			beyond[0], beyond[0].Last.Committed.Value, beyond[0].Last.HighWatermark.Value), beyond[0].Last.Quote())
-		f.Summary = "The committed offset on " + trackNames(beyond) +
-			" lies past the end of the log, as after a topic is created anew or truncated. The lag shown is not real, " +
-			"and records may be skipped."
+		f.claim(provesIf(g.HasOffsetSeries()), fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.",
+			beyond[0], last.Committed.Value, last.HighWatermark.Value), last.Quote())
+		f.Summary = "The committed offset on " + trackNames(beyond) + " lies past the end of the log, as after a topic is " +
+			"created anew or truncated. The lag shown is not real, and records may be skipped."
 	case g.HasOffsetSeries():
 		return ruledOut("No committed offset jumped.")
 	default:
@@ -103,7 +96,32 @@ func judgeOffsetReset(g *episode.Episode) Outcome {
 	}
 	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, "+
 		"or a topic that was created anew.")
-	return f.corroborated()
+	return found(f)
+}
+
+// claimJumps tells of the first jump that the tables show, and says how to undo them all.
+func (f *Finding) claimJumps(g *episode.Episode) bool {
+	before, proved := map[evidence.Partition]int64{}, true
+	for _, track := range g.Tracks {
+		for i, jump := range lists.Filter(track.Jumps, func(j lag.Jump) bool { return g.Window().Holds(j.After.At) }) {
+			from, to := jump.Before.Committed.Value, jump.After.Committed.Value
+			f.addJump(track.Partition, to-from)
+			f.Timing, proved = firstOf(f.Timing, jumpTiming(jump)), proved && !jump.Inferred
+			if i == 0 {
+				before[track.Partition] = from
+			}
+			if len(f.Claims) == 0 {
+				f.claim(provesIf(!jump.Inferred), // compaction leaves holes that look the same
+					fmt.Sprintf("The committed offset of %s went from %d to %d%s.", track, from, to, at(jump.After.At)),
+					jump.Before.Quote(), jump.After.Quote())
+			}
+		}
+	}
+	if len(before) > 0 && proved {
+		f.adviseCommand(diagnosis.Mitigate, "If the jump was not meant, stop the group and put back the offsets that were last seen before it. "+
+			dryRunWarning, moveCommand(g, before))
+	}
+	return len(before) > 0
 }
 
 func (f *Finding) addJump(partition evidence.Partition, by int64) {

@@ -2,20 +2,23 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var openTransaction = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.OpenTransaction,
 		Title: "A producer's open transaction blocks the reader",
@@ -27,11 +30,14 @@ var openTransaction = Rule{
 
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
-	Explains: halts,
-	Judge:    judgeOpenTransaction,
-}
+	Harm:   causal.Standstill,
+	Brings: effects(blocksPartition),
+	Remedy: tuning.WontFix("a read_committed consumer can't pass an open transaction. End it at the " +
+		"producer.").AtAnySpeed(),
+	Detect: detectOpenTransaction,
+})
 
-func judgeOpenTransaction(g *episode.Episode) Outcome {
+func detectOpenTransaction(g *episode.Episode) Result {
 	isolation := g.Settings.Values["isolation.level"]
 	if strings.EqualFold(isolation.Text, "read_uncommitted") && isolation.Provenance == diagnosis.Seen {
 		return ruledOut("The consumers read uncommitted records, so transactions don't hold them up.")
@@ -53,7 +59,7 @@ func judgeOpenTransaction(g *episode.Episode) Outcome {
 	})
 	switch unstable := g.EventsOf(evidence.UnstableOffsets); {
 	case len(blocked) == 0 && len(unstable) > 0 && g.Incident != nil && !commitsMove(g):
-		return unstableOffsets(unstable)
+		return unstableOffsets(g, unstable)
 	case len(blocked) == 0 && len(known) > 0:
 		return ruledOut("No lagging partition is waiting at its last stable offset.")
 	case len(blocked) == 0 && commitsMove(g):
@@ -63,13 +69,15 @@ func judgeOpenTransaction(g *episode.Episode) Outcome {
 	}
 	track := worst(g, blocked)
 	point := view(track)
-	f := Finding{Step: "A producer leaves a transaction open"}
+	f := &Finding{Step: "A producer leaves a transaction open"}
+	f.timeByOffsets(g, blocked)
 	f.addPartitions(lag.Partitions(blocked)...)
-	f.claim(fmt.Sprintf("The group has read %s up to its last stable offset, %d; the %s after it wait for a transaction to end.",
-		track, point.Detail().LastStable.Value, human.Count(point.Lag.Value, "record")), point.Quote())
-	f.Confidence = likelyIf(f.claimStill(g, blocked))
+	f.claim(provesIf(slices.ContainsFunc(blocked, g.StoodStill)),
+		fmt.Sprintf("The group has read %s up to its last stable offset, %d; the %s after it wait for a transaction to end.",
+			track, point.Detail().LastStable.Value, human.Count(point.Lag.Value, "record")), point.Quote())
+	f.claimStill(showsImpact, g, blocked)
 	if isolation.Text != "" {
-		f.claim("The consumers read only committed records.", isolation.Quote)
+		f.claim(supports, "The consumers read only committed records.", isolation.Quote)
 	}
 	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, "+
 		"and a read_committed consumer may not read past it. The consumers are not at fault.",
@@ -79,14 +87,15 @@ func judgeOpenTransaction(g *episode.Episode) Outcome {
 			shellescape.Quote(track.Topic), track.Number))
 	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
 	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
-	return f.corroborated()
+	return found(f)
 }
 
 // unstableOffsets is the other way to wait: the group's own commit is part of the open transaction.
-func unstableOffsets(events []*clientlog.Event) Outcome {
-	f := Finding{Confidence: diagnosis.Possible, Step: "A producer leaves a transaction open"}
+func unstableOffsets(g *episode.Episode, events []*clientlog.Event) Result {
+	f := &Finding{Step: "A producer leaves a transaction open"}
 	f.addPartitions(events[0].Partitions...)
-	f.claim("The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)
+	f.Timing = errorTiming(g, events)
+	f.claim(supports, "The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)
 	f.Summary = "The consumer can't start" + prefixed(" on ", partitionNames(f.Partitions)) +
 		", as its last commit is part of a transaction that is still open."
 	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.",

@@ -1,15 +1,22 @@
 package rules
 
 import (
+	"time"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var outOfMemory = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.OutOfMemory,
 		Title: "The consumer ran out of memory",
@@ -21,12 +28,14 @@ var outOfMemory = Rule{
 			"that are only full when there is a backlog.",
 		GivesWayTo: causes(diagnosis.ConsumerDied, diagnosis.MemberChurn),
 	},
-	Explains: haltsAnd(diagnosis.ConsumerDied, diagnosis.GCPause, diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.SlowProcessing,
-		diagnosis.StuckHandler, diagnosis.CPUSaturated, diagnosis.PoisonRecord, diagnosis.BrokerUnavailable),
-	Judge: judgeOutOfMemory,
-}
+	Harm:   causal.MemberStops,
+	Brings: effects(endsProcess, fillsHeap, freezesProcess, burnsCPU, holdsHandler, failsRecords),
+	Remedy: tuning.WontFix("the process runs out of memory. Find what fills it, or raise the limit."),
+	Charts: []charts.ID{charts.Members},
+	Detect: detectOutOfMemory,
+})
 
-func judgeOutOfMemory(g *episode.Episode) Outcome {
+func detectOutOfMemory(g *episode.Episode) Result {
 	errors := g.EventsOf(evidence.OutOfMemory)
 	if len(errors) == 0 {
 		if g.Logged(evidence.SessionExpired) || len(restartLoops(g)) > 0 {
@@ -34,18 +43,33 @@ func judgeOutOfMemory(g *episode.Episode) Outcome {
 		}
 		return silentLog(g, "OutOfMemoryError")
 	}
-	detail, _ := commonDetail(errors)
-	f := Finding{Confidence: diagnosis.Likely, Step: "The process runs out of memory", Place: Place{Frame: firstFrame(errors)}}
-	f.addEvents(errors)
-	f.claim("Memory ran out "+timesBetween(errors)+inBrackets(detail)+".", ends(errors)...)
-	unharmed := g.Now() == lag.CaughtUp && commitsMove(g) && !g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
-	if !f.claimLag(g, g.Lagging) && unharmed {
-		f.Confidence = diagnosis.Possible
+	// All threads share the heap, but one allocation that is too large fails only its own.
+	own := ownErrors(g, evidence.OutOfMemory)
+	if len(own) > 0 {
+		errors = own
 	}
-	f.Summary = "The consumer" + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
+	detail, _ := commonDetail(errors)
+	f := &Finding{Step: "The process runs out of memory", Place: Place{Frame: firstFrame(errors)}}
+	f.Timing = loggedTiming(g, errors, 0)
+	f.addEvents(errors)
+	f.claim(provesIf(len(own) > 0), "Memory ran out "+timesBetween(errors)+inBrackets(detail)+".", ends(errors)...)
+	for _, gc := range lists.First(lists.Filter(troubledGC(g), func(gc resources.GC) bool { return gc.HeapFull }), 1) {
+		f.Onset.Earliest = time.Time{} // the heap was full long before it gave out
+		f.claim(provesIf(len(own) == 0), "Full collections no longer free the heap.", gc.Quote)
+	}
+	memberFell := g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
+	if !f.claimLag(g, g.Lagging) && !memberFell && g.Now() == lag.CaughtUp && commitsMove(g) {
+		f.is(causal.Latent)
+	}
+	who := "The consumer"
+	if len(own) == 0 {
+		who = "Thread " + errors[0].Thread + " of the consumer's process"
+	}
+	f.Summary = who + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
 		prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) + "."
-	f.advise(diagnosis.Mitigate, g.Settings.Runtime().MoreMemory.Text)
-	f.advise(diagnosis.Fix, "Find what fills the memory: run with -XX:+HeapDumpOnOutOfMemoryError. If it is fetched records, lower fetch.max.bytes.")
-	f.advise(diagnosis.Prevent, "Run with -XX:+ExitOnOutOfMemoryError, so that a process without its consumer does not look alive.")
-	return f.corroborated()
+	runtime := g.Settings.Runtime()
+	f.advise(diagnosis.Mitigate, runtime.MoreMemory.Text)
+	f.adviseCommand(diagnosis.Fix, runtime.FindLeak.Text, runtime.FindLeak.Command)
+	f.advise(diagnosis.Prevent, runtime.ExitOnShortage.Text)
+	return found(f)
 }

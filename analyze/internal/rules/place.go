@@ -12,6 +12,17 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
+// Place says where a fault is.
+type Place struct {
+	Partitions                         []evidence.Partition
+	Members, Processes, Hosts, Threads []string
+	Brokers                            []int32
+	Frame                              string
+	WaitsOn                            evidence.Dependency
+
+	events []*clientlog.Event // those that the finding accounts for
+}
+
 func (p *Place) addPartitions(partitions ...evidence.Partition) {
 	p.Partitions = append(p.Partitions, lists.Filter(partitions, func(p evidence.Partition) bool { return p.Topic != "" })...)
 	slices.SortFunc(p.Partitions, evidence.Partition.Compare)
@@ -32,6 +43,7 @@ func (p *Place) addTracks(tracks []*lag.Track) {
 
 // addEvents adds the consumers that the events are about.
 func (p *Place) addEvents(events []*clientlog.Event) {
+	p.events = append(p.events, events...)
 	own := lists.Filter(events, func(e *clientlog.Event) bool { return e.Client != evidence.Broker })
 	p.Hosts = merged(p.Hosts, lists.Distinct(own, func(e *clientlog.Event) string { return e.Host })...)
 	if len(own) == 0 { // the broker knows the same members under other names

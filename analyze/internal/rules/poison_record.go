@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var poisonRecord = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.PoisonRecord,
 		Title: "One record fails again and again",
@@ -27,15 +31,16 @@ var poisonRecord = Rule{
 			"No poll setting helps.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
-	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SlowProcessing, diagnosis.StuckHandler, diagnosis.ConsumerDied, diagnosis.CPUSaturated),
-	Judge:    judgePoisonRecord,
-}
+	Harm:   causal.Standstill,
+	Brings: effects(holdsHandler, overrunsBatch, stopsConsumer, burnsCPU),
+	Shows:  effects(failsRecords),
+	Remedy: tuning.WontFix("the same record fails at any batch size. Limit the retries, and send it " +
+		"to a dead-letter topic.").AtAnySpeed(),
+	Detect: detectPoisonRecord,
+})
 
-// retries is how often one record must fail before chance is no explanation.
-const retries = 3
-
-func judgePoisonRecord(g *episode.Episode) Outcome {
-	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
+func detectPoisonRecord(g *episode.Episode) Result {
+	failures := lists.Filter(g.EventsOf(evidence.BadRecord, evidence.HandlerFailed), func(e *clientlog.Event) bool { return !e.ServesOthers() })
 	if len(failures) == 0 && !g.Logged(evidence.Sought, evidence.ConsumerDied) {
 		return silentLog(g, "failed record")
 	}
@@ -57,11 +62,12 @@ func judgePoisonRecord(g *episode.Episode) Outcome {
 	if len(same) == 0 || !unreadable && (clientlog.Occurrences(same) < retries || len(still) == 0) {
 		return cannotTell(needOffsets)
 	}
-	f := Finding{Confidence: diagnosis.Possible, Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f := &Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f.Timing = errorTiming(g, same)
 	f.addEvents(same)
 	f.addPartitions(lag.Partitions(still)...)
-	f.claim("The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
-	f.claimStill(g, still)
+	f.claim(supports, "The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
+	f.claimStill(showsImpact, g, still)
 	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) +
 		"; the log does not give its offset. Tuning will not fix this."
 	for _, track := range lists.First(still, 1) {
@@ -126,7 +132,7 @@ func blockingFailures(g *episode.Episode, failures, seeks []*clientlog.Event) []
 	return nil
 }
 
-func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures []*clientlog.Event) Outcome {
+func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures []*clientlog.Event) Result {
 	repeated := blocked[0]
 	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
 	errors := repeated
@@ -134,27 +140,32 @@ func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures [
 		errors = failures
 	}
 	detail, same := commonDetail(errors)
-	f := Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f := &Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
+	f.Timing = poisonTiming(g, repeated)
 	f.addEvents(repeated)
+	f.events = append(f.events, same...)
 	f.addPartitions(partition)
 	failure := "makes the handler throw"
 	if same[0].Is(evidence.BadRecord) {
 		failure = "can't be read"
 	} else if len(failures) == 0 {
-		failure = "is gone back to again and again"
+		failure = "is retried again and again"
 	}
-	f.claim(fmt.Sprintf("Offset %d of %s was tried %s%s.",
-		offset, partition, timesBetween(repeated), inBrackets(detail)), append(ends(repeated), same[0].Quote())...)
 	track := g.Track(partition)
-	held := track != nil && f.claimStill(g, []*lag.Track{track})
+	held := track != nil && g.StoodStill(track)
 	lasting := clientlog.Occurrences(repeated) >= retries || held || g.Logged(evidence.ConsumerDied)
-	f.Confidence = likelyIf(lasting && len(failures) > 0)
+	proved := lasting && len(failures) > 0
+	f.claim(provesIf(proved), fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)),
+		append(ends(repeated), same[0].Quote())...)
+	if held {
+		f.claimStill(supports, g, []*lag.Track{track})
+	}
 	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
 		offset, partition, failure, inBrackets(detail))
 
 	f.claimOtherBlocked(blocked[1:])
 	record := fmt.Sprintf("offset %d of %s", offset, partition)
-	skippable := g.Incident.Status == diagnosis.Ongoing && !repeated[0].Is(evidence.Sought)
+	skippable := proved && isOngoing(g) && !repeated[0].Is(evidence.Sought)
 	look := diagnosis.Investigate
 	if skippable {
 		look = diagnosis.Mitigate // so that it comes before the step that loses the record
@@ -167,11 +178,10 @@ func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures [
 	}
 	if skippable {
 		f.adviseCommand(diagnosis.Mitigate, "To skip "+record+", stop the group and move its offset, which loses "+loses+
-			". This is a dry run; --execute does it.",
-			moveCommand(g, partition, offset+1))
+			". "+dryRunWarning, moveCommand(g, map[evidence.Partition]int64{partition: offset + 1}))
 	}
 	f.adviseOnPoison()
-	return f.corroborated()
+	return found(f)
 }
 
 func (f *Finding) claimOtherBlocked(others [][]*clientlog.Event) {
@@ -183,7 +193,7 @@ func (f *Finding) claimOtherBlocked(others [][]*clientlog.Event) {
 		f.addPartitions(same[0].Partitions[0])
 		records = append(records, fmt.Sprintf("offset %d of %s", same[0].Offset.Value, same[0].Partitions[0]))
 	}
-	f.claim("The same goes for "+human.List(records)+".", others[0][0].Quote())
+	f.claim(supports, "The same goes for "+human.List(records)+".", others[0][0].Quote())
 	f.Summary += " A record holds up " + human.Count(len(others), "other partition") + " too."
 }
 
@@ -191,4 +201,15 @@ func (f *Finding) adviseOnPoison() {
 	f.advise(diagnosis.Fix, "Make "+cmp.Or(stacks.ShortFrame(f.Frame), "the consumer")+
 		" cope with such a record, or stop its producer from writing one.")
 	f.advise(diagnosis.Prevent, "Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
+}
+
+// poisonTiming goes on for as long as the partition stays before the record, whatever else its owner gets done.
+func poisonTiming(g *episode.Episode, failures []*clientlog.Event) causal.Timing {
+	timing := errorTiming(g, failures)
+	timing.Over, timing.ActsWithin = time.Time{}, 0
+	if track := g.Track(failures[0].Partitions[0]); track != nil && g.StoodStill(track) && !timing.Onset.Earliest.IsZero() {
+		// Some frameworks log a failure only after several silent retries.
+		timing.Onset.Earliest = timespan.Earlier(timing.Onset.Earliest, stillTiming(g, track).Onset.Latest)
+	}
+	return timing
 }

@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
@@ -14,7 +16,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var producerSurge = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.ProducerSurge,
 		Title: "The producers sped up",
@@ -22,13 +24,14 @@ var producerSurge = Rule{
 		How:   "The high watermarks advance at least twice as fast as they did before the episode.",
 		Do:    "Find out whether the new rate is here to stay, and size the group for the peak.",
 	},
-	Judge: judgeProducerSurge,
-}
+	Nature: causal.Trigger,
+	Detect: detectProducerSurge,
+})
 
 // surge is the rise that counts; rates taken from whole-second stamps wobble by a third.
 const surge = 1.8
 
-func judgeProducerSurge(g *episode.Episode) Outcome {
+func detectProducerSurge(g *episode.Episode) Result {
 	windows := g.ProduceRates()
 	if g.Incident == nil || len(windows) < 3 {
 		return cannotTell(needOffsets)
@@ -52,7 +55,9 @@ func judgeProducerSurge(g *episode.Episode) Outcome {
 		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.",
 			human.Rate(whole), human.Duration(windows[len(windows)-1].To.Sub(windows[0].From))))
 	}
-	f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Trigger}
+	f := &Finding{}
+	f.Onset = causal.Interval{Earliest: since.Add(-windows[0].Duration()), Latest: since.Add(windows[0].Duration())}
+	f.addMoment(halfwayUp(g, windows), false, cite.Quote{}, "The produce rate rises.")
 	f.Step = fmt.Sprintf("The produce rate rises from %s to %s", human.Decimal(before), human.Rate(after))
 	f.Summary = fmt.Sprintf("The produce rate rose from %s to %s at about %s.", human.Decimal(before), human.Rate(after), human.Clock(since))
 	if records, over := burst(windows, since, before); over {
@@ -66,7 +71,7 @@ func judgeProducerSurge(g *episode.Episode) Outcome {
 			quotes = []cite.Quote{points[0].Quote(), points[min(len(points)-1, 5)].Quote()}
 		}
 	}
-	f.claim(f.Summary, quotes...)
+	f.claim(proves, f.Summary, quotes...)
 	f.advise(diagnosis.Prevent, "Size the group for the peak rate, and test it with a backlog: only then are batches full.")
 	return found(f)
 }
@@ -88,4 +93,16 @@ func burst(windows []lag.Rate, since time.Time, usual float64) (records int64, o
 	}
 	span := after[shortest].From.Sub(since)
 	return int64((meanRate(after[:shortest]) - usual) * span.Seconds()), true
+}
+
+// halfwayUp is when the produce rate was first halfway to its peak.
+func halfwayUp(g *episode.Episode, windows []lag.Rate) time.Time {
+	rates := lists.Filter(windows, func(r lag.Rate) bool { return timespan.NotAfter(r.From, g.Window().To) })
+	byRate := func(a, b lag.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
+	top := slices.Index(rates, slices.MaxFunc(rates, byRate))
+	halfway := (slices.MinFunc(rates[:top+1], byRate).PerSecond + rates[top].PerSecond) / 2
+	for top > 0 && rates[top-1].PerSecond > halfway {
+		top--
+	}
+	return rates[top].From
 }

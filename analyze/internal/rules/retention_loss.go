@@ -9,13 +9,15 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var retentionLoss = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.RetentionLoss,
 		Title: "Unread records were deleted",
@@ -25,17 +27,22 @@ var retentionLoss = Rule{
 		Do:         "Raise the topic's retention now, then cure the lag. Lost records must come again from their source.",
 		GivesWayTo: causes(diagnosis.OffsetReset),
 	},
-	Explains: causes(diagnosis.OffsetReset),
-	Judge:    judgeRetentionLoss,
-}
+	Harm:   causal.PositionLost,
+	Brings: effects(movesPosition),
+	Shows:  effects(agesBacklog),
+	Remedy: tuning.NotThePollSettings("the broker deletes records before they are read. Raise the topic's " +
+		"retention while the group catches up."),
+	Detect: detectRetentionLoss,
+})
 
-func judgeRetentionLoss(g *episode.Episode) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "Retention deletes unread records"}
+func detectRetentionLoss(g *episode.Episode) Result {
+	f := &Finding{Step: "Retention deletes unread records"}
 	lost := map[evidence.Partition]int64{}
 	for _, reset := range outOfRangeResets(g) {
 		if skipped := reset.to.Offset.Value - reset.from.Offset.Value; skipped > 0 {
 			if lost[reset.partition] += skipped; len(f.Claims) == 0 {
-				f.claim(fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.",
+				f.Timing = seenAt(reset.from.At)
+				f.claim(proves, fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.",
 					reset.from.Offset.Value, reset.partition, reset.to.Offset.Value),
 					reset.from.Quote(), reset.to.Quote())
 			}
@@ -46,14 +53,15 @@ func judgeRetentionLoss(g *episode.Episode) Outcome {
 		if point, gone := track.Loss(); gone && g.Window().Holds(point.At) {
 			lost[track.Partition] = max(lost[track.Partition], point.Detail().LogStart.Value-point.Committed.Value)
 			if !claimed {
-				f.claim(fmt.Sprintf("The log of %s starts at offset %d, past the committed offset %d.",
+				f.Timing = firstOf(f.Timing, seenAt(point.At))
+				f.claim(proves, fmt.Sprintf("The log of %s starts at offset %d, past the committed offset %d.",
 					track, point.Detail().LogStart.Value, point.Committed.Value), point.Quote())
 			}
 			claimed = true
 		}
 	}
 	if len(lost) == 0 {
-		return judgeRetentionRisk(g)
+		return detectRetentionRisk(g)
 	}
 	for partition, count := range lost {
 		f.Lost = evidence.Known(f.Lost.Value + count)
@@ -63,15 +71,16 @@ func judgeRetentionLoss(g *episode.Episode) Outcome {
 		human.Count(f.Lost.Value, "record"), cmp.Or(partitionNames(f.Partitions), "the topic"))
 	f.adviseOnRetention()
 	f.advise(diagnosis.Fix, "Have the lost records sent again from their source, if it still has them.")
-	return f.corroborated()
+	return found(f)
 }
 
-func judgeRetentionRisk(g *episode.Episode) Outcome {
+func detectRetentionRisk(g *episode.Episode) Result {
 	if track, left := g.NearestRetention(); track != nil && isSoon(left, g.Retention(track.Topic)) {
-		f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Risk, Step: "The backlog nears the topic's retention"}
+		f := &Finding{Title: "Unread records will be deleted", Step: "The backlog nears the topic's retention"}
+		f.is(causal.Latent)
 		f.addPartitions(track.Partition)
 		f.Summary = fmt.Sprintf("Retention will start to delete unread records of %s in about %s.", track, human.Duration(left))
-		f.claim(f.Summary, track.Last.Quote())
+		f.claim(proves, f.Summary, track.Last.Quote())
 		f.adviseOnRetention()
 		return found(f)
 	}

@@ -1,116 +1,101 @@
-// Package rules holds one rule for each cause. A rule reads a group's facts and
-// answers in one of three ways: found, ruled out, or cannot tell.
+// Package rules holds a file for each cause. A rule reads a group's episode and answers in one
+// of three ways: found, ruled out, or cannot tell. It never weighs itself against another rule,
+// and sets neither its confidence nor its role: package causal does.
 package rules
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// Rule recognises one cause.
+// Rule is everything that is known of one cause.
 type Rule struct {
 	diagnosis.Explanation
-	// Explains lists the causes that this one can bring about.
-	Explains []diagnosis.Cause
-	Judge    func(*episode.Episode) Outcome
+	Nature causal.Nature
+	Harm   causal.Harm
+	// Brings lists what the cause does to a consumer directly, and Shows the effects of which it is an observation.
+	// Which causes can explain which follows from the two.
+	Brings, Shows []causal.Effect
+	Remedy        tuning.Remedy
+	Charts        []charts.ID
 	// Applies is set for a cause that only some clients can have. For the others it is no open question.
 	Applies func(clients.Profile) bool
-	// JudgeSome is set for a general cause, to judge the partitions that no exact one accounts for.
-	JudgeSome func(*episode.Episode, []*lag.Track) Outcome
+	Detect  func(*episode.Episode) Result
+	// DetectOn is set for a general cause, to judge some partitions apart from the others.
+	DetectOn func(*episode.Episode, []*lag.Track) Result
 }
 
-// Outcome is a rule's answer. With neither a Finding nor Against, it cannot tell.
-type Outcome struct {
-	Finding *Finding
-	Against string // the evidence that rules the cause out
-	Needs   []Need // what would settle it
+// Result is a rule's answer. With neither Findings nor Against, it cannot tell.
+type Result struct {
+	Findings []*Finding
+	Against  string // the evidence that rules the cause out
+	Needs    []Need // what would settle it, or make a finding surer
 	// FromSilence means that it is only a log without the cause's lines that rules it out.
 	FromSilence bool
 }
 
-// Finding is a cause that a rule found.
-type Finding struct {
-	Confidence diagnosis.Confidence
-	// Role is set for a finding that is never the verdict; otherwise its chain decides.
-	Role diagnosis.Role
-	// Title stands in for the rule's where that would claim too much.
-	Title   string
-	Summary string
-	// Unknown is what a general cause leaves open. It is added to the summary unless another finding settles it.
-	Unknown string
-	Step    string // the finding as one link of a story
-	Place
-	Claims  []Claim
-	Actions []diagnosis.Action
-	// Settled marks a general cause that is the whole story, so that no exact one may hide behind it.
-	Settled bool
-	// Candidates are exact causes that this one may stand for with this client, beyond those that give way to it.
-	Candidates []diagnosis.Cause
-	// Explains adds to the rule's list for this incident, and wins where two causes could explain each other.
-	Explains []diagnosis.Cause
+func found(f *Finding, needs ...Need) Result { return Result{Findings: []*Finding{f}, Needs: needs} }
 
-	Lost    evidence.Maybe[int64] // records that were never consumed
-	Repeats evidence.Maybe[int64] // records that were consumed again
-	Silence time.Duration         // the longest time without heartbeats
-}
+func ruledOut(because string) Result { return Result{Against: because} }
 
-// Place says where a fault is.
-type Place struct {
-	Partitions                         []evidence.Partition
-	Members, Processes, Hosts, Threads []string
-	Frame                              string
-}
-
-// Claim is a statement with its evidence.
-type Claim struct {
-	Text   string
-	Quotes []cite.Quote
-}
-
-func found(f Finding) Outcome { return Outcome{Finding: &f} }
-
-func ruledOut(because string) Outcome { return Outcome{Against: because} }
-
-func cannotTell(needs ...Need) Outcome { return Outcome{Needs: needs} }
-
-func (f *Finding) claim(text string, quotes ...cite.Quote) {
-	quotes = lists.Filter(quotes, func(q cite.Quote) bool { return q.File != "" })
-	f.Claims = append(f.Claims, Claim{Text: text, Quotes: slices.Compact(quotes)})
-}
-
-func (f *Finding) advise(kind diagnosis.ActionKind, text string) { f.adviseCommand(kind, text, "") }
-
-func (f *Finding) adviseCommand(kind diagnosis.ActionKind, text, command string) {
-	f.Actions = append(f.Actions, diagnosis.Action{Kind: kind, Text: text, Command: command})
-}
-
-// corroborated raises a likely finding whose claims rest on independent sources.
-func (f *Finding) corroborated() Outcome {
-	var quotes []cite.Quote
-	for _, claim := range f.Claims {
-		quotes = append(quotes, claim.Quotes...)
-	}
-	kinds := lists.Distinct(quotes, func(q cite.Quote) string { return string(q.Kind) })
-	kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == string(evidence.KindSettings) })
-	if f.Confidence == diagnosis.Likely && len(kinds) >= 2 {
-		f.Confidence = diagnosis.Confirmed
-	}
-	return Outcome{Finding: f}
-}
-
-func likelyIf(strong bool) diagnosis.Confidence {
-	if strong {
-		return diagnosis.Likely
-	}
-	return diagnosis.Possible
-}
+func cannotTell(needs ...Need) Result { return Result{Needs: needs} }
 
 func causes(list ...diagnosis.Cause) []diagnosis.Cause { return list }
+
+// registered is in the order of the files' names.
+var registered []*Rule
+
+func register(rule Rule) *Rule {
+	registered = append(registered, &rule)
+	return &rule
+}
+
+// All lists the rules, those that can explain the most first. That breaks ties which the evidence does not.
+func All() []*Rule {
+	return slices.SortedStableFunc(slices.Values(registered), func(a, b *Rule) int {
+		return cmp.Or(cmp.Compare(a.Nature, b.Nature), len(consequences(b.Brings))-len(consequences(a.Brings)))
+	})
+}
+
+// Explanations describes every cause, the two that are verdicts only included.
+func Explanations() []diagnosis.Explanation {
+	var all []diagnosis.Explanation
+	for _, rule := range append(All(), Healthy, Inconclusive) {
+		explanation := rule.Explanation
+		explanation.GivesWayTo = slices.Clone(rule.GivesWayTo)
+		for _, other := range lists.Filter(All(), rule.CanExplain) {
+			explanation.Symptoms = append(explanation.Symptoms, other.Cause)
+		}
+		all = append(all, explanation)
+	}
+	return all
+}
+
+// CanExplain reports whether there is a mechanism from this cause to another.
+func (r *Rule) CanExplain(other *Rule) bool {
+	return r != other && slices.ContainsFunc(consequences(r.Brings), func(effect causal.Effect) bool {
+		return slices.Contains(other.Shows, effect)
+	})
+}
+
+// GivesWay reports whether, with less evidence, one cause may end up as the other.
+func GivesWay(from, to diagnosis.Cause) bool {
+	leadsThere := func(next diagnosis.Cause) bool { return next == to || GivesWay(next, to) }
+	return to == diagnosis.Inconclusive || slices.ContainsFunc(registered, func(rule *Rule) bool {
+		return rule.Cause == from && slices.ContainsFunc(rule.GivesWayTo, leadsThere)
+	})
+}
+
+// IsKindOf reports whether a cause is the general one, or gives way to it.
+func IsKindOf(cause, general diagnosis.Cause) bool {
+	return cause == general || GivesWay(cause, general)
+}

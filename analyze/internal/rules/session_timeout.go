@@ -4,12 +4,17 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var sessionTimeout = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.SessionTimeout,
 		Title: "A member's heartbeats were lost",
@@ -19,11 +24,16 @@ var sessionTimeout = Rule{
 		Do:         "Look for a GC pause, CPU throttling, a kill or a network fault at that time. A longer session timeout rides out short ones.",
 		GivesWayTo: causes(diagnosis.MemberChurn),
 	},
-	Explains: halts,
-	Judge:    judgeSessionTimeout,
-}
+	Nature: causal.General,
+	Harm:   causal.MemberStops,
+	Brings: effects(dropsMembers),
+	Shows:  effects(losesHeartbeats),
+	Remedy: tuning.Remedy{Change: tuning.LengthenSession},
+	Charts: []charts.ID{charts.Members},
+	Detect: detectSessionTimeout,
+})
 
-func judgeSessionTimeout(g *episode.Episode) Outcome {
+func detectSessionTimeout(g *episode.Episode) Result {
 	expired := g.EventsOf(evidence.SessionExpired)
 	events := g.EventsOf(evidence.SessionExpired, evidence.MemberRejected)
 	if len(expired) == 0 && len(g.Evictions) > 0 {
@@ -37,13 +47,14 @@ func judgeSessionTimeout(g *episode.Episode) Outcome {
 	}
 	// Clients before 3.0 can leave for not polling without a warning, and are then rejected in the same words.
 	wouldHaveSaid := g.Settings.Traits().WarnsOfPollTimeout
-	f := Finding{Confidence: likelyIf(len(expired) > 0 || wouldHaveSaid), Step: "Heartbeats stop, and the broker drops the member"}
+	proved := len(expired) > 0 || wouldHaveSaid
+	f := &Finding{Step: "Heartbeats stop, and the broker drops the member", Timing: silenceTiming(g, events)}
 	f.addEvents(events)
 	if len(expired) > 0 {
-		f.claim("A session ran out without a heartbeat "+timesBetween(expired)+".", ends(expired)...)
+		f.claim(proves, "A session ran out without a heartbeat "+timesBetween(expired)+".", ends(expired)...)
 	}
 	if rejected := g.EventsOf(evidence.MemberRejected); len(rejected) > 0 {
-		f.claim("The broker no longer knew the member when it was heard from again.", ends(rejected)...)
+		f.claim(provesIf(proved), "The broker no longer knew the member when it was heard from again.", ends(rejected)...)
 	}
 	if failed := g.EventsOf(evidence.CommitFailed); len(failed) > 0 {
 		f.Step = "Heartbeats stop, the broker drops the member, and its commit fails"
@@ -51,12 +62,12 @@ func judgeSessionTimeout(g *episode.Episode) Outcome {
 		if g.Settings.HasPollLimit() {
 			text += " The exception's text blames the poll interval whatever the cause."
 		}
-		f.claim(text, failed[0].Quote())
+		f.claim(showsImpact, text, failed[0].Quote())
 	}
 	f.claimLag(g, g.Lagging)
 	f.Summary = "The broker got no heartbeat from " + whose(f.Members) + " for a whole session timeout, and dropped it from the group."
 	f.Unknown = "Whether the process was frozen, killed or cut off is not shown."
-	if f.Confidence == diagnosis.Possible && g.Settings.HasPollLimit() {
+	if !proved && g.Settings.HasPollLimit() {
 		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
 		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
 	}
@@ -67,5 +78,14 @@ func judgeSessionTimeout(g *episode.Episode) Outcome {
 	}
 	f.advise(diagnosis.Investigate, "Look for a GC pause, CPU throttling, a kill or a network fault"+
 		prefixed(" on ", human.List(f.Hosts))+prefixed(" just before", strings.TrimPrefix(at(events[0].At), " at"))+".")
-	return f.corroborated()
+	return found(f)
+}
+
+// silenceTiming begins a session before the first line, or earlier still, as a frozen process logs only on waking.
+func silenceTiming(g *episode.Episode, events []*clientlog.Event) causal.Timing {
+	timing, first := loggedTiming(g, events, g.Settings.SessionTimeout.Duration()), events[0]
+	if worked := lastWorkBefore(g, first.Consumer, timing.Onset.Earliest); !timing.Onset.Earliest.IsZero() {
+		timing.Onset.Earliest = timespan.Later(worked, timing.Onset.Earliest.Add(-longestTimeout))
+	}
+	return timing
 }

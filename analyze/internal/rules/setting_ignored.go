@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 )
 
-var settingIgnored = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.SettingIgnored,
 		Title: "A setting never took effect",
@@ -17,14 +18,15 @@ var settingIgnored = Rule{
 		Do: "Check the spelling, the active profile, and any consumer factory that is built in code. " +
 			"The config dump after a restart shows what applies.",
 	},
-	Judge: judgeSettingIgnored,
-}
+	Nature: causal.Circumstance,
+	Detect: detectSettingIgnored,
+})
 
-func judgeSettingIgnored(g *episode.Episode) Outcome {
+func detectSettingIgnored(g *episode.Episode) Result {
 	if len(g.Settings.Conflicts) == 0 {
 		return cannotTell()
 	}
-	f := Finding{Confidence: diagnosis.Likely, Role: diagnosis.Contributing, Step: "A setting never took effect"}
+	f := &Finding{Step: "A setting never took effect"}
 	var sentences []string
 	for _, conflict := range g.Settings.Conflicts {
 		text := fmt.Sprintf("%s sets %s to %s", conflict.Written.Quote.File, conflict.Key, conflict.Written.Text)
@@ -32,7 +34,7 @@ func judgeSettingIgnored(g *episode.Episode) Outcome {
 			text += " under a name that is ignored"
 		}
 		text += prefixed(", but the consumer runs with ", conflict.Running.Text) + "."
-		f.claim(text, conflict.Written.Quote, conflict.Running.Quote)
+		f.claim(proves, text, conflict.Written.Quote, conflict.Running.Quote)
 		sentences = append(sentences, text)
 	}
 	f.Summary = "A setting never took effect: " + strings.Join(sentences, " ")

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
@@ -40,6 +41,10 @@ func inTrouble(g *episode.Episode) bool {
 	return g.Incident != nil && (!g.Incident.Tentative || len(g.Still) > 0)
 }
 
+func isOngoing(g *episode.Episode) bool {
+	return g.Incident != nil && g.Incident.Status == diagnosis.Ongoing
+}
+
 // logCovers reports whether every troubled consumer's log spans the episode and
 // shows routine group events, so that the absence of a line means something.
 func logCovers(g *episode.Episode) bool {
@@ -55,25 +60,28 @@ func logCovers(g *episode.Episode) bool {
 }
 
 // silentLog rules a cause out where it would have had to show in the log.
-func silentLog(g *episode.Episode, what string) Outcome {
+func silentLog(g *episode.Episode, what string) Result {
 	if logCovers(g) {
-		return Outcome{Against: "The log covers the episode and has no " + what + ".", FromSilence: true}
+		return Result{Against: "The log covers the episode and has no " + what + ".", FromSilence: true}
 	}
 	return cannotTell(needLog)
 }
 
+// mostlyBusy is the share of its stacks that a thread with no time to spare spends in its handler.
+const mostlyBusy = 3.0 / 4
+
 // keptBusy reports whether the handler, and not the supply of records, sets the lagging members' pace.
 func keptBusy(g *episode.Episode) bool {
 	threads := g.ThreadsOf(g.Lagging)
-	if all := stacks.Of(threads); g.HasTimeToSpare(g.Lagging) && len(stacks.Busy(all)) < len(all) {
+	if g.HasTimeToSpare(g.Lagging) && stacks.Share(stacks.Of(threads), stacks.InHandler) < 1 {
 		return false
 	}
 	return slices.ContainsFunc(threads, func(t *stacks.Thread) bool {
-		return len(t.Stacks) > 1 && 4*len(stacks.Busy(t.Stacks)) >= 3*len(t.Stacks)
+		return len(t.Stacks) > 1 && stacks.Share(t.Stacks, stacks.InHandler) >= mostlyBusy
 	})
 }
 
-func emptyCensuses(g *episode.Episode) []membership.Sample {
+func emptySamples(g *episode.Episode) []membership.Sample {
 	return lists.Filter(g.EpisodeMemberSamples(), membership.Sample.Empty)
 }
 
@@ -90,55 +98,4 @@ func evictionEvents(evictions []*membership.Eviction) []*clientlog.Event {
 		events[i] = eviction.Event
 	}
 	return events
-}
-
-// commonDetail is the most frequent non-empty detail, with its events.
-func commonDetail(events []*clientlog.Event) (string, []*clientlog.Event) {
-	byDetail, counts := map[string][]*clientlog.Event{}, map[string]int{}
-	best := ""
-	for _, e := range lists.Filter(events, func(e *clientlog.Event) bool { return e.Detail != "" }) {
-		byDetail[e.Detail] = append(byDetail[e.Detail], e)
-		if counts[e.Detail] += e.Times(); counts[e.Detail] > counts[best] {
-			best = e.Detail
-		}
-	}
-	if best == "" {
-		return "", events
-	}
-	return best, byDetail[best]
-}
-
-func firstFrame(events []*clientlog.Event) string {
-	for _, e := range events {
-		if e.Frame != "" {
-			return e.Frame
-		}
-	}
-	return ""
-}
-
-// laggingOf returns the lagging partitions of the consumers that logged the events.
-func laggingOf(g *episode.Episode, events []*clientlog.Event) []*lag.Track {
-	consumers := map[*clientlog.Consumer]bool{}
-	for _, e := range events {
-		consumers[e.Consumer] = true
-	}
-	return lists.Filter(g.Lagging, func(t *lag.Track) bool {
-		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
-	})
-}
-
-// losesGroundApartFrom reports whether a working group also fell behind between two samples that are clear of some trouble.
-func losesGroundApartFrom(g *episode.Episode, trouble timespan.Span) bool {
-	if !trouble.Known() || !commitsMove(g) || len(g.TracksThat(lag.Growing)) == 0 {
-		return false
-	}
-	trouble, worsening := trouble.Widen(timespan.ClockSkew, timespan.ClockSkew), g.Worsening()
-	for _, apart := range []timespan.Span{{From: worsening.From, To: trouble.From}, {From: trouble.To, To: worsening.To}} {
-		// Over less than a commit interval, any group commits less than is written.
-		if means, known := g.Means(apart); known && means.Duration() > lag.LongestCommitInterval && means.Committed < 0.9*means.Produced {
-			return true
-		}
-	}
-	return false
 }

@@ -6,18 +6,22 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var slowProcessing = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.SlowProcessing,
 		Title: "Batches outlast the poll interval",
@@ -29,12 +33,16 @@ var slowProcessing = Rule{
 			"Raising session.timeout.ms or request.timeout.ms does nothing.",
 		GivesWayTo: causes(diagnosis.PollTimeout),
 	},
-	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.ConsumerDied),
-	Applies:  clients.Profile.HasPollLimit,
-	Judge:    judgeSlowProcessing,
-}
+	Harm:    causal.MembersDrop,
+	Brings:  effects(stopsPolling, stopsConsumer),
+	Shows:   effects(overrunsBatch),
+	Remedy:  tuning.Remedy{Change: tuning.SizeBatch},
+	Charts:  []charts.ID{charts.SlowBatches, charts.Members, charts.Threads},
+	Applies: clients.Profile.HasPollLimit,
+	Detect:  detectSlowProcessing,
+})
 
-func judgeSlowProcessing(g *episode.Episode) Outcome {
+func detectSlowProcessing(g *episode.Episode) Result {
 	slow := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return !wasFrozen(g, e) && (loggedItsReturn(e) || workedOn(g, e)) })
 	failed := g.EventsOf(evidence.CommitFailed)
 	switch {
@@ -104,21 +112,22 @@ func batchArithmetic(g *episode.Episode) string {
 		human.Duration(g.RecordTime.Mean), human.Duration(g.FullBatch()))
 }
 
-func slowFromEvictions(g *episode.Episode, slow []*membership.Eviction) Outcome {
-	f := Finding{Confidence: diagnosis.Likely, Step: "A batch takes longer than " + limitName(g)}
+func slowFromEvictions(g *episode.Episode, slow []*membership.Eviction) Result {
+	f := &Finding{Step: "A batch takes longer than " + limitName(g)}
+	f.Timing = slowTiming(g, slow)
 	f.addEvictions(slow)
 	last := slow[len(slow)-1]
 	f.claimBatchTime(g, last.Limit)
 	own := evictionEvents(lists.Filter(g.Evictions, func(e *membership.Eviction) bool {
 		return slices.ContainsFunc(slow, func(other *membership.Eviction) bool { return other.Name == e.Name })
 	}))
-	f.claim(fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
+	f.claim(supports, fmt.Sprintf("%s for not polling in time, %s.", evictedWords(f.Members), timesBetween(own)), ends(own)...)
 	f.claimReturn(g, slow)
-	f.claimHotFrame(evictedThreads(g, slow))
+	f.claimHotFrame(supports, evictedThreads(g, slow))
 	f.claimReplay(g, slow)
 	f.claimLag(g, g.Lagging)
 	f.finishSlow(g, last.Limit)
-	return f.corroborated()
+	return found(f)
 }
 
 func (f *Finding) claimBatchTime(g *episode.Episode, limit time.Duration) {
@@ -126,12 +135,12 @@ func (f *Finding) claimBatchTime(g *episode.Episode, limit time.Duration) {
 	switch longest := g.RecordTime.Samples.Max; {
 	case !g.RecordTime.Measured():
 	case longest > limit:
-		f.claim(fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), g.Settings.LimitWords(limit)), quotes...)
+		f.claim(supports, fmt.Sprintf("One record alone took %s, over the limit of %s.", human.Duration(longest), g.Settings.LimitWords(limit)), quotes...)
 	case g.FullBatch() > limit:
-		f.claim(fmt.Sprintf("%s, over the limit of %s. The record time is from %s.",
+		f.claim(supports, fmt.Sprintf("%s, over the limit of %s. The record time is from %s.",
 			batchArithmetic(g), g.Settings.LimitWords(limit), g.RecordTime.Source), quotes...)
 	case longest > 0:
-		f.claim(fmt.Sprintf("Records take %s on average and up to %s, so a batch with several slow ones passes the limit of %s.",
+		f.claim(supports, fmt.Sprintf("Records take %s on average and up to %s, so a batch with several slow ones passes the limit of %s.",
 			human.Duration(g.RecordTime.Mean), human.Duration(longest), g.Settings.LimitWords(limit)), quotes...)
 	}
 }
@@ -148,12 +157,12 @@ func (f *Finding) claimReturn(g *episode.Episode, slow []*membership.Eviction) {
 		if e.Return.Is(evidence.CommitFailed) {
 			outcome = "tried to commit, too late"
 		}
-		f.claim(fmt.Sprintf("The handler is slow, not stuck: %s it finished its batch and %s.", when, outcome), e.Return.Quote())
+		f.claim(proves, fmt.Sprintf("The handler is slow, not stuck: %s it finished its batch and %s.", when, outcome), e.Return.Quote())
 		return
 	}
 	last := slow[len(slow)-1]
 	work := g.WorkOf(last.Consumer, last.Batch().Widen(0, last.Limit))
-	f.claim(fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.",
+	f.claim(proves, fmt.Sprintf("The handler is slow, not stuck: it logged %s, one after another, through the time of the eviction.",
 		human.Count(work.Records, "record")),
 		handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last))
 }
@@ -166,7 +175,7 @@ func (f *Finding) claimReplay(g *episode.Episode, slow []*membership.Eviction) {
 	if len(again) < 2 || !again[len(again)-1].End().After(slow[0].At) && !slow[0].At.IsZero() {
 		return
 	}
-	f.claim(fmt.Sprintf("The same records are processed again and again: %s was started from offset %d %s.",
+	f.claim(supports, fmt.Sprintf("The same records are processed again and again: %s was started from offset %d %s.",
 		again[0].Partitions[0], again[0].Offset.Value, human.Times(clientlog.Occurrences(again))), ends(again)...)
 	for _, e := range slow {
 		batch := int64(g.WorkOf(e.Consumer, e.Batch().Widen(0, time.Second)).Records)
@@ -190,7 +199,7 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 			g.Settings.PollRecords.Mark(human.Count(g.Settings.PollRecords.Value, "record")), human.Duration(g.RecordTime.Mean),
 			limitName(g), g.Settings.LimitWords(limit))
 	}
-	f.Summary += ", so the consumer is put out of its group"
+	f.Summary += ", so the consumer is evicted from the group"
 	if f.Repeats.Known {
 		f.Summary += " and the same records are processed again and again"
 	}
@@ -207,4 +216,13 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 	}
 	f.advise(diagnosis.Prevent, "Alert when the time between polls"+metric+" passes half of "+limitName(g)+
 		", and make the handler safe to run twice on a record.")
+}
+
+// slowTiming reaches back to the start of the episode, as a handler falls behind before a batch overruns.
+func slowTiming(g *episode.Episode, slow []*membership.Eviction) causal.Timing {
+	timing := evictionTiming(g, slow)
+	if timing.Onset.Known() && g.Window().Known() {
+		timing.Onset.Earliest = timespan.Earlier(timing.Onset.Earliest, g.Window().From)
+	}
+	return timing
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
@@ -15,11 +17,12 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var stuckHandler = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.StuckHandler,
 		Title: "The handler never returns",
@@ -31,11 +34,16 @@ var stuckHandler = Rule{
 			"handler and its calls, and send records that fail to a dead-letter topic.",
 		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.Stalled),
 	},
-	Explains: haltsAnd(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.CPUSaturated),
-	Judge:    judgeStuckHandler,
-}
+	Harm:   causal.Standstill,
+	Brings: effects(stopsPolling, burnsCPU),
+	Shows:  effects(holdsHandler),
+	Remedy: tuning.WontFix("the handler never returns, so a smaller batch or a longer interval only " +
+		"hides it. Fix the handler, give it a timeout, and send the record to a dead-letter topic.").AtAnySpeed(),
+	Charts: []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
+	Detect: detectStuckHandler,
+})
 
-func judgeStuckHandler(g *episode.Episode) Outcome {
+func detectStuckHandler(g *episode.Episode) Result {
 	gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return neverReturned(g, e) })
 	held := heldThreads(g)
 	still := g.Still
@@ -47,7 +55,7 @@ func judgeStuckHandler(g *episode.Episode) Outcome {
 		ownerFallsSilent, smallBatchNeverEnds} {
 		if f := prove(g, gone, held); f != nil {
 			f.finishStuck(g, gone, held)
-			return f.corroborated()
+			return found(f)
 		}
 	}
 	returned := lists.Filter(g.Evictions, (*membership.Eviction).CameBack)
@@ -76,8 +84,9 @@ func neverReturned(g *episode.Episode, e *membership.Eviction) bool {
 		return false
 	}
 	// A thread that died leaves the same silence.
-	return !slices.ContainsFunc(g.EventsOf(evidence.ConsumerDied, evidence.OutOfMemory), func(death *clientlog.Event) bool {
-		return death.Consumer == nil || death.Consumer == e.Consumer
+	return !slices.ContainsFunc(ownErrors(g, evidence.ConsumerDied, evidence.OutOfMemory), func(death *clientlog.Event) bool {
+		mayBeIts := death.Consumer == nil || death.Consumer == e.Consumer
+		return mayBeIts && e.Batch().Widen(timespan.ClockSkew, timespan.ClockSkew).Holds(death.At)
 	})
 }
 
@@ -99,8 +108,9 @@ func (f *Finding) finishStuck(g *episode.Episode, gone []*membership.Eviction, h
 	if len(f.Members) == 0 {
 		f.addTracks(g.TracksWhere(func(t *lag.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
 	}
+	f.Timing = stuckTiming(g, gone, held, f.Partitions)
 	where := f.claimSuspects(g, gone)
-	f.claimStill(g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
+	f.claimStill(showsImpact, g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
 
 	f.Summary = "The handler never returns" + prefixed(" from ", stacks.ShortFrame(f.Frame)) + how + where
 	if inTurn(gone) {
@@ -132,5 +142,20 @@ func (f *Finding) claimFalls(gone []*membership.Eviction) {
 	if first, last := gone[0].At, gone[len(gone)-1].At; !first.IsZero() {
 		text += fmt.Sprintf(", about %s apart from %s on", human.Duration(last.Sub(first)/time.Duration(len(gone)-1)), human.Clock(first))
 	}
-	f.claim(text+", and none came back.", quotes...)
+	f.claim(supports, text+", and none came back.", quotes...)
+}
+
+// stuckTiming is that of the first sign: a batch that overran, a partition that stopped, or a thread that stays.
+func stuckTiming(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread, suspects []evidence.Partition) causal.Timing {
+	var timing causal.Timing
+	if len(gone) > 0 {
+		timing = evictionTiming(g, gone)
+	}
+	for _, track := range lists.Filter(g.Still, func(t *lag.Track) bool { return slices.Contains(suspects, t.Partition) }) {
+		timing = firstOf(timing, stillTiming(g, track))
+	}
+	if !timing.Onset.Known() && len(held) > 0 {
+		return seenAt(held[0].LastStay()[0].Dump.At)
+	}
+	return timing
 }

@@ -47,12 +47,12 @@ func recordLinesStop(g *episode.Episode, gone []*membership.Eviction, held []*st
 		if silence < silentRecords*usual || outlasted {
 			continue
 		}
-		f := &Finding{Confidence: likelyIf(absence >= e.Limit*4/5 || len(held) > 0 && absence > 0)}
+		f, bearing := &Finding{}, provesIf(absence >= e.Limit*4/5 || len(held) > 0 && absence > 0)
 		quotes := []cite.Quote{e.Quote()}
 		if work.Last != nil {
 			quotes = []cite.Quote{handling.ActivityQuote(work.Last), e.Quote()}
 		}
-		f.claim(fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s, left the group and never came back.",
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s, left the group and never came back.",
 			human.Duration(usual), e.Name, human.Duration(silence)), quotes...)
 		return f
 	}
@@ -82,8 +82,8 @@ func callHangs(g *episode.Episode, gone []*membership.Eviction, held []*stacks.T
 			continue
 		}
 		harms := len(gone) > 0 || len(g.Frozen) > 0 || inTrouble(g) && len(asleep) > 2
-		f := &Finding{Confidence: likelyIf(harms && !thread.Guessed)}
-		f.claim(fmt.Sprintf("The handler is stuck, not slow: thread %s used no CPU at all in %s, so one call never returned.",
+		f, bearing := &Finding{}, provesIf(harms && !thread.Guessed)
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: thread %s used no CPU at all in %s, so one call never returned.",
 			thread.Name, human.Duration(span)),
 			first.Quote(), last.Quote())
 		return f
@@ -112,8 +112,8 @@ func membersStayAway(g *episode.Episode, gone []*membership.Eviction, held []*st
 		if brief || !supported || workedSince(g, e.Consumer, e.At) {
 			continue
 		}
-		f := &Finding{Confidence: likelyIf(watched && (inTurn(gone) || long))}
-		f.claim(fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
+		f, bearing := &Finding{}, provesIf(watched && (inTurn(gone) || long))
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
 			e.Name, human.Duration(absence), g.Settings.LimitWords(e.Limit)), e.Quote())
 		return f
 	}
@@ -141,8 +141,8 @@ func ownerFallsSilent(g *episode.Episode, _ []*membership.Eviction, held []*stac
 		if silence < max(silentRecords*usual, 3*time.Second) {
 			continue
 		}
-		f := &Finding{Confidence: likelyIf(len(g.Still) > 0)}
-		f.claim(fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s and was still in it.",
+		f, bearing := &Finding{}, provesIf(len(g.Still) > 0)
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s and was still in it.",
 			human.Duration(usual), consumer.Name, human.Duration(silence)), quotes...)
 		return f
 	}

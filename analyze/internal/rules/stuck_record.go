@@ -87,7 +87,7 @@ func (f *Finding) claimSuspects(g *episode.Episode, gone []*membership.Eviction)
 	if len(ranges) > 0 && g.Settings.CommitPeriod() > 0 && !g.HasOffsetSeries() {
 		text += ", or as far past that as the consumer gets between two commits"
 	}
-	f.claim(text+".", quotes...)
+	f.claim(showsImpact, text+".", quotes...)
 	if len(f.Partitions) > 2 {
 		return " on a record in one of " + partitionNames(f.Partitions)
 	}

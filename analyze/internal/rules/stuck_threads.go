@@ -71,7 +71,7 @@ func (f *Finding) claimHeld(held []*stacks.Thread) string {
 	if span := stacks.Between(stay[0], stay[len(stay)-1]); span > 0 {
 		text += " over " + human.Duration(span)
 	}
-	f.claim(text+".", stay[len(stay)-1].Quote())
+	f.claim(supports, text+".", stay[len(stay)-1].Quote())
 	return " (" + doing + ")"
 }
 

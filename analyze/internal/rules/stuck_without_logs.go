@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
@@ -52,8 +51,8 @@ func membersFallInTables(g *episode.Episode, _ []*membership.Eviction, held []*s
 	if absence < missedIntervals*interval {
 		return nil
 	}
-	f := &Finding{Confidence: diagnosis.Possible}
-	f.claim(fmt.Sprintf("The group shrank from %d members to %d, one every %s or so, and none came back in %s.",
+	f, bearing := &Finding{}, supports
+	f.claim(bearing, fmt.Sprintf("The group shrank from %d members to %d, one every %s or so, and none came back in %s.",
 		counts[0].Count.Value, counts[len(counts)-1].Count.Value, human.Duration(interval), human.Duration(absence)), falls[0].Quote,
 		falls[len(falls)-1].Quote)
 	return f
@@ -73,8 +72,8 @@ func groupStaysEmpty(g *episode.Episode, _ []*membership.Eviction, held []*stack
 	if last.At.Sub(first.At) < missedIntervals*limit || last.At.Sub(first.At) > time.Duration(len(counts))*limit {
 		return nil // too short a watch, or one with gaps in which a slow member could have come and gone
 	}
-	f := &Finding{Confidence: likelyIf(len(held) > 1 && !held[0].Guessed)}
-	f.claim(fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
+	f, bearing := &Finding{}, provesIf(len(held) > 1 && !held[0].Guessed)
+	f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
 		human.Duration(last.At.Sub(first.At)), g.Settings.LimitWords(limit)), first.Quote, last.Quote)
 	return f
 }
@@ -96,13 +95,13 @@ func smallBatchNeverEnds(g *episode.Episode, _ []*membership.Eviction, held []*s
 		if !outOfLine && !implausible {
 			continue
 		}
-		f := &Finding{Confidence: diagnosis.Possible}
+		f, bearing := &Finding{}, supports
 		text := fmt.Sprintf("A batch of at most %s has not ended in %s",
 			human.Count(records.Value, "record"), human.Duration(phase.Span().Duration()))
 		if outOfLine {
 			text += ", although a consumer of this group has handled " + human.Rate(fastest)
 		}
-		f.claim(text+".", records.Quote, phase.Last.Quote())
+		f.claim(bearing, text+".", records.Quote, phase.Last.Quote())
 		return f
 	}
 	return nil

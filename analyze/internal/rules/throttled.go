@@ -4,15 +4,18 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var throttled = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.Throttled,
 		Title: "A broker quota limits the fetches",
@@ -22,20 +25,21 @@ var throttled = Rule{
 		Do:         "Raise the quota of this client or user. More consumers with the same client id share the same quota.",
 		GivesWayTo: causes(diagnosis.FetchStarved),
 	},
-	Explains: causes(diagnosis.FetchStarved, diagnosis.UnderProvisioned, diagnosis.NetworkSaturated, diagnosis.TooFewPartitions,
-		diagnosis.Stalled, diagnosis.RetentionLoss),
-	Judge: judgeThrottled,
-}
+	Brings: effects(capsTraffic, stopsCommits),
+	Remedy: tuning.NotThePollSettings("the broker holds fetches back to a quota. Raise the quota."),
+	Charts: []charts.ID{charts.Network, charts.Threads},
+	Detect: detectThrottled,
+})
 
-func judgeThrottled(g *episode.Episode) Outcome {
+func detectThrottled(g *episode.Episode) Result {
 	events := g.EventsOf(evidence.Throttled)
 	if len(events) == 0 || g.Incident == nil {
 		return cannotTell(needQuotas)
 	}
 	longest := lists.Most(events, func(e *clientlog.Event) time.Duration { return e.Duration })
-	f := Finding{Confidence: likelyIf(clientlog.Occurrences(events) >= retries), Step: "The broker throttles the fetches"}
+	f := &Finding{Step: "The broker throttles the fetches", Timing: loggedTiming(g, events, 0)}
 	if keptBusy(g) {
-		f.Role = diagnosis.Contributing // the handler would be behind without the quota too
+		f.is(causal.Circumstance) // the handler would be behind without the quota too
 	}
 	f.addEvents(events)
 	f.addPartitions(lag.Partitions(laggingOf(g, events))...)
@@ -43,9 +47,13 @@ func judgeThrottled(g *episode.Episode) Outcome {
 	if longest.Duration > 0 {
 		text += ", for up to " + human.Duration(longest.Duration)
 	}
-	f.claim(text+".", longest.Quote())
+	f.claim(provesIf(clientlog.Occurrences(events) >= retries), text+".", longest.Quote())
+	if g.Starved(g.Lagging) {
+		words, idle := waitingInPoll(g.ThreadsOf(g.Lagging))
+		f.claim(supports, words, idle)
+	}
 	f.claimLag(g, laggingOf(g, events))
 	f.Summary = "A broker quota holds " + whose(f.Members) + " to less than the producers write. The poll settings are not the problem."
 	f.adviseCommand(diagnosis.Mitigate, "Look up the quota (consumer_byte_rate) of this client or its user, and raise it.", needQuotas.Command(g))
-	return f.corroborated()
+	return found(f)
 }

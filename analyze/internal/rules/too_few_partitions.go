@@ -5,18 +5,21 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var tooFewPartitions = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.TooFewPartitions,
-		Title: "Consumers are idle for want of partitions",
+		Title: "Idle consumers: more consumers than partitions",
 		What: "A partition is read by one member at a time, so members beyond the number of partitions do nothing while " +
 			"the group falls behind.",
 		How: "The group has more members than partitions. The offsets view hides idle members; --members and the consumers' logs show them.",
@@ -24,11 +27,15 @@ var tooFewPartitions = Rule{
 			"More consumers change nothing.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Explains: causes(diagnosis.UnderProvisioned, diagnosis.RetentionLoss),
-	Judge:    judgeTooFewPartitions,
-}
+	Harm:   causal.FallsBehind,
+	Brings: effects(growsLag, agesBacklog),
+	Shows:  effects(overloadsMember),
+	Remedy: tuning.NotThePollSettings("a partition has one reader at most. Add partitions, or make the handler faster.").ByCapacity(),
+	Charts: []charts.ID{charts.Members, charts.IdleMembers},
+	Detect: detectTooFewPartitions,
+})
 
-func judgeTooFewPartitions(g *episode.Episode) Outcome {
+func detectTooFewPartitions(g *episode.Episode) Result {
 	members, partitions := g.SteadyMemberCount(), g.PartitionCount()
 	if !members.Known || partitions == 0 {
 		return cannotTell(needMembers)
@@ -43,26 +50,28 @@ func judgeTooFewPartitions(g *episode.Episode) Outcome {
 	if g.Incident == nil {
 		return cannotTell()
 	}
-	f := Finding{Confidence: diagnosis.Likely, Step: fmt.Sprintf("%d of %d consumers have no partition", idle, members.Value)}
+	f := &Finding{Step: fmt.Sprintf("%d of %d consumers have no partition", idle, members.Value)}
+	f.timeAsStanding(g, g.Lagging)
 	f.addPartitions(lag.Partitions(g.Lagging)...)
-	f.claim(fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
-		idle, members.Value, human.Verb(idle, "is", "are"), human.Count(partitions, "partition")), idleQuotes(g)...)
-	waiting := g.Starved(g.Lagging)
 	oneView := !g.HasOffsetSeries() && len(g.Lagging) > 0 && g.Incident.Tentative
-	if !f.claimGrowth(g, g.Tracks) && !oneView || len(g.Evictions) > 0 || waiting {
-		f.Role = diagnosis.Contributing
-	} else {
-		f.Confidence = likelyIf(len(g.TracksThat(lag.Growing)) > 0)
+	// Idle consumers explain members that work flat out and fall behind, and no other trouble.
+	outrun := (len(g.Losing) > 0 || oneView) && len(g.Evictions) == 0 && !g.Starved(g.Lagging)
+	if !outrun {
+		f.is(causal.Circumstance)
 	}
+	f.claim(provesIf(!outrun || len(g.TracksThat(lag.Growing)) > 0),
+		fmt.Sprintf("%d of %d consumers %s idle: the group reads %s, and a partition goes to one consumer only.",
+			idle, members.Value, human.Verb(idle, "is", "are"), human.Count(partitions, "partition")), idleQuotes(g)...)
+	f.claimGrowth(showsImpact, g, g.Tracks)
 	f.Summary = fmt.Sprintf("%d of %d consumers %s idle, as there %s only %s to share; more consumers or concurrency change nothing.",
 		idle, members.Value, human.Verb(idle, "is", "are"), human.Verb(partitions, "is", "are"), human.Count(partitions, "partition"))
 	if oneView {
-		f.Unknown = "One view does not show whether that is why the group is " + human.Count(g.TotalLag().Value, "record") + " behind."
+		f.Unknown = "One sample does not show whether that is why the group is " + human.Count(g.TotalLag().Value, "record") + " behind."
 		f.advise(diagnosis.Investigate, "Watch the offsets first: if they stand still, more partitions will not help.")
 	}
 	f.advise(diagnosis.Fix, fmt.Sprintf("Add partitions, at least %d in all, so that every consumer works. "+
 		"That changes which partition a key goes to, and does not spread the present backlog.", members.Value))
-	return f.corroborated()
+	return found(f)
 }
 
 func idleQuotes(g *episode.Episode) []cite.Quote {

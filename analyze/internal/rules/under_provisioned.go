@@ -5,15 +5,18 @@ import (
 	"fmt"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var underProvisioned = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.UnderProvisioned,
 		Title: "The group does not keep up",
@@ -22,43 +25,54 @@ var underProvisioned = Rule{
 			"and a backlog that shrinks is only draining.",
 		Do: "Add consumers, up to the number of partitions, or make each record cheaper. The poll settings add no throughput.",
 	},
-	Judge:     func(g *episode.Episode) Outcome { return judgeUnderProvisioned(g, g.Tracks) },
-	JudgeSome: judgeUnderProvisioned,
+	Nature:   causal.General,
+	Harm:     causal.FallsBehind,
+	Shows:    effects(growsLag),
+	Remedy:   tuning.NotThePollSettings("they add no throughput. Add consumers, or make the handler faster.").ByCapacity(),
+	Charts:   []charts.ID{charts.Threads},
+	Detect:   func(g *episode.Episode) Result { return detectUnderProvisioned(g, g.Tracks) },
+	DetectOn: detectUnderProvisioned,
+})
+
+func detectUnderProvisioned(g *episode.Episode, tracks []*lag.Track) Result {
+	behind := lists.Filter(tracks, g.LostGround)
+	switch pressure := g.EventsOf(evidence.BackPressure); {
+	case len(behind) > 0:
+		return found(outrunOn(g, behind))
+	case len(pressure) > 0 && !g.HasOffsetSeries():
+		f := &Finding{Step: "The handler does not keep up with the fetches", Timing: loggedTiming(g, pressure, 0)}
+		f.claim(supports, "The client had to wait for its handler "+timesBetween(pressure)+".", ends(pressure)...)
+		f.Summary, f.Unknown = "The handler takes records more slowly than the client fetches them.", "Whether lag grows is not shown."
+		return found(f, needOffsets)
+	case commitsMove(g):
+		return ruledOut("The group commits as fast as the producers write.")
+	}
+	return cannotTell(needOffsets)
 }
 
-func judgeUnderProvisioned(g *episode.Episode, tracks []*lag.Track) Outcome {
-	behind := lists.Filter(tracks, g.LostGround)
-	if len(behind) == 0 {
-		if pressure := g.EventsOf(evidence.BackPressure); len(pressure) > 0 && !g.HasOffsetSeries() {
-			f := Finding{Confidence: diagnosis.Possible, Step: "The handler does not keep up with the fetches"}
-			f.claim("The client had to wait for its handler "+timesBetween(pressure)+".", ends(pressure)...)
-			f.Summary, f.Unknown = "The handler takes records more slowly than the client fetches them.", "Whether lag grows is not shown."
-			return Outcome{Finding: &f, Needs: []Need{needOffsets}}
-		}
-		if commitsMove(g) {
-			return ruledOut("The group commits as fast as the producers write.")
-		}
-		return cannotTell(needOffsets)
-	}
-	produced, consumed := rates(g, behind)
-	f := Finding{Step: "Lag builds up on " + trackNames(behind)}
-	f.Confidence = likelyIf(len(g.TracksThat(lag.Growing)) > 0 && len(g.Lag) > 3 && g.Rejoins() < 2)
+func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
+	const fewestSamples = 4 // fewer may show the sawtooth of commits as a trend
+	grows, mayWait := len(g.TracksThat(lag.Growing)) > 0, g.HasTimeToSpare(behind) && !keptBusy(g)
+	steadyMembers := g.Rejoins() < 2
+
+	f := &Finding{Step: "Lag builds up on " + trackNames(behind)}
+	f.timeEach(behind, func(t *lag.Track) causal.Timing { return growthTiming(g, t) })
 	f.addTracks(behind)
-	f.claimGrowth(g, behind)
+	f.claimGrowth(provesIf(grows && len(g.Lag) >= fewestSamples && steadyMembers && !mayWait), g, behind)
 	f.claimSharedHost(g, behind)
 	if threads := g.ThreadsOf(behind); !stacks.WaitsInPoll(threads) {
-		f.claimHotFrame(threads)
+		f.claimHotFrame(supports, threads)
 	}
+	produced, consumed := rates(g, behind)
 	f.Summary = fmt.Sprintf("On %s, producers write %s and the group handles %s.", trackNames(behind), human.Rate(produced), human.Rate(consumed))
-	if len(g.TracksThat(lag.Growing)) == 0 {
+	if !grows {
 		f.Summary += " That is too little to clear the backlog."
 	}
 	if confinedToOneHost(g, behind) {
 		f.Summary += " Only " + behind[0].Owner.Host + " is behind; the other hosts keep up."
 		f.advise(diagnosis.Investigate, "Look at "+behind[0].Owner.Host+" first: its network link, CPU and GC.")
 	}
-	if g.HasTimeToSpare(behind) && !keptBusy(g) {
-		f.Confidence = diagnosis.Possible
+	if mayWait {
 		f.Unknown = "The log's timing lines account for only " + human.Percent(g.Utilization(behind).Value) +
 			" of the consumers' time, so they may be waiting for data."
 	}
@@ -67,5 +81,5 @@ func judgeUnderProvisioned(g *episode.Episode, tracks []*lag.Track) Outcome {
 		more = "Add partitions and consumers for them, as each partition has a consumer already,"
 	}
 	f.advise(diagnosis.Fix, more+" or make "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" faster.")
-	return f.corroborated()
+	return f
 }

@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/charts"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var unevenAssignment = Rule{
+var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.UnevenAssignment,
 		Title: "Some members own too many partitions",
@@ -22,11 +25,16 @@ var unevenAssignment = Rule{
 		Do:         "Use the cooperative-sticky or round-robin assignor, or the uniform one of the new protocol.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Explains: causes(diagnosis.UnderProvisioned, diagnosis.RetentionLoss),
-	Judge:    judgeUnevenAssignment,
-}
+	Harm:   causal.FallsBehind,
+	Brings: effects(growsLag, agesBacklog),
+	Shows:  effects(overloadsMember),
+	Remedy: tuning.NotThePollSettings("some members own more than others. Use an assignor that evens out all " +
+		"topics together.").ByCapacity(),
+	Charts: []charts.ID{charts.EachPartition, charts.ByMember},
+	Detect: detectUnevenAssignment,
+})
 
-func judgeUnevenAssignment(g *episode.Episode) Outcome {
+func detectUnevenAssignment(g *episode.Episode) Result {
 	shares := g.Shares()
 	if len(shares) == 0 || !g.SteadyMemberCount().Known {
 		return cannotTell(needOffsets, needMembers)
@@ -54,19 +62,21 @@ func judgeUnevenAssignment(g *episode.Episode) Outcome {
 		return cannotTell(needOffsets)
 	}
 	// Too much work slows a member and does not stop it, and a group that is losing members is uneven only in passing.
-	losingMembers := g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptyCensuses(g)) > 0
+	losingMembers := g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptySamples(g)) > 0
 	if losingMembers || g.HasOffsetSeries() && len(g.Losing) == 0 {
 		return cannotTell()
 	}
-	f := Finding{Step: "The assignor overloads some members"}
+	f := &Finding{Step: "The assignor overloads some members"}
+	f.timeAsStanding(g, behind)
 	f.addTracks(behind)
-	f.claim(fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.",
-		partitionRange(heavy), partitionRange(light)), worst(g, behind).Last.Quote())
-	f.Confidence = likelyIf(f.claimGrowth(g, behind))
+	f.claim(provesIf(slices.ContainsFunc(behind, g.LostGround)),
+		fmt.Sprintf("The members that fall behind own %s each, while those that keep up own %s.",
+			partitionRange(heavy), partitionRange(light)), worst(g, behind).Last.Quote())
+	f.claimGrowth(showsImpact, g, behind)
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
 		whose(f.Members), human.Verb(len(heavy), "owns", "own"), partitionRange(heavy), partitionRange(light))
 	f.advise(diagnosis.Fix, g.Settings.EvenAssignment())
-	return f.corroborated()
+	return found(f)
 }
 
 func partitionRange(counts []int) string {

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -127,31 +125,6 @@ func emptyings(g *episode.Episode) []diagnosis.Moment {
 		}
 	}
 	return fold(moments)
-}
-
-// surge places a rise in traffic where the produce rate is first halfway up.
-func surge(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
-	rates := lists.Filter(g.ProduceRates(), func(r lag.Rate) bool { return !g.Window().Known() || !r.From.After(g.Window().To) })
-	if !found(d, diagnosis.ProducerSurge) || len(rates) < 2 {
-		return nil
-	}
-	byRate := func(a, b lag.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
-	top := slices.Index(rates, slices.MaxFunc(rates, byRate))
-	halfway := (slices.MinFunc(rates[:top+1], byRate).PerSecond + rates[top].PerSecond) / 2
-	for top > 0 && rates[top-1].PerSecond > halfway {
-		top--
-	}
-	return []diagnosis.Moment{moment(rates[top].From, "The produce rate rises.", false, cite.Quote{})}
-}
-
-func pauses(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
-	if !found(d, diagnosis.GCPause) || len(g.GC) == 0 {
-		return nil
-	}
-	gc := resources.WithLongestPause(g.GC)
-	longest := gc.Longest()
-	text := "The longest stop for garbage collection begins, and lasts " + human.Duration(longest.Duration) + "."
-	return []diagnosis.Moment{moment(longest.Span.From, text, true, longest.Quote)}
 }
 
 func earlierEpisodes(g *episode.Episode) []diagnosis.Moment {

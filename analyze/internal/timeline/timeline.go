@@ -14,10 +14,10 @@ import (
 // together is how close two things must be to be told as one moment.
 const together = 5 * time.Second
 
-// Of returns the moments of a group whose findings are in d. What has no time is left out.
-func Of(g *episode.Episode, d *diagnosis.Group) []diagnosis.Moment {
+// Of returns the moments of a group, with those that its findings add. What has no time is left out.
+func Of(g *episode.Episode, findings []diagnosis.Moment) []diagnosis.Moment {
 	moments := slices.Concat(
-		earlierEpisodes(g), surge(g, d), pauses(g, d), courses(g), jumps(g), emptyings(g), evictions(g), events(g), ending(g),
+		earlierEpisodes(g), findings, courses(g), jumps(g), emptyings(g), evictions(g), events(g), ending(g),
 	)
 	moments = lists.Filter(moments, func(m diagnosis.Moment) bool { return !m.At.IsZero() })
 	slices.SortStableFunc(moments, func(a, b diagnosis.Moment) int { return a.At.Compare(b.At) })
@@ -60,8 +60,4 @@ func endOf(m diagnosis.Moment) time.Time {
 		return *m.Until
 	}
 	return m.At
-}
-
-func found(d *diagnosis.Group, cause diagnosis.Cause) bool {
-	return slices.ContainsFunc(d.Findings, func(f diagnosis.Finding) bool { return f.Cause == cause })
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -29,7 +28,7 @@ func event(minute int, kind evidence.EventKind, client string) evidence.Event {
 func wantStory(t *testing.T, set *evidence.Set, want ...string) {
 	t.Helper()
 	var got []string
-	for _, m := range Of(episode.Of(set)[0], &diagnosis.Group{}) {
+	for _, m := range Of(episode.Of(set)[0], nil) {
 		got = append(got, fmt.Sprintf("%.0f-%.0f x%d %s", m.At.Sub(start).Minutes(), endOf(m).Sub(start).Minutes(), m.Count, m.Text))
 	}
 	if !slices.Equal(got, want) {

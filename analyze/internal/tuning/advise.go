@@ -24,13 +24,13 @@ type advice struct {
 // Advise says whether consumer settings will end the incident, and which.
 func Advise(in Input) diagnosis.Tuning {
 	a := &advice{Input: in, recommended: map[string]int64{}, arithmetic: []string{}, caveats: []string{}}
-	switch in.Cause {
-	case diagnosis.SlowProcessing, diagnosis.PollTimeout:
+	switch in.Remedy.Change {
+	case SizeBatch, SizeBatchIfSlow:
 		a.sizeBatch()
-	case diagnosis.SessionTimeout:
+	case LengthenSession:
 		a.lengthenSession()
 	default:
-		a.summary = whyNoSetting(in.Cause)
+		a.summary = in.Remedy.Why
 	}
 	if a.helps {
 		a.keepConstraints()

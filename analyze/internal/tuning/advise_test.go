@@ -1,7 +1,6 @@
 package tuning
 
 import (
-	"maps"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -43,7 +42,7 @@ func sampled(counts map[time.Duration]int) RecordTime {
 }
 
 func slow(library profile, r RecordTime, settings numbers) Input {
-	return Input{Cause: diagnosis.SlowProcessing, Client: library, RecordTime: r, Settings: seen(settings)}
+	return Input{Remedy: Remedy{Change: SizeBatch}, Client: library, RecordTime: r, Settings: seen(settings)}
 }
 
 func recommended(t diagnosis.Tuning) numbers {
@@ -64,7 +63,7 @@ var java, librdkafka = profile{Family: evidence.Java}, profile{Family: evidence.
 
 func TestAdvise(t *testing.T) {
 	session := func(library profile, silence time.Duration, settings numbers) Input {
-		return Input{Cause: diagnosis.SessionTimeout, Client: library, LongestSilence: silence, Settings: seen(settings)}
+		return Input{Remedy: Remedy{Change: LengthenSession}, Client: library, LongestSilence: silence, Settings: seen(settings)}
 	}
 	poll := func(records, interval int64) numbers {
 		return numbers{clients.MaxPollRecords: records, clients.MaxPollInterval: interval}
@@ -92,7 +91,7 @@ func TestAdvise(t *testing.T) {
 		{"a bound on one record", slow(java, RecordTime{}, numbers{clients.MaxPollRecords: 1}), poll(1, 600_000), "has a price"},
 		{"times that explain no eviction", slow(java, each(5*ms), nil), poll(10, 300_000), "does not account for"},
 		{"times that explain most of it", slow(java, each(580*ms), usual), poll(200, 300_000), "580 ms of it"},
-		{"slow or stuck", Input{Client: java, Cause: diagnosis.PollTimeout}, poll(10, 300_000), "if it is stuck, no setting will"},
+		{"slow or stuck", Input{Client: java, Remedy: Remedy{Change: SizeBatchIfSlow}}, poll(10, 300_000), "if it is stuck, no setting will"},
 		{"Streams polls 1000", slow(profile{Family: evidence.Java, Framework: evidence.Streams}, each(400*ms), nil), poll(300, 300_000), "1,000 records × 400 ms"},
 		{"the request timeout follows on 1.1", slow(profile{Family: evidence.Java, Version: clients.ParseVersion("1.1.1")}, each(400*time.Second), nil),
 			numbers{clients.MaxPollRecords: 1, clients.MaxPollInterval: 900_000, clients.RequestTimeout: 905_000}, "so it follows"},
@@ -130,12 +129,10 @@ func TestAdvise(t *testing.T) {
 }
 
 func TestOtherCausesGetNoValues(t *testing.T) {
-	causes := maps.Clone(noSetting)
-	maps.Copy(causes, undecided)
-	for cause := range causes {
-		got := Advise(Input{Client: java, Cause: cause, RecordTime: each(700 * ms)})
+	for _, remedy := range []Remedy{WontFix("it hangs."), NotThePollSettings("a broker is down."), NotYet("who knows."), {Change: NoneNeeded}} {
+		got := Advise(Input{Client: java, Remedy: remedy, RecordTime: each(700 * ms)})
 		if got.Helps || got.Snippet != nil || len(recommended(got)) > 0 || *got.Settings[clients.MaxPollRecords].Current != 500 {
-			t.Errorf("%s: got %+v", cause, got)
+			t.Errorf("%+v: got %+v", remedy, got)
 		}
 	}
 }
@@ -170,7 +167,7 @@ func TestASnippetLeavesOutGuessesThatItDoesNotRestOn(t *testing.T) {
 	for want, in := range map[string]Input{
 		"max.poll.records=10\n":                               slow(java, RecordTime{}, nil),
 		"max.poll.records=200\nmax.poll.interval.ms=300000\n": slow(java, each(700*ms), nil),
-		"session.timeout.ms=120000\n":                         {Cause: diagnosis.SessionTimeout, Client: java, LongestSilence: time.Minute},
+		"session.timeout.ms=120000\n":                         {Remedy: Remedy{Change: LengthenSession}, Client: java, LongestSilence: time.Minute},
 	} {
 		if got := Advise(in).Snippet.Text; got != want {
 			t.Errorf("got\n%swant\n%s", got, want)

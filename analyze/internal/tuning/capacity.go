@@ -3,7 +3,6 @@ package tuning
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -14,7 +13,7 @@ import (
 // sizing is a Capacity in the making.
 type sizing struct {
 	Load
-	cause     diagnosis.Cause
+	remedy    Remedy
 	result    diagnosis.Capacity
 	sentences []string
 }
@@ -22,10 +21,10 @@ type sizing struct {
 // Capacity says whether the group can keep up once it works without interruption, and what it
 // would take. It returns nil if the evidence allows no statement.
 func Capacity(in Input) *diagnosis.Capacity {
-	s := &sizing{Load: in.Load, cause: in.Cause}
+	s := &sizing{Load: in.Load, remedy: in.Remedy}
 	s.ProduceRate = s.expectedProduceRate()
 	s.stateLoad()
-	if !slices.Contains(standstills, in.Cause) {
+	if !in.Remedy.Standstill {
 		s.size(in)
 	}
 	s.retention()
@@ -34,12 +33,6 @@ func Capacity(in Input) *diagnosis.Capacity {
 	}
 	s.result.Summary = strings.Join(s.sentences, " ")
 	return &s.result
-}
-
-// standstills are the causes that have nothing to do with speed, where only retention is of interest.
-var standstills = []diagnosis.Cause{
-	diagnosis.StuckHandler, diagnosis.Deadlock, diagnosis.PoisonRecord, diagnosis.DownstreamFailure, diagnosis.ConsumerDied,
-	diagnosis.OpenTransaction, diagnosis.NotCommitting, diagnosis.AccessDenied, diagnosis.BrokerUnavailable, diagnosis.Stalled,
 }
 
 func (s *sizing) size(in Input) {
@@ -69,7 +62,7 @@ func (s *sizing) size(in Input) {
 func (in Input) consumerRate() (rate float64, source string, isCeiling bool) {
 	r := in.RecordTime
 	// A bound that rests on assumed settings does not outweigh a measurement.
-	if in.Cause == diagnosis.SlowProcessing && in.Client.LimitKey() != "" && r.mean() > 0 && !in.assumesSettings() {
+	if in.Remedy.Change == SizeBatch && in.Client.LimitKey() != "" && r.mean() > 0 && !in.assumesSettings() {
 		r = in.evictionTime()
 	}
 	if r.mean() == 0 {
@@ -105,16 +98,12 @@ func (s *sizing) crew() string {
 	return human.Count(s.working(), "working consumer")
 }
 
-func (s *sizing) evicted() bool {
-	return s.cause == diagnosis.SlowProcessing || s.cause == diagnosis.PollTimeout
-}
-
 // mended is the subject of a sentence about the group without its present trouble.
 func (s *sizing) mended() string {
 	switch {
-	case s.evicted():
+	case s.remedy.SizesBatch():
 		return "Once the evictions stop, the group"
-	case s.cause == diagnosis.Healthy:
+	case s.remedy.Change == NoneNeeded:
 		return "The group"
 	}
 	return "With nothing holding it back, the group"
@@ -205,7 +194,7 @@ func (s *sizing) judgeCeiling(rate float64) {
 // boundNeed works from consumers that kept up, whose true limit was never reached.
 func (s *sizing) boundNeed() {
 	// An evicted member may look as if it kept up, having lost its partitions in time.
-	if s.MostKeptUp == 0 || s.MostKeptUp >= s.Partitions || s.evicted() {
+	if s.MostKeptUp == 0 || s.MostKeptUp >= s.Partitions || s.remedy.SizesBatch() {
 		return
 	}
 	consumers := (s.Partitions + s.MostKeptUp - 1) / s.MostKeptUp

@@ -53,7 +53,7 @@ func TestCapacity(t *testing.T) {
 			capacity{DrainSeconds: new(200.0)}},
 		{"retention of a stopped group", Input{Load: load(6000, 10, 0, 0, func(l *Load) { l.RetentionLeft = evidence.Known(3000 * time.Second) })},
 			capacity{RetentionSeconds: new(3000.0)}},
-		{"a stuck group has no pace", Input{Cause: diagnosis.StuckHandler, RecordTime: each(5 * ms), Load: load(6000, 10, 3, 3, func(l *Load) { l.RetentionLeft = evidence.Known(3000 * time.Second) })},
+		{"a stuck group has no pace", Input{Remedy: WontFix("the handler never returns.").AtAnySpeed(), RecordTime: each(5 * ms), Load: load(6000, 10, 3, 3, func(l *Load) { l.RetentionLeft = evidence.Known(3000 * time.Second) })},
 			capacity{RetentionSeconds: new(3000.0)}},
 	}
 	echoes := cmpopts.IgnoreFields(capacity{}, "Summary", "Figures", "ProduceRate", "PeakProduceRate", "ConsumerRate", "Consumers", "Partitions")
@@ -72,7 +72,7 @@ func TestCapacityNeedsEvidence(t *testing.T) {
 		t.Errorf("got %+v from rates alone", got)
 	}
 	keptUp := load(100, 5, 2, 2, func(l *Load) { l.MostKeptUp = 1 })
-	if got := Capacity(Input{Client: java, Cause: diagnosis.PollTimeout, Load: keptUp}); got != nil {
+	if got := Capacity(Input{Client: java, Remedy: Remedy{Change: SizeBatchIfSlow}, Load: keptUp}); got != nil {
 		t.Errorf("got %+v from a member that was evicted", got)
 	}
 }

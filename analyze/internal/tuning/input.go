@@ -16,7 +16,7 @@ import (
 // Input is what is known of one group's episode. Whatever is not known stays zero.
 type Input struct {
 	Group  string
-	Cause  diagnosis.Cause // the verdict
+	Remedy Remedy // the verdict's
 	Client clients.Profile
 	// Settings holds those that are known, by key. The client's defaults stand in for the rest.
 	Settings   map[string]Value

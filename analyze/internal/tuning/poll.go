@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -49,7 +48,7 @@ func (a *advice) sizeBatch() {
 	if a.assumesSettings() {
 		a.summary += " That rests on assumed settings, so check that the evictions stop; --consumer-config gives the real ones."
 	}
-	if a.Cause == diagnosis.PollTimeout {
+	if a.Remedy.Change == SizeBatchIfSlow {
 		a.summary = "This helps only if the handler is slow; if it is stuck, no setting will. " + a.summary
 	}
 	a.cautionBatch()

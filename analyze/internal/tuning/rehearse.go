@@ -24,16 +24,15 @@ func Rehearse(in Input, proposal Proposal) (diagnosis.Rehearsal, error) {
 		return diagnosis.Rehearsal{}, err
 	}
 	r := &rehearsal{then: in, tried: tried, wholeFile: proposal.File != nil, Rehearsal: diagnosis.Rehearsal{Group: in.Group, Arithmetic: []string{}}}
-	_, hopeless := noSetting[in.Cause]
-	switch {
-	case in.Cause == diagnosis.SessionTimeout:
+	switch in.Remedy.Change {
+	case LengthenSession:
 		r.runSession()
-	case in.Cause == diagnosis.SlowProcessing, in.Cause == diagnosis.PollTimeout, in.Cause == diagnosis.Healthy:
+	case SizeBatch, SizeBatchIfSlow, NoneNeeded:
 		r.runBatches()
-	case hopeless:
-		r.end(diagnosis.NoSettingHelps, "No setting could have helped. %s", whyNoSetting(in.Cause))
-	default:
-		r.end(diagnosis.CannotTell, "The evidence does not show what went wrong (%s), so it can't say what would have helped.", in.Cause)
+	case NoneHelps:
+		r.end(diagnosis.NoSettingHelps, "No setting could have helped. %s", in.Remedy.Why)
+	case Undecided:
+		r.end(diagnosis.CannotTell, "The evidence does not show what went wrong, so it can't say what would have helped.")
 	}
 	if len(ignored) > 0 {
 		r.step("Of no bearing on evictions: %s.", human.List(ignored))
@@ -111,7 +110,7 @@ func (r *rehearsal) runBatches() {
 	r.judge(batch, isBound)
 }
 
-func (r *rehearsal) evicted() bool { return r.then.Cause != diagnosis.Healthy }
+func (r *rehearsal) evicted() bool { return r.then.Remedy.SizesBatch() }
 
 // longestBatch is the longest that a full batch would take, or at least would take.
 func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound bool) {
@@ -145,7 +144,7 @@ func (r *rehearsal) judge(batch time.Duration, isBound bool) {
 	switch {
 	case batch >= limit:
 		r.end(diagnosis.EvictedAgain, "The member would be evicted: a full batch takes %s, %s.", takes, share(batch, allowed))
-	case r.then.Cause == diagnosis.PollTimeout:
+	case r.then.Remedy.Change == SizeBatchIfSlow:
 		r.end(diagnosis.CannotTell, "The evidence does not show whether the handler was slow or stuck. If it was stuck, no setting helps.")
 	case isBound:
 		r.end(diagnosis.CannotTell, "A full batch takes %s of the %s allowed, and the evidence does not show how much more. Give --record-time.",

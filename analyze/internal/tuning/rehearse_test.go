@@ -27,8 +27,8 @@ func TestRehearse(t *testing.T) {
 	tail := slow(java, sampled(map[time.Duration]int{100 * ms: 900, 7 * time.Second: 100}), nil)
 	// At random, 500 of these take about 70 s: only a run of the slow ones explains an eviction.
 	runs := slow(java, sampled(map[time.Duration]int{100 * ms: 9600, time.Second: 400}), nil)
-	fixed := Input{Client: java, Cause: diagnosis.Healthy, RecordTime: each(700 * ms), Settings: seen(numbers{clients.MaxPollRecords: 10})}
-	pause := Input{Client: java, Cause: diagnosis.SessionTimeout, LongestSilence: time.Minute}
+	fixed := Input{Client: java, Remedy: Remedy{Change: NoneNeeded}, RecordTime: each(700 * ms), Settings: seen(numbers{clients.MaxPollRecords: 10})}
+	pause := Input{Client: java, Remedy: Remedy{Change: LengthenSession}, LongestSilence: time.Minute}
 	batching := slow(librdkafka, each(700*ms), nil)
 	batching.LongestBatch = 400 * time.Second
 	tests := []struct {
@@ -50,12 +50,12 @@ func TestRehearse(t *testing.T) {
 		{"slow records in runs", runs, set("max.poll.records=400"), diagnosis.EvictedAgain, ""},
 		{"a bound proves failure", slow(java, RecordTime{}, numbers{clients.MaxPollRecords: 7}), Proposal{}, diagnosis.EvictedAgain, "at least"},
 		{"a bound proves no success", slow(java, RecordTime{}, nil), set("max.poll.records=10"), diagnosis.CannotTell, "--record-time"},
-		{"it may be stuck", Input{Client: java, Cause: diagnosis.PollTimeout, RecordTime: each(700 * ms)}, set("max.poll.records=10"), diagnosis.CannotTell, "stuck"},
-		{"it is stuck", Input{Cause: diagnosis.StuckHandler}, set("max.poll.records=1"), diagnosis.NoSettingHelps, "never returns"},
-		{"no cause", Input{Cause: diagnosis.Stalled}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
+		{"it may be stuck", Input{Client: java, Remedy: Remedy{Change: SizeBatchIfSlow}, RecordTime: each(700 * ms)}, set("max.poll.records=10"), diagnosis.CannotTell, "stuck"},
+		{"it is stuck", Input{Remedy: WontFix("the handler never returns.").AtAnySpeed()}, set("max.poll.records=1"), diagnosis.NoSettingHelps, "never returns"},
+		{"no cause", Input{Remedy: NotYet("")}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
 		{"a file keeps the fix", fixed, file("max.poll.records=10 my.own.key=1"), diagnosis.Survives, ""},
 		{"a file drops the fix", fixed, file("group.id=orders"), diagnosis.EvictedAgain, "500 (assumed"},
-		{"nothing to try", Input{Cause: diagnosis.Healthy}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
+		{"nothing to try", Input{Remedy: Remedy{Change: NoneNeeded}}, set("max.poll.records=1"), diagnosis.CannotTell, ""},
 		{"a batch made in code", batching, set("max.poll.interval.ms=350000"), diagnosis.EvictedAgain, ""},
 		{"and room for it", batching, set("max.poll.interval.ms=900000"), diagnosis.Survives, ""},
 		{"librdkafka's session was below its default", slow(librdkafka, each(9*time.Second), numbers{clients.MaxPollInterval: 7000}),

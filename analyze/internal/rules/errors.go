@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// What rules ask of the errors in a log.
+
+// retries is how often something must fail before chance is no explanation.
+const retries = 3
+
+// ownErrors returns the episode's events of some kinds, without those of threads that are shown not to be a consumer's.
+func ownErrors(g *episode.Episode, kinds ...evidence.EventKind) []*clientlog.Event {
+	return lists.Filter(g.EventsOf(kinds...), func(e *clientlog.Event) bool { return !e.Bystander() })
+}
+
+// varying matches the numbers and ids in which the repeats of one error differ.
+var varying = regexp.MustCompile(`[0-9a-fA-F-]*\d[0-9a-fA-F-]*`)
+
+// errorKey is the same for the repeats of one error.
+func errorKey(e *clientlog.Event) string {
+	return varying.ReplaceAllString(cmp.Or(e.Detail, e.Text), "#")
+}
+
+// oncePerLine keeps one of the events that a single log record gave.
+func oncePerLine(events []*clientlog.Event) []*clientlog.Event {
+	return slices.CompactFunc(slices.Clone(events), func(a, b *clientlog.Event) bool { return a.Origin == b.Origin })
+}
+
+// commonDetail returns the error that dominates, with its events.
+func commonDetail(events []*clientlog.Event) (string, []*clientlog.Event) {
+	byKey, counts := map[string][]*clientlog.Event{}, map[string]int{}
+	best := ""
+	for _, e := range lists.Filter(events, func(e *clientlog.Event) bool { return e.Detail != "" }) {
+		key := errorKey(e)
+		byKey[key] = append(byKey[key], e)
+		if counts[key] += e.Times(); counts[key] > counts[best] {
+			best = key
+		}
+	}
+	if best == "" {
+		return "", events
+	}
+	return byKey[best][0].Detail, byKey[best]
+}
+
+func firstFrame(events []*clientlog.Event) string {
+	for _, e := range events {
+		if e.Frame != "" {
+			return e.Frame
+		}
+	}
+	return ""
+}
+
+// laggingOf returns the lagging partitions of the consumers that logged the events.
+func laggingOf(g *episode.Episode, events []*clientlog.Event) []*lag.Track {
+	consumers := map[*clientlog.Consumer]bool{}
+	for _, e := range events {
+		consumers[e.Consumer] = true
+	}
+	return lists.Filter(g.Lagging, func(t *lag.Track) bool {
+		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
+	})
+}
+
+// claimCommitsMove contradicts a cause that would have stopped them.
+func (f *Finding) claimCommitsMove(g *episode.Episode) bool {
+	if !commitsMove(g) || len(g.Lagging) == 0 {
+		return false
+	}
+	f.claim(contradicts, "The partitions that lag were committed all the while.", worst(g, g.Lagging).Last.Quote())
+	return true
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/incident"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// mostUnexplained keeps the JSON small where a log has thousands of different errors.
+const mostUnexplained = 20
+
+var errorKinds = []evidence.EventKind{
+	evidence.OtherError, evidence.HandlerFailed, evidence.BadRecord, evidence.DownstreamError, evidence.ProducerFailed,
+	evidence.AccessDenied, evidence.OutOfMemory,
+}
+
+// Unexplained folds the episode's errors that none of the findings accounts for. The consumers' own come
+// first, then those that are new with the trouble, then the most frequent.
+func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplained {
+	told := map[string]bool{}
+	for _, f := range findings {
+		for _, e := range f.events {
+			told[errorKey(e)] = true
+		}
+	}
+	errors := lists.Filter(g.EventsOf(errorKinds...), func(e *clientlog.Event) bool { return !told[errorKey(e)] })
+	folds := lists.Series(errors, errorKey, func(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
+	for i := range folds {
+		folds[i] = oncePerLine(folds[i])
+	}
+	rank := func(same []*clientlog.Event) int {
+		switch {
+		case same[0].Bystander():
+			return 2
+		case g.Window().Known() && same[0].At.Before(g.Window().From.Add(-incident.Lead(g.Settings))):
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(folds, func(a, b []*clientlog.Event) int {
+		return cmp.Or(rank(a)-rank(b), clientlog.Occurrences(b)-clientlog.Occurrences(a))
+	})
+	var all []diagnosis.Unexplained
+	for _, same := range lists.First(folds, mostUnexplained) {
+		all = append(all, unexplainedOf(same))
+	}
+	return all
+}
+
+func unexplainedOf(same []*clientlog.Event) diagnosis.Unexplained {
+	first := same[0]
+	folded := diagnosis.Unexplained{
+		Text:     excerpt(cmp.Or(first.Detail, first.Text)) + prefixed(", in ", stacks.ShortFrame(first.Frame)),
+		Count:    clientlog.Occurrences(same),
+		Evidence: first.Quote().Evidence(),
+	}
+	if span := clientlog.SpanOf(same); span.Known() {
+		folded.First, folded.Last = new(span.From.UTC()), new(span.To.UTC())
+	}
+	return folded
+}
