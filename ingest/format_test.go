@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -65,6 +67,15 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	for _, dump := range set.Dumps {
 		equal(t, "a dump has stacks", slices.ContainsFunc(dump.Threads, func(thread evidence.Thread) bool { return len(thread.Frames) > 5 }), true)
+	}
+	for _, entry := range collected.content.Entries {
+		if entry.Form == bundle.Log {
+			reduced, err := logs.Decode(entry.Data)
+			must(t, err)
+			again, err := reduced.Encode()
+			must(t, err)
+			equal(t, "every key and value of "+entry.Origin+" is still read", again == entry.Data, true)
+		}
 	}
 	equal(t, "redacted", fmt.Sprint(collected.content.Redacted), "map[passwords, tokens and keys:1]")
 }

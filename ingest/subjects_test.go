@@ -93,11 +93,13 @@ func TestEveryObservationGetsItsSubject(t *testing.T) {
 		"a second GC log":                {[]string{"app.log", joins(1, 9), "gc.log", gcLog, "cron-gc.log", strings.Replace(gcLog, "31.", "41.", 1)}, "cron-gc.log other"},
 		"a pause in which the log wrote": {[]string{"app.log", joins(1, 9), "gc.log", gcLogOverAJoin}, "gc.log other"},
 
-		"a dump named for a replica":   {[]string{"bill-1.log", joins(1, 4), "bill-2.log", joins(5, 9), "bill-2-jstack.txt", dump}, "bill-2.log consumer"},
-		"a dump of either replica":     {[]string{"bill-1.log", joins(1, 4), "bill-2.log", joins(5, 9), "jstack-2.txt", dump}, "jstack-2.txt consumer"},
-		"a broker's dump":              {[]string{"app.log", joins(1, 9), "threads.txt", brokerDump}, "threads.txt broker"},
-		"a dump without the thread":    {[]string{"app.log", assigned + strings.Replace(assigned, "09:01", "09:09", 1), "threads.txt", otherDump}, "threads.txt other"},
-		"a dump after the thread died": {[]string{"app.log", assigned, "threads.txt", otherDump}, "app.log consumer"},
+		"a dump named for a replica":        {[]string{"bill-1.log", joins(1, 4), "bill-2.log", joins(5, 9), "bill-2-jstack.txt", dump}, "bill-2.log consumer"},
+		"a dump of either replica":          {[]string{"bill-1.log", joins(1, 4), "bill-2.log", joins(5, 9), "jstack-2.txt", dump}, "jstack-2.txt consumer"},
+		"a dump of a replica without a log": {[]string{"bill-1.log", joins(1, 4), "bill-2-jstack.txt", dump}, "bill-2-jstack.txt consumer"},
+		"the same, in folders":              {[]string{"bill-1/app.log", joins(1, 4), "bill-2/threads.txt", dump}, "bill-2/threads.txt consumer"},
+		"a broker's dump":                   {[]string{"app.log", joins(1, 9), "threads.txt", brokerDump}, "threads.txt broker"},
+		"a dump without the thread":         {[]string{"app.log", assigned + strings.Replace(assigned, "09:01", "09:09", 1), "threads.txt", otherDump}, "threads.txt other"},
+		"a dump after the thread died":      {[]string{"app.log", assigned, "threads.txt", otherDump}, "app.log consumer"},
 		"a dump taken in a pod": {
 			[]string{"all.log", prefixed("[pod/bill-0/app] ", joins(1, 2)) + prefixed("[pod/bill-1/app] ", joins(3, 4)),
 				"threads.txt", "ops@laptop:~$ kubectl -n prod exec bill-1 -c app -- jstack 1\n" + dump},

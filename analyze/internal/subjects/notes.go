@@ -12,10 +12,6 @@ import (
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
 
-func (s *sharer) notesOn(group string) []string {
-	return slices.Concat(s.suppositions(group), s.mixedLogs(group), s.othersErrors(), s.unusedReadings())
-}
-
 func (s *sharer) suppositions(group string) (notes []string) {
 	byReason := map[string][]string{}
 	var logs set
@@ -98,11 +94,11 @@ func (s *sharer) unusedReadings() []string {
 	if len(s.leftOut) == 0 {
 		return nil
 	}
-	remedy := "If that is a consumer's, put it in the folder of its log, or name its host as HOST=PATH."
+	remedy := "If a file is, put it in the folder of the consumer's log, or give its host as HOST=PATH."
 	if len(s.inQuestion) > 1 {
-		remedy = "If that is one group's, name the group with --group."
+		remedy = "If a file is, name its group with --group."
 	}
-	return []string{"Nothing ties what was measured in " + human.List(s.leftOut) + " to this group, so it went unused. " + remedy}
+	return []string{"The verdict leaves out " + human.List(s.leftOut) + ", as nothing there is shown to be a consumer's. " + remedy}
 }
 
 func passedOverNote(groups []string) []string {

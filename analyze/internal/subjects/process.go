@@ -43,6 +43,12 @@ func (s *set) add(name string) {
 	(*s)[name] = true
 }
 
+func (s *set) addAll(other set) {
+	for name := range other {
+		s.add(name)
+	}
+}
+
 func (s set) meets(other set) bool {
 	for name := range s {
 		if other[name] {

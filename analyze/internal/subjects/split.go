@@ -32,12 +32,13 @@ func Split(set *evidence.Set) []Group {
 
 	var groups []Group
 	names, passedOver := shares.worthExplaining()
+	leftOut := slices.Concat(shares.othersErrors(), shares.unusedReadings(), passedOverNote(passedOver))
 	for _, name := range names {
 		own := shares.of(name)
 		hasTables := len(own.Snapshots)+len(own.Totals) > 0
 		groups = append(groups, Group{
 			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
-			Notes: slices.Concat(shares.notesOn(name), passedOverNote(passedOver)),
+			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), leftOut),
 		})
 	}
 	return groups
@@ -109,7 +110,7 @@ func (s *sharer) recipients(kind evidence.Kind) func(i int) []string {
 	case "Settings":
 		return func(i int) []string { return s.ofSettings(&s.set.Settings[i]) }
 	case "Dumps":
-		return func(i int) []string { return s.ofDump(&s.set.Dumps[i]) }
+		return func(i int) []string { return s.ofDump(kind, &s.set.Dumps[i]) }
 	}
 	if kind.About == evidence.AboutCluster {
 		return nil
@@ -199,12 +200,12 @@ func (s *sharer) ofSettings(settings *evidence.Settings) []string {
 	return s.inQuestion // a file's group.id may be a placeholder, or a default that a listener overrides
 }
 
-func (s *sharer) ofDump(dump *evidence.ThreadDump) []string {
+func (s *sharer) ofDump(kind evidence.Kind, dump *evidence.ThreadDump) []string {
 	if groups := dump.Groups(); len(groups) > 0 {
 		// A group with manual assignment or the new protocol has no such thread.
 		return slices.Compact(slices.Sorted(slices.Values(append(groups, s.processOf(&dump.Origin, "").groups...))))
 	}
-	return s.ofReading(evidence.Kind{About: evidence.AboutProcess}, &dump.Origin)
+	return s.ofReading(kind, &dump.Origin)
 }
 
 func (s *sharer) ofReading(kind evidence.Kind, origin *evidence.Origin) []string {

@@ -46,7 +46,7 @@ func tie(all *evidence.Set) *ties {
 	t.readProcesses(all)
 	nameless := t.readTables(all)
 	t.findGroupsInQuestion(all)
-	t.tieTables(nameless)
+	t.tieTables(nameless, all.Hints.Group != "")
 	t.tieProcesses()
 	t.tieHosts(all)
 	return t
@@ -115,9 +115,10 @@ func (t *ties) readProcesses(all *evidence.Set) {
 // readTables fills the rosters, and returns those of the files whose tables name no group.
 func (t *ties) readTables(all *evidence.Set) (nameless map[string]*roster) {
 	nameless = map[string]*roster{}
+	var named set
 	rosterOf := func(group, file string) *roster {
 		if group != "" {
-			t.named = lists.WithName(t.named, group)
+			named.add(group)
 			return t.rosterOf(group)
 		}
 		nameless[file] = cmp.Or(nameless[file], &roster{})
@@ -131,6 +132,7 @@ func (t *ties) readTables(all *evidence.Set) (nameless map[string]*roster) {
 	for _, total := range all.Totals {
 		rosterOf(total.Group, total.File).topics.add(total.Topic)
 	}
+	t.named = lists.SortedKeys(named)
 	return nameless
 }
 
@@ -150,11 +152,10 @@ func (r *roster) addSnapshot(snapshot *evidence.Snapshot, hosts map[string]strin
 }
 
 func (r *roster) addAll(other *roster) {
-	for to, from := range map[*set]set{&r.members: other.members, &r.clientIDs: other.clientIDs, &r.topics: other.topics, &r.hosts: other.hosts} {
-		for name := range from {
-			to.add(name)
-		}
-	}
+	r.members.addAll(other.members)
+	r.clientIDs.addAll(other.clientIDs)
+	r.topics.addAll(other.topics)
+	r.hosts.addAll(other.hosts)
 }
 
 func (t *ties) findGroupsInQuestion(all *evidence.Set) {
@@ -191,7 +192,7 @@ func (t *ties) findGroupsInQuestion(all *evidence.Set) {
 }
 
 // tieTables names the group of tables that have no column for it.
-func (t *ties) tieTables(nameless map[string]*roster) {
+func (t *ties) tieTables(nameless map[string]*roster, asked bool) {
 	for _, file := range lists.SortedKeys(nameless) {
 		table := nameless[file]
 		group, _, found := t.match(table.marks)
@@ -202,11 +203,11 @@ func (t *ties) tieTables(nameless map[string]*roster) {
 		}
 		t.tables[file] = group
 	}
+	if len(nameless) > 0 && len(t.named) == 0 && !asked {
+		t.inQuestion = nil // the tables say better than a broker's log which group is meant
+	}
 	for file, group := range t.tables {
 		t.rosterOf(group).addAll(nameless[file])
-		if len(t.named) == 0 {
-			t.inQuestion = lists.Filter(t.inQuestion, func(name string) bool { return len(t.rosterOf(name).hosts) > 0 })
-		}
 		t.inQuestion = lists.WithName(t.inQuestion, group)
 	}
 	slices.Sort(t.inQuestion)

@@ -109,6 +109,16 @@ func namesNobodyElse(s, log *source) bool {
 	return log.Role != evidence.RoleBroker && len(foreign) == 0
 }
 
+// isSiblingOf reports whether a file is named for another replica than the log is: app-2/gc.log beside app-1/app.log.
+func (s *source) isSiblingOf(log *source) bool {
+	numberedApart := func(a, b []string) bool {
+		own := tellingWords(strings.Join(a, " "))
+		hasNumbers := !slices.Equal(a, own) && !slices.Equal(b, own)
+		return len(own) > 0 && hasNumbers && !slices.Equal(a, b) && slices.Equal(own, tellingWords(strings.Join(b, " ")))
+	}
+	return numberedApart(stemOf(s.file), log.stem) || numberedApart(stemOf(s.folder()), stemOf(log.folder()))
+}
+
 // mayBelongWith compares what the two say of themselves.
 func (s *source) mayBelongWith(log *source) bool {
 	otherRuntime := s.Runtime != "" && log.Runtime != "" && s.Runtime != log.Runtime

@@ -49,7 +49,9 @@ func (r *resolver) place(s *source) {
 		if clue.weak && !r.mayBeSupposed(s) {
 			continue
 		}
-		logs := mostLikely(filter(candidates, func(log *source) bool { return clue.holds(s, log) }))
+		logs := mostLikely(filter(candidates, func(log *source) bool {
+			return clue.holds(s, log) && (!clue.weak || !s.isSiblingOf(log))
+		}))
 		if clue.weak && r.isTaken(s, logs) {
 			s.Role = evidence.RoleOther
 			break
@@ -87,6 +89,9 @@ func (r *resolver) leaveApart(s *source, contradicted bool) {
 		s.Process = s.ownName()
 	}
 	if len(r.logs) > 0 && s.form != isNotice {
+		if siblings := filter(r.logs, s.isSiblingOf); len(siblings) > 0 {
+			s.Workload = cmp.Or(s.Workload, sharedWorkload(siblings))
+		}
 		s.Workload = cmp.Or(s.Workload, strings.Join(s.telling(s.folder()), "-"))
 	}
 }
