@@ -81,6 +81,8 @@ func peakLag(g *episode.Episode) int64 {
 
 func lagNote(g *episode.Episode, backlog, peak int64) string {
 	switch now := g.Now(); {
+	case !g.LagAsOf().IsZero():
+		return "as of " + human.Clock(g.LagAsOf()) + ", " + human.Duration(g.Span.To.Sub(g.LagAsOf())) + " before the evidence ends"
 	case peak > backlog && (now == lag.Draining || now == lag.CaughtUp && g.Incident != nil && !g.Incident.Tentative):
 		return "down from " + human.Number(peak)
 	case now >= lag.Rising && len(g.Lag) > 1 && backlog > g.Lag[max(len(g.Lag)-4, 0)].Lag:

@@ -60,6 +60,8 @@ type Snapshot struct {
 
 	// Sampled marks a point of a monitoring export, which may repeat a stale value.
 	Sampled bool
+	// NotBefore is the earliest that a snapshot without an exact time can have been taken, going by what it holds.
+	NotBefore time.Time
 }
 
 // Offsets is one partition's row in a snapshot.
@@ -88,7 +90,20 @@ type OffsetsDetail struct {
 	CommittedAt          time.Time    // when the offset was written
 	// Age is roughly how long ago the record at the committed position was produced.
 	Age Maybe[time.Duration]
+	// Status is empty unless Burrow finds fault with the partition.
+	Status BurrowStatus
 }
+
+// BurrowStatus is what Burrow makes of a partition's last few commits and its current lag.
+type BurrowStatus string
+
+// The statuses other than OK.
+const (
+	BurrowWarn   BurrowStatus = "WARN"   // the lag fell at none of the commits
+	BurrowStall  BurrowStatus = "STALL"  // the commits are all of one offset
+	BurrowStop   BurrowStatus = "STOP"   // the last commit is longer ago than the commits span
+	BurrowRewind BurrowStatus = "REWIND" // an offset went back
+)
 
 // Member is one member of a group. In a ZooKeeper group it is a consumer id,
 // which stands for several threads.

@@ -106,7 +106,7 @@ func (l *Log) describe(c *Consumer, set *evidence.Set) {
 		c.LogEnd = timespan.Later(c.LogEnd, e.End())
 	}
 	for _, file := range lists.Distinct(c.Events, func(e *Event) string { return e.File }) {
-		c.LogEnd = timespan.Later(c.LogEnd, logEnd(set, file))
+		c.LogEnd = timespan.Later(c.LogEnd, l.End(file))
 	}
 	if len(starts) == 0 {
 		starts = configDumpTimes(set.Settings, c)
@@ -140,20 +140,6 @@ func (l *Log) subscribingThreads(c *Consumer) []string {
 		return nil
 	}
 	return own
-}
-
-// logEnd is the time of a log's last record, whether or not it was kept.
-func logEnd(set *evidence.Set, file string) time.Time {
-	var end time.Time
-	for _, source := range set.Sources {
-		if source.File == file && source.Kind == evidence.KindLog {
-			end = timespan.Later(end, source.To)
-		}
-	}
-	if until := set.Hints.Until; !until.IsZero() && end.After(until) {
-		return until
-	}
-	return end
 }
 
 // configDumpTimes stand in for starts where no line tells of a subscription: a client logs its config once.

@@ -16,6 +16,8 @@ import (
 type Log struct {
 	History   []*Event // in time order
 	Consumers []*Consumer
+
+	ends map[string]time.Time // by file
 }
 
 // Read orders the events and finds their consumers.
@@ -26,7 +28,7 @@ func Read(set *evidence.Set) *Log {
 	}
 	dateUntimedEvents(history)
 	slices.SortStableFunc(history, func(a, b *Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
-	log := &Log{History: history, Consumers: findConsumers(history)}
+	log := &Log{History: history, Consumers: findConsumers(history), ends: logEnds(set)}
 	for _, consumer := range log.Consumers {
 		log.describe(consumer, set)
 	}
@@ -48,7 +50,7 @@ func dateUntimedEvents(events []*Event) {
 // WithHistory returns a log of the same consumers with other events, which are in time order.
 // Events and consumers point at each other, so both are copied.
 func (l *Log) WithHistory(history []*Event) *Log {
-	log, copies := &Log{}, map[*Consumer]*Consumer{}
+	log, copies := &Log{ends: l.ends}, map[*Consumer]*Consumer{}
 	for _, consumer := range l.Consumers {
 		copied := *consumer
 		copied.Events, copies[consumer] = nil, &copied
@@ -62,6 +64,27 @@ func (l *Log) WithHistory(history []*Event) *Log {
 		log.History = append(log.History, copied)
 	}
 	return log
+}
+
+// Without returns the log with some events left out of its history. Each consumer's own list keeps them.
+func (l *Log) Without(left map[*Event]bool) *Log {
+	history := lists.Filter(l.History, func(e *Event) bool { return !left[e] })
+	return &Log{History: history, Consumers: l.Consumers, ends: l.ends}
+}
+
+// End is the time of a file's last record, whether or not it was kept.
+func (l *Log) End(file string) time.Time { return l.ends[file] }
+
+func logEnds(set *evidence.Set) map[string]time.Time {
+	ends := map[string]time.Time{}
+	for _, source := range lists.Filter(set.Sources, func(s evidence.Source) bool { return s.Kind == evidence.KindLog }) {
+		end := source.To
+		if !timespan.NotAfter(end, set.Hints.Until) {
+			end = set.Hints.Until
+		}
+		ends[source.File] = timespan.Later(ends[source.File], end)
+	}
+	return ends
 }
 
 // HasLog reports whether any log says something about the group's consumers.

@@ -22,6 +22,12 @@ func (g *Episode) Window() timespan.Span { return g.Incident.Window().Value }
 // Worsening is the part of the episode in which partitions stood still or lost ground.
 func (g *Episode) Worsening() timespan.Span { return g.Incident.Worsening(g.Trends) }
 
+// HealthGaps lists the reasons why the offsets, however calm, do not prove the group healthy.
+func (g *Episode) HealthGaps() []lag.Gap { return g.Gaps(g.Span.To) }
+
+// LagAsOf is when the lag was last seen, if other evidence goes on well after that; else zero.
+func (g *Episode) LagAsOf() time.Time { return g.AsOf(g.Span.To) }
+
 // Absence is how long an evicted member that never came back was watched for.
 func (g *Episode) Absence(e *membership.Eviction) time.Duration { return g.TimeAway(e, g.Threads) }
 

@@ -39,8 +39,7 @@ func withoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions [
 			}
 		}
 	}
-	history := lists.Filter(log.History, func(e *clientlog.Event) bool { return !background[e] })
-	return &clientlog.Log{History: history, Consumers: log.Consumers}
+	return log.Without(background)
 }
 
 func byTime(a, b *clientlog.Event) int { return a.At.Compare(b.At) }

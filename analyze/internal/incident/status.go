@@ -28,7 +28,7 @@ func (ev Evidence) statusOf(t trouble) diagnosis.Status {
 		return status
 	}
 	cycle := max(min(2*ev.Settings.PollInterval.Duration(), longestCycle), settleTime)
-	if ev.Span.To.Sub(t.To) > cycle && !t.open {
+	if ev.watchedUntil(t).Sub(t.To) > cycle && !t.open && len(ev.Trends.Unseen()) == 0 {
 		return diagnosis.Resolved
 	}
 	return diagnosis.Ongoing
@@ -57,7 +57,29 @@ func (ev Evidence) isPast(t trouble) bool {
 	if t.severity == clientlog.Minor {
 		last = timespan.Later(last, t.To)
 	}
-	return ev.Span.To.Sub(last) >= settleTime
+	return timespan.Later(ev.watchedUntil(t), ev.Trends.LagSpan().To).Sub(last) >= settleTime
+}
+
+// watchedUntil is the end of the evidence that would have shown the trouble if it had gone on: the log that told of
+// it last, or that of a consumer which was started since. That some other source goes on says nothing.
+func (ev Evidence) watchedUntil(t trouble) time.Time {
+	signs := lists.Filter(ev.Log.History, func(e *clientlog.Event) bool {
+		return e.Severity() != clientlog.Harmless && t.Overlaps(e.Span())
+	})
+	if len(signs) == 0 {
+		if t.inOffsets {
+			return ev.Trends.LagSpan().To
+		}
+		return ev.Span.To
+	}
+	last := signs[len(signs)-1]
+	until := ev.Log.End(last.File)
+	for _, consumer := range ev.Log.Consumers {
+		if consumer == last.Consumer || !consumer.StartAfter(last.At).IsZero() {
+			until = timespan.Later(until, consumer.LogEnd)
+		}
+	}
+	return until
 }
 
 // memberStillHeld reports whether a member that was evicted within a span is last seen in its handler.

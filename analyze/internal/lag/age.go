@@ -50,7 +50,7 @@ func (s *Series) Age() evidence.Maybe[Age] {
 	if measured := s.Last.Detail().Age; measured.Known {
 		return evidence.Known(Age{Duration: measured.Value})
 	}
-	if len(s.positions) < 2 || s.Uncommitted {
+	if s.EndsUntimed || len(s.positions) < 2 || s.Uncommitted {
 		return evidence.Maybe[Age]{}
 	}
 	return evidence.Known(s.ageAt(len(s.positions) - 1))

@@ -51,6 +51,8 @@ func (t *Track) followCommits(limit stallLimit) {
 		t.Now = still
 	case points[last].Lag.Value <= MarkerLag, nearlyEmpty:
 		t.Now = CaughtUp
+	case still == Paused && !limit.measured && t.Now == Draining:
+		t.Now = Unknown // the one step down may have been the last
 	}
 }
 
@@ -61,8 +63,11 @@ func (s *Series) behindAt(i int) bool {
 		return false
 	}
 	age := s.ageAt(i)
-	sinceSample := s.positions[i].At.Sub(s.positions[i-1].At)
-	return age.AtLeast || age.Duration > min(sinceSample, LongestCommitInterval)+inFlight
+	sinceCommit := min(s.positions[i].At.Sub(s.positions[i-1].At), LongestCommitInterval)
+	if s.positions[i].Detail().CommittedAt.Equal(s.positions[i].At) {
+		sinceCommit = min(sinceCommit, ShortestStall) // read at the commit, so only the batch in hand may be left
+	}
+	return age.AtLeast || age.Duration > sinceCommit+inFlight
 }
 
 // noteTrend splits a backlog, given as the indexes of its commits, into its

@@ -31,7 +31,8 @@ func (t *Track) followLagAlone() {
 	threshold := max(noticeableLag, min(3*calmest, calmest+slices.Max(floor)/2), 2*sawtooth)
 	// A flat history may be a backlog throughout, unless it is low or has come down from a peak.
 	looksCalm := slices.Max(floor) > 2*threshold || floor[last] <= max(noticeableLag, sawtooth)
-	if floor[last] <= threshold && looksCalm {
+	// One high sample is no backlog, but as the last one it is no calm either.
+	if points[last].Lag.Value <= threshold && looksCalm {
 		t.Now = CaughtUp
 	}
 	for from := 0; from <= last; from++ {
@@ -125,7 +126,7 @@ func steadyTrend(floor []int64) Trend {
 
 // addHistory lets a history of lag alone tell of the time before and after the offsets were watched.
 func (t *Track) addHistory() {
-	if !t.showsCommits() || len(t.Points) <= len(t.positions) {
+	if !t.showsCommits() || len(t.Points) <= len(t.positions)+1 {
 		return
 	}
 	history := &Track{Series: t.Series}

@@ -61,10 +61,11 @@ func (s *Series) leaps(moves []int, k int) bool {
 	return true
 }
 
-// Loss returns the last sample in which records had been deleted before they were committed.
+// Loss returns the last sample in which records had been deleted before they were committed. The last
+// offset or two of a partition that was fully read are never committed, and expire like any other.
 func (s *Series) Loss() (Point, bool) {
 	lost := func(p Point) bool {
-		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value > p.Committed.Value
+		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value-p.Committed.Value > MarkerLag
 	}
 	for _, point := range slices.Backward(s.Points) {
 		if lost(point) {

@@ -15,16 +15,21 @@ type Offsets struct {
 	Series []*Series // by partition
 	Lag    []Total   // of the whole group, in time order
 
-	abandoned []*Series
-	exported  *Series // a lag history that is not split by partition; nil if none is used
+	setAside []*Series
+	unread   map[string]UnreadState // of their topics
+	exported *Series                // a lag history that is not split by partition; nil if none is used
 }
 
-// Consumed sets aside the topics that the group no longer reads, and adds up the rest.
+// Consumed sets aside the topics that the group has not read for long, and adds up the rest.
 func Consumed(all []*Series, exported []evidence.LagTotal, log *clientlog.Log) *Offsets {
-	isAbandoned := abandonedTest(all, log)
+	unread := unreadTopics(all, log)
+	isUnread := func(s *Series) bool {
+		_, found := unread[s.Topic]
+		return found
+	}
 	o := &Offsets{
-		Series:    lists.Filter(all, func(s *Series) bool { return !isAbandoned(s) }),
-		abandoned: lists.Filter(all, isAbandoned),
+		Series:   lists.Filter(all, func(s *Series) bool { return !isUnread(s) }),
+		setAside: lists.Filter(all, isUnread), unread: unread,
 	}
 	o.Lag = sumLag(o.Series)
 	hasOwnHistory := len(o.Lag) >= 2 && !o.HasOffsetSeries()

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -104,10 +106,14 @@ func (s *Series) finish(topics []evidence.Topic) {
 	if len(s.Owned) > 0 && !slices.ContainsFunc(s.Points, showsCommit) {
 		s.standInForCommits()
 	}
+	untimed := s.Last
 	for _, point := range s.Points {
 		if point.Lag.Known || !s.Last.Lag.Known {
 			s.Last = point
 		}
+	}
+	if len(s.Points) > 0 && isLater(untimed, s.Points[len(s.Points)-1], s.Last) {
+		s.endWith(untimed)
 	}
 	for _, topic := range topics {
 		if end, found := topic.HighWatermarks[s.Number]; found && topic.Name == s.Topic && !s.Last.HighWatermark.Known {
@@ -120,6 +126,27 @@ func (s *Series) finish(topics []evidence.Topic) {
 			s.Last.Row = &row
 		}
 	}
+}
+
+// isLater reports whether a sample without an exact time must have been taken after those that have one, of
+// which last is the latest and lastWithLag the latest that gives the lag. The end of a log only grows.
+func isLater(untimed, last, lastWithLag Point) bool {
+	if !untimed.Lag.Known {
+		return false
+	}
+	if earliest := untimed.Snapshot.NotBefore; !earliest.IsZero() {
+		return !earliest.Before(last.At)
+	}
+	return lastWithLag.HighWatermark.Known && untimed.HighWatermark.Value > lastWithLag.HighWatermark.Value
+}
+
+// endWith puts a sample without an exact time last, at the earliest that it can have been taken.
+// Its end offset is kept out of the points, as it would yield too high a rate.
+func (s *Series) endWith(untimed Point) {
+	untimed.At = timespan.Later(untimed.Snapshot.NotBefore, s.Points[len(s.Points)-1].At).Add(time.Millisecond)
+	s.Last, s.EndsUntimed = untimed, true
+	untimed.HighWatermark = evidence.Maybe[int64]{}
+	s.Points = append(slices.Clip(s.Points), untimed)
 }
 
 // standInForCommits measures a partition that was never committed from where its end was first seen.

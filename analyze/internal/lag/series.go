@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -36,6 +37,8 @@ type Series struct {
 	// Uncommitted means that a member owns it and has never committed. Its lag is
 	// unknown, and its phases count only the records that came while it was watched.
 	Uncommitted bool
+	// EndsUntimed means that Last has no exact time, and is known to be later than the samples that have one.
+	EndsUntimed bool
 
 	positions []Point // the points that give both offsets
 }
@@ -71,6 +74,11 @@ func (p Point) Quote() cite.Quote {
 	text := p.Row.String()
 	if p.Snapshot.Exact() {
 		text += " at " + human.Clock(p.At)
+	} else if earliest := p.Snapshot.NotBefore; !earliest.IsZero() {
+		text += " at " + human.Clock(earliest) + " or later"
+	}
+	if status := p.Detail().Status; status != "" {
+		numbers = append(numbers, "Burrow's status "+string(status))
 	}
 	text += ": " + strings.Join(numbers, ", ")
 	if p.Row.Text != "" {
@@ -142,6 +150,16 @@ func (s *Series) LastMember() (member string, owned bool) {
 		return "", false
 	}
 	return s.Owned[len(s.Owned)-1].Row.Member, true
+}
+
+// spacing is the usual time between samples of the lag; 0 if there are not two.
+func (s *Series) spacing() time.Duration {
+	points := lists.Filter(s.Points, func(p Point) bool { return p.Lag.Known })
+	var gaps []time.Duration
+	for i := 1; i < len(points); i++ {
+		gaps = append(gaps, points[i].At.Sub(points[i-1].At))
+	}
+	return lists.Median(gaps)
 }
 
 // showsCommits reports whether there are two samples of the offsets to compare.

@@ -13,6 +13,8 @@ const (
 	ShortestStall = 10 * time.Second
 	// missedCommits is how many commits in a row must be missing for a stall.
 	missedCommits = 3
+	// slowestExporter is how long a monitoring system may repeat the values that it last read.
+	slowestExporter = 2 * LongestCommitInterval
 )
 
 // noteStill judges the points from first to last, which share one committed
@@ -24,6 +26,9 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overr
 		first++
 	}
 	waited := points[last].At.Sub(points[first].At)
+	if mayBeStale(points[first], points[last]) {
+		limit.wait, limit.usual = max(limit.wait, slowestExporter), max(limit.usual, slowestExporter/2)
+	}
 	endedInTime := !atEnd && waited < limit.wait
 	overdue := limit.usual > 0 && points[last].Lag.Value > SmallLag && waited > 2*limit.usual+inFlight
 	membersLeft := GroupIsEmpty(points[last].Snapshot) && len(t.Owned) > 0
@@ -49,6 +54,10 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overr
 	return trend, overrides
 }
 
+// mayBeStale reports whether two samples may be one reading that an exporter repeats.
+// An end offset that moves shows it to be reading.
+func mayBeStale(a, b Point) bool { return b.Snapshot.Sampled && a.HighWatermark == b.HighWatermark }
+
 // stallLimit is how long a partition may go without a commit while records wait.
 type stallLimit struct {
 	wait  time.Duration
@@ -61,7 +70,8 @@ type stallLimit struct {
 // commitHabit is how often a group commits when it works.
 type commitHabit struct {
 	usual time.Duration // the median wait between commits; 0 if none was seen
-	// everySample means that most partitions show a new commit in each sample, so that the true habit is not seen.
+	// everySample means that most partitions usually show a new commit in each sample,
+	// so that the true habit is not seen.
 	everySample bool
 	floor       time.Duration // the shortest wait that may be a stall
 	fallback    stallLimit    // where no two commits were seen
@@ -85,12 +95,9 @@ func commitHabitOf(offsets *Offsets, consumers Consumers) commitHabit {
 	for _, s := range offsets.Series {
 		if own := s.commitWaits(); len(own) > 0 {
 			waits = append(waits, lists.Median(own))
-			if len(own) == len(s.positions)-2 {
+			if lists.Median(own) < 3*s.spacing()/2 {
 				inEverySample++
 			}
-		}
-		if len(s.positions) > 0 && s.positions[0].Snapshot.Sampled {
-			h.floor = max(h.floor, 2*LongestCommitInterval) // exporters repeat stale values
 		}
 	}
 	h.usual, h.everySample = lists.Median(waits), 2*inEverySample > len(waits)
@@ -109,7 +116,7 @@ func (h commitHabit) limitFor(s *Series) stallLimit {
 	wait := missedCommits * usual
 	if h.everySample {
 		// The habit is then only as long as the samples are apart, and two of those without a commit are telling.
-		wait = max(missedCommits*min(usual, LongestCommitInterval), 3*usual/2)
+		wait = max(min(wait, LongestCommitInterval), 3*usual/2)
 	}
 	usual = max(usual, h.floor/missedCommits-inFlight)
 	return stallLimit{wait: max(wait, h.floor), usual: usual, measured: true, midBatch: midBatch}

@@ -14,8 +14,10 @@ import (
 // Trends is what the lag of a group's partitions did over the whole evidence.
 type Trends struct {
 	*Offsets
-	Tracks    []*Track // by partition
-	Abandoned []*Track // commits left on topics that the group no longer reads
+	Tracks []*Track // by partition
+	// Abandoned holds the partitions of the UnreadTopics, which are not among the Tracks.
+	Abandoned    []*Track
+	UnreadTopics []UnreadTopic
 	// CommitCadence is the usual time between commits; 0 if too few were seen.
 	CommitCadence time.Duration
 	// CadenceSeen means that samples came more often than commits, so that CommitCadence is not just their spacing.
@@ -49,15 +51,24 @@ func Judge(offsets *Offsets, consumers Consumers) *Trends {
 	}
 	poolByOwner(t.Tracks, habit, consumers.Log)
 	singleOutDeepBacklogs(t.Tracks)
+	end := lastSampled(offsets.Series)
 	for _, track := range t.Tracks {
+		if track.showsCommits() && !t.CadenceSeen {
+			track.noteDips()
+			if track.Now == CaughtUp && track.endsOnRise() {
+				track.Now = Unknown
+			}
+		}
 		track.addHistory()
 		track.Jumps = findJumps(track.Series, consumers)
-		if track.Overshoots() {
-			track.Now = Unknown
-		}
+		track.judgeLatest(end)
 	}
-	for _, s := range offsets.abandoned {
+	for _, s := range offsets.setAside {
 		t.Abandoned = append(t.Abandoned, &Track{Series: s})
+	}
+	for _, name := range lists.SortedKeys(offsets.unread) {
+		tracks := lists.Filter(t.Abandoned, func(t *Track) bool { return t.Topic == name })
+		t.UnreadTopics = append(t.UnreadTopics, UnreadTopic{Name: name, Tracks: tracks, State: offsets.unread[name]})
 	}
 	if offsets.exported != nil {
 		t.whole = &Track{Series: offsets.exported}
@@ -81,7 +92,7 @@ func (t *Trends) Track(p evidence.Partition) *Track {
 }
 
 // Now is the worst trend of any partition at the end of the evidence. A
-// partition too briefly seen to judge makes a calm group Unknown.
+// partition that can't be judged makes a calm group Unknown.
 func (t *Trends) Now() Trend {
 	if t.endsInTotals() {
 		return t.whole.Now
@@ -89,7 +100,7 @@ func (t *Trends) Now() Trend {
 	worst, unsure := Unknown, false
 	for _, track := range t.Tracks {
 		worst = max(worst, track.Now)
-		if track.Now == Unknown && track.Last.Lag.Known {
+		if hasOffset := track.Last.Lag.Known || track.Last.Committed.Known; hasOffset && track.Now == Unknown {
 			unsure = true
 		}
 	}

@@ -40,7 +40,7 @@ func poolSiblings(siblings []*Track, habit commitHabit, failures map[evidence.Pa
 			return p.IsStill() && waitsItsTurn(p, worked) && !failsThrough(p, failures[track.Partition])
 		})
 		stuck := slices.ContainsFunc(track.Phases, func(p Phase) bool {
-			return p.IsStill() && p.Last.At.Equal(track.Last.At) && !slices.Contains(turns[track], p)
+			return p.IsStill() && p.Last.At.Equal(track.span().To) && !slices.Contains(turns[track], p)
 		})
 		mayLag := len(track.Phases) > 0 || track.Now == Unknown
 		if mayLag && !stuck {

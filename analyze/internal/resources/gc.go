@@ -22,7 +22,7 @@ type GC struct {
 	Quote    cite.Quote
 }
 
-// Pause is a stop of the JVM: one collection, several back to back, or all those between two readings of its counters.
+// Pause is a stop of the JVM: one collection, or several back to back. From counters it is an estimate.
 type Pause struct {
 	Span     timespan.Span // unknown if the source has only the JVM's uptime
 	Duration time.Duration
@@ -134,16 +134,10 @@ func gcFromCounters(counters []evidence.GCCounter) GC {
 		if paused < 0 {
 			continue // the JVM restarted
 		}
-		switch {
-		case a.Uptime.Known && b.Uptime.Value > a.Uptime.Value:
-			gc.Watched += b.Uptime.Value - a.Uptime.Value
-		case b.Interval > 0:
-			gc.Watched += b.Interval
-		case a.Exact() && b.Exact():
-			gc.Watched += b.At.Sub(a.At)
-		}
+		gc.Watched += timeBetween(a, b)
 		gc.Paused += paused
 		if paused > 0 {
+			paused = longestStop(a, b)
 			// A pause is added to the total only when it ends.
 			pause := Pause{Duration: paused, Quote: cite.Of(b.Origin, evidence.KindGC)}
 			if b.Exact() {
@@ -154,4 +148,30 @@ func gcFromCounters(counters []evidence.GCCounter) GC {
 	}
 	gc.HeapFull = last.OldUsed.Value >= fullHeap && last.Full.Value > counters[0].Full.Value
 	return gc
+}
+
+// timeBetween is 0 if it is not known.
+func timeBetween(a, b evidence.GCCounter) time.Duration {
+	switch {
+	case a.Uptime.Known && b.Uptime.Value > a.Uptime.Value:
+		return b.Uptime.Value - a.Uptime.Value
+	case b.Interval > 0:
+		return b.Interval
+	case a.Exact() && b.Exact():
+		return b.At.Sub(a.At)
+	}
+	return 0
+}
+
+// backToBack is the share of the time at which collections leave the application no real chance to run.
+const backToBack = 0.9
+
+// longestStop estimates one stop from the rise in the total: many short collections are not one long one.
+// Where there were full collections, they took nearly all of it.
+func longestStop(a, b evidence.GCCounter) time.Duration {
+	paused := b.Time - a.Time
+	if step := timeBetween(a, b); step > 0 && paused.Seconds() >= backToBack*step.Seconds() {
+		return paused
+	}
+	return paused / time.Duration(max(cmp.Or(b.Full.Value-a.Full.Value, b.Young.Value-a.Young.Value), 1))
 }

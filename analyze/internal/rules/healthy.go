@@ -13,7 +13,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
-	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -27,7 +26,8 @@ var Healthy = &Rule{
 		Title: "The group is healthy",
 		What:  "The evidence holds no incident. Any lag that a dashboard shows is not a backlog, or is one that is draining with no fault in sight.",
 		How: "Each commit catches up with what had been written. That spares the sawtooth of periodic commits, a lag of 1 from transaction markers, " +
-			"quiet topics, abandoned offsets, assign() users without members, and rolling deploys. It always needs offsets: a quiet log proves nothing.",
+			"quiet topics, abandoned offsets, assign() users without members, and rolling deploys. " +
+			"It needs every partition's lag up to the end of the evidence: a quiet log proves nothing.",
 		Do: "Nothing. If an alert fired, base it on lag in time over several commit intervals.",
 	},
 	Remedy: tuning.Remedy{Change: tuning.NoneNeeded, Why: "No setting needs to change."},
@@ -35,8 +35,9 @@ var Healthy = &Rule{
 
 // Calm words a healthy verdict. It is nil unless offsets show that the group keeps up.
 func Calm(g *episode.Episode) *Finding {
-	now := g.Now()
-	if g.Incident != nil && !g.Incident.Tentative || now != lag.CaughtUp && now != lag.Draining {
+	hasIncident := g.Incident != nil && !g.Incident.Tentative
+	keepsUp := g.Now() == lag.CaughtUp || g.Now() == lag.Draining
+	if hasIncident || !keepsUp || len(g.HealthGaps()) > 0 {
 		return nil
 	}
 	f := &Finding{Timing: seenAt(g.Span.From)}
@@ -55,20 +56,28 @@ func Calm(g *episode.Episode) *Finding {
 	if g.Redeployed() {
 		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
 	}
-	if len(g.Abandoned) > 0 {
-		topics := human.List(lists.Distinct(g.Abandoned, func(t *lag.Track) string { return t.Topic }))
-		reason := fmt.Sprintf("The lag of %s on %s is not counted: no member reads that any more, and its offsets were left behind.",
-			human.Number(lag.Sum(g.Abandoned).Value), topics)
-		reasons = append(reasons, reason)
-		f.claim(showsImpact, reason, g.Abandoned[0].Last.Quote())
-		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topics+", delete the old offsets so that they stop raising alerts. That can't be undone.",
-			groupsTool(g, "--delete-offsets --topic "+shellescape.Quote(g.Abandoned[0].Topic)))
+	for _, topic := range g.UnreadTopics {
+		reasons = append(reasons, f.claimUnread(g, topic))
 	}
 	if work := g.WorkOf(nil, timespan.Span{}); work.Records > 0 && len(g.Evictions) == 0 {
 		f.claim(supports, "The log shows "+human.Count(work.Records, "record")+" handled, and no eviction.", handling.ActivityQuote(work.Last))
 	}
 	f.Summary = strings.Join(reasons, " ")
 	return f
+}
+
+// claimUnread says why a topic's lag is not counted. Its offsets may be deleted only if the logs show it to be dropped.
+func (f *Finding) claimUnread(g *episode.Episode, topic lag.UnreadTopic) string {
+	why := "no member reads it, and no new records wait on it."
+	if topic.State == lag.Dropped {
+		why = "no member subscribes to it any more, and its offsets were left behind."
+		f.adviseCommand(diagnosis.Prevent, "If the group is not meant to read "+topic.Name+", delete the old offsets so that "+
+			"they stop raising alerts. This can't be undone, so save the output of --describe first.",
+			groupsTool(g, "--delete-offsets --topic "+shellescape.Quote(topic.Name)))
+	}
+	reason := fmt.Sprintf("The lag of %s on %s is not counted: %s", human.Number(lag.Sum(topic.Tracks).Value), topic.Name, why)
+	f.claim(showsImpact, reason, topic.Tracks[0].Last.Quote())
+	return reason
 }
 
 // claimPace says how the offsets move, and returns the reason why that is no incident.

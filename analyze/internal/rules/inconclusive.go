@@ -44,6 +44,13 @@ func NoVerdict(g *episode.Episode, hasLeads bool) *Finding {
 			excluded.From.UTC().Format(time.DateTime), excluded.To.UTC().Format(time.DateTime))
 		return f
 	}
+	// Where there is no other trouble, what matters is why the group is not called healthy.
+	if gaps := g.HealthGaps(); len(gaps) > 0 && lag.Sum(g.Tracks).Known {
+		if g.Incident == nil || gaps[0].Kind == lag.BurrowObjects {
+			f.Summary = f.claimGap(g, gaps[0])
+			return f
+		}
+	}
 	f.Summary = f.claimLoggedSigns(g)
 	if f.Summary == "" {
 		f.Summary = f.claimOffsetsFallShort(g)
@@ -107,6 +114,42 @@ func (f *Finding) claimOffsetsFallShort(g *episode.Episode) string {
 		peak := lag.Peak(g.Lag)
 		return fmt.Sprintf("The lag peaked at %s%s. A history of lag alone can't show whether the consumers stopped or were outrun.",
 			human.Count(peak.Lag, "record"), at(peak.At))
+	case g.Incident != nil && g.Incident.Status == diagnosis.Resolved && len(g.TotalsIn(g.Window())) > 0:
+		peak := lag.Peak(g.TotalsIn(g.Window()))
+		return fmt.Sprintf("The lag peaked at %s%s, and the group has caught up since. The samples do not show why.",
+			human.Count(peak.Lag, "record"), at(peak.At))
 	}
 	return behind + ", and was not watched for long enough to see which way that goes."
+}
+
+// claimGap says what keeps calm offsets from proving the group healthy, and returns a summary of it.
+func (f *Finding) claimGap(g *episode.Episode, gap lag.Gap) string {
+	if gap.Kind == lag.OffsetsEndEarly {
+		return fmt.Sprintf("The offsets show no trouble up to %s, and nothing about the %s of evidence after that.",
+			human.Clock(g.LagAsOf()), human.Duration(g.Span.To.Sub(g.LagAsOf())))
+	}
+	names, first := trackNames(gap.Tracks), gap.Tracks[0]
+	waiting := human.Count(lag.Sum(gap.Tracks).Value, "record")
+	f.addTracks(gap.Tracks)
+	switch gap.Kind {
+	case lag.BurrowObjects:
+		f.claim(showsImpact, fmt.Sprintf("Burrow's status for %s is %s.", first, first.Last.Detail().Status), first.Last.Quote())
+		return "Burrow finds fault with " + names + ", with " + waiting + " waiting. Its few commits do not show why."
+	case lag.TopicUnread:
+		f.claim(showsImpact, "No member owns "+names+".", first.Last.Quote())
+		f.advise(diagnosis.Investigate, "Find out whether the group is meant to read "+first.Topic+". If so, restart its listener.")
+		return "No member reads " + first.Topic + ", which has " + waiting + " waiting. Either its listener has stopped, " +
+			"or the group is no longer meant to read it; the consumers' logs from their start would show which."
+	case lag.NoCommitSeen:
+		f.claim(showsImpact, "The committed offset of "+names+" did not move.", first.Points[0].Quote(), first.Last.Quote())
+		return "No commit was seen on " + names + ", with " + waiting + " waiting. The capture is too short to call that a stall."
+	case lag.NeverCommitted:
+		f.claim(showsImpact, "No offset is committed for "+names+".", first.Last.Quote())
+		return "The lag of " + names + " is not known, as nothing was committed there. The other partitions show no trouble."
+	}
+	f.claim(showsImpact, "The end offset of "+names+" is missing from the latest samples.", first.Last.Quote())
+	if leader := first.Last.Detail().Leader; leader.Known && leader.Value >= 0 {
+		f.advise(diagnosis.Investigate, fmt.Sprintf("Check that broker %d, which leads %s, answers.", leader.Value, first))
+	}
+	return "The lag of " + names + " is not known, as its end offset was not seen. The other partitions show no trouble."
 }

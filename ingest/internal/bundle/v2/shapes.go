@@ -86,6 +86,7 @@ type Snapshot struct {
 	MemberCount  *int                `json:"member_count,omitzero"`
 	Members      []Member            `json:"members,omitzero"`
 	Sampled      bool                `json:"sampled,omitzero"`
+	NotBefore    time.Time           `json:"not_before,omitzero"`
 }
 
 type Offsets struct {
@@ -102,13 +103,14 @@ type Offsets struct {
 }
 
 type OffsetsDetail struct {
-	LogStart    *int64         `json:"log_start,omitzero"`
-	LastStable  *int64         `json:"last_stable,omitzero"`
-	Leader      *int32         `json:"leader,omitzero"`
-	Replicas    int            `json:"replicas,omitzero"`
-	InSync      int            `json:"in_sync,omitzero"`
-	CommittedAt time.Time      `json:"committed_at,omitzero"`
-	Age         *time.Duration `json:"age_ns,omitzero"`
+	LogStart    *int64                `json:"log_start,omitzero"`
+	LastStable  *int64                `json:"last_stable,omitzero"`
+	Leader      *int32                `json:"leader,omitzero"`
+	Replicas    int                   `json:"replicas,omitzero"`
+	InSync      int                   `json:"in_sync,omitzero"`
+	CommittedAt time.Time             `json:"committed_at,omitzero"`
+	Status      evidence.BurrowStatus `json:"status,omitzero"`
+	Age         *time.Duration        `json:"age_ns,omitzero"`
 }
 
 type Member struct {

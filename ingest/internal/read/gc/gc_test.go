@@ -134,3 +134,14 @@ func FuzzGC(f *testing.F) {
 	ft.Fuzz(f, []format.Format{Jstat, Log},
 		ft.Part("jstat -gc 1 5s", gcutil), ft.Part("", legacy), ft.Part("", stalls), ft.Part("", ft.File(f, "g1-17.log")[:500]))
 }
+
+// The files were recorded with jstat on OpenJDK 17.
+func TestShenandoahsCollectionTimeIsNoPause(t *testing.T) {
+	for _, option := range []string{"gc", "gcutil", "gcold"} {
+		set, result := ft.Read(t, Jstat, ft.Part("", ft.File(t, "shenandoah-17-"+option+".txt")))
+		ft.Equal(t, len(set.GCCounters), 0)
+		ft.Warned(t, result, "a GC log")
+	}
+	set, _ := ft.Read(t, Jstat, ft.Part("", ft.File(t, "zgc-17-gc.txt")))
+	ft.Equal(t, len(set.GCCounters), 3)
+}

@@ -31,6 +31,7 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 	pid, interval := jstatArguments(part.Command)
 	var header jstatHeader
 	var counters []evidence.GCCounter
+	shenandoah := true
 	lines, times := cells.TimedLines(part.Text)
 	for index, line := range lines {
 		if next, found := parseJstatHeader(line); found {
@@ -44,6 +45,7 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 			counter.Origin = part.Origin(index, strings.TrimSpace(line))
 			counter.PID = pid
 			counters = append(counters, counter)
+			shenandoah = shenandoah && (counter.Time == 0 || header.isShenandoahs(line))
 		} else if header.resemblesRow(line) {
 			result.Skip(part, index, line, "it does not fit jstat's header")
 		}
@@ -53,6 +55,12 @@ func parseJstat(part format.Part, into *evidence.Set) (format.Result, error) {
 	}
 	if len(counters) == 0 {
 		return result.Refuse("no row could be read below jstat's header")
+	}
+	if shenandoah && counters[len(counters)-1].Time > 0 {
+		result.Records, result.Summary = len(counters), "Shenandoah's cycles, with no pause times"
+		result.Warn("jstat counts Shenandoah's concurrent work as collection time, so it shows no pauses; " +
+			"a GC log (-Xlog:gc) does")
+		return result, nil
 	}
 	if times != nil {
 		readTimes(part, counters, times, &result)

@@ -89,6 +89,16 @@ func (h jstatHeader) counter(line string) (counter evidence.GCCounter, ok bool) 
 	return counter, true
 }
 
+// isShenandoahs reports whether a row is of that collector, which has no eden and counts each of its cycles
+// as a full collection. ZGC has no eden either, and counts its pauses apart, as CGC.
+func (h jstatHeader) isShenandoahs(line string) bool {
+	values, _ := h.values(line)
+	young, countsYoung := values["YGC"]
+	_, countsConcurrent := values["CGC"]
+	hasEden := values["EC"] > 0 || values["E"] > 0
+	return countsYoung && young == 0 && values["FGC"] > 0 && !hasEden && !countsConcurrent
+}
+
 var startsWithNumber = regexp.MustCompile(`^[\s|"]*(?:\d+[.,]\d|- )`)
 
 // resemblesRow tells a damaged row from other text.

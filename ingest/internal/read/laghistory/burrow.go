@@ -33,6 +33,7 @@ type burrowPartition struct {
 	Topic      string
 	Partition  int32
 	Owner      string
+	Status     evidence.BurrowStatus
 	ClientID   string `json:"client_id"`
 	Start, End *burrowCommit
 	Offsets    []*burrowCommit
@@ -74,6 +75,9 @@ func parseBurrow(part format.Part, into *evidence.Set) (format.Result, error) {
 		}
 		for _, p := range body.partitions() {
 			now.Offsets = append(now.Offsets, h.addCommits(name, p, document.Index))
+			if after := p.answeredAfter(); !now.Exact() && after.After(now.NotBefore) {
+				now.NotBefore = after
+			}
 		}
 		if len(body.Status.Partitions) < body.Status.PartitionCount {
 			h.result.Warn("/status lists only the partitions that are not OK; /lag has them all")
@@ -102,6 +106,28 @@ func (b burrowAnswer) partitions() []burrowPartition {
 	return partitions
 }
 
+// answeredAfter is a time that the answer, which has none of its own, must be later than: the partition's
+// last commit or, as Burrow says STOP only then, that plus the time that its commits span.
+func (p burrowPartition) answeredAfter() time.Time {
+	var last int64
+	for _, commit := range append(p.Offsets, p.End) {
+		if commit != nil {
+			last = max(last, commit.Timestamp)
+		}
+	}
+	if last == 0 {
+		return time.Time{}
+	}
+	if p.Status == evidence.BurrowStop && p.Start != nil && p.Start.Timestamp > 0 {
+		last += max(last-p.Start.Timestamp, 0)
+	}
+	return time.UnixMilli(last).UTC()
+}
+
+var burrowFaults = []evidence.BurrowStatus{
+	evidence.BurrowWarn, evidence.BurrowStall, evidence.BurrowStop, evidence.BurrowRewind,
+}
+
 // addCommits keeps each commit as a view at its own time, and returns the
 // partition's row at the time of the answer.
 func (h *history) addCommits(group string, p burrowPartition, index int) evidence.Offsets {
@@ -116,6 +142,7 @@ func (h *history) addCommits(group string, p burrowPartition, index int) evidenc
 		at := time.UnixMilli(commit.Timestamp).UTC()
 		h.result.Cover(at)
 		then := h.sample(group, point{at: at, index: index}).row(now.Partition)
+		detail(then).CommittedAt = at
 		if then.Committed = evidence.Known(commit.Offset); commit.Lag != nil {
 			then.Lag = evidence.Known(*commit.Lag)
 		}
@@ -125,6 +152,9 @@ func (h *history) addCommits(group string, p burrowPartition, index int) evidenc
 	}
 	if stated := cmp.Or(p.StatusLag, p.DetailLag); stated != nil && now.Committed.Known {
 		now.Lag = evidence.Known(*stated)
+	}
+	if slices.Contains(burrowFaults, p.Status) {
+		detail(&now).Status = p.Status
 	}
 	return now
 }

@@ -152,6 +152,9 @@ func TestBurrow(t *testing.T) {
 	want := []evidence.Snapshot{lagAt(-2, 2), lagAt(-1, 0), lagAt(0, 9)}
 	want[0].Offsets[0].Committed = known(60)
 	want[1].Offsets[0] = evidence.Offsets{Partition: outbox, Committed: known(70)}
+	for _, commit := range want[:2] {
+		commit.Offsets[0].Detail = &evidence.OffsetsDetail{CommittedAt: commit.At}
+	}
 	want[2].Offsets[0] = evidence.Offsets{
 		Partition: outbox, Committed: known(70), Lag: known(9), Member: "a_/10.1.0.7", ClientID: "a", Address: "10.1.0.7",
 		Detail: &evidence.OffsetsDetail{CommittedAt: ft.Noon.Add(-time.Minute)},
@@ -170,4 +173,15 @@ func FuzzLagHistory(f *testing.F) {
 		seeds = append(seeds, ft.Part("", text))
 	}
 	ft.Fuzz(f, []format.Format{Prometheus, CSV, Burrow}, seeds...)
+}
+
+func TestAnUndatedAnswerOfBurrowsIsLaterThanItsCommits(t *testing.T) {
+	for status, want := range map[string]time.Time{"OK": ft.Noon.Add(-time.Minute), "STOP": ft.Noon} {
+		part := ft.Part("", strings.Replace(burrowStatus, `"owner"`, `"status":"`+status+`","owner"`, 1))
+		part.Stamp = evidence.Stamp{}
+		set, _ := ft.Read(t, Burrow, part)
+		now := set.Snapshots[len(set.Snapshots)-1]
+		ft.Equal(t, now.NotBefore, want)
+		ft.Equal(t, now.Offsets[0].Detail.Status == evidence.BurrowStop, status == "STOP")
+	}
 }
