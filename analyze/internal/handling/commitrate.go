@@ -23,7 +23,8 @@ func (m Meter) timeFromCommitRate() RecordTime {
 		_, found := workedOff(t)
 		return found && t.Owner.Member != ""
 	})
-	if len(behind) == 0 || m.Backlog.Now() == lag.Frozen || m.Members.Rejoins() > 1 || stacks.WaitsInPoll(m.Stacks.ThreadsOf(behind)) {
+	interrupted := m.Backlog.Now() == lag.Frozen || m.Members.Rejoins() > 1
+	if len(behind) == 0 || interrupted || stacks.WaitsInPoll(m.Stacks.ThreadsOf(behind)) {
 		return RecordTime{}
 	}
 	owned, spans := map[string][]*lag.Track{}, map[string]timespan.Span{}

@@ -101,7 +101,8 @@ func (l *Lines) shapes(span timespan.Span, threads []*stacks.Thread) []shape {
 		}
 	}
 	var shapes []shape
-	for _, wording := range lists.Filter(lists.SortedKeys(byWording), func(w string) bool { return !retryWords.MatchString(w) }) {
+	wordings := lists.Filter(lists.SortedKeys(byWording), func(w string) bool { return !retryWords.MatchString(w) })
+	for _, wording := range wordings {
 		s := shape{activities: byWording[wording]}
 		slices.SortStableFunc(s.activities, func(a, b *evidence.Activity) int {
 			return cite.InOrder(a.From, b.From, a.Origin, b.Origin)

@@ -103,7 +103,9 @@ const mostBatches = 50
 
 // overrunBatches returns the latest evictions whose batch has times.
 func (m Meter) overrunBatches() []*membership.Eviction {
-	timed := lists.Filter(m.Members.Evictions, func(e *membership.Eviction) bool { return e.Batch().Known() && e.Consumer != nil })
+	timed := lists.Filter(m.Members.Evictions, func(e *membership.Eviction) bool {
+		return e.Batch().Known() && e.Consumer != nil
+	})
 	return timed[max(len(timed)-mostBatches, 0):]
 }
 

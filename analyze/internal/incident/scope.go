@@ -51,7 +51,9 @@ func (i *Incident) Scope(s config.Settings) timespan.Span {
 }
 
 // UnderWay is the span in which a dump or a host's figures show the trouble itself.
-func (i *Incident) UnderWay(log *clientlog.Log, trends *lag.Trends, evictions []*membership.Eviction, s config.Settings) timespan.Span {
+func (i *Incident) UnderWay(
+	log *clientlog.Log, trends *lag.Trends, evictions []*membership.Eviction, s config.Settings,
+) timespan.Span {
 	if i == nil || !i.Known() {
 		return timespan.Span{}
 	}

@@ -93,12 +93,17 @@ func (ev Evidence) memberStillHeld(span timespan.Span) bool {
 func (ev Evidence) isDueAgain(span timespan.Span) bool {
 	var gaps []time.Duration
 	var last time.Time
-	for _, e := range lists.Filter(ev.Log.History, func(e *clientlog.Event) bool { return e.Severity() == clientlog.Major && span.Holds(e.At) }) {
+	faults := lists.Filter(ev.Log.History, func(e *clientlog.Event) bool {
+		return e.Severity() == clientlog.Major && span.Holds(e.At)
+	})
+	for _, e := range faults {
 		if gap := e.At.Sub(last); !last.IsZero() && gap > max(lag.ShortestStall, ev.Settings.SessionTimeout.Duration()) {
 			gaps = append(gaps, gap)
 		}
 		last = timespan.Later(last, e.End())
 	}
-	restarted := slices.ContainsFunc(ev.Log.Consumers, func(c *clientlog.Consumer) bool { return !c.StartAfter(last).IsZero() })
+	restarted := slices.ContainsFunc(ev.Log.Consumers, func(c *clientlog.Consumer) bool {
+		return !c.StartAfter(last).IsZero()
+	})
 	return len(gaps) >= 2 && !restarted && ev.Span.To.Sub(last) < lists.Median(gaps)
 }

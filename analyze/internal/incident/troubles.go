@@ -25,7 +25,8 @@ type trouble struct {
 
 func (ev Evidence) logTroubles() []trouble {
 	var troubles []trouble
-	for _, e := range lists.Filter(ev.Log.History, func(e *clientlog.Event) bool { return e.Severity() != clientlog.Harmless }) {
+	signs := lists.Filter(ev.Log.History, func(e *clientlog.Event) bool { return e.Severity() != clientlog.Harmless })
+	for _, e := range signs {
 		t := trouble{Span: e.Span(), severity: e.Severity(), signs: e.Times(), inLog: true}
 		t.open = e.Is(evidence.ConsumerDied, evidence.OutOfMemory) && !ev.Log.JoinedAfter(e.Consumer, e.End())
 		t.inHandler = e.Is(evidence.HandlerFailed, evidence.BadRecord, evidence.DownstreamError)
@@ -36,9 +37,11 @@ func (ev Evidence) logTroubles() []trouble {
 	}
 	for _, e := range ev.Members.AllEvictions {
 		open := e.IsAway() && !ev.wasReplaced(e)
-		troubles = append(troubles, trouble{Span: e.Batch().With(e.Restart), severity: clientlog.Major, signs: 1, inLog: true, open: open})
+		away := e.Batch().With(e.Restart)
+		troubles = append(troubles, trouble{Span: away, severity: clientlog.Major, signs: 1, inLog: true, open: open})
 	}
-	if seeks := clientlog.SameOffsetAgain(clientlog.OfKind(ev.Log.History, evidence.Sought)); clientlog.Occurrences(seeks) >= repeated {
+	seeks := clientlog.SameOffsetAgain(clientlog.OfKind(ev.Log.History, evidence.Sought))
+	if clientlog.Occurrences(seeks) >= repeated {
 		troubles = append(troubles, trouble{Span: clientlog.SpanOf(seeks), severity: clientlog.Minor, signs: 1, inLog: true})
 	}
 	if notices := ev.Members.HoldingUp(ev.Log.History); notices != nil && len(ev.Trends.Tracks) == 0 {
@@ -97,7 +100,8 @@ func (ev Evidence) lagTroubles() []trouble {
 			troubles = append(troubles, t)
 		}
 		for _, jump := range track.Jumps {
-			troubles = append(troubles, trouble{Span: timespan.Of(jump.Before.At, jump.After.At), severity: clientlog.Major, signs: 1})
+			span := timespan.Of(jump.Before.At, jump.After.At)
+			troubles = append(troubles, trouble{Span: span, severity: clientlog.Major, signs: 1})
 		}
 		if track.Overshoots() {
 			troubles = append(troubles, trouble{Span: timespan.At(track.Last.At), severity: clientlog.Major, signs: 1})

@@ -26,7 +26,9 @@ func (m *Members) ReplacedOften() bool {
 // Redeployed reports whether members were replaced in good order, each about once.
 func (m *Members) Redeployed() bool {
 	rejoins := m.Rejoins()
-	closed := lists.Filter(m.log.History, func(e *clientlog.Event) bool { return e.Is(evidence.Closed) && e.Consumer != nil })
+	closed := lists.Filter(m.log.History, func(e *clientlog.Event) bool {
+		return e.Is(evidence.Closed) && e.Consumer != nil
+	})
 	if len(closed) == 0 {
 		return rejoins > 0 && rejoins <= m.UsualSize() && m.trends.Now() <= lag.Draining
 	}
@@ -38,7 +40,9 @@ func (m *Members) Redeployed() bool {
 // RebalancesOften reports whether events hold more rebalances than starting and once replacing every member takes.
 func (m *Members) RebalancesOften(events []*clientlog.Event) bool {
 	count := CountRebalances(events)
-	young := slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Generation.Known && e.Generation.Value <= count })
+	young := slices.ContainsFunc(events, func(e *clientlog.Event) bool {
+		return e.Generation.Known && e.Generation.Value <= count
+	})
 	deploys := m.log.EverLogged(evidence.Subscribed, evidence.Closed)
 	switch {
 	case slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Generation.Value >= wornGeneration }):

@@ -30,7 +30,10 @@ func FindEvictions(log *clientlog.Log, settings *config.History, offsets *lag.Of
 	}
 	matchStrayReturns(evictions, log)
 	ofConsumers := len(evictions)
-	for _, e := range lists.Filter(log.History, func(e *clientlog.Event) bool { return e.Consumer == nil && clientlog.IsEviction(e) }) {
+	ofNoConsumer := lists.Filter(log.History, func(e *clientlog.Event) bool {
+		return e.Consumer == nil && clientlog.IsEviction(e)
+	})
+	for _, e := range ofNoConsumer {
 		known := func(other *Eviction) bool { return other.At.Sub(e.At).Abs() <= timespan.ClockSkew }
 		if !slices.ContainsFunc(evictions[:ofConsumers], known) {
 			evictions = append(evictions, &Eviction{Event: e, Name: cmp.Or(e.Subject(), "a consumer"), Limit: f.limitOf(e)})
@@ -87,7 +90,9 @@ func (f evictionFinder) evictionsOf(c *clientlog.Consumer) []*Eviction {
 			eviction.Partitions = f.ownedInTables(c, eviction.Batch())
 		}
 		overrun := timespan.At(eviction.At).Widen(eviction.Limit, timespan.ClockSkew)
-		eviction.Frozen = slices.ContainsFunc(expired, func(e *clientlog.Event) bool { return !e.At.IsZero() && overrun.Holds(e.At) })
+		eviction.Frozen = slices.ContainsFunc(expired, func(e *clientlog.Event) bool {
+			return !e.At.IsZero() && overrun.Holds(e.At)
+		})
 	}
 	return evictions
 }
@@ -108,7 +113,9 @@ func (f evictionFinder) ownedInTables(c *clientlog.Consumer, batch timespan.Span
 // matchStrayReturns gives a failed commit that names no consumer, as an exception
 // does, to the only member of its process that is away at the time.
 func matchStrayReturns(evictions []*Eviction, log *clientlog.Log) {
-	stray := lists.Filter(log.History, func(e *clientlog.Event) bool { return e.Consumer == nil && e.Is(evidence.CommitFailed) })
+	stray := lists.Filter(log.History, func(e *clientlog.Event) bool {
+		return e.Consumer == nil && e.Is(evidence.CommitFailed)
+	})
 	for _, e := range stray {
 		away := lists.Filter(evictions, func(ev *Eviction) bool {
 			return ev.Stream == e.Stream && ev.Return == nil && !ev.At.After(e.At) && ev.SameRunAt(e.At)

@@ -21,7 +21,9 @@ type Members struct {
 }
 
 // Follow joins what tables, logs and offsets say about the members.
-func Follow(samples []Sample, evictions []*Eviction, log *clientlog.Log, trends *lag.Trends, settings config.Settings) *Members {
+func Follow(
+	samples []Sample, evictions []*Eviction, log *clientlog.Log, trends *lag.Trends, settings config.Settings,
+) *Members {
 	return &Members{
 		MemberSamples: samples, AllEvictions: evictions,
 		log: log, trends: trends, zooKeeper: settings.Protocol == evidence.ProtocolZooKeeper,

@@ -54,7 +54,8 @@ func handovers(log *clientlog.Log) []*clientlog.Event {
 	}
 	owned := map[*clientlog.Consumer][]evidence.Partition{}
 	var evictions []*clientlog.Event
-	for _, e := range lists.Filter(log.History, func(e *clientlog.Event) bool { return e.Consumer.Named() && !e.At.IsZero() }) {
+	timed := lists.Filter(log.History, func(e *clientlog.Event) bool { return e.Consumer.Named() && !e.At.IsZero() })
+	for _, e := range timed {
 		for _, owner := range log.Consumers {
 			taken := func(p evidence.Partition) bool { return slices.Contains(owned[owner], p) }
 			sibling := owner != e.Consumer && owner.Stream == e.Stream
@@ -113,10 +114,11 @@ func lateCommits(log *clientlog.Log, limit time.Duration, offsets []*lag.Series)
 
 // resumedAgain reports whether, after a time, a partition was taken up at the same offset as before.
 func resumedAgain(log *clientlog.Log, before *clientlog.Event, after time.Time) bool {
-	return before.Is(evidence.Resumed) && before.Offset.Known && slices.ContainsFunc(log.History, func(e *clientlog.Event) bool {
-		return e.Is(evidence.Resumed) && e.End().After(after) &&
-			e.Offset == before.Offset && slices.Equal(e.Partitions, before.Partitions)
-	})
+	return before.Is(evidence.Resumed) && before.Offset.Known &&
+		slices.ContainsFunc(log.History, func(e *clientlog.Event) bool {
+			return e.Is(evidence.Resumed) && e.End().After(after) &&
+				e.Offset == before.Offset && slices.Equal(e.Partitions, before.Partitions)
+		})
 }
 
 // uncommitted reports whether the partitions were watched for most of a span, and not committed.

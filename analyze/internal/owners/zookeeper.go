@@ -18,7 +18,9 @@ import (
 
 // inZooKeeper ties thread ids to processes and hosts, and works out the
 // owners that were not seen the way the consumers themselves do.
-func (f finder) inZooKeeper(seen map[evidence.Partition]lag.Owner) (owners map[evidence.Partition]lag.Owner, notes []string) {
+func (f finder) inZooKeeper(
+	seen map[evidence.Partition]lag.Owner,
+) (owners map[evidence.Partition]lag.Owner, notes []string) {
 	members := f.registrations()
 	threadCount := f.usualThreadCount(members)
 	predicted, assignor := f.predict(members, threadCount, seen)
