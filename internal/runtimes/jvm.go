@@ -49,7 +49,8 @@ var jvmLibraries = strings.Fields(`
 	org.apache.catalina. org.apache.commons. org.apache.dubbo. org.apache.hadoop. org.apache.hc. org.apache.http.
 	org.apache.ibatis. org.apache.kafka. org.apache.log4j. org.apache.logging. org.apache.tomcat. org.apache.zookeeper.
 	org.aspectj. org.codehaus. org.elasticsearch. org.hibernate. org.jooq. org.mariadb. org.mybatis. org.opensearch.
-	org.postgresql. org.redisson. org.slf4j. org.springframework. reactor. redis. retrofit2. scala. software.amazon. sun.`)
+	org.postgresql. org.redisson. org.slf4j. org.springframework. reactor. redis. retrofit2. scala. software.amazon. sun.
+	akka. io.quarkus. io.smallrye. org.apache.flink. org.apache.pekko. org.apache.spark. org.jboss. org.jruby. org.logstash.`)
 
 var (
 	// jvmSocketFrames are native waits, which a dump reports as RUNNABLE.

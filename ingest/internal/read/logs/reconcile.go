@@ -80,7 +80,7 @@ func correctClients(records []parsed) {
 // reconcile corrects events by the ones next to them.
 func reconcile(events []evidence.Event) []evidence.Event {
 	const nearby, moment = 8, time.Second
-	events = withoutOthersSessions(withoutLateTimeouts(events))
+	events = withEndedFluxes(withoutOthersSessions(withoutLateTimeouts(events)))
 	for i := range events {
 		e := &events[i]
 		for j := max(i-nearby, 0); j < i; j++ {
@@ -136,6 +136,31 @@ func withoutOthersSessions(events []evidence.Event) []evidence.Event {
 	return slices.DeleteFunc(events, func(e evidence.Event) bool {
 		return modern && e.Kind == evidence.SessionExpired && e.Member == "" && inZooKeeper(e)
 	})
+}
+
+// withEndedFluxes finds the errors that ended a consumer's Flux on a scheduler's
+// thread. Nothing in such a record is Kafka's, but the consumer closes at once.
+func withEndedFluxes(events []evidence.Event) []evidence.Event {
+	const nearby, closesWithin = 8, 2 * time.Second
+	all := make([]evidence.Event, 0, len(events))
+	for i, e := range events {
+		first := i == 0 || events[i-1].Line != e.Line
+		if first && e.Kind != evidence.ConsumerDied && message.IsFailure(e.Kind) && message.EndsFlux(e.Text) {
+			later := events[i+1 : min(i+1+nearby, len(events))]
+			if at := slices.IndexFunc(later, func(next evidence.Event) bool {
+				return next.Stream == e.Stream && isDeparture(next.Kind) && next.At.Sub(e.Last) <= closesWithin
+			}); at >= 0 {
+				inherit(&e, later[at])
+				died := e
+				died.Kind = evidence.ConsumerDied
+				if all = append(all, died); e.Kind == evidence.OtherError {
+					continue
+				}
+			}
+		}
+		all = append(all, e)
+	}
+	return all
 }
 
 // isBareTraceback spares an interrupt, whose traceback ends in no error.

@@ -13,10 +13,11 @@ func applicationRows() []row {
 		clients.Says("Exception in thread").Take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
 		callback("assigned", ev.Assigned),
 		callback("revoked", ev.Revoked),
+		clients.Says("Pausing [", ev.Paused).Take("ausing <partitions>"),
+		clients.Says("Resuming [", ev.Unpaused).Take("esuming <partitions>"),
 		flow("resuming", ev.Unpaused), flow("resumed", ev.Unpaused), flow("unpaus", ev.Unpaused),
 		flow("pausing", ev.Paused), flow("paused", ev.Paused),
-		// Reactor's, for an error that ended a Flux whose subscriber has no handler for it.
-		clients.Says("Operator called default onErrorDropped"),
+		clients.Says(endOfFlux),
 		commit("committed").With("offset", "batch", "records", "messages", "kafka"),
 		commit("commit").With("offset", "kafka").With("succe", "complete", "done", " ok"),
 		commit("提交").With("成功", "完成").With("offset", "位移", "偏移", "kafka"),

@@ -120,7 +120,7 @@ var dependencies = []struct {
 	{ev.OnHTTP, "Spring's HTTP client", "", []string{"springframework.web.client", "resourceaccessexception"}},
 	{ev.OnHTTP, "OkHttp", "", []string{"okhttp"}},
 	{ev.OnHTTP, "Apache HttpClient", "", []string{"apache.hc.", "apache.http."}},
-	{ev.OnHTTP, "Java's HTTP client", "", []string{".net.http.", "httpurlconnection"}},
+	{ev.OnHTTP, "Java's HTTP client", "", []string{".net.http.", "httpurlconnection", "server returned http"}},
 	{ev.OnHTTP, "aiohttp", "", []string{"aiohttp"}},
 	{ev.OnHTTP, "httpx", "", []string{"httpx"}},
 	{ev.OnHTTP, "requests", "", []string{"requests.exceptions", "connectionpool(host="}},
@@ -144,7 +144,7 @@ func identifyDependency(text string, exhausted bool) (ev.Dependency, string) {
 
 var (
 	// HTTP 429, status code 503, "status":502
-	httpStatus = regexp.MustCompile(`(?i)\b(?:status(?:[ _]?code)?|http(?:/[\d.]+)?)["':= ]+(429|50[234])\b`)
+	httpStatus = regexp.MustCompile(`(?i)\b(?:status(?:[ _]?code)?|response code|http(?:/[\d.]+)?)["':= ]+(429|50[234])\b`)
 	// HikariPool-1 - Connection is not available, request timed out after 3000ms (total=4, active=4, idle=0, waiting=7)
 	hikariPool  = regexp.MustCompile(`(\S+) - Connection is not available`)
 	poolActive  = regexp.MustCompile(`\b(?:active[= ]|busy:)(\d+)`)

@@ -81,6 +81,11 @@ func (r *Record) firstEssence() string {
 	if at.Offset.Known {
 		words = append(words, fmt.Sprint("offset=", at.Offset.Value))
 	}
+	if kind := r.Match.Kind(); kind == evidence.Paused || kind == evidence.Unpaused {
+		for _, partition := range partitionsIn(r.fields["partitions"]) {
+			words = append(words, partition.String())
+		}
+	}
 	if r.failedToSend() {
 		return strings.Join(words, " ") + r.sendEssence()
 	}

@@ -53,11 +53,17 @@ func (r *Record) failed() bool {
 	return false
 }
 
+// endOfFlux is Reactor's line for an error that no subscriber handles.
+const endOfFlux = "Operator called default onErrorDropped"
+
+// EndsFlux reports whether an event's text is that line.
+func EndsFlux(text string) bool { return strings.Contains(text, endOfFlux) }
+
 // uncaught reports whether the exception ended a thread that may be a consumer's.
 // Where it ended the process, only Kafka's frames show whose thread that was.
 func (r *Record) uncaught() bool {
-	endedThread := literal.ContainsAny(r.first, "exception in thread", "default onerrordropped") && r.Match.Statement() && !r.Match.ByKafka()
-	return endedThread || r.endedProcess() && r.trace.consuming
+	endedThread := literal.Contains(r.first, "exception in thread") && r.Match.Statement() && !r.Match.ByKafka()
+	return endedThread || EndsFlux(r.first) || r.endedProcess() && r.trace.consuming
 }
 
 // endedProcess tells an error that the runtime printed on its way out from one

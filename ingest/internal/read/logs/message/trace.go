@@ -104,7 +104,7 @@ func (t *traceReader) addFrame(text string) {
 
 // isProperty recognises what Node prints of an error's fields, between braces after its stack.
 func isProperty(text string) bool {
-	return !strings.HasPrefix(text, "[cause]:") && !strings.HasPrefix(text, "cause:") && throwableAt(text) != 0
+	return !strings.HasPrefix(text, "[cause]:") && !strings.HasPrefix(text, "cause") && throwableAt(text) != 0
 }
 
 // addProperty keeps the fields that say what failed. The others hold the whole request.
@@ -131,8 +131,10 @@ func throwableAt(text string) int {
 	if strings.HasPrefix(text, "Error: ") || strings.HasPrefix(text, "Error [") { // Node's plain one
 		return 0
 	}
-	if cause, found := strings.CutPrefix(text, "[cause]: "); found {
-		return len(text) - len(cause)
+	for _, lead := range [...]string{"[cause]: ", "caused by: "} { // Node's and pino's
+		if strings.HasPrefix(text, lead) && len(text) > len(lead) {
+			return len(lead)
+		}
 	}
 	for at := 0; at < len(text); {
 		word := firstWord(text[at:])
