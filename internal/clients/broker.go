@@ -22,9 +22,11 @@ var brokerMessages = []Message{
 	rebalance(ev.SessionExpired).With("on heartbeat expiration").
 		like("Preparing to rebalance group shop in state Stable (reason: removing member m-1 on heartbeat expiration)"),
 	rebalance(ev.PollTimeout).With("on LeaveGroup").With("poll timeout has expired").
-		like("Preparing to rebalance group shop (reason: Removing member m-1 on LeaveGroup; client reason: consumer poll timeout has expired.)"),
+		like("Preparing to rebalance group shop (reason: Removing member m-1 on LeaveGroup; client reason: " +
+			"consumer poll timeout has expired.)"),
 	rebalance(ev.Closed).With("on LeaveGroup").With(closing...).
-		like("Preparing to rebalance group shop (reason: Removing member m-1 on LeaveGroup; client reason: the consumer is being closed)"),
+		like("Preparing to rebalance group shop (reason: Removing member m-1 on LeaveGroup; client reason: the " +
+			"consumer is being closed)"),
 	rebalance(ev.Left).With("on LeaveGroup").
 		like("Preparing to rebalance group shop in state Stable (reason: removing member m-1 on LeaveGroup)"),
 	rebalance(ev.MissedRebalance).With("pending sync request expiration").
@@ -41,7 +43,8 @@ var brokerMessages = []Message{
 	leave(ev.Closed).With(closing...).
 		like("has left group shop through explicit `LeaveGroup`; client reason: the consumer is being closed"),
 	leave(ev.Left).
-		like("rebalanceTimeoutMs=300000, supportedProtocols=List(range)) has left group shop through explicit `LeaveGroup` request"),
+		like("rebalanceTimeoutMs=300000, supportedProtocols=List(range)) has left group shop through explicit " +
+			"`LeaveGroup` request"),
 	Says("has left, removing it from the group", ev.Left).Take("member.id <member>", "instance.id Some(<instance>)").
 		like("Member[group.instance.id None, member.id m-1] in group shop has left, removing it from the group"),
 	Says("dynamic members who haven't joined", ev.MissedRebalance).Take("Group <group> remove", "joined: <members>").
@@ -51,7 +54,8 @@ var brokerMessages = []Message{
 	Says("is now empty", ev.GroupEmptied).With("with generation").Take("Group <group> with generation").
 		like("Group shop with generation 5 is now empty (__consumer_offsets-17)"),
 	Says("Replacing previously mapped member", ev.MemberReplaced).Take("joins group <group>", "mapped member <member>").
-		like("and unknown member id joins group shop in Stable state. Replacing previously mapped member m-1 with this groupInstanceId."),
+		like("and unknown member id joins group shop in Stable state. Replacing previously mapped member m-1 with " +
+			"this groupInstanceId."),
 	Says("with unknown member id rejoins", ev.MemberReplaced).
 		Take("Static member Some(<instance>)", "Static member <instance> ", "of group <group>", "new member id <member>").
 		like("Static member Some(pod-0) of group shop with unknown member id rejoins, assigning new member id m-2"),

@@ -101,7 +101,8 @@ var connectMessages = []Message{
 	Says("rewinding to last committed offsets", ev.HandlerFailed).unlessThrown().
 		like("WorkerSinkTask{id=jdbc-0} Offset commit failed, rewinding to last committed offsets"),
 	Says("Committing offsets", ev.Committed).With("WorkerSinkTask").With("sequence number").
-		like("WorkerSinkTask{id=jdbc-0} Committing offsets asynchronously using sequence number 4: {orders-0=OffsetAndMetadata{offset=74}}"),
+		like("WorkerSinkTask{id=jdbc-0} Committing offsets asynchronously using sequence number 4: " +
+			"{orders-0=OffsetAndMetadata{offset=74}}"),
 	Throws("failed due to serialization error", ev.BadRecord).With("Kafka Connect").
 		like("Converting byte[] to Kafka Connect data failed due to serialization error:"),
 	Throws("Tolerance exceeded in error handler", ev.BadRecord).

@@ -41,13 +41,15 @@ var franzGoMessages = []Message{
 	Says("default commit failed", ev.CommitFailed).With(notAMember...).
 		like("default commit failed; group: shop, err: UNKNOWN_MEMBER_ID"),
 	Says("unable to commit offset for topic partition", ev.CommitFailed).With(notAMember...).
-		like("unable to commit offset for topic partition; group: shop, topic: orders, partition: 3, error: ILLEGAL_GENERATION"),
+		like("unable to commit offset for topic partition; group: shop, topic: orders, partition: 3, error: " +
+			"ILLEGAL_GENERATION"),
 	Says("default commit failed", ev.CommitDelayed).
 		like("default commit failed; group: shop, err: context deadline exceeded"),
 	Says("unable to commit offset for topic partition", ev.CommitDelayed).
 		like("unable to commit offset for topic partition; group: shop, topic: orders, partition: 3, error: REQUEST_TIMED_OUT"),
 	Says("were we kicked from the group", ev.CommitFailed).
-		like("received an OffsetCommitResponse after our group session has ended, unable to handle this (were we kicked from the group?)"),
+		like("received an OffsetCommitResponse after our group session has ended, unable to handle this (were we " +
+			"kicked from the group?)"),
 	Says("received OFFSET_OUT_OF_RANGE", ev.OutOfRange).
 		like("received OFFSET_OUT_OF_RANGE, resetting to the nearest offset"),
 	Says("broker is throttling us", ev.Throttled).Take("throttle_millis: <ms>", "throttle_millis=<ms>").

@@ -117,9 +117,11 @@ var javaMessages = []Message{
 	Says("poll timeout has expired", ev.PollTimeout).
 		like("consumer poll timeout has expired. This means the time between subsequent calls to poll() was longer than"),
 	Says("exceeded approximately by", ev.PollResumed).Take("approximately by <ms>").
-		like("Time between subsequent calls to poll() was longer than the configured max.poll.interval.ms, exceeded approximately by 4100 ms."),
+		like("Time between subsequent calls to poll() was longer than the configured max.poll.interval.ms, " +
+			"exceeded approximately by 4100 ms."),
 	Says("sending LeaveGroup request", ev.Closed).With("being closed", "unsubscribed from").
-		like("Member m-1 sending LeaveGroup request to coordinator k1:9092 (id: 2147483646 rack: null) due to the consumer is being closed"),
+		like("Member m-1 sending LeaveGroup request to coordinator k1:9092 (id: 2147483646 rack: null) due to the " +
+			"consumer is being closed"),
 	Says("sending LeaveGroup request", ev.Left).inCommonWords().
 		like("Member m-1 sending LeaveGroup request to coordinator k1:9092 (id: 2147483646 rack: null)"),
 
@@ -153,13 +155,15 @@ var javaMessages = []Message{
 
 	// Heartbeats and the coordinator.
 	Says("session timed out without receiving a heartbeat", ev.SessionExpired, ev.CoordinatorLost).
-		like("Group coordinator k1:9092 is unavailable or invalid due to cause: session timed out without receiving a heartbeat response."),
+		like("Group coordinator k1:9092 is unavailable or invalid due to cause: session timed out without " +
+			"receiving a heartbeat response."),
 	Says("is unavailable or invalid", ev.CoordinatorLost).Take("coordinator <detail>").
 		like("Group coordinator k1:9092 (id: 2147483646 rack: null) is unavailable or invalid, will attempt rediscovery"),
 	Says("Marking the coordinator", ev.CoordinatorLost).Take("coordinator <detail>").
 		like("Marking the coordinator k1:9092 (id: 2147483646 rack: null) dead for group shop"),
 	Says("is either not started or not valid", ev.CoordinatorLost).Take("coordinator <detail>").
-		like("Attempt to heartbeat failed since coordinator k1:9092 (id: 2147483646 rack: null) is either not started or not valid"),
+		like("Attempt to heartbeat failed since coordinator k1:9092 (id: 2147483646 rack: null) is either not " +
+			"started or not valid"),
 	Says("disconnected from the group coordinator for", ev.CoordinatorLost).Take("coordinator for <ms>").
 		like("Consumer has been disconnected from the group coordinator for 301000ms"),
 	Says("Discovered group coordinator", ev.CoordinatorFound).Take("host='<detail>'", "coordinator <detail>").
@@ -167,9 +171,11 @@ var javaMessages = []Message{
 	Says("Discovered coordinator", ev.CoordinatorFound).Take("coordinator <detail>").inCommonWords().
 		like("Discovered coordinator k1:9092 (id: 2147483646 rack: null) for group shop."),
 	routine("Attempt to heartbeat with stale").
-		like("Attempt to heartbeat with stale Generation{generationId=4} and group instance id Optional.empty failed due to ILLEGAL_GENERATION"),
+		like("Attempt to heartbeat with stale Generation{generationId=4} and group instance id Optional.empty " +
+			"failed due to ILLEGAL_GENERATION"),
 	Says("Attempt to heart", ev.InstanceFenced).With("FENCED_INSTANCE_ID").
-		like("Attempt to heartbeat with Generation{generationId=4} and group instance id Optional[pod-0] failed due to FENCED_INSTANCE_ID"),
+		like("Attempt to heartbeat with Generation{generationId=4} and group instance id Optional[pod-0] failed " +
+			"due to FENCED_INSTANCE_ID"),
 	Says("Attempt to heart", ev.RebalanceNotice).With("rebalancing").
 		like("Attempt to heartbeat failed since group is rebalancing"),
 	Says("Attempt to heart", ev.MemberRejected).

@@ -54,18 +54,23 @@ var kafkaGoMessages = []Message{
 	Says("Partition changes found, rebalancing group", ev.RebalanceNotice).Take("rebalancing group: <group>").
 		like("Partition changes found, rebalancing group: shop."),
 	Says("Unable to establish connection to consumer group coordinator", ev.CoordinatorLost).
-		like("Unable to establish connection to consumer group coordinator for group shop: dial tcp 10.0.0.7:9092: i/o timeout"),
+		like("Unable to establish connection to consumer group coordinator for group shop: dial tcp " +
+			"10.0.0.7:9092: i/o timeout"),
 	Says("reading before the first offset for partition", ev.OutOfRange, ev.PositionReset).
 		Take("partition <partition> of <topic>, skipping from offset <offset> to <target>").
-		like("the kafka reader is reading before the first offset for partition 3 of orders, skipping from offset 74 to 900 (826 messages)"),
+		like("the kafka reader is reading before the first offset for partition 3 of orders, skipping from offset " +
+			"74 to 900 (826 messages)"),
 	Says("reading passed the last offset for partition", ev.OutOfRange).Take("partition <partition> of <topic> at offset <offset>").
 		like("the kafka reader is reading passed the last offset for partition 3 of orders at offset 74"),
 	routine("no messages received from kafka within the allocated time").
-		like("no messages received from kafka within the allocated time for partition 3 of orders at offset 74: [7] Request Timed Out"),
+		like("no messages received from kafka within the allocated time for partition 3 of orders at offset 74: " +
+			"[7] Request Timed Out"),
 	Says("error initializing the kafka reader", ev.BrokerUnreachable).With(networkErrors...).Take("dial tcp <detail>").
-		like("error initializing the kafka reader for partition 3 of orders: failed to dial: dial tcp 10.0.0.7:9092: i/o timeout"),
+		like("error initializing the kafka reader for partition 3 of orders: failed to dial: dial tcp " +
+			"10.0.0.7:9092: i/o timeout"),
 	Says("the kafka reader got an unknown error", ev.BrokerUnreachable).With(networkErrors...).
-		like("the kafka reader got an unknown error reading partition 3 of orders at offset 74: read tcp 10.0.0.2:5100: i/o timeout"),
+		like("the kafka reader got an unknown error reading partition 3 of orders at offset 74: read tcp " +
+			"10.0.0.2:5100: i/o timeout"),
 	Throws("member id is not in the current generation", ev.MemberRejected).
 		like("[25] Unknown Member ID: the member id is not in the current generation"),
 	Throws("provided in the request is not the current generation", ev.MemberRejected).
@@ -73,7 +78,8 @@ var kafkaGoMessages = []Message{
 	Throws("coordinator has begun rebalancing the group", ev.RebalanceNotice).
 		like("[27] Rebalance In Progress: the coordinator has begun rebalancing the group, the client should rejoin the group"),
 	Throws("Not Coordinator For Group:", ev.CoordinatorLost).
-		like("[16] Not Coordinator For Group: the broker returns this error code if it receives an offset fetch or commit request"),
+		like("[16] Not Coordinator For Group: the broker returns this error code if it receives an offset fetch " +
+			"or commit request"),
 	Throws("not authorized to access the requested topic", ev.AccessDenied).
 		like("[29] Topic Authorization Failed: the client is not authorized to access the requested topic"),
 }

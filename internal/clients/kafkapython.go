@@ -70,14 +70,17 @@ var kafkaPythonMessages = []Message{
 		like("Heartbeat failed for group shop due to fenced id error: pod-0"),
 	Says("Not authorized to read from topic", ev.AccessDenied).inCommonWords().like("Not authorized to read from topic orders."),
 	Says("throttled by broker (", ev.Throttled).Take("broker (<ms> ms)").
-		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: FetchResponse throttled by broker (900 ms)"),
+		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: FetchResponse " +
+			"throttled by broker (900 ms)"),
 	Says("<KafkaConnection", ev.BrokerUnreachable).With("Connection lost", "timed out").Take("node_id=<detail>").
-		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: Request timed out after 30000 ms."),
+		like("<KafkaConnection node_id=1 host=[k1:9092<-5100] broker_version=(4, 2) (connected)>: Request timed " +
+			"out after 30000 ms."),
 	Says("Bootstrap connection to", ev.BrokerUnreachable).With("failed").Take("connection to <detail>").
 		like("Bootstrap connection to bootstrap-0 failed: KafkaConnectionError (backoff 0.10 secs)"),
 	Says("<BrokerConnection", ev.BrokerUnreachable).With("Disconnecting.", "timed out", "ECONNREFUSED").
 		Take("host=<detail>").
-		like("<BrokerConnection node_id=1 host=k1:9092 <connecting> [IPv4 ('10.0.0.7', 9092)]> returned error 111. Disconnecting."),
+		like("<BrokerConnection node_id=1 host=k1:9092 <connecting> [IPv4 ('10.0.0.7', 9092)]> returned error " +
+			"111. Disconnecting."),
 	Throws("CommitFailedError", ev.CommitFailed).like("kafka.errors.CommitFailedError"),
 	Throws("NoBrokersAvailable", ev.BrokerUnreachable).
 		like("kafka.errors.NoBrokersAvailable: NoBrokersAvailable"),

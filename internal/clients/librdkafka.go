@@ -49,7 +49,8 @@ var librdkafkaHandle = regexp.MustCompile(`[^\s|\[]+#consumer-\d+`)
 var librdkafkaMessages = []Message{
 	Says("Application maximum poll interval", ev.PollTimeout).With("adjust max.poll", "MAXPOLL").
 		Take("interval (<limit>").
-		like("Application maximum poll interval (10000ms) exceeded by 74ms (adjust max.poll.interval.ms for long-running message processing)"),
+		like("Application maximum poll interval (10000ms) exceeded by 74ms (adjust max.poll.interval.ms for " +
+			"long-running message processing)"),
 	// The application is handed this error when it polls again.
 	Says("Application maximum poll interval", ev.PollTimeout, ev.PollResumed).Take("interval (<limit>").
 		like("Application maximum poll interval (10000ms) exceeded by 74ms"),
@@ -60,14 +61,16 @@ var librdkafkaMessages = []Message{
 	Says("Offset commit (", ev.CommitFailed).With("failed for").With(notAMember...).
 		like("Offset commit (manual) failed for 1/1 partition(s) in join-state wait-unassign-call: Broker: Unknown member"),
 	Says("Offset commit (", ev.CommitDelayed).With("failed for").
-		like("Offset commit (cgrp auto commit timer) failed for 1/1 partition(s) in join-state steady: Broker: Request timed out"),
+		like("Offset commit (cgrp auto commit timer) failed for 1/1 partition(s) in join-state steady: Broker: " +
+			"Request timed out"),
 	Says("OffsetCommit for", ev.Committed).With("returned: Success").
 		like("OffsetCommit for 1 partition(s) in join-state steady: manual: returned: Success"),
 	Says("offset reset (at offset", ev.OutOfRange).With("out of range").Take("<topic> [<partition>]: offset reset").
 		like("orders [3]: offset reset (at offset 74 (leader epoch 0), broker 1) to offset END: Broker: Offset out of range"),
 	Says("JoinGroup response: GenerationId", ev.Joined).With("(no error)").
 		Take("GenerationId <generation>", "my MemberId <member>").
-		like("JoinGroup response: GenerationId 4, Protocol range, LeaderId m-2, my MemberId m-1, member metadata count 0: (no error)"),
+		like("JoinGroup response: GenerationId 4, Protocol range, LeaderId m-2, my MemberId m-1, member metadata " +
+			"count 0: (no error)"),
 	Says("Joining group \"", ev.Joining).
 		like(`Joining group "shop" with 1 subscribed topic(s) and member id ""`),
 	Says("SASL authentication error", ev.AccessDenied).

@@ -22,7 +22,8 @@ var _ = register(&client{
 	spellings:      map[string]string{SessionTimeout: "session_timeout", HeartbeatInterval: "heartbeat_interval"},
 	localSpellings: true,
 	form: alwaysIn(form{
-		title: "collector configuration", language: "yaml", head: "receivers:\n  kafka:\n", line: "    %s: %ds", inSeconds: true,
+		title: "collector configuration", language: "yaml", head: "receivers:\n  kafka:\n", line: "    %s: %ds",
+		inSeconds: true,
 	}),
 
 	clientID: regexp.MustCompile(`^otel-collector$`),

@@ -21,7 +21,8 @@ var _ = register(&client{
 	defaults:       fixed(map[string]int64{SessionTimeout: 30_000, HeartbeatInterval: 10_000}),
 	spellings:      map[string]string{SessionTimeout: "session_timeout", HeartbeatInterval: "heartbeat_interval"},
 	localSpellings: true,
-	form:           alwaysIn(form{title: "kafka.consumer arguments, in seconds", language: "ruby", line: "%s: %d,", inSeconds: true}),
+	form: alwaysIn(form{title: "kafka.consumer arguments, in seconds", language: "ruby", line: "%s: %d,",
+		inSeconds: true}),
 
 	clientID: regexp.MustCompile(`^ruby-kafka$`),
 

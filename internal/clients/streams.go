@@ -116,7 +116,8 @@ var streamsMessages = []Message{
 	Says("total tasks since the last update", ev.Committed).Take("and committed <commits> total").
 		like("Processed 900 total records, ran 0 punctuators, and committed 4 total tasks since the last update"),
 	Throws("Exception caught in process. taskId", ev.HandlerFailed).
-		like("Exception caught in process. taskId=0_0, processor=KSTREAM-SOURCE-0000000000, topic=orders, partition=0, offset=74"),
+		like("Exception caught in process. taskId=0_0, processor=KSTREAM-SOURCE-0000000000, topic=orders, " +
+			"partition=0, offset=74"),
 	Throws("Consumer committing offsets failed", ev.CommitFailed).
 		like("Consumer committing offsets failed, indicating the corresponding thread is no longer part of the group"),
 }

@@ -30,9 +30,11 @@ func Outlook(advice diagnosis.Tuning) string {
 	case assumed(clients.MaxPollRecords):
 		return "Your batch size was not seen, so this is a cautious value: if yours is no higher, halve yours instead. Then " + check + "."
 	case slices.ContainsFunc(clients.Keys, assumed):
-		return "Your present limit was not seen: if it is higher, keep it. Then " + check + "."
-	case advice.RecordTimeMS == nil || advice.RecordTimeIsBound || !hasRecords:
-		return "That is a cautious value, as the time of a full batch is not known: " + check + "."
+		return "That rests on a limit that was not seen, so " + check + "." + Unseen(advice)
+	case advice.RecordTimeMS == nil || advice.RecordTimeIsBound:
+		return "That is a cautious value, as the time of a record is not known: " + check + "."
+	case !hasRecords:
+		return "The application sets its own batch size, so " + check + "."
 	}
 	return "That stops the evictions."
 }

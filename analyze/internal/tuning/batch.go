@@ -79,7 +79,8 @@ func (in Input) evictionTime() RecordTime {
 	case r.IsBound && r.mean() >= bound:
 		return r
 	case r.measured() && r.typical().batch(records).Seconds() >= nearlyAll*outlasted.Seconds():
-		return RecordTime{Mean: bound, Source: fmt.Sprintf("the length of a batch; %s of it is known from %s", human.Duration(r.mean()), r.Source)}
+		return RecordTime{Mean: bound, Source: fmt.Sprintf("the length of a batch; %s of it is known from %s",
+			human.Duration(r.mean()), r.Source)}
 	}
 	return RecordTime{Mean: bound, IsBound: true, Source: fmt.Sprintf("the eviction itself: %s took longer than %s",
 		in.mark(clients.MaxPollRecords, human.Count(records, "record")), in.mark(in.Client.LimitKey(), human.Duration(outlasted)))}

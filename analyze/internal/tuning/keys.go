@@ -39,5 +39,6 @@ func checkKey(profile clients.Profile, key string) error {
 	if meant, found := nearest.Name(key, known); found {
 		return fmt.Errorf("unknown consumer setting %q; did you mean %s?", key, meant)
 	}
-	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s", key, strings.Join(clients.Keys[:3], ", "))
+	return fmt.Errorf("unknown consumer setting %q; those that decide an eviction are %s",
+		key, strings.Join(clients.Keys[:3], ", "))
 }

@@ -88,7 +88,8 @@ func (a *advice) showOverrun() {
 func (a *advice) sizeFromTimes() {
 	slow, key, limit := a.RecordTime.slow(), a.Client.LimitKey(), a.limit()
 	if slow.batch(1) > limit/headroom {
-		a.step("One record alone can take %s, more than half of the limit, so no batch is small enough.", human.Duration(slow.batch(1)))
+		a.step("One record alone can take %s, more than half of the limit, so no batch is small enough.",
+			human.Duration(slow.batch(1)))
 		limit = time.Duration(roundUp(headroom*slow.batch(1))) * time.Millisecond
 	}
 	fitting := slow.fitting(limit / headroom)

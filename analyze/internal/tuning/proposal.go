@@ -96,7 +96,8 @@ func (in Input) checkTogether(proposed map[string]string) error {
 	const interval, session = clients.MaxPollInterval, clients.SessionTimeout
 	const heartbeat, request = clients.HeartbeatInterval, clients.RequestTimeout
 	misordered := func(low, relation, high string) error {
-		return fmt.Errorf("%s (%s) must be %s %s (%s)", low, human.Number(number(low)), relation, high, human.Number(number(high)))
+		return fmt.Errorf("%s (%s) must be %s %s (%s)",
+			low, human.Number(number(low)), relation, high, human.Number(number(high)))
 	}
 	switch profile := in.Client; {
 	case profile.NewProtocol() && touches(session, heartbeat, "partition.assignment.strategy"):

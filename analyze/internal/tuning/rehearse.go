@@ -50,7 +50,8 @@ func (r *rehearsal) end(outcome diagnosis.Outcome, format string, args ...any) {
 
 func (r *rehearsal) runSession() {
 	if !r.then.Client.Has(clients.SessionTimeout) || r.tried.Client.NewProtocol() {
-		r.end(diagnosis.NoSettingHelps, "No setting could have helped: heartbeats were lost, and this client does not set its own session timeout.")
+		r.end(diagnosis.NoSettingHelps,
+			"No setting could have helped: heartbeats were lost, and this client does not set its own session timeout.")
 		return
 	}
 	session, silence := r.tried.setting(clients.SessionTimeout).duration(), r.then.LongestSilence
@@ -60,17 +61,21 @@ func (r *rehearsal) runSession() {
 	case session == 0:
 		r.end(diagnosis.CannotTell, "The evidence does not show the session timeout. Set it to try one.")
 	case session <= r.then.setting(clients.SessionTimeout).duration() && !r.then.assumes(clients.SessionTimeout):
-		r.end(diagnosis.EvictedAgain, "The member would be evicted again: heartbeats were lost, and a session of %s is no longer than "+
-			"the one that expired.", human.Duration(session))
+		r.end(diagnosis.EvictedAgain,
+			"The member would be evicted again: heartbeats were lost, and a session of %s is no longer than "+
+				"the one that expired.", human.Duration(session))
 	case silence == 0:
-		r.end(diagnosis.CannotTell, "The evidence does not show how long heartbeats stayed away, so it can't say whether %s is enough.",
+		r.end(diagnosis.CannotTell,
+			"The evidence does not show how long heartbeats stayed away, so it can't say whether %s is enough.",
 			human.Duration(session))
 	case silence+r.tried.setting(clients.HeartbeatInterval).duration() >= session:
-		r.end(diagnosis.EvictedAgain, "The member would be evicted again: a silence of %s, and the wait for the next heartbeat, "+
-			"outlast a session of %s.",
+		r.end(diagnosis.EvictedAgain,
+			"The member would be evicted again: a silence of %s, and the wait for the next heartbeat, "+
+				"outlast a session of %s.",
 			human.Duration(silence), human.Duration(session))
 	default:
-		r.end(diagnosis.Survives, "These settings would have survived: the longest silence was %s, %s.", human.Duration(silence),
+		r.end(diagnosis.Survives,
+			"These settings would have survived: the longest silence was %s, %s.", human.Duration(silence),
 			share(silence, r.tried.setting(clients.SessionTimeout)))
 	}
 }
@@ -121,7 +126,8 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		if !r.evicted() || times.longestDrawn(r.then.records()) >= r.then.limit() {
 			batch = times.longestDrawn(records)
 			r.step("On average, %s.", r.tried.mark(clients.MaxPollRecords, model.sum(records)))
-			r.step("The longest of %s batches drawn from the recorded times takes %s.", human.Number(drawnBatches), human.Duration(batch))
+			r.step("The longest of %s batches drawn from the recorded times takes %s.",
+				human.Number(drawnBatches), human.Duration(batch))
 			return batch, times.IsBound
 		}
 		model = times.slow()
@@ -147,13 +153,16 @@ func (r *rehearsal) judge(batch time.Duration, isBound bool) {
 	case r.then.Remedy.Change == SizeBatchIfSlow:
 		r.end(diagnosis.CannotTell, "The evidence does not show whether the handler was slow or stuck. If it was stuck, no setting helps.")
 	case isBound:
-		r.end(diagnosis.CannotTell, "A full batch takes %s of the %s allowed, and the evidence does not show how much more. Give --record-time.",
+		r.end(diagnosis.CannotTell,
+			"A full batch takes %s of the %s allowed, and the evidence does not show how much more. Give --record-time.",
 			takes, allowed.words())
 	case batch > limit/headroom:
-		r.end(diagnosis.Survives, "These settings would have survived%s, narrowly: a full batch takes %s, %s. Aim for half of the limit.",
+		r.end(diagnosis.Survives,
+			"These settings would have survived%s, narrowly: a full batch takes %s, %s. Aim for half of the limit.",
 			r.proviso(), takes, share(batch, allowed))
 	default:
-		r.end(diagnosis.Survives, "These settings would have survived%s: a full batch takes %s, %s.", r.proviso(), takes, share(batch, allowed))
+		r.end(diagnosis.Survives,
+			"These settings would have survived%s: a full batch takes %s, %s.", r.proviso(), takes, share(batch, allowed))
 	}
 }
 
@@ -182,7 +191,8 @@ func (r *rehearsal) judgeWithoutTimes() {
 		outlasted = max(outlasted, r.then.LongestBatch)
 	}
 	if noSmaller && canCompare(key) && r.tried.limit() <= outlasted {
-		r.end(diagnosis.EvictedAgain, "The member would be evicted: the batch is no smaller, and took at least as long as this limit.")
+		r.end(diagnosis.EvictedAgain,
+			"The member would be evicted: the batch is no smaller, and took at least as long as this limit.")
 		return
 	}
 	r.end(diagnosis.CannotTell, "The evidence shows neither how long a record takes nor the settings to work that out from. "+

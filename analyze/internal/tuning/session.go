@@ -52,7 +52,8 @@ func (a *advice) lengthenSession() {
 		beats = a.mark(clients.HeartbeatInterval, beats)
 	}
 	a.step("Advised: a session of %s, with room for %s.", length, beats)
-	a.summary = human.Capital(a.changeList()) + ", so that a member rides out a short silence. That does not remove the reason for the silence."
+	a.summary = human.Capital(a.changeList()) + ", so that a member rides out a short silence. " +
+		"That does not remove the reason for the silence."
 	if a.assumes(clients.SessionTimeout) {
 		a.summary += " The present session timeout was not seen: if it is higher, keep it."
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	keyLine    = regexp.MustCompile(`^(?:export\s+|-\s+)?["']?([A-Za-z_][\w.\[\]/-]*)["']?\s*[=:]\s*(.*)`)
+	keyLine    = regexp.MustCompile(`^(?:export\s+|-\s+)?(?:["']\[?)?([A-Za-z_][\w.\[\]/-]*)["']?\s*[=:]\s*(.*)`)
 	spacedLine = regexp.MustCompile(`^([a-z]+(?:\.[a-z]+)+)\s+(\S+)$`)
 	otherLine  = regexp.MustCompile(`^(?:$|[#!;]|---|- |\[[\w.-]+\]$|[\]}],?$|\{$|` + "```)")
 )

@@ -147,3 +147,19 @@ func TestTheAdviceForOtherClientsReadsBack(t *testing.T) {
 		}
 	}
 }
+
+func TestYAMLWithOnlyBracketedKeysIsDetected(t *testing.T) {
+	const text = "spring:\n  kafka:\n    consumer:\n      properties:\n" +
+		"        \"[max.poll.records]\": 2\n        \"[max.poll.interval.ms]\": 60000\n"
+	if !File.Detect(text) {
+		t.Error("not detected")
+	}
+}
+
+func TestAVariableWinsOnlyOverItsOwnKey(t *testing.T) {
+	const variable = "SPRING_KAFKA_CONSUMER_MAXPOLLRECORDS=5\n"
+	for key, want := range map[string]string{"max-poll-records": "5", "properties.max.poll.records": "9"} {
+		got, _, _ := Parse("a", variable+"spring.kafka.consumer."+key+"=9")
+		ft.Equal(t, got.Values["max.poll.records"].Value, want)
+	}
+}
