@@ -61,6 +61,14 @@ var nearMisses = map[diagnosis.Cause]nearMiss{
 	diagnosis.DownstreamFailure: {"a web thread meets one refused connection during slow batches", files{
 		"app.log": joins(0, 1) + appLine(100, "http-1", "ERROR", "Lookup failed") + "java.net.ConnectException: Connection refused\n" + evicted(300) + commitFails(350),
 	}.load, diagnosis.SlowProcessing},
+	diagnosis.PoolExhausted:   {"the listeners themselves hold the connections, behind a row lock", asRecorded("row-lock"), diagnosis.StuckHandler},
+	diagnosis.HandlerSlowdown: {"a handler that was always this slow", asRecorded("under-provisioned"), diagnosis.UnderProvisioned},
+	diagnosis.Paused:          {"a consumer that pauses and resumes", asRecorded("back-pressure"), diagnosis.Healthy},
+	diagnosis.ProducerBlocked: {"some sends time out while the handler hangs on the database", changed("row-lock", func(set *evidence.Set) {
+		failure := set.Events[len(set.Events)-1]
+		failure.Kind, failure.Reason, failure.Count = evidence.ProducerFailed, evidence.RecordsExpired, 5
+		set.Events = append(set.Events, failure)
+	}), diagnosis.StuckHandler},
 	diagnosis.OpenTransaction: {"a stall well before the last stable offset", withDetail(evidence.OffsetsDetail{LastStable: evidence.Known[int64](1090)}), diagnosis.Stalled},
 	diagnosis.RetentionLoss:   {"a stall at the very start of the log", withDetail(evidence.OffsetsDetail{LogStart: evidence.Known[int64](1000)}), diagnosis.Stalled},
 	diagnosis.NotCommitting: {"one long batch that fits its limit", files{

@@ -48,7 +48,7 @@ type client struct {
 	clientID *regexp.Regexp
 	// pollsOn reports whether it gives a thread this name only if the thread polls.
 	pollsOn func(thread string) bool
-	// frames holds the endings of methods that show a stage of its work.
+	// frames holds the endings of methods, or of Python files, that show a stage of its work.
 	frames map[stage][]string
 
 	messages []Message

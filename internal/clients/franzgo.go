@@ -21,6 +21,12 @@ var _ = register(&client{
 
 	clientID: regexp.MustCompile(`^kgo$`),
 
+	frames: map[stage][]string{
+		inCommit:  {"groupConsumer).commitOffsets"},
+		inPoll:    {"kgo.(*Client).PollFetches", "kgo.(*Client).PollRecords"},
+		inHandler: {"kgo.Fetches.EachRecord", "kgo.Fetches.EachPartition", "kgo.FetchPartition.EachRecord"},
+	},
+
 	messages: franzGoMessages,
 	turn:     late, // its words are few and plain
 })

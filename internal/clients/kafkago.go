@@ -26,6 +26,11 @@ var _ = register(&client{
 	// The program, its host and the library: "shop@app-1 (github.com/segmentio/kafka-go)".
 	clientID: regexp.MustCompile(`segmentio/kafka-go\)$`),
 
+	frames: map[stage][]string{
+		inCommit: {"kafka-go.(*Reader).CommitMessages"},
+		inPoll:   {"kafka-go.(*Reader).FetchMessage"},
+	},
+
 	messages: kafkaGoMessages,
 	wrote:    func(line Line) bool { return strings.Contains(line.Text, "segmentio/kafka-go") },
 	names: func(line Line, who *ev.Event) {

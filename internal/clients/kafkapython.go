@@ -29,6 +29,10 @@ var _ = register(&client{
 
 	clientID: regexp.MustCompile(`^kafka-python-(\d+\.\d+\.\d+)`),
 
+	frames: map[stage][]string{
+		inPoll: {"kafka/consumer/group.py"},
+	},
+
 	messages: kafkaPythonMessages,
 	loggers:  []string{"kafka."},
 	wrote: func(line Line) bool {

@@ -31,6 +31,9 @@ var _ = register(&client{
 
 	clientID: regexp.MustCompile(`^rdkafka(?:$|#)`),
 
+	// Its Python client polls in C, which no stack shows.
+	frames: map[stage][]string{inPoll: {"kafka.(*Consumer).Poll", "kafka.(*Consumer).ReadMessage"}},
+
 	messages: librdkafkaMessages,
 	turn:     early, // its bindings put its lines inside their own
 	loggers:  []string{"librdkafka"},

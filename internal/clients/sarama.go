@@ -26,6 +26,11 @@ var _ = register(&client{
 
 	clientID: regexp.MustCompile(`^sarama$`),
 
+	frames: map[stage][]string{
+		inCommit:  {"consumerGroupSession).Commit"},
+		inHandler: {"consumerGroupSession).consume"},
+	},
+
 	messages:   saramaMessages,
 	wrote:      func(line Line) bool { return strings.Contains(line.First, "kafka server: ") },
 	loopFrames: []string{"sarama.(*consumerGroupSession)"},

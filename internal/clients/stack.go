@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // Doing is what a consumer's thread is busy with.
@@ -54,16 +53,30 @@ var stageFrames = sync.OnceValue(func() (frames [stages][]string) {
 	return frames
 })
 
+// inKafkaLibrary spares most stacks the search through every client's frames.
+func inKafkaLibrary(f evidence.Frame) bool {
+	return strings.Contains(f.Method, "kafka") || strings.Contains(f.Method, "sarama") || strings.Contains(f.Method, "franz-go") ||
+		strings.Contains(f.Location, "kafka/")
+}
+
 // DoingOf returns "" for a stack that does not show itself to be a consumer's,
 // and tells whether it is a client's own background thread.
 func DoingOf(frames []evidence.Frame) (doing Doing, background bool) {
-	if !slices.ContainsFunc(frames, func(f evidence.Frame) bool { return strings.Contains(f.Method, "kafka.") }) {
+	if !slices.ContainsFunc(frames, inKafkaLibrary) {
 		return "", false
 	}
 	for s := range stages {
-		if runtimes.HasFrame(frames, stageFrames()[s]...) {
+		if slices.ContainsFunc(frames, func(f evidence.Frame) bool { return showsStage(f, s) }) {
 			return doings[s], s == inBackground
 		}
 	}
 	return "", false
+}
+
+// showsStage goes by the file for Python, whose frames name no module.
+func showsStage(frame evidence.Frame, s stage) bool {
+	file, _, _ := strings.Cut(frame.Location, ":")
+	return slices.ContainsFunc(stageFrames()[s], func(ending string) bool {
+		return strings.HasSuffix(frame.Method, ending) || strings.HasSuffix(ending, ".py") && strings.HasSuffix(file, ending)
+	})
 }

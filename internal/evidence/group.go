@@ -141,6 +141,7 @@ type Topic struct {
 	RetentionBytes Maybe[int64]
 	Compacted      bool
 	Leaderless     []int32
+	OutOfSync      []int32 // brokers that hold a replica which is not in sync
 	// HighWatermarks and LogStarts are those read apart from a group, by partition, at Stamp.
 	HighWatermarks map[int32]int64
 	LogStarts      map[int32]int64

@@ -41,6 +41,8 @@ type Thread struct {
 	Frames   []Frame // top first; threads with equal stacks may share the slice
 	// WaitsFor is the index of the thread that holds the lock that this one wants.
 	WaitsFor Maybe[int]
+	// Future is the identity hash of the future that it waits for, where the dump has one. A future serves one call.
+	Future int64
 
 	// Status is the runtime's own word for what the thread does: Go's "chan send", py-spy's "active+gil".
 	Status string

@@ -24,6 +24,8 @@ var Go = &Runtime{
 	trace:     regexp.MustCompile(`\bgoroutine \d+ \[|\w\.go:\d+\b|^panic: |\bruntime: out of memory|\b(?:dial|read|write) tcp \S+: `),
 	isLibrary: isGoLibrary,
 	waitOf:    goWait,
+	libraries: goDependencies,
+	servers:   []string{"net/http.(*conn).serve", "net/http.(*Server).Serve", "grpc.(*Server).", "robfig/cron"},
 }
 
 // goStandard are the top folders of the standard library that a consumer's stack may pass through.
@@ -58,4 +60,22 @@ func goWait(thread *evidence.Thread) Wait {
 		return Computing
 	}
 	return Parked
+}
+
+var goDependencies = []library{
+	on(evidence.OnDatabase, "PostgreSQL", "jackc/pgx/v5/pgconn", "jackc/pgconn", "github.com/lib/pq"),
+	on(evidence.OnDatabase, "MySQL", "go-sql-driver/mysql"),
+	// A driver's frames above these would show a connection being opened, not waited for.
+	on(evidence.OnConnectionPool, "database/sql", "database/sql.(*DB).conn"),
+	on(evidence.OnConnectionPool, "pgxpool", "jackc/puddle"),
+	on(evidence.OnConnectionPool, "go-redis", "ConnPool).waitTurn"),
+	on(evidence.OnConnectionPool, "net/http", "net/http.(*Transport).queueForDial"),
+
+	on(evidence.OnKafkaProducer, "", "sarama.(*syncProducer)", "kgo.(*Client).Produce", "kgo.(*Client).Flush", "kafka-go.(*Writer)"),
+	on(evidence.OnDatabase, "MongoDB", "go.mongodb.org/"),
+	on(evidence.OnDatabase, "Elasticsearch", "go-elasticsearch", "opensearch-go"),
+	on(evidence.OnDatabase, "database/sql", "database/sql."),
+	on(evidence.OnCache, "Redis", "go-redis", "gomodule/redigo"),
+	on(evidence.OnHTTP, "gRPC", "google.golang.org/grpc"),
+	on(evidence.OnHTTP, "net/http", "net/http."),
 }

@@ -26,7 +26,13 @@ var JVM = &Runtime{
 		generated := strings.Contains(frame.Method, "$$") || strings.Contains(frame.Method, "$Proxy")
 		return generated || startsWithAny(frame.Method, jvmLibraries)
 	},
-	waitOf: jvmWait,
+	waitOf:    jvmWait,
+	libraries: jvmDependencies,
+	servers: []string{
+		"org.apache.catalina.", "org.apache.tomcat.util.net.", "org.eclipse.jetty.", "io.undertow.", "com.sun.net.httpserver.",
+		"sun.net.httpserver.", "reactor.netty.http.server.", "io.grpc.stub.ServerCalls", "ScheduledMethodRunnable", "org.quartz.",
+		"java.util.TimerThread",
+	},
 }
 
 // onlyIfJVM guards the JDK's tools, which attach with SIGQUIT. That ends any other process, such as a start script.
@@ -46,7 +52,7 @@ var jvmLibraries = strings.Fields(`
 	com.google. com.mchange. com.microsoft. com.mongodb. com.mysql. com.sun. com.zaxxer. feign. groovy. io.confluent.
 	io.github.resilience4j. io.grpc. io.lettuce. io.micrometer. io.netty. io.opentelemetry. io.reactivex. io.vertx. jakarta.
 	java. javax. jdk. kafka. kotlin. kotlinx. net.bytebuddy. okhttp3. okio. oracle. org.I0Itec. org.apache.avro.
-	org.apache.catalina. org.apache.commons. org.apache.dubbo. org.apache.hadoop. org.apache.hc. org.apache.http.
+	org.apache.catalina. org.apache.commons. org.apache.coyote. org.apache.dubbo. org.apache.hadoop. org.apache.hc. org.apache.http.
 	org.apache.ibatis. org.apache.kafka. org.apache.log4j. org.apache.logging. org.apache.tomcat. org.apache.zookeeper.
 	org.aspectj. org.codehaus. org.elasticsearch. org.hibernate. org.jooq. org.mariadb. org.mybatis. org.opensearch.
 	org.postgresql. org.redisson. org.slf4j. org.springframework. reactor. redis. retrofit2. scala. software.amazon. sun.
@@ -78,4 +84,39 @@ func jvmWait(thread *evidence.Thread) Wait {
 		return Parked
 	}
 	return Computing
+}
+
+var jvmDependencies = []library{
+	on(evidence.OnConnectionPool, "HikariCP", "hikari.util.ConcurrentBag.borrow"),
+	on(evidence.OnConnectionPool, "Druid", "DruidDataSource.takeLast", "DruidDataSource.pollLast"),
+	on(evidence.OnConnectionPool, "Tomcat JDBC", "jdbc.pool.FairBlockingQueue"),
+	on(evidence.OnConnectionPool, "c3p0", "BasicResourcePool.awaitAvailable"),
+	on(evidence.OnConnectionPool, "Agroal", "ConnectionPool.waitAvailableHandler"),
+	on(evidence.OnConnectionPool, "Commons Pool", "pool2.impl.LinkedBlockingDeque.takeFirst", "pool2.impl.LinkedBlockingDeque.pollFirst"),
+	on(evidence.OnConnectionPool, "Apache HttpClient", "AbstractConnPool.getPoolEntryBlocking", "PoolingHttpClientConnectionManager$", "StrictConnPool$"),
+	on(evidence.OnConnectionPool, "MongoDB", "mongodb.internal.connection.ConcurrentPool"),
+
+	on(evidence.OnKafkaProducer, "", "org.apache.kafka.clients.producer.", "kafka.core.KafkaTemplate"),
+	on(evidence.OnDatabase, "PostgreSQL", "org.postgresql.", "io.r2dbc.postgresql."),
+	on(evidence.OnDatabase, "MySQL", "com.mysql.", "org.mariadb."),
+	on(evidence.OnDatabase, "Oracle", "oracle.jdbc."),
+	on(evidence.OnDatabase, "SQL Server", "com.microsoft.sqlserver."),
+	on(evidence.OnDatabase, "MongoDB", "com.mongodb."),
+	on(evidence.OnDatabase, "Cassandra", "com.datastax."),
+	on(evidence.OnDatabase, "ClickHouse", "com.clickhouse."),
+	on(evidence.OnDatabase, "Elasticsearch", "org.elasticsearch.", "co.elastic.clients.", "org.opensearch."),
+	on(evidence.OnDatabase, "JDBC", ".jdbc.", "org.hibernate.", "org.jooq."),
+	on(evidence.OnCache, "Redis", "io.lettuce.", "redis.clients.", "org.redisson.", "springframework.data.redis."),
+	on(evidence.OnCache, "Memcached", "net.spy.memcached."),
+	on(evidence.OnSleep, "back-off", "springframework.retry.backoff.", "resilience4j.retry.", "ListenerUtils.stoppableSleep"),
+
+	on(evidence.OnHTTP, "gRPC", "io.grpc."),
+	on(evidence.OnHTTP, "AWS SDK", "software.amazon.awssdk.", "com.amazonaws."),
+	on(evidence.OnHTTP, "Feign", "feign."),
+	on(evidence.OnHTTP, "Spring's HTTP client", "springframework.web.client.", "springframework.http.client."),
+	on(evidence.OnHTTP, "OkHttp", "okhttp3."),
+	on(evidence.OnHTTP, "Apache HttpClient", "org.apache.hc.", "org.apache.http."),
+	on(evidence.OnHTTP, "Java's HTTP client", ".net.http.", "sun.net.www."),
+	on(evidence.OnLock, "", "ReentrantLock.lock", "ReentrantLock.tryLock", "ReadLock.lock", "WriteLock.lock", "Semaphore.acquire"),
+	on(evidence.OnChannel, "a full queue", "BlockingQueue.put", "BlockingDeque.put", "SynchronousQueue.put"),
 }

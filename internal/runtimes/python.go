@@ -23,6 +23,8 @@ var Python = &Runtime{
 	trace:     regexp.MustCompile(`Traceback \(most recent call last\)|File "[^"]+\.py", line \d+|\[Errno \d+\]`),
 	isLibrary: isPythonLibrary,
 	waitOf:    pythonWait,
+	libraries: pythonDependencies,
+	servers:   []string{"socketserver.py", "http/server.py", "werkzeug/", "gunicorn/", "uvicorn/", "apscheduler/"},
 }
 
 // pythonLibraries are the modules and packages that a consumer's stack may pass through. py-spy
@@ -56,4 +58,23 @@ func pythonWait(thread *evidence.Thread) Wait {
 		return Computing
 	}
 	return ""
+}
+
+var pythonDependencies = []library{
+	on(evidence.OnConnectionPool, "SQLAlchemy", "sqlalchemy/util/queue.py"),
+	on(evidence.OnConnectionPool, "psycopg", "psycopg_pool/"),
+
+	on(evidence.OnKafkaProducer, "", "kafka/producer/"),
+	on(evidence.OnDatabase, "PostgreSQL", "psycopg", "pg8000/"),
+	on(evidence.OnDatabase, "MySQL", "pymysql/", "MySQLdb/", "mysql/connector/"),
+	on(evidence.OnDatabase, "MongoDB", "pymongo/"),
+	on(evidence.OnDatabase, "Elasticsearch", "elasticsearch/", "elastic_transport/", "opensearchpy/"),
+	on(evidence.OnDatabase, "", "sqlalchemy/", "django/db/"),
+	on(evidence.OnCache, "Redis", "redis/"),
+	on(evidence.OnSleep, "back-off", "tenacity/nap.py", "backoff/_sync.py"),
+	on(evidence.OnHTTP, "gRPC", "grpc/"),
+	on(evidence.OnHTTP, "requests", "requests/"),
+	on(evidence.OnHTTP, "httpx", "httpx/", "httpcore/"),
+	on(evidence.OnHTTP, "urllib", "urllib3/", "urllib/", "http/client.py"),
+	on(evidence.OnChannel, "a queue", "queue.py"),
 }

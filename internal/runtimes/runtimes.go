@@ -25,6 +25,10 @@ type Runtime struct {
 	// isLibrary tells the frames of the runtime and of others' code from the user's own.
 	isLibrary func(evidence.Frame) bool
 	waitOf    func(*evidence.Thread) Wait
+	// libraries are tried in order: a pool's wait for a connection first, then each before those that it is built on.
+	libraries []library
+	// servers mark the frames of web servers and schedulers.
+	servers []string
 }
 
 // Advice is a step for the user. In its Command, if it has one, PID and HOST are theirs to fill in.

@@ -68,14 +68,17 @@ func (e *Event) Elsewhere() bool {
 }
 
 // otherWork matches the names of threads that serve requests or run on a schedule, also when cut to their ends.
-var otherWork = regexp.MustCompile(`(?i)https?-|-exec-\d|^qtp\d|xnio|grpc-|request|uvicorn|gunicorn|schedul|cron|quartz|timer|housekeep`)
+var otherWork = regexp.MustCompile(`(?i)https?-|-exec-\d|^qtp\d|xnio|grpc-|request|uvicorn|gunicorn|schedul|cron|quartz|timer|housekeep|metrics|health`)
 
 // ServesOthers reports whether the event is from a thread that is known to do other work than the consumer's.
 func (e *Event) ServesOthers() bool {
 	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
 	aboutRecords := e.ClientID != "" || e.Framework != "" || e.Offset.Known
-	return !own && !aboutRecords && otherWork.MatchString(e.Thread)
+	return !own && !aboutRecords && NamedForOtherWork(e.Thread)
 }
+
+// NamedForOtherWork reports whether a thread is named as those are that serve requests or run on a schedule.
+func NamedForOtherWork(thread string) bool { return otherWork.MatchString(thread) }
 
 // Bystander reports whether the event is shown to be another thread's, and did not take the process with it.
 func (e *Event) Bystander() bool {

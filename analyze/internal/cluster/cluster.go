@@ -35,6 +35,18 @@ func (c *Cluster) Leaderless(t *lag.Track) bool {
 		})
 }
 
+// OutOfSync lists the brokers whose replicas of a topic have fallen out of sync.
+func (c *Cluster) OutOfSync(name string) []int32 {
+	var brokers []int32
+	for _, topic := range c.Topics {
+		if topic.Name == name {
+			brokers = append(brokers, topic.OutOfSync...)
+		}
+	}
+	slices.Sort(brokers)
+	return slices.Compact(brokers)
+}
+
 // Retention is how long a topic keeps records; 0 if for ever or unknown.
 func (c *Cluster) Retention(topic string) time.Duration {
 	for _, known := range c.Topics {

@@ -21,7 +21,7 @@ const (
 func (g *Episode) Starved(tracks []*lag.Track) bool {
 	threads := g.ThreadsOf(tracks)
 	all := stacks.Of(threads)
-	if len(tracks) == 0 || len(stacks.Idle(all)) < 2 {
+	if len(tracks) == 0 || len(stacks.Idle(all)) < 2 || g.HandsOn(threads) {
 		return false
 	}
 	inPoll := stacks.Share(all, stacks.InPoll)

@@ -124,9 +124,10 @@ func (m Meter) episodeLines(activities []*evidence.Activity) []*evidence.Activit
 	return activities
 }
 
-func (m Meter) timeFromTimingLines() RecordTime {
+func (m Meter) timeFromTimingLines() RecordTime { return statedTime(m.episodeLines(m.Lines.timed)) }
+
+func statedTime(lines []*evidence.Activity) RecordTime {
 	r := RecordTime{Source: FromTimingLines}
-	lines := m.episodeLines(m.Lines.timed)
 	var records int64
 	for _, a := range lines {
 		r.Samples.Merge(a.Stated)

@@ -156,3 +156,11 @@ func MidBatchTest(
 		return stillWorking && int64(work.Records) <= offsets.LargestPoll(s, from.At, settings.PollRecords.Value)
 	}
 }
+
+// StatedTime is the mean time of a record that the timing lines within a span give.
+func (l *Lines) StatedTime(span timespan.Span) RecordTime {
+	if span.Duration() <= 0 {
+		return RecordTime{}
+	}
+	return statedTime(l.linesOf(l.timed, nil, span))
+}

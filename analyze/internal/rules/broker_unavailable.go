@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -23,7 +24,7 @@ var _ = register(Rule{
 		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
-	Brings: effects(stopsConsumer, holdsHandler, overrunsBatch),
+	Brings: effects(stopsConsumer, holdsHandler, slowsHandler, blocksSends),
 	Shows:  effects(losesBroker),
 	Remedy: tuning.NotThePollSettings("a broker can't be reached. Restore it, or the route to it.").AtAnySpeed(),
 	Detect: detectBrokerUnavailable,
@@ -61,6 +62,9 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 	} else if f.claimCommitsMove(g) || f.claimRejoinsAmid(g, errors) {
 		f.Summary = "The client fails to reach a broker" + inBrackets(broker) + ", but is served by the others."
 		return found(f)
+	}
+	if busy := handlerStacks(g); len(leaderless) == 0 && len(busy) > 1 && len(busy) == len(stacks.Of(g.ThreadsOf(g.Lagging))) {
+		f.claim(contradicts, "Every stack has the consumer in its handler, with records in hand, and not waiting to fetch or commit.", busy[0].Quote())
 	}
 	f.claimStill(showsImpact, g, g.Tracks)
 	f.Summary = "The consumers can't reach a Kafka broker" + inBrackets(broker) +

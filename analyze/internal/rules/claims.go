@@ -94,13 +94,14 @@ func (f *Finding) claimHotFrame(bearing causal.Bearing, threads []*stacks.Thread
 	}
 	f.Frame = frame.Method
 	f.addThreads(lists.Filter(threads, func(t *stacks.Thread) bool { return len(stacks.Busy(t.Stacks)) > 0 }))
-	f.claim(bearing, fmt.Sprintf("The time goes to %s%s, %s: %d of %s of a busy consumer thread show it.",
-		frame.Method, inBrackets(frame.Location), stacks.UsualWait(showing), len(showing), human.Count(len(busy), "stack")), showing[0].Quote())
+	f.WaitsOn, _ = stacks.UsualDependency(showing)
+	f.claim(bearing, fmt.Sprintf("The time goes to %s%s%s: %d of %s of a busy consumer thread show it.",
+		frame.Method, inBrackets(frame.Location), prefixed(", ", waitWords(showing)), len(showing), human.Count(len(busy), "stack")), showing[0].Quote())
 }
 
 // ShowFrame adds the frame that the dumps point at to a general verdict that has none, as it is the best lead.
 func (f *Finding) ShowFrame(g *episode.Episode) {
-	if threads := g.ThreadsOf(g.Lagging); f.Frame == "" && !stacks.WaitsInPoll(threads) {
+	if threads := g.Doers(g.ThreadsOf(g.Lagging)); f.Frame == "" && !stacks.WaitsInPoll(threads) {
 		f.claimHotFrame(showsImpact, threads)
 	}
 }

@@ -29,9 +29,9 @@ var _ = register(Rule{
 			"A full host does not matter to a thread that waits on a socket, and one thread at 100% is only a slow handler.",
 		Do: "Raise the container's CPU limit, move the consumer or its neighbours, or spread the group over more hosts. " +
 			"No consumer setting helps.",
-		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
+		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.HandlerSlowdown),
 	},
-	Brings: effects(overrunsBatch),
+	Brings: effects(slowsHandler),
 	Shows:  effects(burnsCPU),
 	Remedy: tuning.WontFix("the process is short of CPU. Give it more, or move other work off its host."),
 	Charts: []charts.ID{charts.CPU, charts.Threads},

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
@@ -14,6 +16,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 var _ = register(Rule{
@@ -31,7 +34,7 @@ var _ = register(Rule{
 	Remedy: tuning.WontFix("threads in a lock cycle wait for ever. Restart the process, and fix the " +
 		"order in which the locks are taken.").AtAnySpeed(),
 	Charts:  []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
-	Applies: clients.Profile.MayBeOnJVM,
+	Applies: func(p clients.Profile) bool { return p.MayBeOnJVM() || p.Runtime() == runtimes.Go },
 	Detect:  detectDeadlock,
 })
 
@@ -59,10 +62,13 @@ func detectDeadlock(g *episode.Episode) Result {
 	f.Hosts = merged(nil, dump.Host)
 	f.Timing = seenAt(dump.At)
 	bystanders := len(lock.Caught) == 0 && (len(g.Threads) > 0 || commitsMove(g) || g.Now() == lag.CaughtUp)
-	f.claim(provesIf(len(lock.Caught) > 0 || bystanders),
-		"Threads "+names+" each wait for a lock that another of them holds.", quotes...)
+	f.claim(provesIf(len(lock.Caught) > 0 || bystanders), cycleWords(lock, names), quotes...)
+	f.WaitsOn = evidence.Dependency{Kind: evidence.OnLock}
 	f.Frame = deadlockFrame(lock)
 	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
+	if lock.Inferred {
+		f.Summary = "Goroutines are deadlocked" + prefixed(" on ", dump.Host) + " in " + lockPlaces(lock)
+	}
 	switch {
 	case len(lock.Caught) > 0:
 		f.addThreads(lock.Caught)
@@ -95,9 +101,28 @@ func deadlockFrame(lock stacks.Deadlock) string {
 		sampled = append(lists.Filter(stacks.Of(lock.Caught), inDump), sampled...)
 	}
 	for _, stack := range sampled {
-		if frame, found := stacks.TopApplicationFrame(stack.Frames); found {
-			return frame.Method
+		if len(stack.Own) > 0 {
+			return stack.Own[0].Method
 		}
 	}
 	return ""
+}
+
+func cycleWords(lock stacks.Deadlock, names string) string {
+	if !lock.Inferred {
+		return "Threads " + names + " each wait for a lock that another of them holds."
+	}
+	return fmt.Sprintf("%s have waited for locks for at least %s, and no other goroutine is at work that could release one.",
+		human.Capital(names), human.Duration(lock.Cycle[0].Waited.Value))
+}
+
+// lockPlaces names each wait with its caller, as that is what holds the other lock.
+func lockPlaces(lock stacks.Deadlock) string {
+	return human.List(lists.Distinct(lock.Cycle, func(s stacks.Stack) string {
+		place := stacks.ShortFrame(s.Own[0].Method)
+		if len(s.Own) > 1 {
+			place += " (from " + stacks.ShortFrame(s.Own[1].Method) + ")"
+		}
+		return place
+	}))
 }

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -25,9 +27,9 @@ var _ = register(Rule{
 			"A poison record fails on its content; a broker outage is logged by the client.",
 		Do: "Restore that service. Pause the consumer or back off while it is down, " +
 			"so that records are neither skipped nor retried in a tight loop.",
-		GivesWayTo: causes(diagnosis.Stalled),
+		GivesWayTo: causes(diagnosis.HandlerSlowdown, diagnosis.Stalled),
 	},
-	Brings: effects(failsRecords, holdsHandler, overrunsBatch, stopsConsumer),
+	Brings: effects(failsRecords, holdsHandler, slowsHandler, stopsConsumer, drainsPool),
 	Remedy: tuning.WontFix("the handler fails for as long as the service that it calls is down. " +
 		"Restore that service.").AtAnySpeed(),
 	Detect: detectDownstreamFailure,
@@ -44,7 +46,9 @@ const (
 
 // detectDownstreamFailure has a finding for each call that fails, as an outage may come on top of everyday errors.
 func detectDownstreamFailure(g *episode.Episode) Result {
-	errors := lists.Filter(g.EventsOf(evidence.DownstreamError), func(e *clientlog.Event) bool { return !e.ServesOthers() })
+	errors := lists.Filter(g.EventsOf(evidence.DownstreamError), func(e *clientlog.Event) bool {
+		return !e.ServesOthers() && e.Reason != evidence.PoolExhausted // the service behind a full pool is up
+	})
 	if len(errors) == 0 {
 		return silentLog(g, "refused connection or timeout from the application")
 	}
@@ -94,7 +98,7 @@ func handlersErrors(g *episode.Episode, errors []*clientlog.Event) []*clientlog.
 func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool) *Finding {
 	detail, same := commonDetail(errors)
 	f := &Finding{Step: "A service that the handler calls fails", Timing: errorTiming(g, errors)}
-	f.Frame = firstFrame(errors)
+	f.Frame, f.WaitsOn = firstFrame(errors), dependencyOfErrors(errors)
 	f.addEvents(errors)
 	lagging := laggingOf(g, errors)
 	f.addPartitions(lag.Partitions(lagging)...)
@@ -102,21 +106,59 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	if inHandler {
 		who = "The handler"
 	}
+	fault := faultOf(same[0].Reason)
 	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
-		who+" failed to reach a service "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
+		who+" failed in "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
 	f.weighAgainstWork(g, errors, lagging)
 	f.claimLag(g, lagging)
-	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because a service that it calls is down" +
-		inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
-	restore := "Restore the service that " + cmp.Or(stacks.ShortFrame(f.Frame), "the handler") + " calls."
+	caller, service := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), serviceWords(f.WaitsOn)
+	f.Title = "A service that the handler calls " + strings.TrimPrefix(fault.state, "is up, and ")
+	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because " + cmp.Or(service, "a service that it calls") +
+		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
+	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
 	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
 		f.claim(showsImpact, "Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
-		f.advise(diagnosis.Mitigate, restore+" Stop the consumers until then: they are skipping records that are not at fault.")
+		f.advise(diagnosis.Mitigate, mend+" Stop the consumers until then: they are skipping records that are not at fault.")
 	} else {
-		f.advise(diagnosis.Mitigate, restore+" Do not skip records: they are not at fault.")
+		f.advise(diagnosis.Mitigate, mend+" Do not skip records: they are not at fault.")
 	}
-	f.advise(diagnosis.Prevent, "Pause the consumer, with a back-off, while that service is down.")
+	if fault.isUp {
+		f.adviseLookingInto(diagnosis.Investigate)
+	}
+	f.advise(diagnosis.Prevent, fault.prevention)
+	f.Remedy = new(tuning.WontFix("the handler fails for as long as the service that it calls " + fault.state + ".").AtAnySpeed())
 	return f
+}
+
+// serviceFault is what an error's reason says of the service.
+type serviceFault struct {
+	state                  string
+	mitigation, prevention string // the first takes the service's name
+	isUp                   bool
+}
+
+func faultOf(reason evidence.Reason) serviceFault {
+	const pause = "Pause the consumer, with a back-off, while that service fails."
+	switch reason {
+	case evidence.RateLimited:
+		return serviceFault{
+			"is up, and has rate limited it", "Have the rate limit of %s raised, or call it less often: more consumers make this worse.",
+			"Limit the handler's own rate, honour Retry-After, and batch calls where the service allows it.", false,
+		}
+	case evidence.LockTimeout:
+		return serviceFault{"times out on a lock", "End the transaction that holds the lock in %s.", "Keep transactions short.", true}
+	case evidence.TimedOut:
+		return serviceFault{"does not answer in time", "Restore %s.", pause, true}
+	}
+	return serviceFault{"is down", "Restore %s.", pause, false}
+}
+
+// serviceWords names a service, where the error does. An HTTP client's name is not the service's.
+func serviceWords(d evidence.Dependency) string {
+	if d.Kind == evidence.OnDatabase || d.Kind == evidence.OnCache {
+		return dependencyWords(d) + prefixed(" at ", d.Address)
+	}
+	return prefixed("the service at ", d.Address)
 }
 
 // weighAgainstWork sets the errors against the records that were handled in the same time.

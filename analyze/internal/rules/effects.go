@@ -12,6 +12,9 @@ const (
 	freezesProcess  causal.Effect = "freezes the process"
 	fillsHeap       causal.Effect = "keeps the collector busy"
 	burnsCPU        causal.Effect = "takes the CPU"
+	slowsHandler    causal.Effect = "makes each record take longer"
+	drainsPool      causal.Effect = "leaves the pool without a free connection"
+	blocksSends     causal.Effect = "keeps the handler's sends from completing"
 	stopsConsumer   causal.Effect = "stops the consumer for good"
 	failsRecords    causal.Effect = "makes records fail"
 	holdsHandler    causal.Effect = "keeps the handler from returning"
@@ -35,7 +38,8 @@ const (
 // leadsTo is what follows from an effect, whatever brought it about.
 var leadsTo = map[causal.Effect][]causal.Effect{
 	endsProcess:     {stopsConsumer, losesHeartbeats},
-	freezesProcess:  {losesHeartbeats, losesBroker, overrunsBatch},
+	freezesProcess:  {losesHeartbeats, losesBroker, slowsHandler},
+	slowsHandler:    {overrunsBatch},
 	stopsConsumer:   {stopsPolling},
 	holdsHandler:    {stopsPolling},
 	overrunsBatch:   {stopsPolling},

@@ -30,7 +30,7 @@ var _ = register(Rule{
 			"A thread dump can't show it: the dump waits for the pause to end.",
 		Do: "Give the heap more room, hold less in it, or use a collector with short pauses. A longer session timeout only stops the rebalances.",
 
-		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.UnderProvisioned),
+		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.PollTimeout, diagnosis.HandlerSlowdown),
 	},
 	Brings: effects(freezesProcess, burnsCPU),
 	Shows:  effects(fillsHeap),

@@ -73,12 +73,20 @@ const mostlyBusy = 3.0 / 4
 // keptBusy reports whether the handler, and not the supply of records, sets the lagging members' pace.
 func keptBusy(g *episode.Episode) bool {
 	threads := g.ThreadsOf(g.Lagging)
+	if g.HandsOn(threads) {
+		return true
+	}
 	if g.HasTimeToSpare(g.Lagging) && stacks.Share(stacks.Of(threads), stacks.InHandler) < 1 {
 		return false
 	}
 	return slices.ContainsFunc(threads, func(t *stacks.Thread) bool {
 		return len(t.Stacks) > 1 && stacks.Share(t.Stacks, stacks.InHandler) >= mostlyBusy
 	})
+}
+
+// handlerStacks are those of the lagging members' handlers at work, on whichever thread.
+func handlerStacks(g *episode.Episode) []stacks.Stack {
+	return stacks.Busy(stacks.Of(g.Doers(g.ThreadsOf(g.Lagging))))
 }
 
 func emptySamples(g *episode.Episode) []membership.Sample {

@@ -31,7 +31,7 @@ var _ = register(Rule{
 			"A stuck handler shows the same frozen offset and often the same stack, but never comes back.",
 		Do: "Lower max.poll.records until a batch takes at most half the interval, then make the slow step faster or add capacity. " +
 			"Raising session.timeout.ms or request.timeout.ms does nothing.",
-		GivesWayTo: causes(diagnosis.PollTimeout),
+		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.HandlerSlowdown),
 	},
 	Harm:    causal.MembersDrop,
 	Brings:  effects(stopsPolling, stopsConsumer),
@@ -43,7 +43,9 @@ var _ = register(Rule{
 })
 
 func detectSlowProcessing(g *episode.Episode) Result {
-	slow := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return !wasFrozen(g, e) && (loggedItsReturn(e) || workedOn(g, e)) })
+	slow := lists.Filter(g.Evictions, func(e *membership.Eviction) bool {
+		return !wasFrozen(g, e) && !hungInOneCall(g, e).found() && (loggedItsReturn(e) || workedOn(g, e))
+	})
 	failed := g.EventsOf(evidence.CommitFailed)
 	switch {
 	case len(slow) > 0:

@@ -26,13 +26,13 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.StuckHandler,
 		Title: "The handler never returns",
-		What: "The handler is in an endless loop, or in a call that hangs. Its member leaves the group, the partition moves on, " +
-			"and if one record is the reason, the next member meets it and falls too.",
+		What: "The handler is in an endless loop, or in a call that hangs, on the polling thread or on the workers that it feeds. " +
+			"If one record is the reason, each member that inherits its partition falls too. One call that hung and came back is this cause, resolved.",
 		How: "It needs proof that the handler does not return: per-record lines that stop, members that never come back, or a thread " +
 			"whose CPU time stays unchanged inside one call. Equal stacks alone prove nothing, as a slow handler has them too.",
 		Do: "No consumer setting helps: a longer interval only hides it. Look at the records, fix the loop, put a timeout on the " +
 			"handler and its calls, and send records that fail to a dead-letter topic.",
-		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.Stalled),
+		GivesWayTo: causes(diagnosis.SlowProcessing, diagnosis.PollTimeout, diagnosis.Paused, diagnosis.Stalled),
 	},
 	Harm:   causal.Standstill,
 	Brings: effects(stopsPolling, burnsCPU),
@@ -43,20 +43,30 @@ var _ = register(Rule{
 	Detect: detectStuckHandler,
 })
 
+// suspects are the signs that a handler may not return.
+type suspects struct {
+	gone []*membership.Eviction // with no return
+	held []*stacks.Thread       // that stay in their handler
+}
+
 func detectStuckHandler(g *episode.Episode) Result {
 	gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return neverReturned(g, e) })
-	held := heldThreads(g)
-	still := g.Still
-	// One look at a thread that is in its handler says little, unless its member or its partition is in trouble.
-	if suspects := lists.Filter(held, func(t *stacks.Thread) bool { return inTroubledConsumer(t, gone, still) }); len(suspects) > 0 {
-		held = suspects
-	}
-	for _, prove := range []stuckProof{recordLinesStop, callHangs, membersStayAway, membersFallInTables, groupStaysEmpty,
-		ownerFallsSilent, smallBatchNeverEnds} {
-		if f := prove(g, gone, held); f != nil {
-			f.finishStuck(g, gone, held)
-			return found(f)
+	signs := suspects{gone, heldThreads(g, gone)}
+	// A proof outdoes a fit, and among equals the first says the most.
+	var best *Finding
+	for _, argue := range []stuckProof{
+		recordLinesStop, callHangs, waitIsStated, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent, smallBatchNeverEnds,
+	} {
+		if f := argue(g, signs); f != nil && (best == nil || f.Claims[0].Bearing == proves && best.Claims[0].Bearing != proves) {
+			best = f
 		}
+	}
+	if best != nil {
+		best.finishStuck(g, signs)
+		return found(best)
+	}
+	if f := callCameBack(g); f != nil {
+		return found(f)
 	}
 	returned := lists.Filter(g.Evictions, (*membership.Eviction).CameBack)
 	waiting := g.Starved(g.Lagging)
@@ -99,28 +109,63 @@ func workedSince(g *episode.Episode, c *clientlog.Consumer, since time.Time) boo
 	return !span.To.Before(since) && g.WorkOf(c, span).Records > 0
 }
 
-func (f *Finding) finishStuck(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) {
+func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
 	f.Step = "The handler never returns from a record"
-	f.addEvents(evictionEvents(gone))
-	f.claimFalls(gone)
-	how := f.claimHeld(held)
-	f.Partitions = suspectPartitions(g, gone, held)
+	f.addEvents(evictionEvents(signs.gone))
+	f.claimFalls(signs.gone)
+	how := f.claimHeld(signs.held)
+	f.Partitions = suspectPartitions(g, signs.gone, signs.held)
+	blamed := mayBeOneRecord(g, signs, f.WaitsOn)
+	if !blamed && len(signs.gone) > 0 {
+		f.addEvictions(signs.gone)
+	} else if !blamed {
+		f.addPartitions(lag.Partitions(stillUnder(g, signs.held))...)
+	}
 	if len(f.Members) == 0 {
 		f.addTracks(g.TracksWhere(func(t *lag.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
 	}
-	f.Timing = stuckTiming(g, gone, held, f.Partitions)
-	where := f.claimSuspects(g, gone)
-	f.claimStill(showsImpact, g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
-
-	f.Summary = "The handler never returns" + prefixed(" from ", stacks.ShortFrame(f.Frame)) + how + where
-	if inTurn(gone) {
-		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(gone), "consumer"))
+	f.Timing = stuckTiming(g, signs.gone, signs.held, f.Partitions)
+	f.Summary = "The handler never returns" + prefixed(" from ", stacks.ShortFrame(f.Frame)) + how
+	if isOngoing(g) {
+		f.adviseLookingInto(diagnosis.Mitigate)
+	}
+	if blamed {
+		f.Summary += f.claimSuspects(g, signs.gone)
+	}
+	if inTurn(signs.gone) {
+		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(signs.gone), "consumer"))
 	}
 	f.Summary += ". Tuning will not fix this."
-	f.advise(diagnosis.Fix, "Fix "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+
-		" so that it ends on every record, and deploy that. A restart alone meets the same record again.")
-	f.advise(diagnosis.Prevent, "Give the handler a timeout, and send a record that exceeds it to a dead-letter topic.")
+	f.claimStill(showsImpact, g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
+	f.adviseOnHang(blamed)
 	f.adviseSplitting(g)
+}
+
+// mayBeOneRecord is false where several handlers stopped together, or where any record would wait alike.
+func mayBeOneRecord(g *episode.Episode, signs suspects, waitsOn evidence.Dependency) bool {
+	if inTurn(signs.gone) {
+		return !isShared(waitsOn)
+	}
+	hanging := lists.Filter(signs.held, func(t *stacks.Thread) bool { return hangs(t) || len(signs.gone) == 0 && !commitsMove(g) })
+	together := len(signs.gone) > 1 || len(hanging) > 1 && waitsOn.Kind != "" && waitsOn.Kind != evidence.OnSleep
+	return !together && !isShared(waitsOn)
+}
+
+func (f *Finding) adviseOnHang(blamesRecord bool) {
+	caller, timeout := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), timeoutFor(f.WaitsOn)
+	if !blamesRecord {
+		f.advise(diagnosis.Mitigate, "Keep the thread dumps. If the wait can't be ended at its other end, restart the process"+
+			prefixed(" on ", human.List(f.Hosts))+". Skip no record: none is shown to be at fault.")
+		f.advise(diagnosis.Fix, "Give the wait in "+caller+" "+cmp.Or(timeout, "a limit")+", so that it fails instead of hanging.")
+		f.Remedy = new(tuning.WontFix("the handler waits without end, and a smaller batch or a longer interval only hides that.").AtAnySpeed())
+		return
+	}
+	fix := "Fix " + caller + " so that it ends on every record"
+	if timeout != "" {
+		fix = "Give the call in " + caller + " " + timeout
+	}
+	f.advise(diagnosis.Fix, fix+", and deploy that. A restart alone may meet the same record again.")
+	f.advise(diagnosis.Prevent, "Give the handler a timeout, and send a record that exceeds it to a dead-letter topic.")
 }
 
 func (f *Finding) adviseSplitting(g *episode.Episode) {

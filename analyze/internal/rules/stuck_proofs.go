@@ -16,9 +16,8 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-// stuckProof is one way to show that a handler does not return. It is given the
-// evictions with no return and the threads that stay in their handler.
-type stuckProof func(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding
+// stuckProof is one way to show that a handler does not return.
+type stuckProof func(*episode.Episode, suspects) *Finding
 
 const (
 	// silentRecords is how many usual record times make a silence that no slow record explains.
@@ -27,7 +26,8 @@ const (
 	missedIntervals = 3
 )
 
-func recordLinesStop(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
+func recordLinesStop(g *episode.Episode, signs suspects) *Finding {
+	gone, held := signs.gone, signs.held
 	usual := g.UsualRecordTime()
 	if !g.LogsRecords() || usual == 0 {
 		return nil
@@ -60,13 +60,14 @@ func recordLinesStop(g *episode.Episode, gone []*membership.Eviction, held []*st
 }
 
 // callHangs rests on CPU time: a thread that wakes even once gains some.
-func callHangs(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
+func callHangs(g *episode.Episode, signs suspects) *Finding {
+	gone, held := signs.gone, signs.held
 	if membersReturn(g) || commitsMove(g) && len(gone) == 0 {
 		return nil
 	}
 	for _, thread := range held {
 		stay := thread.LastStay()
-		asleep := unchangedTail(stay)
+		asleep := stacks.Unchanged(stay)
 		first, last := asleep[0], asleep[len(asleep)-1]
 		span := stacks.Between(first, last)
 		// Two equal dumps out of many may be chance.
@@ -78,14 +79,28 @@ func callHangs(g *episode.Episode, gone []*membership.Eviction, held []*stacks.T
 		outlasted := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
 			return e.Return != nil && thread.MayBe(e.Consumer) && e.Batch().Duration() > span
 		})
-		if outlasted || last.Wait == stacks.Parked && stacks.PoolWorks(first, last) {
+		if outlasted || last.Wait == stacks.Parked && len(g.WorkersOf([]*stacks.Thread{thread})) > 0 && last.WaitsOn().Kind == "" && !slices.Contains(g.Workers, thread) {
 			continue
 		}
 		harms := len(gone) > 0 || len(g.Frozen) > 0 || inTrouble(g) && len(asleep) > 2
 		f, bearing := &Finding{}, provesIf(harms && !thread.Guessed)
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: thread %s used no CPU at all in %s, so one call never returned.",
-			thread.Name, human.Duration(span)),
-			first.Quote(), last.Quote())
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: thread %s %s, so one call never returned.",
+			thread.Name, last.UnchangedWords(span)), first.Quote(), last.Quote())
+		return f
+	}
+	return nil
+}
+
+// waitIsStated rests on Go's own word for how long a goroutine has been blocked, which needs only one dump.
+func waitIsStated(g *episode.Episode, signs suspects) *Finding {
+	for _, thread := range signs.held {
+		last := thread.Stacks[len(thread.Stacks)-1]
+		if last.Waited.Value < max(time.Minute, silentRecords*g.UsualRecordTime()) || commitsMove(g) {
+			continue
+		}
+		f := &Finding{}
+		f.claim(provesIf(!thread.Guessed), fmt.Sprintf("The handler is stuck, not slow: %s has been blocked in one call for at least %s.",
+			thread.Name, human.Duration(last.Waited.Value)), last.Quote())
 		return f
 	}
 	return nil
@@ -96,7 +111,8 @@ func inTurn(gone []*membership.Eviction) bool {
 	return len(gone) > 1 && (gone[0].At.IsZero() || gone[len(gone)-1].At.Sub(gone[0].At) >= gone[0].Limit/2)
 }
 
-func membersStayAway(g *episode.Episode, gone []*membership.Eviction, held []*stacks.Thread) *Finding {
+func membersStayAway(g *episode.Episode, signs suspects) *Finding {
+	gone, held := signs.gone, signs.held
 	if len(gone) < len(g.Evictions) || slices.ContainsFunc(evictedThreads(g, gone), wakesOnSocket) {
 		return nil
 	}
@@ -121,7 +137,8 @@ func membersStayAway(g *episode.Episode, gone []*membership.Eviction, held []*st
 }
 
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.
-func ownerFallsSilent(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
+func ownerFallsSilent(g *episode.Episode, signs suspects) *Finding {
+	held := signs.held
 	usual := g.UsualRecordTime()
 	for _, thread := range held {
 		stay := lateHalf(thread.LastStay())

@@ -28,10 +28,10 @@ func suspectPartitions(g *episode.Episode, gone []*membership.Eviction, held []*
 	if len(common) == 0 {
 		common = all.Partitions
 	}
-	still := lists.Filter(g.Still, func(t *lag.Track) bool {
-		owner := t.Owner.Consumer
-		return len(gone) > 0 || owner == nil || slices.ContainsFunc(held, func(h *stacks.Thread) bool { return h.MayBe(owner) })
-	})
+	still := g.Still
+	if len(gone) == 0 {
+		still = stillUnder(g, held)
+	}
 	if len(common) > 0 {
 		still = lists.Filter(still, func(t *lag.Track) bool { return slices.Contains(common, t.Partition) })
 	}
@@ -39,6 +39,13 @@ func suspectPartitions(g *episode.Episode, gone []*membership.Eviction, held []*
 		return common
 	}
 	return lag.Partitions(firstToStop(g, still))
+}
+
+// stillUnder returns the partitions that stand still, and may be those of the held threads.
+func stillUnder(g *episode.Episode, held []*stacks.Thread) []*lag.Track {
+	return lists.Filter(g.Still, func(t *lag.Track) bool {
+		return t.Owner.Consumer == nil || slices.ContainsFunc(held, func(h *stacks.Thread) bool { return h.MayBe(t.Owner.Consumer) })
+	})
 }
 
 // firstToStop keeps the partitions that stopped with the first, and never moved again: the rest followed when their members fell.

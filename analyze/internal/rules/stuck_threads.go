@@ -1,9 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
@@ -18,26 +18,57 @@ import (
 
 // What dumps show of threads that stay in their handler.
 
-// heldThreads returns the threads that are in one place of their handler in
-// dump after dump, and that no log shows to have come back meanwhile.
-func heldThreads(g *episode.Episode) []*stacks.Thread {
-	return lists.Filter(g.Threads, func(t *stacks.Thread) bool {
-		stay := t.LastStay()
-		if len(stay) < min(len(t.Stacks), 2) {
-			return false
-		}
-		first, last := stay[0], stay[len(stay)-1]
-		returned := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
-			return e.Return != nil && t.MayBe(e.Consumer) && !e.Return.At.Before(first.Dump.At)
-		})
-		working := t.Consumer != nil && last.Dump.Exact() && workedSince(g, t.Consumer, first.Dump.At.Add(last.Dump.At.Sub(first.Dump.At)/2))
-		// A consumer that seeks or is refused is calling its client, and only pauses between tries.
-		polling := t.Consumer != nil && slices.ContainsFunc(t.Consumer.Events, func(e *clientlog.Event) bool {
-			return e.Is(evidence.Sought, evidence.BadRecord, evidence.AccessDenied) && e.OnPollThread() &&
-				e.End().After(first.Dump.At.Add(-timespan.ClockSkew))
-		})
-		return !returned && !working && !polling && last.Dump == t.Stacks[len(t.Stacks)-1].Dump
+// heldThreads returns the threads that stay in their handler, or the workers that they wait for. One look at a thread
+// in its handler says little, so those whose member or partition is in trouble are preferred.
+func heldThreads(g *episode.Episode, gone []*membership.Eviction) []*stacks.Thread {
+	held := lists.Filter(g.Threads, func(t *stacks.Thread) bool { return staysInHandler(g, t) })
+	if troubled := lists.Filter(held, func(t *stacks.Thread) bool { return inTroubledConsumer(t, gone, g.Still) }); len(troubled) > 0 {
+		held = troubled
+	}
+	pollers := g.ThreadsOf(g.Still)
+	if len(g.Still)+len(gone) == 0 || slices.Equal(g.Doers(pollers), pollers) {
+		return held
+	}
+	if workers := lists.Filter(g.WorkersOf(pollers), func(t *stacks.Thread) bool { return hangs(t) || neverMoves(t) }); len(workers) > 0 {
+		return workers
+	}
+	return held
+}
+
+// staysInHandler reports whether a thread is in its handler in dump after dump, and no log shows it to have come back meanwhile.
+func staysInHandler(g *episode.Episode, t *stacks.Thread) bool {
+	stay := t.LastStay()
+	if len(stay) < min(len(t.Stacks), 2) {
+		return false
+	}
+	first, last := stay[0], stay[len(stay)-1]
+	returned := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
+		return e.Return != nil && t.MayBe(e.Consumer) && !e.Return.At.Before(first.Dump.At)
 	})
+	if returned || last.Dump != t.Stacks[len(t.Stacks)-1].Dump {
+		return false
+	}
+	if t.Consumer == nil || last.Waited.Value > 0 { // a Go client has a goroutine for each partition, and the others work on
+		return true
+	}
+	working := last.Dump.Exact() && workedSince(g, t.Consumer, first.Dump.At.Add(last.Dump.At.Sub(first.Dump.At)/2))
+	// A consumer that seeks or is refused is calling its client, and only pauses between tries.
+	polling := slices.ContainsFunc(t.Consumer.Events, func(e *clientlog.Event) bool {
+		return e.Is(evidence.Sought, evidence.BadRecord, evidence.AccessDenied) && e.OnPollThread() &&
+			e.End().After(first.Dump.At.Add(-timespan.ClockSkew))
+	})
+	return !working && !polling
+}
+
+// hangs reports whether dumps show a thread to be in one and the same call.
+func hangs(t *stacks.Thread) bool {
+	return len(stacks.Unchanged(t.LastStay())) > 1 || t.Stacks[len(t.Stacks)-1].Waited.Value > 0
+}
+
+// neverMoves is all that dumps without CPU times can show, and a slow handler looks the same.
+func neverMoves(t *stacks.Thread) bool {
+	last := t.Stacks[len(t.Stacks)-1]
+	return len(t.Stacks) > 1 && !last.CPU.Known && !slices.ContainsFunc(t.Stacks, func(s stacks.Stack) bool { return !slices.Equal(s.Own, last.Own) })
 }
 
 func inTroubledConsumer(t *stacks.Thread, gone []*membership.Eviction, still []*lag.Track) bool {
@@ -48,7 +79,7 @@ func inTroubledConsumer(t *stacks.Thread, gone []*membership.Eviction, still []*
 // claimHeld names the frame that the threads never leave, and returns how they are stuck.
 func (f *Finding) claimHeld(held []*stacks.Thread) string {
 	// A member that took over a partition is in the handler too, at ordinary work.
-	if asleep := lists.Filter(held, func(t *stacks.Thread) bool { return len(unchangedTail(t.LastStay())) > 1 }); len(asleep) > 0 {
+	if asleep := lists.Filter(held, hangs); len(asleep) > 0 {
 		held = asleep
 	}
 	var stays []stacks.Stack
@@ -57,12 +88,15 @@ func (f *Finding) claimHeld(held []*stacks.Thread) string {
 	}
 	frame, common := stacks.CommonFrame(stays)
 	if !common {
-		return ""
+		if frame, stays = stacks.HotFrame(stays); len(stays) == 0 {
+			return ""
+		}
 	}
+	f.WaitsOn, _ = stacks.UsualDependency(stays)
 	f.Frame = frame.Method
 	f.addThreads(held)
 	stay := held[0].LastStay()
-	doing := string(stacks.UsualWait(stays))
+	doing := cmp.Or(waitWords(stays), "not moving")
 	if stacks.UsualWait(stays) == stacks.Computing {
 		doing = "looping"
 	}
@@ -72,6 +106,10 @@ func (f *Finding) claimHeld(held []*stacks.Thread) string {
 		text += " over " + human.Duration(span)
 	}
 	f.claim(supports, text+".", stay[len(stay)-1].Quote())
+	if last := stay[len(stay)-1]; last.WaitsFor.Known {
+		holder := last.Holder()
+		f.claim(showsImpact, "The lock is held by thread "+holder.Name+prefixed(", which is ", waitWords([]stacks.Stack{holder}))+".", holder.Quote())
+	}
 	return " (" + doing + ")"
 }
 
@@ -87,24 +125,8 @@ func subjectOfThreads(threads []*stacks.Thread) string {
 	return human.Count(len(threads), "consumer thread") + " are"
 }
 
-func unchangedTail(stay []stacks.Stack) []stacks.Stack {
-	last := stay[len(stay)-1]
-	slack := time.Duration(0)
-	if last.Wait == stacks.OnLock {
-		slack = 5 * time.Millisecond // a blocked thread wakes now and then to try again
-	}
-	from := len(stay) - 1
-	unchanged := func(s stacks.Stack) bool {
-		return last.CPU.Known && s.CPU.Known && last.CPU.Value-s.CPU.Value <= slack && slices.Equal(s.Frames, last.Frames)
-	}
-	for from > 0 && unchanged(stay[from-1]) {
-		from--
-	}
-	return stay[from:]
-}
-
 // wakesOnSocket marks a thread that gets replies, as a slow caller does, or may for all that the dump says.
 func wakesOnSocket(t *stacks.Thread) bool {
 	stay := t.LastStay()
-	return len(stay) > 0 && stacks.UsualWait(stay) == stacks.OnSocket && len(unchangedTail(stay)) < 2
+	return len(stay) > 0 && stacks.UsualWait(stay) == stacks.OnSocket && !hangs(t)
 }

@@ -31,7 +31,8 @@ func membersReturn(g *episode.Episode) bool {
 	return len(g.Consumers) == 0 && g.Rejoins() > 0
 }
 
-func membersFallInTables(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
+func membersFallInTables(g *episode.Episode, signs suspects) *Finding {
+	held := signs.held
 	if len(g.Evictions) > 0 || len(held) < 2 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
 		return nil
 	}
@@ -59,7 +60,8 @@ func membersFallInTables(g *episode.Episode, _ []*membership.Eviction, held []*s
 }
 
 // groupStaysEmpty is for a capture that began after the last member fell.
-func groupStaysEmpty(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
+func groupStaysEmpty(g *episode.Episode, signs suspects) *Finding {
+	held := signs.held
 	// A view of offsets counts the members only when there are none, so the others must be looked at too.
 	counts := lists.Filter(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return !c.At.IsZero() })
 	watched := len(held) > 0 && len(held[0].LastStay()) >= 2 && !slices.ContainsFunc(held, wakesOnSocket)
@@ -78,30 +80,42 @@ func groupStaysEmpty(g *episode.Episode, _ []*membership.Eviction, held []*stack
 	return f
 }
 
-// smallBatchNeverEnds needs no record lines: the batch size is known, and the
-// group's own commits show how fast a record used to be.
-func smallBatchNeverEnds(g *episode.Episode, _ []*membership.Eviction, held []*stacks.Thread) *Finding {
-	records := g.Settings.PollRecords
-	if records.Assumed() || len(held) == 0 || len(g.Evictions) > 0 || membersReturn(g) || slices.ContainsFunc(held, wakesOnSocket) {
+// slowestPlausible is more than records take in a group that has ever kept up.
+const slowestPlausible = 3 * time.Second
+
+// smallBatchNeverEnds needs no record lines: a batch holds no more than was waiting when the commits
+// stopped, and the group's own commits show how fast a record used to be.
+func smallBatchNeverEnds(g *episode.Episode, signs suspects) *Finding {
+	held, records := signs.held, g.Settings.PollRecords
+	answered := slices.ContainsFunc(held, func(t *stacks.Thread) bool { return wakesOnSocket(t) && !neverMoves(t) })
+	if len(held) == 0 || len(g.Evictions) > 0 || membersReturn(g) || answered {
 		return nil
 	}
 	fastest := g.FastestCommitRate()
 	for _, track := range g.Still {
 		phase, _ := g.StillPhase(track)
-		perRecord := phase.Span().Duration() / time.Duration(min(records.Value, max(phase.First.Lag.Value, 1)+records.Value/2))
+		inHand := max(phase.First.Lag.Value, 1) + records.Value/2
+		if records.Assumed() {
+			if !track.Moved() || len(held[0].LastStay()) < 2 {
+				continue // nothing bounds the batch
+			}
+			inHand = max(phase.First.Lag.Value, 1)
+		} else {
+			inHand = min(inHand, records.Value)
+		}
+		perRecord := phase.Span().Duration() / time.Duration(inHand)
 		outOfLine := fastest > 0 && perRecord.Seconds()*fastest >= silentRecords
 		// With no pace to compare with, it takes a long wait for each record, and dumps that all agree.
-		implausible := fastest == 0 && perRecord >= 3*time.Second && len(held[0].LastStay()) >= 3
+		implausible := fastest == 0 && perRecord >= slowestPlausible && len(held[0].LastStay()) >= 3
 		if !outOfLine && !implausible {
 			continue
 		}
-		f, bearing := &Finding{}, supports
-		text := fmt.Sprintf("A batch of at most %s has not ended in %s",
-			human.Count(records.Value, "record"), human.Duration(phase.Span().Duration()))
+		text := fmt.Sprintf("A batch of about %s has not ended in %s", human.Count(inHand, "record"), human.Duration(phase.Span().Duration()))
 		if outOfLine {
 			text += ", although a consumer of this group has handled " + human.Rate(fastest)
 		}
-		f.claim(bearing, text+".", records.Quote, phase.Last.Quote())
+		f := &Finding{}
+		f.claim(supports, text+".", records.Quote, phase.Last.Quote())
 		return f
 	}
 	return nil

@@ -60,7 +60,7 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	f.addTracks(behind)
 	f.claimGrowth(provesIf(grows && len(g.Lag) >= fewestSamples && steadyMembers && !mayWait), g, behind)
 	f.claimSharedHost(g, behind)
-	if threads := g.ThreadsOf(behind); !stacks.WaitsInPoll(threads) {
+	if threads := g.Doers(g.ThreadsOf(behind)); !stacks.WaitsInPoll(threads) {
 		f.claimHotFrame(supports, threads)
 	}
 	produced, consumed := rates(g, behind)

@@ -3,6 +3,7 @@ package stacks
 import (
 	"slices"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -11,6 +12,8 @@ type Deadlock struct {
 	Cycle []Stack
 	// Caught lists the consumers' threads that are in the cycle or wait on it.
 	Caught []*Thread
+	// Inferred means that the dump names no holders, and that only Cycle's threads can have the locks.
+	Inferred bool
 }
 
 func deadlocksIn(dump *evidence.ThreadDump, known *consumerThreads) []Deadlock {
@@ -27,7 +30,35 @@ func deadlocksIn(dump *evidence.ThreadDump, known *consumerThreads) []Deadlock {
 		}
 		deadlocks = append(deadlocks, deadlock)
 	}
+	if inferred, found := inferDeadlock(dump, known); found {
+		deadlocks = append(deadlocks, inferred)
+	}
 	return deadlocks
+}
+
+// inferDeadlock is for Go, which says how long a goroutine has waited for a lock and not who holds it. If goroutines
+// have waited for a minute in different places, and none is in the middle of other work, nobody is left to release them.
+func inferDeadlock(dump *evidence.ThreadDump, known *consumerThreads) (deadlock Deadlock, found bool) {
+	if dump.Runtime != evidence.Go || dump.Partial {
+		return deadlock, false
+	}
+	places := map[string]bool{}
+	for i, thread := range lists.Pointers(dump.Threads) {
+		switch s := stackOf(dump, i); {
+		case len(s.Own) == 0:
+		case s.Wait == OnLock && s.Waited.Value > 0:
+			if consumer := known.threadAt(dump, i); consumer != nil {
+				deadlock.Caught = append(deadlock.Caught, consumer)
+			}
+			if place := s.Own[0].Location; !places[place] {
+				places[place], deadlock.Cycle = true, append(deadlock.Cycle, s)
+			}
+		case s.Wait != OnLock && s.Waited.Value > 0 && isMidCall(dump, thread):
+			return Deadlock{}, false // it may hold the lock, and hang for a reason of its own
+		}
+	}
+	deadlock.Inferred = true
+	return deadlock, len(deadlock.Cycle) > 1
 }
 
 // reaches reports whether a thread is in a cycle, or waits on it through the holders of locks.

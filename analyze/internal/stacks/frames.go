@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/clients"
@@ -30,18 +31,18 @@ const (
 	OnSocket  = runtimes.OnSocket
 	Sleeping  = runtimes.Sleeping
 	OnLock    = runtimes.OnLock
+	OnChannel = runtimes.OnChannel
 	Parked    = runtimes.Parked
 )
 
-func isApplication(frame evidence.Frame) bool { return runtimes.JVM.IsApplication(frame) }
-
-// TopApplicationFrame is the user's code that is nearest the top of a stack.
-func TopApplicationFrame(frames []evidence.Frame) (evidence.Frame, bool) {
-	return runtimes.JVM.TopApplicationFrame(frames)
+func runtimeOf(dump *evidence.ThreadDump) *runtimes.Runtime {
+	return cmp.Or(runtimes.Of(dump.Runtime), runtimes.JVM)
 }
+
+var receiverMarks = strings.NewReplacer("(*", "", ")", "")
 
 // ShortFrame drops a frame's package: "Handler.save".
 func ShortFrame(method string) string {
-	parts := strings.Split(method, ".")
+	parts := strings.Split(receiverMarks.Replace(method[strings.LastIndexByte(method, '/')+1:]), ".")
 	return strings.Join(parts[max(len(parts)-2, 0):], ".")
 }

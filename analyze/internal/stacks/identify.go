@@ -37,6 +37,7 @@ func identifyThreads(dumps []evidence.ThreadDump, log *clientlog.Log) *consumerT
 	}
 	c.addWhere(c.showsItself)
 	c.addWhere(c.isSibling)
+	c.addWhere(c.runsScript)
 	if len(c.found) == 0 {
 		c.addWhere(isNamedLikeConsumer)
 		for _, thread := range c.found {
@@ -65,40 +66,73 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 			if _, background := clients.DoingOf(thread.Frames); background || strings.HasPrefix(thread.Name, evidence.HeartbeatThread) {
 				c.rejected[key] = true
 			} else if test(dump, thread) {
-				c.found[key] = &Thread{Name: thread.Name, Host: dump.Host, Process: key.process, PID: dump.PID}
-				// Replicas on unnamed hosts share their threads' names.
-				if consumers := c.consumersOn(dump, thread.Name); len(consumers) == 1 {
-					c.found[key].Consumer = consumers[0]
-				}
-				c.families[family(thread)] = true
+				c.found[key] = c.newThread(dump, thread)
+				c.families[family(dump, thread)] = true
 			}
 		}
 	}
 }
 
+func (c *consumerThreads) newThread(dump *evidence.ThreadDump, thread *evidence.Thread) *Thread {
+	found := &Thread{Name: thread.Name, Host: dump.Host, Process: c.jvms[dump].Name, PID: dump.PID}
+	// Replicas on unnamed hosts share their threads' names, and logs outside the JVM seldom give any.
+	candidates := c.consumersOn(dump, thread.Name)
+	if len(candidates) == 0 && runtimeOf(dump) != runtimes.JVM {
+		candidates = c.consumersIn(dump)
+	}
+	if len(candidates) == 1 {
+		found.Consumer = candidates[0]
+	}
+	return found
+}
+
 // showsItself reports whether a Kafka frame or a log line shows the thread to be a consumer's.
 func (c *consumerThreads) showsItself(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 	doing, _ := clients.DoingOf(thread.Frames)
-	return doing != "" || len(c.consumersOn(dump, thread.Name)) > 0
+	// Outside the JVM, the thread that logs a join may be the client's own.
+	logged := len(c.consumersOn(dump, thread.Name)) > 0 &&
+		(runtimeOf(dump) == runtimes.JVM || slices.ContainsFunc(thread.Frames, runtimeOf(dump).IsApplication))
+	return doing != "" || logged
 }
 
-func (c *consumerThreads) isSibling(_ *evidence.ThreadDump, thread *evidence.Thread) bool {
-	return len(c.families) > 0 && slices.ContainsFunc(thread.Frames, isApplication) && c.families[family(thread)]
+func (c *consumerThreads) isSibling(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
+	return len(c.families) > 0 && slices.ContainsFunc(thread.Frames, runtimeOf(dump).IsApplication) && c.families[family(dump, thread)]
+}
+
+// runsScript takes, outside the JVM, a thread that is named as a script's main one or has a handler's frames.
+// While such a consumer handles a record, its client is on no stack.
+func (c *consumerThreads) runsScript(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
+	runtime := runtimeOf(dump)
+	if runtime == runtimes.JVM || runtime.ServesOthers(thread.Frames) {
+		return false
+	}
+	s := Stack{Thread: thread, Dump: dump, Own: lists.Filter(thread.Frames, runtime.IsApplication)}
+	if len(s.Own) == 0 || runtime != runtimes.Go && s.runsHandler() {
+		return len(s.Own) > 0
+	}
+	alreadyFound := slices.ContainsFunc(lists.Pointers(dump.Threads), func(other *evidence.Thread) bool { return c.found[c.keyOf(dump, other)] != nil })
+	isMain := thread.Name == "MainThread" || thread.Name == "main"
+	atWork := len(s.Own) > 1 && (s.runsHandler() || isMidCall(dump, thread))
+	return !alreadyFound && (isMain || runtime == runtimes.Go && atWork)
 }
 
 func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
-	frame, own := TopApplicationFrame(thread.Frames)
+	frame, own := runtimes.JVM.TopApplicationFrame(thread.Frames)
 	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
 	return own && named && !idleMain && len(dump.Groups()) > 0
 }
 
-func (c *consumerThreads) consumersOn(dump *evidence.ThreadDump, thread string) []*clientlog.Consumer {
+// consumersIn returns those whose log may be of the dump's process.
+func (c *consumerThreads) consumersIn(dump *evidence.ThreadDump) []*clientlog.Consumer {
 	stream := c.jvms[dump].Stream
 	return lists.Filter(c.consumers, func(consumer *clientlog.Consumer) bool {
-		mayBeItsLog := stream == "" || stream == consumer.Stream
-		return mayBeItsLog && mayRunOn(consumer, dump.Host) && consumer.PollsOn(thread)
+		return (stream == "" || stream == consumer.Stream) && mayRunOn(consumer, dump.Host)
 	})
+}
+
+func (c *consumerThreads) consumersOn(dump *evidence.ThreadDump, thread string) []*clientlog.Consumer {
+	return lists.Filter(c.consumersIn(dump), func(consumer *clientlog.Consumer) bool { return consumer.PollsOn(thread) })
 }
 
 func mayRunOn(c *clientlog.Consumer, host string) bool {
@@ -111,10 +145,10 @@ var (
 )
 
 // family is what the threads of one pool share: their name but for its numbers, and the bottom of their stack.
-func family(thread *evidence.Thread) string {
+func family(dump *evidence.ThreadDump, thread *evidence.Thread) string {
 	name := digits.ReplaceAllString(thread.Name, "#")
 	for _, frame := range slices.Backward(thread.Frames) {
-		if isApplication(frame) {
+		if runtimeOf(dump).IsApplication(frame) {
 			return name + " " + frame.Method
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
@@ -21,25 +22,69 @@ type Stack struct {
 	Dump  *evidence.ThreadDump
 	Doing Doing
 	Wait  Wait
+	// Own holds the frames of the user's code, innermost first.
+	Own []evidence.Frame
 }
 
 func stackOf(dump *evidence.ThreadDump, index int) Stack {
-	thread := &dump.Threads[index]
+	thread, runtime := &dump.Threads[index], runtimeOf(dump)
+	s := Stack{Thread: thread, Dump: dump, Wait: runtime.WaitOf(thread), Own: lists.Filter(thread.Frames, runtime.IsApplication)}
 	doing, _ := clients.DoingOf(thread.Frames)
-	return Stack{Thread: thread, Dump: dump, Doing: cmp.Or(doing, InHandler), Wait: runtimes.JVM.WaitOf(thread)}
+	if s.Doing = cmp.Or(doing, InHandler); s.Doing == InHandler && s.awaitsRecords() {
+		s.Doing = InPoll
+	}
+	return s
+}
+
+// awaitsRecords spots a poll that no library's frame shows: a receive from the client's channel, or a call into C.
+func (s Stack) awaitsRecords() bool {
+	if len(s.Own) == 0 {
+		return false
+	}
+	switch s.Dump.Runtime {
+	case evidence.Go:
+		return s.Wait == OnChannel && s.Status != "chan send" && len(s.Own) == 1 && s.Frames[0] == s.Own[0]
+	case evidence.Python:
+		inEventLoop := slices.ContainsFunc(lists.First(s.Frames, 2), func(f evidence.Frame) bool { return strings.Contains(f.Location, "asyncio/") })
+		return inEventLoop || s.Frames[0] == s.Own[0] && s.Wait != Computing && !s.runsHandler()
+	}
+	return false
+}
+
+// handlerLike matches what people call the functions that take a record.
+var handlerLike = regexp.MustCompile(`(?i)handle|process|on_?message|on_?record|on_?event`)
+
+// runsHandler goes by the names of the application's frames.
+func (s Stack) runsHandler() bool {
+	return slices.ContainsFunc(s.Own, func(f evidence.Frame) bool { return handlerLike.MatchString(ShortFrame(f.Method)) })
+}
+
+// WaitsOn is what the thread waits on; empty if it computes, or that can't be told.
+func (s Stack) WaitsOn() evidence.Dependency { return runtimeOf(s.Dump).DependencyOf(s.Thread) }
+
+// Path names the way through the user's code, from its outermost frame to its innermost.
+func (s Stack) Path() string {
+	inner, outer := ShortFrame(s.Own[0].Method), ShortFrame(s.Own[len(s.Own)-1].Method)
+	if inner == outer {
+		return inner
+	}
+	return outer + " → " + inner
 }
 
 // Quote shows the top of the stack and the application's frames below it.
 func (s Stack) Quote() cite.Quote {
 	const topFrames, ownFrames = 2, 3
-	lines := []string{strings.TrimSpace(fmt.Sprintf(`"%s" %s`, s.Name, s.State))}
+	lines := []string{strings.TrimSpace(fmt.Sprintf(`"%s" %s`, s.Name, cmp.Or(s.Status, string(s.State))))}
 	if s.CPU.Known {
 		lines[0] += fmt.Sprintf(" cpu=%.2fms", float64(s.CPU.Value)/float64(time.Millisecond))
+	}
+	if s.Waited.Known {
+		lines[0] += ", for " + human.Duration(s.Waited.Value)
 	}
 	own, skipped := 0, false
 	for i, frame := range s.Frames {
 		polls := runtimes.HasFrame(s.Frames[i:i+1], ".KafkaConsumer.poll", "ConsumerIterator.makeNext")
-		worthShowing := polls || isApplication(frame)
+		worthShowing := polls || slices.Contains(s.Own, frame)
 		telling := own < ownFrames && worthShowing
 		if i >= topFrames && !telling {
 			skipped = true
@@ -101,7 +146,7 @@ func CommonFrame(stacks []Stack) (evidence.Frame, bool) {
 	if len(stacks) == 0 {
 		return evidence.Frame{}, false
 	}
-	for _, frame := range lists.Filter(stacks[0].Frames, isApplication) {
+	for _, frame := range stacks[0].Own {
 		lacks := func(s Stack) bool {
 			return !slices.ContainsFunc(s.Frames, func(f evidence.Frame) bool { return f.Method == frame.Method })
 		}
@@ -117,7 +162,7 @@ func HotFrame(stacks []Stack) (evidence.Frame, []Stack) {
 	byMethod := map[string][]Stack{}
 	var hottest evidence.Frame
 	for _, stack := range stacks {
-		if frame, found := TopApplicationFrame(stack.Frames); found {
+		for _, frame := range lists.First(stack.Own, 1) {
 			byMethod[frame.Method] = append(byMethod[frame.Method], stack)
 			if len(byMethod[frame.Method]) > len(byMethod[hottest.Method]) {
 				hottest = frame
@@ -139,15 +184,44 @@ func UsualWait(stacks []Stack) Wait {
 	return usual
 }
 
-var poolLike = regexp.MustCompile(`(?i)pool|executor|worker`)
-
-// PoolWorks reports whether, from one stack's dump to another's, a pool's thread ran the application's code.
-func PoolWorks(first, last Stack) bool {
-	return slices.ContainsFunc(last.Dump.Threads, func(now evidence.Thread) bool {
-		doing, _ := clients.DoingOf(now.Frames)
-		inPool := poolLike.MatchString(now.Name) && doing == "" && now.Name != last.Name
-		usedLess := func(then evidence.Thread) bool { return then.Name == now.Name && then.CPU.Value < now.CPU.Value }
-		return inPool && slices.ContainsFunc(now.Frames, isApplication) &&
-			slices.ContainsFunc(first.Dump.Threads, usedLess)
-	})
+// UsualDependency is what most of the stacks wait on, with those that show it.
+func UsualDependency(stacks []Stack) (evidence.Dependency, []Stack) {
+	showing := map[evidence.Dependency][]Stack{}
+	var usual evidence.Dependency
+	for _, stack := range stacks {
+		dependency := stack.WaitsOn()
+		if showing[dependency] = append(showing[dependency], stack); len(showing[dependency]) > len(showing[usual]) {
+			usual = dependency
+		}
+	}
+	return usual, showing[usual]
 }
+
+// Unchanged returns the last stacks of a thread that are all of one call, as far as its dumps can tell.
+func Unchanged(stay []Stack) []Stack {
+	last := stay[len(stay)-1]
+	slack := time.Duration(0)
+	if last.Wait == OnLock {
+		slack = 5 * time.Millisecond // a blocked thread wakes now and then to try again
+	}
+	unchanged := func(s Stack) bool {
+		sameFuture := last.Future != 0 && s.Future == last.Future
+		return (sameFuture || last.CPU.Known && s.CPU.Known && last.CPU.Value-s.CPU.Value <= slack) && slices.Equal(s.Frames, last.Frames)
+	}
+	from := len(stay) - 1
+	for from > 0 && unchanged(stay[from-1]) {
+		from--
+	}
+	return stay[from:]
+}
+
+// UnchangedWords says how Unchanged knew, for a stack that it returned: "used no CPU at all in 40 s".
+func (s Stack) UnchangedWords(span time.Duration) string {
+	if s.Future != 0 {
+		return "waited for one and the same future for " + human.Duration(span)
+	}
+	return "used no CPU at all in " + human.Duration(span)
+}
+
+// Holder is the thread that has the lock which this one waits for. The dump must name one.
+func (s Stack) Holder() Stack { return stackOf(s.Dump, s.WaitsFor.Value) }

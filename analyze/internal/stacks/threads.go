@@ -52,6 +52,7 @@ func (t *Thread) LastStay() []Stack {
 // Profile is what the dumps of an episode show.
 type Profile struct {
 	Threads   []*Thread // the consumers' own
+	Workers   []*Thread // those that they hand records to
 	Dumps     []*evidence.ThreadDump
 	Deadlocks []Deadlock
 }
@@ -78,6 +79,7 @@ func Read(dumps []evidence.ThreadDump, log *clientlog.Log, span timespan.Span) (
 		}
 		p.Deadlocks = append(p.Deadlocks, deadlocksIn(dump, known)...)
 	}
+	p.Workers = followWorkers(p.Dumps, known)
 	slices.SortStableFunc(p.Threads, func(a, b *Thread) int {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Name, b.Name))
 	})

@@ -144,6 +144,7 @@ type Topic struct {
 	RetentionBytes *int64          `json:"retention_bytes,omitzero"`
 	Compacted      bool            `json:"compacted,omitzero"`
 	Leaderless     []int32         `json:"leaderless,omitzero"`
+	OutOfSync      []int32         `json:"out_of_sync,omitzero"`
 	HighWatermarks map[int32]int64 `json:"high_watermarks,omitzero"`
 	LogStarts      map[int32]int64 `json:"log_starts,omitzero"`
 }
@@ -246,6 +247,7 @@ type Thread struct {
 	Elapsed  *time.Duration       `json:"elapsed_ns,omitzero"`
 	CPUShare *float64             `json:"cpu_share,omitzero"`
 	WaitsFor *int                 `json:"waits_for,omitzero"`
+	Future   int64                `json:"future,omitzero"`
 
 	Status    FreeText       `json:"status,omitzero"`
 	Waited    *time.Duration `json:"waited_ns,omitzero"`

@@ -20,6 +20,7 @@ var (
 	// Tabs get lost in pastes, so only the labels count.
 	topicLine = regexp.MustCompile(`(?mi)^[ \t]*Topic:\s*([\w.-]+)\s+(?:TopicId:\s*\S+\s+)?` +
 		`(?:PartitionCount:\s*(\d+)|Partition:\s*(\d+)\s+Leader:\s*(\S+))`)
+	replicaLists = regexp.MustCompile(`(?i)Replicas:\s*([\d,]+)\s+Isr:[ \t]*([\d,]*)`)
 	topicSetting = regexp.MustCompile(`[\s:,](retention\.ms|retention\.bytes|cleanup\.policy)=(-?\d+|[a-z,]+)`)
 )
 
@@ -76,8 +77,22 @@ func parseTopics(part format.Part, into *evidence.Set) (format.Result, error) {
 		} else if number, err := strconv.ParseInt(match[3], 10, 32); err == nil && (match[4] == "-1" || cells.Missing(match[4])) {
 			topic.Leaderless = append(topic.Leaderless, int32(number))
 		}
+		readReplicas(line, topic)
 	}
 	return list.store(result, into)
+}
+
+func readReplicas(line string, topic *evidence.Topic) {
+	match := replicaLists.FindStringSubmatch(line)
+	if match == nil {
+		return
+	}
+	for replica := range strings.SplitSeq(match[1], ",") {
+		id, err := strconv.ParseInt(replica, 10, 32)
+		if err == nil && !slices.Contains(strings.Split(match[2], ","), replica) && !slices.Contains(topic.OutOfSync, int32(id)) {
+			topic.OutOfSync = append(topic.OutOfSync, int32(id))
+		}
+	}
 }
 
 func readTopicSettings(line string, topic *evidence.Topic) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
@@ -103,11 +104,21 @@ func (b *builder) addActuatorThread(from actuatorThread) {
 	}
 }
 
+// futureID reads "java.util.concurrent.FutureTask@12d2fcea". A lock or a queue is waited for many times, and gives 0.
+func futureID(object string) int64 {
+	class, hash, _ := strings.Cut(object, "@")
+	id, err := strconv.ParseInt(hash, 16, 64)
+	if err != nil || !strings.Contains(class, "Future") {
+		return 0
+	}
+	return id
+}
+
 func (b *builder) addJcmdThread(from jcmdThread) {
 	thread := b.add(&entry{
 		Thread: evidence.Thread{
 			Name: from.Name, ID: integer(from.TID.String()), State: threadState(from.State),
-			Virtual: from.Virtual || from.Carrier != "", Line: b.dump.Line,
+			Virtual: from.Virtual || from.Carrier != "", Line: b.dump.Line, Future: futureID(from.ParkBlocker.Object),
 		},
 		wants: from.BlockedOn + from.ParkBlocker.Object, released: from.WaitingOn,
 		ownerID: integer(from.ParkBlocker.Owner.String()), guessState: true,

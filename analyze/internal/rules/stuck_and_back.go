@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// One call that hangs past the limit and then returns looks like a slow batch, and no batch size would have helped.
+
+// hungCall is the evidence that one call took up most of a batch that overran.
+type hungCall struct {
+	thread *stacks.Thread // nil if only the log shows it
+	stay   []stacks.Stack
+	length time.Duration
+	quotes []cite.Quote
+}
+
+func (h hungCall) found() bool { return h.length > 0 }
+
+func hungInOneCall(g *episode.Episode, e *membership.Eviction) hungCall {
+	// A handler that overruns time after time is slow, however its time is spread.
+	const occasional = 2
+	if e.Return == nil || e.Frozen || e.At.IsZero() || membership.EvictionCount(g.Evictions) > occasional*max(g.MemberCount().Value, 1) {
+		return hungCall{}
+	}
+	batch := e.Batch()
+	for _, thread := range lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.MayBe(e.Consumer) }) {
+		during := lists.Filter(stacks.Busy(thread.Stacks), func(s stacks.Stack) bool { return s.Dump.Exact() && batch.Holds(s.Dump.At) })
+		if len(during) < 2 {
+			continue
+		}
+		stay := stacks.Unchanged(during)
+		first, last := stay[0], stay[len(stay)-1]
+		waitsForWorkers := last.WaitsOn().Kind == "" && g.HandsOn([]*stacks.Thread{thread})
+		if length := stacks.Between(first, last); length >= e.Limit/2 && !waitsForWorkers {
+			return hungCall{thread, stay, length, []cite.Quote{first.Quote(), last.Quote()}}
+		}
+	}
+	return silentForOneRecord(g, e)
+}
+
+// silentForOneRecord needs a line for each record, and records that are otherwise quick.
+func silentForOneRecord(g *episode.Episode, e *membership.Eviction) hungCall {
+	if !g.Traceable(e.Consumer) || wasFrozen(g, e) {
+		return hungCall{}
+	}
+	work := g.WorkOf(e.Consumer, e.Batch().Widen(e.Limit, e.Limit))
+	const fewestLines = 10 // to show what is usual
+	outOfLine := work.Gaps.Count >= fewestLines && work.Gaps.Max >= silentRecords*work.Gaps.Quantile(0.75)
+	if !outOfLine || work.Gaps.Max < e.Limit || work.First.Records > 0 || work.Gaps.Max > 2*e.Batch().Duration() {
+		return hungCall{}
+	}
+	quietBatch := g.WorkOf(e.Consumer, timespan.Of(e.At.Add(-e.Limit/2), e.At)).Records == 0
+	if !quietBatch {
+		return hungCall{}
+	}
+	return hungCall{length: work.Gaps.Max, quotes: []cite.Quote{handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last)}}
+}
+
+// callCameBack is nil unless every eviction was of that kind.
+func callCameBack(g *episode.Episode) *Finding {
+	var hung hungCall
+	for _, e := range g.Evictions {
+		own := hungInOneCall(g, e)
+		if !own.found() {
+			return nil
+		}
+		if hung.thread == nil {
+			hung = own
+		}
+	}
+	if !hung.found() {
+		return nil
+	}
+	last := g.Evictions[len(g.Evictions)-1]
+	f := &Finding{Title: "One call hung, and then returned", Step: "One call hangs for longer than " + limitName(g)}
+	f.Timing = evictionTiming(g, g.Evictions)
+	f.addEvictions(g.Evictions)
+	how := ""
+	if hung.thread == nil {
+		f.claim(proves, "The handler logged no record for "+human.Duration(hung.length)+", and was quick before and after.", hung.quotes...)
+	} else {
+		f.claim(proves, fmt.Sprintf("Thread %s %s, so that was one call, and not a batch of slow ones.",
+			hung.thread.Name, hung.stay[0].UnchangedWords(hung.length)), hung.quotes...)
+		f.claimHotFrame(showsImpact, []*stacks.Thread{{Name: hung.thread.Name, Host: hung.thread.Host, Stacks: hung.stay}})
+		how = inBrackets(waitWords(hung.stay))
+	}
+	f.claim(supports, "The member was evicted "+timesBetween(evictionEvents(g.Evictions))+", and came back when the call returned.",
+		last.Quote(), last.Return.Quote())
+	f.claimLag(g, g.Lagging)
+	caller := cmp.Or(stacks.ShortFrame(f.Frame), "the handler")
+	f.Summary = fmt.Sprintf("One call in %s%s hung for longer than %s (%s), so the consumer was evicted; then it returned. "+
+		"No batch size would have helped, and a timeout would.", caller, how, limitName(g), g.Settings.LimitWords(last.Limit))
+	f.advise(diagnosis.Fix, "Give the call in "+caller+" "+cmp.Or(timeoutFor(f.WaitsOn), "a timeout")+" well below "+limitName(g)+".")
+	f.Remedy = new(tuning.WontFix("a single call outlasted the limit, as it would in a batch of one. Give it a timeout.").AtAnySpeed())
+	return f
+}
