@@ -174,3 +174,13 @@ func TestTheBatchSizeIsMeasuredFromCommits(t *testing.T) {
 		t.Errorf("the batch is %d (%s)", *got.Current, got.Provenance)
 	}
 }
+
+func TestARangeOfOffsetsSaysThatItsBatchIsAssumed(t *testing.T) {
+	falls := func(second float64, member int) string {
+		resumes := clientLine(second, pollThread, "INFO", "Setting offset for partition orders-0 to the committed offset FetchPosition{offset=900}")
+		renamed := strings.NewReplacer("orders-1", "orders-"+strconv.Itoa(member), pollThread, "worker-"+strconv.Itoa(member))
+		return renamed.Replace(joins(second, member) + resumes + evicted(second+300))
+	}
+	got := diagnosed(files{"app.log": falls(0, 1) + falls(305, 2) + falls(610, 3) + appLine(3000, "http-1", "INFO", "GET /health")}.load(t))
+	mustSay(t, got, "offsets 900 to 1399 of orders-0 (for a batch of an assumed 500 records)")
+}

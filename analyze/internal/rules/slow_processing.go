@@ -184,8 +184,11 @@ func (f *Finding) claimReplay(g *episode.Episode, slow []*membership.Eviction) {
 		if batch == 0 && !g.Settings.PollRecords.Assumed() && g.BatchWasFull(e) {
 			batch = g.Settings.PollRecords.Value
 		}
+		if !g.Settings.PollRecords.Assumed() {
+			batch = min(batch, g.Settings.PollRecords.Value)
+		}
 		if e.Return != nil && batch > 0 {
-			f.Repeats = evidence.Known(f.Repeats.Value + min(batch, g.Settings.PollRecords.Value)*int64(e.Times()))
+			f.Repeats = evidence.Known(f.Repeats.Value + batch*int64(e.Times()))
 		}
 	}
 }

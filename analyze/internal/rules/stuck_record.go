@@ -16,6 +16,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // suspectPartitions are those that every fallen member owned, or else those that stand still under a held thread.
@@ -79,6 +80,9 @@ func (f *Finding) claimSuspects(g *episode.Episode, gone []*membership.Eviction)
 		ranges, quotes = append(ranges, fmt.Sprintf("offsets %d to %d of %s", from, from+count-1, partition)), append(quotes, quote)
 		if count == 1 {
 			ranges[len(ranges)-1] = fmt.Sprintf("offset %d of %s", from, partition)
+		}
+		if batch := g.Settings.PollRecords; batch.Assumed() && count >= batch.Value {
+			ranges[len(ranges)-1] += " (for a batch of " + batch.Mark(human.Count(batch.Value, "record")) + ")"
 		}
 		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+
 			" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
