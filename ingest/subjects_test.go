@@ -14,6 +14,7 @@ const (
 	gcLog = "[2026-03-14T09:05:31.000+0000][9.000s][info][gc] GC(1) Pause Full (G1 Compaction Pause) 900M->800M(1024M) 1500.000ms\n"
 	// It runs from 09:04:50 to 09:05:10, and joins writes a line at 09:05:00.
 	gcLogOverAJoin = "[2026-03-14T09:05:10.000+0000][99.000s][info][gc] GC(1) Pause Full (G1 Compaction Pause) 900M->800M(1024M) 20000.000ms\n"
+	goroutines     = "goroutine 1 [chan receive]:\nmain.main()\n\t/app/main.go:12 +0x1d\n"
 	heapError      = "java.lang.OutOfMemoryError: Java heap space\n"
 	brokerError    = "[2026-03-14 09:05:00,000] ERROR [ReplicaManager broker=2] Error processing append operation (kafka.server.ReplicaManager)\n" + heapError
 	cronError      = "2026-03-14 09:05:00.000 ERROR [main] com.example.kafka.controller.Export - the export failed\n" + heapError
@@ -97,6 +98,8 @@ func TestEveryObservationGetsItsSubject(t *testing.T) {
 		"a dump of either replica":          {[]string{"bill-1.log", joins(1, 4), "bill-2.log", joins(5, 9), "jstack-2.txt", dump}, "jstack-2.txt consumer"},
 		"a dump of a replica without a log": {[]string{"bill-1.log", joins(1, 4), "bill-2-jstack.txt", dump}, "bill-2-jstack.txt consumer"},
 		"the same, in folders":              {[]string{"bill-1/app.log", joins(1, 4), "bill-2/threads.txt", dump}, "bill-2/threads.txt consumer"},
+		"goroutines of a replica":           {[]string{"bill-1-goroutines-1.txt", goroutines, "bill-2-goroutines-1.txt", strings.Replace(goroutines, " 1 ", " 7 ", 1)}, "bill-2 dumps"},
+		"goroutines in numbered files":      {[]string{"first.txt", goroutines, "second.txt", strings.Replace(goroutines, " 1 ", " 7 ", 1)}, "dumps"},
 		"a broker's dump":                   {[]string{"app.log", joins(1, 9), "threads.txt", brokerDump}, "threads.txt broker"},
 		"a dump without the thread":         {[]string{"app.log", assigned + strings.Replace(assigned, "09:01", "09:09", 1), "threads.txt", otherDump}, "threads.txt other"},
 		"a dump after the thread died":      {[]string{"app.log", assigned, "threads.txt", otherDump}, "app.log consumer"},

@@ -65,6 +65,3 @@ func MayBeAmong(host string, hosts []string) bool {
 
 // IsAddress tells an IP address from a name.
 func IsAddress(host string) bool { return evidence.IsAddress(host) }
-
-// SameHost reports whether two names are one machine's, with or without its domain.
-func SameHost(a, b string) bool { return evidence.SameHost(a, b) }

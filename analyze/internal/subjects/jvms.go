@@ -34,6 +34,9 @@ func JVMs(all []evidence.ThreadDump, log *clientlog.Log) map[*evidence.ThreadDum
 			stream = dump.Process
 		}
 		key := fmt.Sprintf("%s/%s/%d", cmp.Or(dump.Pod, dump.Host), stream, cmp.Or(dump.Eldest().NativeID, int64(dump.PID)))
+		if dump.Runtime != "" && dump.Runtime != evidence.JVM {
+			key += "/" + dump.Process // it has no thread id to tell replicas apart by
+		}
 		if start := jvmStart(dump); !start.IsZero() && dump.PID == 0 {
 			if !lastStart[key].IsZero() && start.Sub(lastStart[key]) > sameStart {
 				run[key]++

@@ -25,7 +25,8 @@ func (s *sharer) suppositions(group string) (notes []string) {
 		}
 	}
 	if hosts := s.supposedHosts[group]; len(hosts) > 0 {
-		byReason["as its members' hosts have no other names"] = lists.Distinct(hosts, func(host string) string { return "host " + host })
+		const reason = "as its members' hosts have no other names"
+		byReason[reason] = lists.Distinct(hosts, func(host string) string { return "host " + host })
 	}
 	for _, reason := range lists.SortedKeys(byReason) {
 		names := byReason[reason]

@@ -14,7 +14,8 @@ func (r *resolver) resolveAddresses() {
 	add := func(address, host, because string) {
 		known := slices.ContainsFunc(hosts[address], func(a evidence.Alias) bool { return evidence.SameHost(a.Of, host) })
 		if host != "" && host != address && !known && !evidence.IsLoopback(address) {
-			hosts[address] = append(hosts[address], evidence.Alias{Kind: evidence.AddressOfHost, Name: address, Of: host, Because: because})
+			alias := evidence.Alias{Kind: evidence.AddressOfHost, Name: address, Of: host, Because: because}
+			hosts[address] = append(hosts[address], alias)
 		}
 	}
 	for _, host := range r.set.Hosts {

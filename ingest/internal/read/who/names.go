@@ -57,6 +57,17 @@ func stemOf(file string) []string {
 	return words
 }
 
+// replicaIn is the "ledger-0" of ledger-0-goroutines.txt. It is empty for a name such as first.txt, which is all stem.
+func replicaIn(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	stem := stemOf(file)
+	rest := wordsOf(name)[len(stem):]
+	if !slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(plainWords, word) }) {
+		return ""
+	}
+	return strings.Join(stem, "-")
+}
+
 func containsRun(words, run []string) bool {
 	for i := 0; len(run) > 0 && i+len(run) <= len(words); i++ {
 		if slices.Equal(words[i:i+len(run)], run) {

@@ -259,6 +259,9 @@ func (s *source) ownName() string {
 		return "pod " + s.Pod
 	case s.PID != 0:
 		return onHost("pid "+strconv.Itoa(s.PID), s.Host)
+	case len(s.dumps) > 0 && s.Runtime != evidence.JVM:
+		// Nothing inside a goroutine dump tells its process from another, and one process's are often in several files.
+		return onHost(strings.TrimSpace(path.Join(strings.TrimPrefix(s.folder(), "."), replicaIn(s.file))+" dumps"), s.Host)
 	}
 	return onHost(s.origins[0].File, s.Host)
 }
