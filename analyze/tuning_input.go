@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"time"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
@@ -8,6 +10,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -22,12 +25,31 @@ func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
 		}
 	}
+	if len(g.Overruns) > 0 && len(g.Evictions) == 0 && j.cause() == diagnosis.SlowProcessing {
+		takeOverruns(&in, g)
+	}
 	// The pace of a member that is starved of data is not its handler's.
 	starved := g.RecordTime.Source == handling.FromCommitRate && rules.IsKindOf(j.cause(), diagnosis.FetchStarved)
 	if r := g.RecordTime; r.Known() && r.Source != handling.FromEviction && !starved {
 		in.RecordTime = tuning.RecordTime{Mean: r.Mean, Samples: r.Samples, IsBound: r.Bound, Source: string(r.Source)}
 	}
 	return in
+}
+
+// takeOverruns has the advice reckon with the session as the limit of a batch.
+func takeOverruns(in *tuning.Input, g *episode.Episode) {
+	in.LostSession, in.Client.BlocksLoop, in.LongestBatch = true, true, handling.LongestOverrun(g.Overruns)
+	if session := g.Settings.SessionTimeout; session.Assumed() {
+		// It can't be the default if a shorter batch outlasted it.
+		limit := session.Duration()
+		for _, o := range g.Overruns {
+			limit = min(limit, o.Batch.Duration().Truncate(time.Second))
+		}
+		in.Settings[clients.SessionTimeout] = tuning.Value{Number: limit.Milliseconds(), Provenance: diagnosis.Assumed}
+	}
+	for _, track := range g.Tracks {
+		in.Load.LargestLag = max(in.Load.LargestLag, track.LagAt(g.Span.To))
+	}
 }
 
 func loadOf(g *episode.Episode, j judgement) tuning.Load {

@@ -24,9 +24,11 @@ var _ = register(&client{
 	evenAssignment: always("Remove any partitionAssigners option: KafkaJS's own round-robin assigner balances across topics. " +
 		"Every member must subscribe to the same topics."),
 
-	defaults:  fixed(map[string]int64{SessionTimeout: 30_000, HeartbeatInterval: 3000}),
-	spellings: map[string]string{SessionTimeout: "sessionTimeout", HeartbeatInterval: "heartbeatInterval"},
-	form:      alwaysIn(form{title: "kafka.consumer() options", language: "javascript", line: "%s: %d,"}),
+	defaults: fixed(map[string]int64{SessionTimeout: 30_000, HeartbeatInterval: 3000, RebalanceTimeout: 60_000}),
+	spellings: map[string]string{
+		SessionTimeout: "sessionTimeout", HeartbeatInterval: "heartbeatInterval", RebalanceTimeout: "rebalanceTimeout",
+	},
+	form: alwaysIn(form{title: "kafka.consumer() options", language: "javascript", line: "%s: %d,"}),
 
 	clientID: regexp.MustCompile(`^kafkajs$`),
 

@@ -15,6 +15,8 @@ type Profile struct {
 	Framework evidence.Framework
 	Version   Version // unknown is taken for a current one
 	Protocol  evidence.Protocol
+	// BlocksLoop means that the handler was seen to hold up the event loop, which the heartbeats share.
+	BlocksLoop bool
 	// SeenOn is the runtime that dumps or stack traces show; nil if none does.
 	SeenOn *runtimes.Runtime
 	// Form is how the user writes settings; empty if no settings file was given.
@@ -114,10 +116,24 @@ func (p Profile) Traits() Traits {
 	if adjust := p.framework().adjustTraits; adjust != nil {
 		adjust(&traits)
 	}
+	traits.HeartbeatsStopInHandler = traits.HeartbeatsStopInHandler || traits.HeartbeatsOnEventLoop && p.BlocksLoop
 	if p.NewProtocol() {
 		traits.AssignsOnOwnThread, traits.WarnsOfPollTimeout, traits.SessionWithinPollLimit = true, true, false
 	}
 	return traits
+}
+
+// KeepHeartbeatsGoing says what to change in a handler that holds them up. It has no full stop.
+func (p Profile) KeepHeartbeatsGoing() string {
+	switch traits := p.Traits(); {
+	case traits.KeepAlive != "" && traits.OffLoop != "":
+		return traits.KeepAlive + ", and move any blocking call off the event loop"
+	case traits.KeepAlive != "":
+		return traits.KeepAlive
+	case traits.OffLoop != "":
+		return "Move the blocking call off the event loop, with " + traits.OffLoop + ", so that heartbeats go on"
+	}
+	return "Hand slow work to another thread, and keep polling meanwhile, so that heartbeats go on"
 }
 
 // Commits says when the client commits.

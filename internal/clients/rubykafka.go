@@ -18,8 +18,10 @@ var _ = register(&client{
 	evenAssignment: always("Remove any assignment_strategy argument: ruby-kafka's own round-robin strategy balances across topics. " +
 		"Every member must subscribe to the same topics."),
 
-	defaults:       fixed(map[string]int64{SessionTimeout: 30_000, HeartbeatInterval: 10_000}),
-	spellings:      map[string]string{SessionTimeout: "session_timeout", HeartbeatInterval: "heartbeat_interval"},
+	defaults: fixed(map[string]int64{SessionTimeout: 30_000, HeartbeatInterval: 10_000, RebalanceTimeout: 60_000}),
+	spellings: map[string]string{
+		SessionTimeout: "session_timeout", HeartbeatInterval: "heartbeat_interval", RebalanceTimeout: "rebalance_timeout",
+	},
 	localSpellings: true,
 	form: alwaysIn(form{title: "kafka.consumer arguments, in seconds", language: "ruby", line: "%s: %d,",
 		inSeconds: true}),

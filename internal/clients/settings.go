@@ -12,11 +12,13 @@ const (
 	MaxPollInterval   = "max.poll.interval.ms"
 	SessionTimeout    = "session.timeout.ms"
 	HeartbeatInterval = "heartbeat.interval.ms"
-	RequestTimeout    = "request.timeout.ms"
+	// RebalanceTimeout is a setting only where there is no poll interval to stand for it.
+	RebalanceTimeout = "rebalance.timeout.ms"
+	RequestTimeout   = "request.timeout.ms"
 )
 
 // Keys lists those settings in the order in which people look for them.
-var Keys = []string{MaxPollRecords, MaxPollInterval, SessionTimeout, HeartbeatInterval, RequestTimeout}
+var Keys = []string{MaxPollRecords, MaxPollInterval, SessionTimeout, HeartbeatInterval, RebalanceTimeout, RequestTimeout}
 
 // Unlimited is the largest value that the protocol carries, and a client's way to say "no limit".
 const Unlimited = math.MaxInt32

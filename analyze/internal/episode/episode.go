@@ -35,6 +35,8 @@ type Episode struct {
 	Incident   *incident.Incident
 	Settings   config.Settings
 	RecordTime handling.RecordTime
+	// Overruns are the batches that outlasted the session, where heartbeats wait for the handler.
+	Overruns []handling.Overrun
 
 	*clientlog.Excerpt
 	*lag.Backlog
@@ -113,7 +115,7 @@ func narrow(group subjects.Group, h history) *Episode {
 		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(group.Notes, h.notes, dumpNotes, ownerNotes), Span: h.Span,
 		Others: group.Others, Leftover: group.Leftover,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
-		Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,
+		Overruns: meter.Overruns(excerpt), Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,
 		Cluster: cluster.During(set.Topics, backlog, window),
 		Usage:   resources.Measure(set, profile.Threads, underWay, incident.Lead(settings)),
 		set:     set,

@@ -23,6 +23,8 @@ type Input struct {
 	RecordTime RecordTime
 	// LongestBatch is the longest measured time between two polls.
 	LongestBatch time.Duration
+	// LostSession means that such batches held up the heartbeats for too long.
+	LostSession bool
 	// LongestSilence is the longest measured time without a heartbeat, such as a pause.
 	LongestSilence time.Duration
 	Load           Load
@@ -49,6 +51,7 @@ type RecordTime struct {
 // Load is the work that the group has to do. Rates are in records a second.
 type Load struct {
 	Lag             evidence.Maybe[int64]
+	LargestLag      int64 // of one partition
 	ProduceRate     evidence.Maybe[float64]
 	PeakProduceRate evidence.Maybe[float64]
 	// ProduceRates are those of successive windows of about equal length. Where there are some,

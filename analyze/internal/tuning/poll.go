@@ -17,6 +17,10 @@ const priceOfLimit = "it is also how long a rebalance may wait for a busy member
 
 // sizeBatch advises on a batch that outlasted the client's limit.
 func (a *advice) sizeBatch() {
+	if a.LostSession {
+		a.sizeSession()
+		return
+	}
 	key := a.Client.LimitKey()
 	if key == "" {
 		a.summary = fmt.Sprintf("There is no poll limit to tune: %s has neither %s nor %s. Make the handler faster, or add consumers.",

@@ -133,7 +133,7 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 		model = times.slow()
 	}
 	if r.evicted() && !r.tried.Client.Has(clients.MaxPollRecords) && model.batch(1) < r.then.limit() {
-		batch = max(r.then.LongestBatch, r.then.limit())
+		batch = max(r.then.nextBatch(), r.then.limit())
 		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
 		return batch, r.then.LongestBatch <= r.then.limit()
 	}

@@ -32,7 +32,7 @@ func StatedTime(text string) (timing Timing, found bool) {
 		value, length := decimal(text[at:])
 		if took, n, ok := readDuration(before, value, text[at+length:]); ok {
 			timing.Took, found, length = max(timing.Took, took), true, length+n
-		} else if timing.Records == 0 && countsRecords(before, text[at+length:]) {
+		} else if timing.Records == 0 && countsRecords(text[:at], text[at+length:]) {
 			timing.Records = int64(value)
 		}
 		for at += length; at < len(text) && isWordByte(text[at]); at++ {
@@ -117,10 +117,10 @@ func countsRecords(before, after string) bool {
 			return true
 		}
 	}
-	if hasSuffix(label, "size") && literal.Contains(before, "batch") {
+	after = strings.TrimLeft(after, " ]")
+	if hasSuffix(label, "size") && literal.Contains(before, "batch") && !literal.HasPrefix(after, "bytes") {
 		return true
 	}
-	after = strings.TrimLeft(after, " ]")
 	for _, word := range [...]string{"records", "record(s)", "messages", "message(s)", "msgs", "events", "items", "条"} {
 		if literal.HasPrefix(after, word) && !strings.HasPrefix(after[len(word):], "=") {
 			return true
