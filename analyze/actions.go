@@ -81,10 +81,12 @@ func timely(actions []diagnosis.Action, l link, status diagnosis.Status) []diagn
 
 func settingAction(remedy tuning.Remedy, changes string, advice diagnosis.Tuning) diagnosis.Action {
 	kind, text := diagnosis.Fix, "To ride out such a gap in heartbeats, set "+changes+"."+tuning.Unseen(advice)
-	switch remedy.Change {
-	case tuning.SizeBatch:
+	switch {
+	case remedy.HoldsHeartbeats:
+		text = "Until the heartbeats go on, set " + changes + ", which outlasts a batch." + tuning.Unseen(advice)
+	case remedy.Change == tuning.SizeBatch:
 		kind, text = diagnosis.Mitigate, "Set "+changes+" and restart the consumers. "+tuning.Outlook(advice)
-	case tuning.SizeBatchIfSlow:
+	case remedy.Change == tuning.SizeBatchIfSlow:
 		text = "If the handler turns out to be slow, set " + changes + ". If it is stuck, no setting helps." + tuning.Unseen(advice)
 	}
 	return diagnosis.Action{Kind: kind, Text: text}

@@ -164,7 +164,7 @@ func (j judgement) candidates() []diagnosis.Cause {
 	if settled := j.verdict.Rule.Nature == causal.General && !j.verdict.isGeneral(); settled || len(j.chains) == 0 {
 		return nil
 	}
-	candidates := slices.Clone(j.verdict.Candidates)
+	var candidates []diagnosis.Cause
 	for _, a := range j.open() {
 		if rules.GivesWay(a.rule.Cause, j.cause()) && !slices.Contains(candidates, a.rule.Cause) {
 			candidates = append(candidates, a.rule.Cause)

@@ -25,7 +25,7 @@ func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 			in.Settings[key] = tuning.Value{Number: number.Value, Provenance: number.Provenance}
 		}
 	}
-	if len(g.Overruns) > 0 && len(g.Evictions) == 0 && j.cause() == diagnosis.SlowProcessing {
+	if in.Remedy.HoldsHeartbeats {
 		takeOverruns(&in, g)
 	}
 	// The pace of a member that is starved of data is not its handler's.
@@ -38,7 +38,7 @@ func tuningInput(g *episode.Episode, j judgement) tuning.Input {
 
 // takeOverruns has the advice reckon with the session as the limit of a batch.
 func takeOverruns(in *tuning.Input, g *episode.Episode) {
-	in.LostSession, in.Client.BlocksLoop, in.LongestBatch = true, true, handling.LongestOverrun(g.Overruns)
+	in.Client.BlocksLoop, in.LongestBatch = true, handling.LongestOverrun(g.Overruns)
 	if session := g.Settings.SessionTimeout; session.Assumed() {
 		// It can't be the default if a shorter batch outlasted it.
 		limit := session.Duration()

@@ -27,8 +27,6 @@ type Finding struct {
 	Actions []diagnosis.Action
 	// Moments are the finding's own entries in the timeline.
 	Moments []diagnosis.Moment
-	// Candidates are exact causes that this one may stand for with this client, beyond those that give way to it.
-	Candidates []diagnosis.Cause
 
 	// These stand in for the rule's, where this case of the cause differs from the usual one.
 	Nature        evidence.Maybe[causal.Nature]

@@ -20,7 +20,7 @@ var _ = register(Rule{
 		Title: "A member's heartbeats were lost",
 		What:  "The broker dropped a member because no heartbeat reached it for a session timeout: the process was frozen, killed or cut off.",
 		How: "The client or the broker says that the session ran out, and no poll timeout came first. " +
-			"In KafkaJS and aiokafka heartbeats share the handler's thread, so a slow handler looks like this too.",
+			"In KafkaJS, ruby-kafka and aiokafka a handler can hold up the heartbeats. Where that is shown, the cause is slow-processing.",
 		Do:         "Look for a GC pause, CPU throttling, a kill or a network fault at that time. A longer session timeout rides out short ones.",
 		GivesWayTo: causes(diagnosis.MemberChurn),
 	},
@@ -71,10 +71,9 @@ func detectSessionTimeout(g *episode.Episode) Result {
 		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
 		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
 	}
-	if g.Settings.Traits().KeepAlive != "" {
-		f.Unknown = "KafkaJS sends no heartbeat while a handler runs, so a slow one is the usual reason."
-		f.Candidates = causes(diagnosis.SlowProcessing)
-		f.advise(diagnosis.Mitigate, "Call heartbeat() during a long handler or batch, or raise sessionTimeout above the slowest one.")
+	if traits := g.Settings.Traits(); traits.HeartbeatsStopInHandler || traits.HeartbeatsOnEventLoop {
+		f.Unknown = "In " + g.Settings.Name() + " a handler can hold up the heartbeats, so a slow one is the usual reason."
+		f.advise(diagnosis.Mitigate, g.Settings.KeepHeartbeatsGoing()+".")
 	}
 	f.advise(diagnosis.Investigate, "Look for a GC pause, CPU throttling, a kill or a network fault"+
 		prefixed(" on ", human.List(f.Hosts))+prefixed(" just before", strings.TrimPrefix(at(events[0].At), " at"))+".")

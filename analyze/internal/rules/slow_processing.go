@@ -26,19 +26,21 @@ var _ = register(Rule{
 		Cause: diagnosis.SlowProcessing,
 		Title: "Batches outlast the poll interval",
 		What: "The handler works, but one batch takes longer than max.poll.interval.ms. The member leaves its group, its commit fails, " +
-			"and the same records are handed out again. A backlog makes every batch a full one, so the trouble sustains itself.",
+			"and the same records are handed out again. A backlog makes every batch a full one, so the trouble sustains itself. " +
+			"Where heartbeats wait for the handler, as in KafkaJS or on a blocked event loop, the limit is the session timeout.",
 		How: "It needs proof that the handler returns: a late commit or a rejoin on the evicted thread, or per-record lines that advance. " +
 			"A stuck handler shows the same frozen offset and often the same stack, but never comes back.",
 		Do: "Lower max.poll.records until a batch takes at most half the interval, then make the slow step faster or add capacity. " +
-			"Raising session.timeout.ms or request.timeout.ms does nothing.",
-		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.HandlerSlowdown),
+			"Raising session.timeout.ms or request.timeout.ms does nothing, unless heartbeats wait for the handler: " +
+			"then send them between records, or move the blocking call off the event loop.",
+		GivesWayTo: causes(diagnosis.PollTimeout, diagnosis.SessionTimeout, diagnosis.HandlerSlowdown),
 	},
 	Harm:    causal.MembersDrop,
 	Brings:  effects(stopsPolling, stopsConsumer),
 	Shows:   effects(overrunsBatch),
 	Remedy:  tuning.Remedy{Change: tuning.SizeBatch},
 	Charts:  []charts.ID{charts.SlowBatches, charts.Members, charts.Threads},
-	Applies: clients.Profile.HasPollLimit,
+	Applies: func(p clients.Profile) bool { return p.LimitKey() != "" },
 	Detect:  detectSlowProcessing,
 })
 
@@ -52,6 +54,10 @@ func detectSlowProcessing(g *episode.Episode) Result {
 		return slowFromEvictions(g, slow)
 	case len(g.Evictions) > 0:
 		return cannotTell(needLongerWatch, needDumps)
+	case len(g.Overruns) > 0:
+		return slowFromOverruns(g)
+	case g.Settings.LimitKey() != "" && !g.Settings.HasPollLimit():
+		return withoutOverruns(g)
 	case len(failed) > 0 && !g.Logged(evidence.SessionExpired) && fullBatchOverruns(g):
 		return slowFromFailedCommits(g, failed)
 	case fullBatchOverruns(g):
@@ -63,6 +69,10 @@ func detectSlowProcessing(g *episode.Episode) Result {
 	}
 	if g.RecordTime.Measured() && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
 		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), g.Settings.LimitWords(g.Settings.PollInterval.Duration())))
+	}
+	traits := g.Settings.Traits()
+	if (traits.WarnsOfPollTimeout || traits.ReturnsPollTimeout) && g.Logged(evidence.SessionExpired, evidence.MemberRejected) {
+		return ruledOut("The session was lost with no poll timeout before it, and this client's heartbeats do not wait for the handler.")
 	}
 	return cannotTell(needLog, needDumps)
 }

@@ -34,7 +34,7 @@ func Outlook(advice diagnosis.Tuning) string {
 	case advice.RecordTimeMS == nil || advice.RecordTimeIsBound:
 		return "That is a cautious value, as the time of a record is not known: " + check + "."
 	case !hasRecords:
-		return "The application sets its own batch size, so " + check + "."
+		return "The application sets its own batch size: if it takes several records a poll, take fewer too. Then " + check + "."
 	}
 	return "That stops the evictions."
 }

@@ -45,7 +45,7 @@ func (a *advice) sizeSession() {
 
 // nextBatch is the longest batch to expect after a restart.
 func (in Input) nextBatch() time.Duration {
-	if !in.LostSession || in.Client.Has(clients.MaxPollRecords) || !in.RecordTime.measured() {
+	if !in.Remedy.HoldsHeartbeats || in.Client.Has(clients.MaxPollRecords) || !in.RecordTime.measured() {
 		return in.LongestBatch
 	}
 	return max(in.LongestBatch, in.RecordTime.typical().batch(in.Load.LargestLag))

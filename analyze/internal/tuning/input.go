@@ -23,8 +23,6 @@ type Input struct {
 	RecordTime RecordTime
 	// LongestBatch is the longest measured time between two polls.
 	LongestBatch time.Duration
-	// LostSession means that such batches held up the heartbeats for too long.
-	LostSession bool
 	// LongestSilence is the longest measured time without a heartbeat, such as a pause.
 	LongestSilence time.Duration
 	Load           Load

@@ -17,7 +17,7 @@ const priceOfLimit = "it is also how long a rebalance may wait for a busy member
 
 // sizeBatch advises on a batch that outlasted the client's limit.
 func (a *advice) sizeBatch() {
-	if a.LostSession {
+	if a.Remedy.HoldsHeartbeats {
 		a.sizeSession()
 		return
 	}
@@ -132,6 +132,7 @@ func (a *advice) sizeCautiously() {
 			human.Count(records, "record"), limit.words(), human.Duration(limit.duration()/time.Duration(records)))
 	} else {
 		a.step("Advised: %s, which holds as long as the work between two polls takes less.", limit.words())
+		a.caveat("If the application handles several records between two polls, take fewer. %s", a.whereBatchIsSet())
 	}
 	a.summary = human.Capital(a.changeList()) +
 		" as a cautious first step, then measure again: the evidence does not show how long a batch really takes."
@@ -169,9 +170,10 @@ func (a *advice) sizeInCode() {
 		a.summary += ", and " + a.changeList()
 	}
 	a.summary += ". " + a.whereBatchIsSet()
-	if a.LongestBatch > a.limit() && !a.assumes(key) {
-		a.caveat("Second choice: raise %s to %s, twice the longest batch seen. The price: %s.",
-			a.name(key), a.number(key, roundUp(headroom*a.LongestBatch)), priceOfLimit)
+	if bridge := roundUp(headroom * a.LongestBatch); a.LongestBatch > a.limit() && !a.assumes(key) && bridge <= a.Client.Most(key) {
+		a.recommended[key] = bridge
+		a.step("With the code as it is: the longest batch took %s, %s.", human.Duration(a.LongestBatch), share(a.LongestBatch, a.plannedLimit()))
+		a.summary += " Until that is deployed, " + a.changeList() + "."
 	}
 }
 
@@ -186,9 +188,6 @@ func (a *advice) cautionBatch() {
 	key := a.Client.LimitKey()
 	if a.changes(key) {
 		a.caveat("A longer %s has a price: %s.", a.name(key), priceOfLimit)
-	}
-	if a.changes(key) && !a.Client.Has(clients.MaxPollRecords) {
-		a.caveat("If the application handles several records between two polls, take fewer. %s", a.whereBatchIsSet())
 	}
 	switch {
 	case a.Client.Traits().HeartbeatsStopInHandler:

@@ -7,6 +7,8 @@ type Remedy struct {
 	Why string
 	// Standstill marks a fault that has nothing to do with speed, so that the group can't be sized from it.
 	Standstill bool
+	// HoldsHeartbeats marks a batch that outlasted the session, as no heartbeat was sent during it.
+	HoldsHeartbeats bool
 	// NeedsCapacity marks a group that works, and only has too much to do.
 	NeedsCapacity bool
 }
