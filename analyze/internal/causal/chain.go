@@ -76,9 +76,9 @@ func grow(root *Finding, findings []*Finding) (chain Chain, left []*Finding) {
 func (c Chain) harm() Harm {
 	worst := NoHarm
 	for _, link := range c {
-if link.proved() || link.Nature == General {
-worst = max(worst, link.Harm)
-}
+		if link.proved() || link.Nature == General {
+			worst = max(worst, link.Harm)
+		}
 	}
 	return worst
 }
