@@ -33,7 +33,7 @@ func slowFromOverruns(g *episode.Episode) Result {
 	longest := slices.MaxFunc(g.Overruns, func(a, b handling.Overrun) int { return cmp.Compare(a.Batch.Duration(), b.Batch.Duration()) })
 	f.claimOverrun(longest)
 	f.claim(supports, "A member came back from a batch to find that the broker had dropped it, "+timesBetween(refusals)+".", ends(refusals)...)
-	f.claimHotFrame(supports, g.Threads)
+	f.claimHotFrame(supports, g.Doers(g.Threads))
 	f.claimLag(g, g.Lagging)
 
 	why := g.Settings.Name() + " sends no heartbeat while the handler runs"
