@@ -69,7 +69,7 @@ func as(family evidence.Client, set *evidence.Set) *evidence.Set {
 func TestAdviceIsInTheClientsOwnWords(t *testing.T) {
 	got := diagnosed(as(evidence.KafkaPython, files{"app.log": joins(0, 1) + evicted(300) + commitFails(350)}.load(t)))
 	mustSay(t, got, "Set max_poll_records=10")
-	if said := everythingSaid(got); strings.Contains(said, "time-between-poll-max") || strings.Contains(said, "--pid") {
+	if said := everythingSaid(got); strings.Contains(said, "time-between-poll-max") || strings.Contains(said, "jstack") {
 		t.Errorf("a Python consumer is told of Java's tools:\n%s", said)
 	}
 }

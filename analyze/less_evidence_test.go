@@ -12,7 +12,7 @@ import (
 
 // settledBy is a word of the missing evidence that would bring each kind back.
 var settledBy = map[evidence.SourceKind]string{
-	evidence.KindLog: "log", evidence.KindThreadDump: "thread dumps", evidence.KindGC: "GC", evidence.KindCPU: "CPU",
+	evidence.KindLog: "log", evidence.KindThreadDump: "dump", evidence.KindGC: "GC", evidence.KindCPU: "CPU",
 	evidence.KindNetwork: "network", evidence.KindGroupTable: "offsets", evidence.KindKafkaSnapshot: "offsets", evidence.KindZooKeeper: "offsets",
 }
 

@@ -103,7 +103,7 @@ func only(set *evidence.Set, keep func(evidence.SourceKind) bool) *evidence.Set 
 	for _, source := range set.Sources {
 		if keep(source.Kind) {
 			less.Sources = append(less.Sources, source)
-			keptFiles[source.File] = true
+			keptFiles[source.File] = keptFiles[source.File] || source.Kind != evidence.KindThreadDump // a log may hold dumps
 			keptOffsets[source.File] = keptOffsets[source.File] || slices.Contains(offsetKinds, source.Kind)
 		}
 	}

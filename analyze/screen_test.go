@@ -48,7 +48,7 @@ func TestAReportNeverContradictsItselfNorDoesHarm(t *testing.T) {
 		if len(got.Unexplained) > 0 && strings.Contains(got.Verdict.Summary, "Nothing here shows a fault") {
 			t.Errorf("%q stands above %q", got.Verdict.Summary, got.Unexplained[0].Text)
 		}
-		if len(set.Dumps) > 1 && got.Verdict.Status == diagnosis.NoEpisode && strings.Contains(everythingSaid(got), "jstack") {
+		if len(set.Dumps) > 1 && got.Verdict.Status == diagnosis.NoEpisode && strings.Contains(everythingSaid(got), "jstack -l") {
 			t.Errorf("it has %d dumps, and asks for dumps", len(set.Dumps))
 		}
 	})

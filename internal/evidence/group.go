@@ -12,7 +12,12 @@ type Partition struct {
 	Number int32
 }
 
-func (p Partition) String() string { return p.Topic + "-" + strconv.Itoa(int(p.Number)) }
+func (p Partition) String() string {
+	if p.Topic == "" { // an application's own lines often leave it out
+		return "partition " + strconv.Itoa(int(p.Number))
+	}
+	return p.Topic + "-" + strconv.Itoa(int(p.Number))
+}
 
 // Compare orders partitions by topic, then by number.
 func (p Partition) Compare(other Partition) int {

@@ -151,6 +151,12 @@ func MidBatchTest(
 		if overran || owner < 0 {
 			return false
 		}
+		triesAgain := slices.ContainsFunc(lines.consumers[owner].Events, func(e *clientlog.Event) bool {
+			return e.Is(evidence.Sought) && e.End().After(span.To.Add(-lag.ShortestStall)) && e.At.Before(span.To)
+		})
+		if triesAgain { // lines of one record that fails are no progress
+			return false
+		}
 		work := lines.WorkOf(lines.consumers[owner], span.Widen(0, timespan.ClockSkew))
 		stillWorking := work.Records > 0 && span.To.Sub(work.To) < lag.ShortestStall
 		return stillWorking && int64(work.Records) <= offsets.LargestPoll(s, from.At, settings.PollRecords.Value)

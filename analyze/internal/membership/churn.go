@@ -23,14 +23,14 @@ func (m *Members) ReplacedOften() bool {
 	return m.Rejoins() >= max(clientlog.RestartLoopStarts-1, m.UsualSize()+1) && !m.Redeployed()
 }
 
-// Redeployed reports whether members were replaced in good order, each about once.
+// Redeployed reports whether the members, or most of them, were replaced in good order, each about once.
 func (m *Members) Redeployed() bool {
 	rejoins := m.Rejoins()
 	closed := lists.Filter(m.log.History, func(e *clientlog.Event) bool {
 		return e.Is(evidence.Closed) && e.Consumer != nil
 	})
 	if len(closed) == 0 {
-		return rejoins > 0 && rejoins <= m.UsualSize() && m.trends.Now() <= lag.Draining
+		return 2*rejoins > m.UsualSize() && rejoins <= m.UsualSize() && m.trends.Now() <= lag.Draining
 	}
 	loops := slices.ContainsFunc(m.log.Consumers, func(c *clientlog.Consumer) bool { return c.RestartLoop() != nil })
 	cameBack := m.log.JoinedAfter(nil, closed[len(closed)-1].End())

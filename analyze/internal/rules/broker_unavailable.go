@@ -77,7 +77,10 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 
 // lostCoordinators says nothing of a client that was frozen or evicted, as that loses its coordinator too.
 func lostCoordinators(g *episode.Episode) []*clientlog.Event {
-	lost := g.EventsOf(evidence.CoordinatorLost)
+	joins := g.EventsOf(evidence.Joined, evidence.Assigned)
+	lost := lists.Filter(g.EventsOf(evidence.CoordinatorLost), func(e *clientlog.Event) bool {
+		return !slices.ContainsFunc(joins, func(join *clientlog.Event) bool { return join.At.After(e.End()) })
+	})
 	dropped := len(g.Evictions) > 0 || g.Logged(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)
 	if dropped || clientlog.Occurrences(lost) < 2 {
 		return nil

@@ -27,7 +27,7 @@ var _ = register(Rule{
 			"A poison record fails on its content; a broker outage is logged by the client.",
 		Do: "Restore that service. Pause the consumer or back off while it is down, " +
 			"so that records are neither skipped nor retried in a tight loop.",
-		GivesWayTo: causes(diagnosis.HandlerSlowdown, diagnosis.Stalled),
+		GivesWayTo: causes(diagnosis.StuckHandler, diagnosis.HandlerSlowdown, diagnosis.Stalled),
 	},
 	Brings: effects(failsRecords, holdsHandler, slowsHandler, stopsConsumer, drainsPool),
 	Remedy: tuning.WontFix("the handler fails for as long as the service that it calls is down. " +
@@ -54,7 +54,7 @@ func detectDownstreamFailure(g *episode.Episode) Result {
 	}
 	// Any application's log has such errors; without a sign of Kafka they say nothing about lag.
 	aboutKafka := len(g.Tracks) > 0 || slices.ContainsFunc(g.History, func(e *clientlog.Event) bool {
-		return e.Client != "" || e.Framework != ""
+		return e.Client != "" || e.Framework != "" || len(e.Partitions) > 0
 	})
 	result := cannotTell(needOffsets)
 	if g.Incident == nil || !aboutKafka {

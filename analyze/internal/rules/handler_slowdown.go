@@ -55,11 +55,9 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 	}
 	f := &Finding{Step: "Each record takes longer than it did"}
 	f.timeByOffsets(g, g.Lagging)
-	before := timespan.Of(timespan.Later(g.Span.From, f.Onset.Earliest.Add(-time.Hour)), f.Onset.Earliest)
+	// The baseline may hold the trouble's first moments, which only understates the change.
+	before := timespan.Of(timespan.Later(g.Span.From, g.Worsening().From.Add(-time.Hour)), g.Worsening().From)
 	during := timespan.Of(f.Onset.Latest, g.Worsening().To)
-	if f.Onset.Earliest.IsZero() { // only the log can tell of the time before
-		before = timespan.Of(g.Span.From, g.Worsening().From)
-	}
 	change := f.claimTimingRise(g, before, during)
 	if change == "" && len(g.Losing) > 0 && keptBusy(g) {
 		change = f.claimPaceDrop(g, before, during)
@@ -72,7 +70,10 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 	f.claimHotFrame(supports, g.Doers(g.ThreadsOf(g.Lagging)))
 	f.claimLag(g, g.Lagging)
 	f.Summary = "The handler has slowed: " + change + ", so the group falls behind."
-	if f.Frame != "" {
+	if f.Frame == "" {
+		f.is(causal.General)
+		f.Unknown = "Where the time goes is not shown."
+	} else {
 		f.Summary += " The time goes to " + stacks.ShortFrame(f.Frame) + prefixed(", waiting on ", dependencyWords(f.WaitsOn)) + "."
 	}
 	f.adviseLookingInto(diagnosis.Mitigate)

@@ -51,7 +51,9 @@ var (
 			return "the consumers' log"
 		},
 		Command: fixed("lagmortem analyze EVIDENCE... /path/to/application/logs"),
-		Met:     func(g *episode.Episode) bool { return len(g.Consumers) > 0 },
+		Met: func(g *episode.Episode) bool {
+			return slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool { return len(c.Events) > 0 })
+		},
 	}
 	needOffsets = Need{
 		Evidence: func(g *episode.Episode) string {

@@ -147,7 +147,7 @@ func mayBeOneRecord(g *episode.Episode, signs suspects, waitsOn evidence.Depende
 		return !isShared(waitsOn)
 	}
 	hanging := lists.Filter(signs.held, func(t *stacks.Thread) bool { return hangs(t) || len(signs.gone) == 0 && !commitsMove(g) })
-	together := len(signs.gone) > 1 || len(hanging) > 1 && waitsOn.Kind != "" && waitsOn.Kind != evidence.OnSleep
+	together := len(signs.gone) > 1 || len(hanging) > 1 && waitsOn.Kind != ""
 	return !together && !isShared(waitsOn)
 }
 
