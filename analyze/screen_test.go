@@ -129,3 +129,17 @@ func TestATrueSourceNeverMakesARightVerdictWrong(t *testing.T) {
 		}
 	})
 }
+
+func TestABrokersErrorIsShownAndNotTakenForTheGroups(t *testing.T) {
+	log := "[2026-03-01 03:00:00,000] INFO [GroupCoordinator 1]: Elected as the group coordinator for partition 7 in epoch 4 " +
+		"(kafka.coordinator.group.GroupCoordinator)\n" +
+		"[2026-03-01 03:00:09,000] ERROR [ReplicaManager broker=1] Error processing fetch (kafka.server.ReplicaManager)\n" +
+		"java.lang.OutOfMemoryError: Java heap space\n"
+	got := diagnosed(files{"server.log": log}.load(t))
+	if got.Verdict.Cause != diagnosis.Inconclusive || len(got.Unexplained) != 1 || strings.Contains(got.Verdict.Summary, "Nothing here") {
+		t.Fatalf("%s: %s %+v", outline(got), got.Verdict.Summary, got.Unexplained)
+	}
+	if text := got.Unexplained[0].Text; !strings.HasPrefix(text, "On a broker: ") || !strings.Contains(text, "heap space") {
+		t.Errorf("got %q", text)
+	}
+}

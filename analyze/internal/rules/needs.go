@@ -38,6 +38,10 @@ func processesAreGone(g *episode.Episode) bool {
 	})
 }
 
+func mixesReplicas(g *episode.Episode) bool {
+	return slices.ContainsFunc(g.History, func(e *clientlog.Event) bool { return e.Mixed })
+}
+
 func fixed(text string) func(*episode.Episode) string {
 	return func(*episode.Episode) string { return text }
 }
@@ -45,15 +49,16 @@ func fixed(text string) func(*episode.Episode) string {
 var (
 	needLog = Need{
 		Evidence: func(g *episode.Episode) string {
+			if mixesReplicas(g) {
+				return "each replica's log on its own"
+			}
 			if g.HasApplicationLog() {
 				return "the Kafka client's own log lines, at INFO"
 			}
 			return "the consumers' log"
 		},
 		Command: fixed("lagmortem analyze EVIDENCE... /path/to/application/logs"),
-		Met: func(g *episode.Episode) bool {
-			return slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool { return len(c.Events) > 0 })
-		},
+		Met:     func(g *episode.Episode) bool { return len(g.Consumers) > 0 && !mixesReplicas(g) },
 	}
 	needOffsets = Need{
 		Evidence: func(g *episode.Episode) string {

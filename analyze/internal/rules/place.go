@@ -8,7 +8,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
-	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -65,7 +64,7 @@ func (p *Place) addThreads(threads []*stacks.Thread) {
 	p.Threads = merged(p.Threads, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Name })...)
 	p.Hosts = merged(p.Hosts, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Host })...)
 	// A host's name says more than an address that could not be tied to it.
-	if named := lists.Filter(p.Hosts, func(host string) bool { return !subjects.IsAddress(host) }); len(named) > 0 {
+	if named := lists.Filter(p.Hosts, func(host string) bool { return !evidence.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}
 }

@@ -7,14 +7,15 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
-	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -102,7 +103,8 @@ func evictedForOneCall(g *episode.Episode) *Finding {
 		}
 	}
 	last := g.Evictions[len(g.Evictions)-1]
-	stayedIn := !g.HasOffsetSeries() && g.Span.To.Sub(last.Return.At) > last.Limit+lag.ShortestStall
+	rejoined := timespan.Later(last.Return.At, clientlog.SpanOf(g.EventsOf(evidence.Joined, evidence.Assigned)).To)
+	stayedIn := !g.HasOffsetSeries() && g.Span.To.Sub(rejoined) > last.Limit+timespan.ClockSkew
 	if g.Incident.Status != diagnosis.Resolved && !stayedIn {
 		return nil
 	}

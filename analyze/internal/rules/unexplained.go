@@ -32,7 +32,7 @@ func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplaine
 		}
 	}
 	errors := lists.Filter(g.EventsOf(errorKinds...), func(e *clientlog.Event) bool { return !told[errorKey(e)] })
-	folds := lists.Series(errors, errorKey, func(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
+	folds := lists.Series(errors, errorKey, inLogOrder)
 	for i := range folds {
 		folds[i] = oncePerLine(folds[i])
 	}
@@ -52,8 +52,27 @@ func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplaine
 	for _, same := range lists.First(folds, mostUnexplained) {
 		all = append(all, unexplainedOf(same))
 	}
+	return lists.First(append(all, brokersErrors(g)...), mostUnexplained)
+}
+
+// brokersErrors are never the group's own, and may well be behind its trouble.
+func brokersErrors(g *episode.Episode) []diagnosis.Unexplained {
+	var errors []*clientlog.Event
+	for _, e := range g.Others {
+		if e.Role == evidence.RoleBroker && (e.At.IsZero() || !g.Window().Known() || nearEpisode(g).Holds(e.At)) {
+			errors = append(errors, &clientlog.Event{Event: e})
+		}
+	}
+	var all []diagnosis.Unexplained
+	for _, same := range lists.Series(errors, errorKey, inLogOrder) {
+		folded := unexplainedOf(oncePerLine(same))
+		folded.Text = "On a broker: " + folded.Text
+		all = append(all, folded)
+	}
 	return all
 }
+
+func inLogOrder(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) }
 
 func unexplainedOf(same []*clientlog.Event) diagnosis.Unexplained {
 	first := same[0]

@@ -62,6 +62,3 @@ func MayBeAmong(host string, hosts []string) bool {
 		return evidence.SameHost(host, other) || evidence.IsAddress(host) != evidence.IsAddress(other)
 	})
 }
-
-// IsAddress tells an IP address from a name.
-func IsAddress(host string) bool { return evidence.IsAddress(host) }
