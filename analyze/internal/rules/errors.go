@@ -63,12 +63,15 @@ func firstFrame(events []*clientlog.Event) string {
 
 // laggingOf returns the lagging partitions of the consumers that logged the events.
 func laggingOf(g *episode.Episode, events []*clientlog.Event) []*lag.Track {
-	consumers := map[*clientlog.Consumer]bool{}
+	consumers, logs := map[*clientlog.Consumer]bool{}, map[string]bool{}
 	for _, e := range events {
 		consumers[e.Consumer] = true
+		logs[e.Stream] = logs[e.Stream] || e.Consumer == nil // it may be any of that process's
 	}
+	someLog := slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool { return logs[c.Stream] })
 	return lists.Filter(g.Lagging, func(t *lag.Track) bool {
-		return consumers[nil] || t.Owner.Consumer == nil || consumers[t.Owner.Consumer]
+		owner := t.Owner.Consumer
+		return owner == nil || consumers[owner] || logs[owner.Stream] || consumers[nil] && !someLog
 	})
 }
 

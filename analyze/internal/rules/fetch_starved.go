@@ -8,8 +8,10 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -48,6 +50,15 @@ const (
 	smallFetch = 256 << 10
 )
 
+// withoutBusyOwners leaves out the partitions of members that were never seen in poll: their lag has another cause.
+func withoutBusyOwners(g *episode.Episode, tracks []*lag.Track) []*lag.Track {
+	busy := map[*clientlog.Consumer]bool{}
+	for _, thread := range lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.Consumer != nil }) {
+		busy[thread.Consumer] = len(thread.Stacks) >= fewestIdleStacks && len(stacks.Idle(thread.Stacks)) == 0
+	}
+	return lists.Filter(tracks, func(t *lag.Track) bool { return !busy[t.Owner.Consumer] })
+}
+
 func detectFetchStarved(g *episode.Episode) Result {
 	behind := g.Losing
 	// If the capture is too short to show a trend, accept a backlog confined to one host.
@@ -58,6 +69,9 @@ func detectFetchStarved(g *episode.Episode) Result {
 	}
 	if len(behind) == 0 {
 		return cannotTell(needOffsets)
+	}
+	if idle := withoutBusyOwners(g, behind); len(idle) > 0 {
+		behind = idle
 	}
 	threads := g.ThreadsOf(behind)
 	sampled := stacks.Of(threads)

@@ -50,25 +50,29 @@ const (
 )
 
 func detectHandlerSlowdown(g *episode.Episode) Result {
-	if !inTrouble(g) || len(g.Evictions) > 0 || g.Rejoins() > 0 || !g.Worsening().Known() {
+	if !inTrouble(g) || len(g.Lagging) == 0 || len(g.Evictions) > 0 || g.Rejoins() > 0 || !g.Worsening().Known() {
 		return cannotTell(needOffsets)
 	}
+	slowed := lists.Filter(g.Lagging, g.LostGround)
+	if len(slowed) == 0 { // commits that come ever further apart
+		slowed = g.Lagging
+	}
 	f := &Finding{Step: "Each record takes longer than it did"}
-	f.timeByOffsets(g, g.Lagging)
+	f.timeByOffsets(g, slowed)
 	// The baseline may hold the trouble's first moments, which only understates the change.
 	before := timespan.Of(timespan.Later(g.Span.From, g.Worsening().From.Add(-time.Hour)), g.Worsening().From)
 	during := timespan.Of(f.Onset.Latest, g.Worsening().To)
-	change := f.claimTimingRise(g, before, during)
+	change := f.claimTimingRise(g, slowed, before, during)
 	if change == "" && len(g.Losing) > 0 && keptBusy(g) {
-		change = f.claimPaceDrop(g, before, during)
+		change = f.claimPaceDrop(g, slowed, before, during)
 	}
 	if change == "" {
 		return cannotTell(needDumps, needLog)
 	}
 	f.timings = nil
-	f.addTracks(g.Lagging)
-	f.claimHotFrame(supports, g.Doers(g.ThreadsOf(g.Lagging)))
-	f.claimLag(g, g.Lagging)
+	f.addTracks(slowed)
+	f.claimHotFrame(supports, g.Doers(g.ThreadsOf(slowed)))
+	f.claimLag(g, slowed)
 	f.Summary = "The handler has slowed: " + change + ", so the group falls behind."
 	if f.Frame == "" {
 		f.is(causal.General)
@@ -84,13 +88,13 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 }
 
 // claimTimingRise words the change that the log's timing lines show, or returns "".
-func (f *Finding) claimTimingRise(g *episode.Episode, before, during timespan.Span) string {
+func (f *Finding) claimTimingRise(g *episode.Episode, slowed []*lag.Track, before, during timespan.Span) string {
 	was, is := g.StatedTime(before), g.StatedTime(during)
 	if !was.Known() || !is.Known() || is.Mean < clearlySlower*was.Mean {
 		return ""
 	}
 	// A step that has slowed and still takes little of the time is not what holds the group back.
-	if g.HasTimeToSpare(g.Lagging) && !keptBusy(g) {
+	if g.HasTimeToSpare(slowed) && !keptBusy(g) {
 		return ""
 	}
 	change := fmt.Sprintf("a record took %s, and now takes %s", human.Duration(was.Mean), human.Duration(is.Mean))
@@ -99,12 +103,12 @@ func (f *Finding) claimTimingRise(g *episode.Episode, before, during timespan.Sp
 }
 
 // claimPaceDrop words how much less the same members get done, or returns "".
-func (f *Finding) claimPaceDrop(g *episode.Episode, before, during timespan.Span) string {
+func (f *Finding) claimPaceDrop(g *episode.Episode, slowed []*lag.Track, before, during timespan.Span) string {
 	if before.Duration() < shortestBaseline {
 		return ""
 	}
-	was, is := lag.CommitRate(g.Lagging, before), lag.CommitRate(g.Lagging, during)
-	track := worst(g, g.Lagging)
+	was, is := lag.CommitRate(slowed, before), lag.CommitRate(slowed, during)
+	track := worst(g, slowed)
 	var quotes []cite.Quote
 	if points := track.During(before); was.Known && len(points) > 0 {
 		quotes = []cite.Quote{points[0].Quote(), track.Last.Quote()}

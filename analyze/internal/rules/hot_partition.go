@@ -66,7 +66,7 @@ func detectHotPartition(g *episode.Episode) Result {
 		track, human.Rate(rate(track)), human.Rate(usual[track.Topic].Value))
 	f.claim(proves, comparison+".", track.Last.Quote())
 	f.claimGrowth(showsImpact, g, hot)
-	working := lists.Filter(g.Lagging, func(t *lag.Track) bool { return !g.Took(t, lag.Frozen) })
+	working := lists.Filter(g.Lagging, func(t *lag.Track) bool { return t.Topic == track.Topic && !g.Took(t, lag.Frozen) })
 	if holdsLessThanHalf := 2*lag.Sum(hot).Value < lag.Sum(working).Value; holdsLessThanHalf {
 		f.is(causal.Circumstance)
 	}

@@ -38,16 +38,21 @@ var _ = register(Rule{
 })
 
 func detectPaused(g *episode.Episode) Result {
-	pauses, pollers := lastingPauses(g), g.ThreadsOf(g.Still)
+	pauses := lastingPauses(g)
+	lagging := laggingWhere(g, pauses, "")
+	pollers := g.ThreadsOf(lists.Filter(lagging, g.StoodStill))
+	evicted := slices.ContainsFunc(evictionEvents(g.Evictions), func(e *clientlog.Event) bool {
+		return e.Consumer == nil || slices.ContainsFunc(pauses, func(pause *clientlog.Event) bool { return pause.Stream == e.Stream })
+	})
 	switch {
 	case commitsMove(g):
 		return ruledOut(offsetsMove)
-	case len(handlerStacks(g)) > len(stacks.Idle(stacks.Of(pollers)))/2:
+	case len(handlerStacksOf(g, lagging)) > len(stacks.Idle(stacks.Of(pollers)))/2:
 		return ruledOut("The handler is at work in the thread dumps.")
-	case len(pauses) == 0 || len(g.Evictions) > 0:
+	case len(pauses) == 0 || evicted:
 		return cannotTell(needDumps, needLog)
 	}
-	still := lists.Filter(laggingOf(g, pauses), func(t *lag.Track) bool { return g.StoodStill(t) && isPausedBy(t, pauses) })
+	still := lists.Filter(lagging, func(t *lag.Track) bool { return g.StoodStill(t) && isPausedBy(t, pauses) })
 	if len(still) == 0 {
 		return cannotTell(needOffsets)
 	}

@@ -39,7 +39,8 @@ var _ = register(Rule{
 func detectPoolExhausted(g *episode.Episode) Result {
 	timeouts := oncePerLine(lists.Filter(g.Events, func(e *clientlog.Event) bool { return e.Reason == evidence.PoolExhausted }))
 	own := lists.Filter(timeouts, func(e *clientlog.Event) bool { return !e.Bystander() })
-	busy := handlerStacks(g)
+	lagging := laggingWhere(g, timeouts, evidence.OnConnectionPool)
+	busy := handlerStacksOf(g, lagging)
 	waiting := waitingOn(busy, evidence.OnConnectionPool)
 	// One stack there may be chance, and a minority may only queue behind handlers that hang.
 	seenWaiting := len(waiting) > 1 && 2*len(waiting) >= len(busy) || len(waiting) == 1 && waiting[0].Waited.Value > 0
@@ -55,7 +56,7 @@ func detectPoolExhausted(g *episode.Episode) Result {
 	}
 
 	f := &Finding{Step: "The connection pool runs out"}
-	f.timeByOffsets(g, g.Lagging)
+	f.timeByOffsets(g, lagging)
 	if len(timeouts) > 0 {
 		f.Timing, f.timings = errorTiming(g, timeouts), nil
 		f.Frame, f.WaitsOn, f.events = firstFrame(own), dependencyOfErrors(timeouts), timeouts
@@ -70,10 +71,10 @@ func detectPoolExhausted(g *episode.Episode) Result {
 	if seenWaiting || len(own) > 0 {
 		f.ActsWithin = 0 // it fails whichever record comes next, however late
 	}
-	f.addPartitions(lag.Partitions(g.Lagging)...)
+	f.addPartitions(lag.Partitions(lagging)...)
 	f.Summary = "The handler" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " can't get " + dependencyWords(f.WaitsOn) + "."
 	f.blameHolders(g, holders, seenWaiting)
-	f.claimLag(g, g.Lagging)
+	f.claimLag(g, lagging)
 	f.advise(diagnosis.Prevent, "Give the consumers a pool of their own, and alert on threads that wait for a connection.")
 	return found(f, needDumps)
 }

@@ -62,7 +62,8 @@ func detectProducerBlocked(g *episode.Episode) Result {
 	errors := lists.Filter(g.EventsOf(evidence.ProducerFailed), func(e *clientlog.Event) bool {
 		return !e.ServesOthers() && e.Reason != evidence.RecordTooLarge // that is one record's fault
 	})
-	busy := handlerStacks(g)
+	lagging := laggingWhere(g, errors, evidence.OnKafkaProducer)
+	busy := handlerStacksOf(g, lagging)
 	waiting := waitingOn(busy, evidence.OnKafkaProducer)
 	seenWaiting := len(waiting) > 1 && 2*len(waiting) >= len(busy)
 	// A handler that waits for a send's future has no frame of the producer on its stack.
@@ -77,7 +78,7 @@ func detectProducerBlocked(g *episode.Episode) Result {
 	}
 
 	f := &Finding{Step: "The handler's sends do not complete"}
-	f.timeByOffsets(g, g.Lagging)
+	f.timeByOffsets(g, lagging)
 	f.WaitsOn.Kind = evidence.OnKafkaProducer
 	reason := ""
 	if len(errors) > 0 {
@@ -88,8 +89,8 @@ func detectProducerBlocked(g *episode.Episode) Result {
 	} else if len(errors) > 0 {
 		f.claimWaiting(supports, onFutures, busy)
 	}
-	f.addPartitions(lag.Partitions(g.Lagging)...)
-	f.claimLag(g, g.Lagging)
+	f.addPartitions(lag.Partitions(lagging)...)
+	f.claimLag(g, lagging)
 	topic, brokers := cmp.Or(f.WaitsOn.Name, "its output topic"), brokerWords(f.Brokers)
 	f.Summary = "The handler" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " can't write to " + topic + prefixed(": ", reason) +
 		prefixed(", for want of ", brokers) + ". The records that it reads are not at fault."

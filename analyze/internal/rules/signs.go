@@ -85,8 +85,31 @@ func keptBusy(g *episode.Episode) bool {
 }
 
 // handlerStacks are those of the lagging members' handlers at work, on whichever thread.
-func handlerStacks(g *episode.Episode) []stacks.Stack {
-	return stacks.Busy(stacks.Of(g.Doers(g.ThreadsOf(g.Lagging))))
+func handlerStacks(g *episode.Episode) []stacks.Stack { return handlerStacksOf(g, g.Lagging) }
+
+func handlerStacksOf(g *episode.Episode, tracks []*lag.Track) []stacks.Stack {
+	return stacks.Busy(stacks.Of(g.Doers(g.ThreadsOf(tracks))))
+}
+
+// laggingWhere leaves out the lagging partitions of processes that show no sign of a fault while others do: they have
+// neither one of its events nor a stack that waits on its kind of dependency. A process without a log may have it.
+func laggingWhere(g *episode.Episode, events []*clientlog.Event, waitsOn evidence.DependencyKind) []*lag.Track {
+	logOf := func(t *lag.Track) string {
+		if t.Owner.Consumer == nil {
+			return ""
+		}
+		return t.Owner.Consumer.Stream
+	}
+	mayHaveIt := map[string]bool{}
+	for _, own := range lists.Series(g.Lagging, logOf, byPartition) {
+		log := logOf(own[0])
+		logged := slices.ContainsFunc(events, func(e *clientlog.Event) bool { return e.Stream == log })
+		mayHaveIt[log] = log == "" || logged || waitsOn != "" && len(waitingOn(handlerStacksOf(g, own), waitsOn)) > 0
+	}
+	if some := lists.Filter(g.Lagging, func(t *lag.Track) bool { return mayHaveIt[logOf(t)] }); len(some) > 0 {
+		return some
+	}
+	return g.Lagging
 }
 
 func emptySamples(g *episode.Episode) []membership.Sample {

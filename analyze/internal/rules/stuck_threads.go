@@ -25,14 +25,15 @@ func heldThreads(g *episode.Episode, gone []*membership.Eviction) []*stacks.Thre
 	if troubled := lists.Filter(held, func(t *stacks.Thread) bool { return inTroubledConsumer(t, gone, g.Still) }); len(troubled) > 0 {
 		held = troubled
 	}
-	pollers := g.ThreadsOf(g.Still)
-	if len(g.Still)+len(gone) == 0 || slices.Equal(g.Doers(pollers), pollers) {
+	if len(g.Still)+len(gone) == 0 {
 		return held
 	}
-	if workers := lists.Filter(g.WorkersOf(pollers), func(t *stacks.Thread) bool { return hangs(t) || neverMoves(t) }); len(workers) > 0 {
-		return workers
-	}
-	return held
+	workers := lists.Filter(g.Doers(g.ThreadsOf(g.Still)), func(t *stacks.Thread) bool {
+		return slices.Contains(g.Workers, t) && (hangs(t) || neverMoves(t))
+	})
+	return append(workers, lists.Filter(held, func(t *stacks.Thread) bool {
+		return !slices.ContainsFunc(workers, func(worker *stacks.Thread) bool { return worker.Process == t.Process })
+	})...)
 }
 
 // staysInHandler reports whether a thread is in its handler in dump after dump, and no log shows it to have come back meanwhile.

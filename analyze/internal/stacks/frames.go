@@ -20,6 +20,8 @@ const (
 	Committing      = clients.Committing
 	JoiningGroup    = clients.JoiningGroup
 	SeekCoordinator = clients.SeekCoordinator
+	// InEventLoop says little: no stack shows whether a coroutine awaits records or its handler's calls.
+	InEventLoop Doing = "idle in its event loop"
 )
 
 // Wait is what the top of a stack waits on.

@@ -74,7 +74,7 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 }
 
 func (c *consumerThreads) newThread(dump *evidence.ThreadDump, thread *evidence.Thread) *Thread {
-	found := &Thread{Name: thread.Name, Host: dump.Host, Process: c.jvms[dump].Name, PID: dump.PID}
+	found := &Thread{Name: thread.Name, Host: dump.Host, Process: c.jvms[dump].Name, PID: dump.PID, log: c.jvms[dump].Stream}
 	// Replicas on unnamed hosts share their threads' names, and logs outside the JVM seldom give any.
 	candidates := c.consumersOn(dump, thread.Name)
 	if len(candidates) == 0 && runtimeOf(dump) != runtimes.JVM {

@@ -30,7 +30,11 @@ func stackOf(dump *evidence.ThreadDump, index int) Stack {
 	thread, runtime := &dump.Threads[index], runtimeOf(dump)
 	s := Stack{Thread: thread, Dump: dump, Wait: runtime.WaitOf(thread), Own: lists.Filter(thread.Frames, runtime.IsApplication)}
 	doing, _ := clients.DoingOf(thread.Frames)
-	if s.Doing = cmp.Or(doing, InHandler); s.Doing == InHandler && s.awaitsRecords() {
+	switch s.Doing = cmp.Or(doing, InHandler); {
+	case s.Doing != InHandler:
+	case slices.ContainsFunc(lists.First(s.Frames, 2), func(f evidence.Frame) bool { return strings.Contains(f.Location, "asyncio/") }):
+		s.Doing = InEventLoop
+	case s.awaitsRecords():
 		s.Doing = InPoll
 	}
 	return s
@@ -45,8 +49,7 @@ func (s Stack) awaitsRecords() bool {
 	case evidence.Go:
 		return s.Wait == OnChannel && s.Status != "chan send" && len(s.Own) == 1 && s.Frames[0] == s.Own[0]
 	case evidence.Python:
-		inEventLoop := slices.ContainsFunc(lists.First(s.Frames, 2), func(f evidence.Frame) bool { return strings.Contains(f.Location, "asyncio/") })
-		return inEventLoop || s.Frames[0] == s.Own[0] && s.Wait != Computing && !s.runsHandler()
+		return s.Frames[0] == s.Own[0] && s.Wait != Computing && !s.runsHandler()
 	}
 	return false
 }

@@ -28,10 +28,15 @@ type Thread struct {
 	// Guessed means that no frame, log line or sibling shows it to be a consumer's.
 	Guessed bool
 	Stacks  []Stack
+
+	log string // its process's, if known
 }
 
-// MayBe reports whether the thread may be a consumer's: it is, or nothing says whose it is.
-func (t *Thread) MayBe(c *clientlog.Consumer) bool { return t.Consumer == nil || t.Consumer == c }
+// MayBe reports whether the thread may be a consumer's: it is, or nothing says that it is another's.
+func (t *Thread) MayBe(c *clientlog.Consumer) bool {
+	inOtherProcess := c != nil && t.log != "" && t.log != c.Stream
+	return t.Consumer == c || t.Consumer == nil && !inOtherProcess
+}
 
 // LastStay is the thread's longest run of stacks in its handler, and of two such the later.
 func (t *Thread) LastStay() []Stack {
@@ -103,14 +108,21 @@ func (p *Profile) LeftGroup(thread *Thread) (Stack, bool) {
 // logs tell, else all on the owners' hosts.
 func (p *Profile) ThreadsOf(tracks []*lag.Track) []*Thread {
 	hosts := lists.Distinct(tracks, func(t *lag.Track) string { return t.Owner.Host })
-	owners, unknown := map[*clientlog.Consumer]bool{}, len(tracks) == 0
+	owners, logs := map[*clientlog.Consumer]bool{}, map[string]bool{}
+	unlogged, unowned := len(tracks) == 0, len(tracks) == 0
 	for _, track := range tracks {
-		owners[track.Owner.Consumer] = true
-		unknown = unknown || track.Owner.Consumer == nil
+		if owner := track.Owner.Consumer; owner != nil {
+			owners[owner], logs[owner.Stream] = true, true
+		} else {
+			unlogged, unowned = true, unowned || track.Owner.Member == ""
+		}
 	}
 	return lists.Filter(p.Threads, func(t *Thread) bool {
-		if t.Consumer != nil && !unknown {
+		switch {
+		case t.Consumer != nil && (!unlogged || !unowned && len(t.Consumer.Members) > 0):
 			return owners[t.Consumer]
+		case t.log != "" && !unlogged:
+			return logs[t.log]
 		}
 		return subjects.MayBeAmong(t.Host, hosts)
 	})

@@ -108,6 +108,14 @@ func (p *Profile) HandsOn(threads []*Thread) bool {
 // Doers returns the threads that do the work of some consumer threads: their workers, where
 // they only poll or wait for those, or else themselves.
 func (p *Profile) Doers(threads []*Thread) []*Thread {
+	var doers []*Thread
+	for _, own := range lists.Series(threads, func(t *Thread) string { return t.Process }, func(_, _ *Thread) int { return 0 }) {
+		doers = append(doers, p.doersInProcess(own)...)
+	}
+	return doers
+}
+
+func (p *Profile) doersInProcess(threads []*Thread) []*Thread {
 	ownWork := lists.Filter(Busy(Of(threads)), func(s Stack) bool {
 		kind := s.WaitsOn().Kind
 		return s.Wait == Computing || kind != "" && kind != evidence.OnChannel
