@@ -16,7 +16,8 @@ func TestGroupsWithOddNames(t *testing.T) {
 			"GROUP CONSUMER-ID HOST CLIENT-ID #PARTITIONS\n%s %s /10.0.0.1 %s 1\n",
 		} {
 			set, _ := formattest.Read(t, Describe, formattest.Part("", fmt.Sprintf(table, group, member, client)))
-			got, owner := set.Snapshots[0], ""
+			got := set.Snapshots[0]
+			var owner string
 			if len(got.Offsets) > 0 {
 				owner = got.Offsets[0].Member
 			} else {

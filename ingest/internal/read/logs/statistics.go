@@ -58,7 +58,7 @@ func readStatistics(r *Reduced, options ReadOptions) []evidence.Event {
 		from := len(set.Events)
 		part := format.Part{File: options.File, Host: options.Host, Text: excerpt.Text, FirstLine: options.line(excerpt.Line)}
 		if _, err := rdstats.Statistics.Parse(part, &set); err != nil {
-			continue // redaction broke it
+			continue // a producer's
 		}
 		for i := range set.Events[from:] {
 			e := &set.Events[from+i]

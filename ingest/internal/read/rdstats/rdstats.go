@@ -24,7 +24,7 @@ var Statistics = format.Format{Name: "librdkafka statistics", Kind: evidence.Kin
 const Mark = "metadata_cache_cnt"
 
 var (
-	indentedKey = regexp.MustCompile(`(?m)^[ \t]*"` + Mark + `": ?\d+,?$`)
+	indentedKey = regexp.MustCompile(`(?m)^[ \t]*"` + Mark + `":`)
 	start       = regexp.MustCompile(`\{\s*"name": ?"[^"]*#(?:consumer|producer)-\d+"`)
 )
 
@@ -95,8 +95,8 @@ func parse(part format.Part, into *evidence.Set) (format.Result, error) {
 		result.Records++
 		result.Cover(sample.At)
 	}
-	if result.Records == 0 && result.BadLines > 0 {
-		return result.Refuse("no statistics could be read")
+	if result.Records == 0 {
+		return result.Refuse("no consumer's statistics could be read")
 	}
 	into.Events = append(into.Events, events...)
 	return result, nil

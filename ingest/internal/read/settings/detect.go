@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/rdstats"
 	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
@@ -16,8 +17,8 @@ var (
 
 // detect wants a key of Kafka's among lines that are nearly all keys.
 func detect(text string) bool {
-	if strings.Contains(text, "Config values:") {
-		return false // a client's log
+	if strings.Contains(text, "Config values:") || strings.Contains(text, rdstats.Mark) {
+		return false // a client's log, or its statistics
 	}
 	kafka, keys, others, continued := false, 0, 0, false
 	for _, line := range cells.Lines(text) {

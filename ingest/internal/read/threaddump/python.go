@@ -36,7 +36,7 @@ var (
 	// File "/app/pay.py", line 7 in charge
 	faultFrame = regexp.MustCompile(`^File "(.*)", line (\d+|\?+) in (.+)$`)
 
-	pySpyList = regexp.MustCompile(`\[\s*\{\s*"pid"`)
+	pySpyList = regexp.MustCompile(`\[\s*\{\s*"(?:pid|thread_id|thread_name|os_thread_id|active|owns_gil|frames|process_info)"`)
 )
 
 func hasLine(text, mark string, pattern *regexp.Regexp) bool {
