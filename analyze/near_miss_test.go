@@ -97,6 +97,17 @@ var nearMisses = map[diagnosis.Cause]nearMiss{
 		"lag.txt": watch(100, outrun),
 		"app.log": joins(0, 1) + brokerRefuses(5) + brokerRefuses(35) + brokerRefuses(65) + brokerRefuses(95),
 	}.load, diagnosis.UnderProvisioned},
+	diagnosis.BrokerSlow: {"the partitions that lag have different leaders", changed("leader-slow", func(set *evidence.Set) {
+		for i := range set.Topics {
+			set.Topics[i].Leaders = map[int32]int32{0: 1, 1: 1, 2: 2, 3: 2, 4: 3, 5: 3}
+		}
+	}), diagnosis.UnderProvisioned},
+	diagnosis.UnassignedPartitions: {"added partitions that the members take at once", asRecorded("partitions-seen"), diagnosis.Healthy},
+	diagnosis.SharedGroupID:        {"a second instance with a client id of its own", asRecorded("second-instance"), diagnosis.Healthy},
+	diagnosis.StateRestore: {"a restore that is done in two seconds, long before the stall", files{
+		"lag.txt": watch(200, frozen),
+		"app.log": joins(0, 1) + appLine(2, pollThread, "INFO", "stream-thread [worker-1] Restoration took 2000 ms for all active tasks [0_0]"),
+	}.load, diagnosis.Stalled},
 	diagnosis.AccessDenied: {"a connection that drops during authentication", files{
 		"lag.txt": watch(200, frozen), "app.log": clientLine(5, pollThread, "WARN", "Connection to node 1 (kafka-1/192.0.2.5:9092) terminated during authentication."),
 	}.load, diagnosis.Stalled},

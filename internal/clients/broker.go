@@ -70,6 +70,14 @@ var brokerMessages = []Message{
 	routine("as the group coordinator for partition").
 		like("Elected as the group coordinator for partition 17 in epoch 0"),
 
+	// The controller of a KRaft cluster.
+	Says("Fencing broker", ev.BrokerFenced).With("session has timed out").
+		like("[QuorumController id=1] Fencing broker 3 at epoch 20 because its session has timed out."),
+	Says("been granted a controlled shutdown", ev.BrokerStopping).
+		like("[QuorumController id=1] Unfenced broker 3 has requested and been granted a controlled shutdown."),
+	Says("to unfence has been granted", ev.BrokerReturned).
+		like("[QuorumController id=1] The request from broker 3 to unfence has been granted because it has caught up."),
+
 	// KIP-848.
 	Says("joins the consumer group using", ev.MemberAdded).Take("with instance id <instance>").
 		like("[GroupId shop] Static member m1 with instance id pod-0 joins the consumer group using the consumer protocol."),

@@ -100,7 +100,7 @@ var javaMessages = []Message{
 		Take("version: <detail>", "version : <detail>").inCommonWords().like("Kafka version: 3.9.1"),
 	Says("Subscribed to topic(s)", ev.Subscribed).Take("topic(s): <topics>").inCommonWords().
 		like("Subscribed to topic(s): orders, refunds"),
-	Says("Subscribed to pattern", ev.Subscribed).inCommonWords().
+	Says("Subscribed to pattern", ev.Subscribed).Take("pattern: '<pattern>'").inCommonWords().
 		like("Subscribed to pattern: 'orders-.*'"),
 	Says("Subscribed to partition(s)", ev.AssignedManually).Take("partition(s): <partitions>").
 		like("Subscribed to partition(s): orders-0, orders-1"),
@@ -280,11 +280,12 @@ var javaMessages = []Message{
 		like("Connection to node 1 (k1/10.0.0.7:9092) could not be established. Node may not be available."),
 	Says("Bootstrap broker", ev.BrokerUnreachable).With("disconnected").Take("broker <detail>").inCommonWords().
 		like("Bootstrap broker k1:9092 (id: -1 rack: null) disconnected"),
-	Says("Disconnecting from node", ev.BrokerUnreachable).With("timeout").Take("node <detail>").
+	Says("Disconnecting from node", ev.BrokerUnreachable).With("timeout").Take("node <detail>").Because(ev.TimedOut).
 		like("Disconnecting from node 1 due to request timeout."),
 	Says("Error connecting to node", ev.BrokerUnreachable).Take("node <detail>").inCommonWords().
 		like("Error connecting to node k1:9092 (id: 1 rack: null)"),
 	Says("partitions have leader brokers without a matching listener", ev.BrokerUnreachable).
+		Take("including <partitions>").Because(ev.NoLeader).
 		like("3 partitions have leader brokers without a matching listener, including [orders-0]"),
 	Says("LEADER_NOT_AVAILABLE", ev.BrokerUnreachable).With("correlation id").inCommonWords().
 		like("Error while fetching metadata with correlation id 17 : {orders=LEADER_NOT_AVAILABLE}"),

@@ -40,6 +40,8 @@ type Traits struct {
 	PollsOneRecord bool
 	// UsesZooKeeper: its session and its group are kept there, and not by a broker.
 	UsesZooKeeper bool
+	// KeepsState: its tasks have stores, which must be restored before they take records.
+	KeepsState bool
 
 	// ReturnsPollTimeout: it logs a poll timeout under its client id, and returns the same error from the next poll.
 	ReturnsPollTimeout bool

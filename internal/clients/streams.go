@@ -16,6 +16,8 @@ var _ = register(&client{
 	library:   ev.Java,
 	framework: ev.Streams,
 
+	adjustTraits: func(t *Traits) { t.KeepsState = true },
+
 	commits: CommitHabit{Interval: 30 * time.Second, Key: "commit.interval.ms", Always: true},
 	evenAssignment: always("Streams shares out tasks by its own assignor, and overwrites partition.assignment.strategy. " +
 		"Give every instance the same num.stream.threads, and let any warm-up of state finish."),

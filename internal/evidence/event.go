@@ -8,7 +8,7 @@ type EventKind string
 // Membership, as the client or the broker's coordinator tells it.
 const (
 	ClientStarted    EventKind = "client-started" // Detail: the version
-	Subscribed       EventKind = "subscribed"     // Topics
+	Subscribed       EventKind = "subscribed"     // Topics, or a pattern as Detail
 	AssignedManually EventKind = "assigned-manually"
 	Joining          EventKind = "joining"
 	Joined           EventKind = "joined"           // Generation, Member
@@ -78,6 +78,13 @@ const (
 	Unpaused       EventKind = "unpaused"
 	ProcessStarted EventKind = "process-started" // by a supervisor; Detail: the program, unit or container
 	ProcessExited  EventKind = "process-exited"  // Detail as above; Reason, ExitCode
+)
+
+// What the cluster's controller says of a Broker. These are about no group.
+const (
+	BrokerStopping EventKind = "broker-stopping" // a controlled shutdown, which hands over its partitions first
+	BrokerFenced   EventKind = "broker-fenced"   // its heartbeats stopped
+	BrokerReturned EventKind = "broker-returned"
 )
 
 // Client is a family of Kafka client. Empty means unknown.

@@ -147,6 +147,8 @@ type Topic struct {
 	Compacted      bool
 	Leaderless     []int32
 	OutOfSync      []int32 // brokers that hold a replica which is not in sync
+	// Leaders has the partitions that have one. PreferredLeaders are their first replicas, which lead when all is well.
+	Leaders, PreferredLeaders map[int32]int32
 	// HighWatermarks and LogStarts are those read apart from a group, by partition, at Stamp.
 	HighWatermarks map[int32]int64
 	LogStarts      map[int32]int64

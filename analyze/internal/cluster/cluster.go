@@ -1,4 +1,4 @@
-// Package cluster says what the brokers' side means for a group: partitions without a leader, and retention.
+// Package cluster says what the brokers' side means for a group: leaders, outages, new partitions and retention.
 package cluster
 
 import (
@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
-	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -23,16 +22,6 @@ type Cluster struct {
 // During relates the topics to an episode's backlog.
 func During(topics []evidence.Topic, backlog *lag.Backlog, window timespan.Span) *Cluster {
 	return &Cluster{Topics: topics, backlog: backlog, window: window}
-}
-
-// Leaderless reports whether a partition had no leader during the episode.
-func (c *Cluster) Leaderless(t *lag.Track) bool {
-	none := func(p lag.Point) bool { return p.Detail().Leader == evidence.Known[int32](-1) && c.window.Holds(p.At) }
-	// One sample without a leader is an ordinary election.
-	return none(t.Last) || len(lists.Filter(t.Points, none)) > 1 ||
-		slices.ContainsFunc(c.Topics, func(topic evidence.Topic) bool {
-			return topic.Name == t.Topic && slices.Contains(topic.Leaderless, t.Number)
-		})
 }
 
 // OutOfSync lists the brokers whose replicas of a topic have fallen out of sync.

@@ -3,6 +3,7 @@ package episode
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/cluster"
@@ -10,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/incident"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/owners"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
@@ -37,6 +39,10 @@ type Episode struct {
 	RecordTime handling.RecordTime
 	// Overruns are the batches that outlasted the session, where heartbeats wait for the handler.
 	Overruns []handling.Overrun
+	// Outages are those of the incident's time.
+	Outages []*cluster.Outage
+	// Additions are partitions of the group's topics that it has not taken up.
+	Additions []cluster.Addition
 
 	*clientlog.Excerpt
 	*lag.Backlog
@@ -44,16 +50,23 @@ type Episode struct {
 	*stacks.Profile
 	*handling.Lines
 	*cluster.Cluster
+	*cluster.Layout
 	resources.Usage
 
 	set *evidence.Set // this group's share of the evidence
+	// watched reads the offsets of all groups when first called, as few rules get that far.
+	watched func() []Peer
 }
 
 // Of sorts the evidence by group, and works out each group's episode.
 func Of(set *evidence.Set) []*Episode {
 	var episodes []*Episode
-	for _, group := range subjects.Split(set) {
-		episodes = append(episodes, narrow(group, readHistory(group.Evidence)))
+	groups := subjects.Split(set)
+	watched := sync.OnceValue(func() []Peer { return readPeers(groups[0].Watched) })
+	for _, group := range groups {
+		episode := narrow(group, readHistory(group.Evidence, group.BrokerChanges))
+		episode.watched = watched
+		episodes = append(episodes, episode)
 	}
 	return episodes
 }
@@ -63,10 +76,11 @@ type history struct {
 	incident.Evidence
 	config *config.History
 	lines  *handling.Lines
+	layout *cluster.Layout
 	notes  []string
 }
 
-func readHistory(set *evidence.Set) history {
+func readHistory(set *evidence.Set, brokerChanges []evidence.Event) history {
 	written := clientlog.Read(set)
 	configs, configNotes := config.Read(set, written)
 	settings := configs.Latest()
@@ -80,12 +94,14 @@ func readHistory(set *evidence.Set) history {
 		Log: log, Settings: settings, Join: membership.AnyJoined(samples, log),
 		MidBatch: handling.MidBatchTest(lines, offsets, evictions, settings),
 	})
+	layout := cluster.ReadLayout(set.Topics, set.Hints.Until, log)
 	return history{
 		Evidence: incident.Evidence{
 			Log: log, Trends: trends, Members: membership.Follow(samples, evictions, log, trends, settings),
 			Settings: settings, Dumps: set.Dumps, Span: spanOf(log, offsets, samples),
+			Outages: layout.FindOutages(brokerChanges, trends), Additions: layout.FindAdditions(trends),
 		},
-		config: configs, lines: lines, notes: slices.Concat(configNotes, storeNotes, evictionNotes),
+		config: configs, lines: lines, layout: layout, notes: slices.Concat(configNotes, storeNotes, evictionNotes),
 	}
 }
 
@@ -116,9 +132,11 @@ func narrow(group subjects.Group, h history) *Episode {
 		Others: group.Others, Leftover: group.Leftover,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
 		Overruns: meter.Overruns(excerpt), Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,
-		Cluster: cluster.During(set.Topics, backlog, window),
-		Usage:   resources.Measure(set, profile.Threads, underWay, incident.Lead(settings)),
-		set:     set,
+		Cluster: cluster.During(set.Topics, backlog, window), Layout: h.layout,
+		Outages:   lists.Filter(h.Outages, func(o *cluster.Outage) bool { return found != nil && found.Overlaps(o.Span) }),
+		Additions: h.Additions,
+		Usage:     resources.Measure(set, profile.Threads, underWay, incident.Lead(settings)),
+		set:       set,
 	}
 }
 

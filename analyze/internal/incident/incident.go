@@ -7,6 +7,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/cluster"
 	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -27,12 +28,14 @@ type Incident struct {
 
 // Evidence is what an incident is found in.
 type Evidence struct {
-	Log      *clientlog.Log
-	Trends   *lag.Trends
-	Members  *membership.Members
-	Settings config.Settings
-	Dumps    []evidence.ThreadDump
-	Span     timespan.Span // of all the timed evidence
+	Log       *clientlog.Log
+	Trends    *lag.Trends
+	Members   *membership.Members
+	Settings  config.Settings
+	Dumps     []evidence.ThreadDump
+	Outages   []*cluster.Outage
+	Additions []cluster.Addition
+	Span      timespan.Span // of all the timed evidence
 }
 
 const (
@@ -49,7 +52,7 @@ const (
 // Find returns the latest significant trouble, or nil if there was none.
 func Find(ev Evidence) *Incident {
 	ev.Log = withoutBackgroundErrors(ev.Log, ev.Trends, ev.Members.AllEvictions)
-	timed, untimed := ev.merge(slices.Concat(ev.logTroubles(), ev.churnTroubles(), ev.lagTroubles()))
+	timed, untimed := ev.merge(slices.Concat(ev.logTroubles(), ev.churnTroubles(), ev.lagTroubles(), ev.coverageTroubles()))
 	reported := ev.worthReporting(timed)
 	if len(reported) == 0 {
 		return ev.withoutTimes(untimed)

@@ -73,7 +73,7 @@ func (ev Evidence) join(merged []trouble, sign trouble) []trouble {
 	last.Span = last.With(sign.To)
 	last.severity, last.signs = max(last.severity, sign.severity), last.signs+sign.signs
 	last.inLog, last.inOffsets = last.inLog || sign.inLog, last.inOffsets || sign.inOffsets
-	last.open = last.open || sign.open
+	last.open, last.lasts = last.open || sign.open, last.lasts || sign.lasts
 	return merged
 }
 

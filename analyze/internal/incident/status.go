@@ -21,6 +21,9 @@ const (
 )
 
 func (ev Evidence) statusOf(t trouble) diagnosis.Status {
+	if t.lasts {
+		return diagnosis.Ongoing
+	}
 	if t.open && ev.memberStillHeld(t.Span) {
 		return diagnosis.Ongoing // the others may have taken over its partitions, but the fault is still there
 	}

@@ -21,6 +21,7 @@ type trouble struct {
 	inOffsets bool
 	inHandler bool // a record failed
 	open      bool // a member went away and was not seen to come back
+	lasts     bool // it goes on, though the lag does not show it
 }
 
 func (ev Evidence) logTroubles() []trouble {
@@ -109,6 +110,24 @@ func (ev Evidence) lagTroubles() []trouble {
 		if loss, lost := track.Loss(); lost {
 			troubles = append(troubles, trouble{Span: timespan.At(loss.At), severity: clientlog.Major, signs: 1})
 		}
+	}
+	return troubles
+}
+
+// coverageTroubles leave records unread in ways that the group's lag does not count.
+func (ev Evidence) coverageTroubles() []trouble {
+	var troubles []trouble
+	add := func(span timespan.Span, lasts bool) {
+		troubles = append(troubles, trouble{Span: span, severity: clientlog.Major, signs: 1, lasts: lasts})
+	}
+	for _, outage := range ev.Outages {
+		add(outage.Span, outage.Lasts)
+	}
+	for _, addition := range ev.Additions {
+		add(addition.Span, true)
+	}
+	if strangers := ev.Members.Strangers(); strangers.Settled() {
+		add(strangers.Span, true)
 	}
 	return troubles
 }

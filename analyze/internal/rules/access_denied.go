@@ -1,7 +1,11 @@
 package rules
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -38,7 +42,26 @@ func detectAccessDenied(g *episode.Episode) Result {
 	f.claimStill(showsImpact, g, g.Tracks)
 	f.Summary = "The broker refuses the consumer's credentials or permissions" + inBrackets(detail) + "."
 	f.adviseCommand(diagnosis.Mitigate, "Restore the credential, or the ACLs (Read on the topic and the group), "+
-		"then restart any consumer that has stopped.", "kafka-acls.sh --bootstrap-server BROKER:9092 --list "+groupArgument(g))
+		"then restart any consumer that has stopped.", aclCommand(g, refusedTopic(g, detail)))
 	f.advise(diagnosis.Prevent, "Alert on failed authentication, and before certificates and passwords expire.")
 	return found(f)
+}
+
+// namedTopic matches "Not authorized to access topics: [orders, refunds]".
+var namedTopic = regexp.MustCompile(`topics?: \[([\w.-]+)`)
+
+// refusedTopic is the topic that the error names, or else one that the group reads; empty if none is known.
+func refusedTopic(g *episode.Episode, detail string) string {
+	if match := namedTopic.FindStringSubmatch(detail); match != nil {
+		return match[1]
+	}
+	if len(g.Tracks) > 0 {
+		return worst(g, g.Tracks).Topic
+	}
+	for _, e := range slices.Backward(clientlog.OfKind(g.History, evidence.Subscribed)) {
+		if len(e.Topics) > 0 {
+			return e.Topics[0]
+		}
+	}
+	return ""
 }

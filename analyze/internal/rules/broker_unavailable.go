@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
@@ -18,9 +20,11 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.BrokerUnavailable,
 		Title: "A broker can't be reached",
-		What:  "The group's coordinator, or the leader of its partitions, is down or cut off, so the consumers can't fetch or commit.",
-		How: "The Kafka client itself fails to connect, again and again, or a partition has no leader. " +
-			"A refused connection that the application logs is downstream-failure, and a single disconnect is routine.",
+		What:  "The group's coordinator, or the leader of its partitions, is down, frozen or cut off, so the consumers can't fetch or commit.",
+		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time out while the " +
+			"controller or the group tool misses the same broker. A broker that is shut down in good order, or that neither " +
+			"leads the group's partitions nor coordinates it, is no cause. A refused connection that the application logs " +
+			"is downstream-failure.",
 		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
@@ -31,14 +35,23 @@ var _ = register(Rule{
 })
 
 func detectBrokerUnavailable(g *episode.Episode) Result {
-	errors, leaderless := ownErrors(g, evidence.BrokerUnreachable), g.TracksWhere(g.Leaderless)
+	if len(g.Outages) > 0 {
+		var result Result
+		for _, outage := range g.Outages {
+			result.Findings = append(result.Findings, outageFinding(g, outage))
+		}
+		return result
+	}
+	errors := ownErrors(g, evidence.BrokerUnreachable)
 	persistent := clientlog.Occurrences(errors) >= retries
 	if len(errors) == 0 {
 		errors = lostCoordinators(g)
 	}
+	if f := stillBehindOneLeader(g, errors); f != nil {
+		return found(f, needLog)
+	}
 	byClients := slices.ContainsFunc(errors, func(e *clientlog.Event) bool { return e.Client != evidence.Broker })
 	switch {
-	case len(leaderless) > 0:
 	case len(errors) == 0:
 		return silentLog(g, "failed connection to a broker")
 	case g.Incident == nil:
@@ -46,33 +59,94 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 	case !byClients && len(g.Tracks)+len(g.MemberSamples) == 0:
 		return toolNeverConnected(g, errors)
 	}
-	f := &Finding{Step: "A broker can't be reached"}
-	broker, same := commonDetail(errors)
-	if all := lists.Distinct(errors, func(e *clientlog.Event) string { return e.Detail }); len(all) > 1 && broker != "" {
-		broker += " and " + human.Count(len(all)-1, "other")
+	return found(failedConnections(g, errors, persistent))
+}
+
+// failedConnections has only the client's word for it.
+func failedConnections(g *episode.Episode, errors []*clientlog.Event, persistent bool) *Finding {
+	f := &Finding{Step: "A broker can't be reached", Timing: errorTiming(g, errors)}
+	for _, e := range errors {
+		if e.Broker.Known && !slices.Contains(f.Brokers, e.Broker.Value) {
+			f.Brokers = append(f.Brokers, e.Broker.Value)
+		}
 	}
-	if len(errors) > 0 {
-		f.Timing = errorTiming(g, errors)
-		f.claim(provesIf(persistent), "The client failed to reach a broker "+timesBetween(errors)+inBrackets(broker)+".", ends(same)...)
+	slices.Sort(f.Brokers)
+	detail, same := commonDetail(errors)
+	name := "a broker" + inBrackets(detail)
+	if len(f.Brokers) > 0 {
+		name = g.BrokerName(same[0].Broker.Or(f.Brokers[0]))
 	}
-	if len(leaderless) > 0 {
-		f.Timing = seenAt(leaderless[0].Last.At)
-		f.addPartitions(lag.Partitions(leaderless)...)
-		f.claim(proves, "There is no leader for "+trackNames(leaderless)+".", leaderless[0].Last.Quote())
-	} else if f.claimCommitsMove(g) || f.claimRejoinsAmid(g, errors) {
-		f.Summary = "The client fails to reach a broker" + inBrackets(broker) + ", but is served by the others."
-		return found(f)
+	if len(f.Brokers) > 1 {
+		name += " and " + human.Count(len(f.Brokers)-1, "other")
 	}
-	if busy := handlerStacks(g); len(leaderless) == 0 && len(busy) > 1 && len(busy) == len(stacks.Of(g.ThreadsOf(g.Lagging))) {
-		f.claim(contradicts, "Every stack has the consumer in its handler, with records in hand, and not waiting to fetch or commit.", busy[0].Quote())
+	f.claim(provesIf(persistent), "The client failed to reach "+name+" "+timesBetween(errors)+".", ends(same)...)
+	if f.claimCommitsMove(g) || f.claimRejoinsAmid(g, errors) || f.claimNotNeeded(g, errors) {
+		f.Summary = "The client fails to reach " + name + ", but is served by the others."
+		return f
 	}
+	f.claimRecordsInHand(g)
 	f.claimStill(showsImpact, g, g.Tracks)
-	f.Summary = "The consumers can't reach a Kafka broker" + inBrackets(broker) +
-		", so they can't fetch or commit. The application is not at fault."
-	f.adviseCommand(diagnosis.Mitigate, "Check that the broker is up, and reachable at its advertised address from the consumers' hosts.",
+	f.Summary = "The consumers can't reach " + name + ", so they can't fetch or commit. The application is not at fault."
+	f.adviseOnBroker(name)
+	return f
+}
+
+// claimRecordsInHand contradicts where the consumers are held up by their handler, and not by the cluster.
+func (f *Finding) claimRecordsInHand(g *episode.Episode) {
+	if busy := handlerStacks(g); len(busy) > 1 && len(busy) == len(stacks.Of(g.ThreadsOf(g.Lagging))) {
+		f.claim(contradicts, "Every stack has the consumer in its handler, with records in hand, and not waiting to fetch or commit.",
+			busy[0].Quote())
+	}
+}
+
+func (f *Finding) adviseOnBroker(name string) {
+	f.adviseCommand(diagnosis.Mitigate, "Check that "+strings.Replace(name, "a broker", "the broker", 1)+" is up, and can be "+
+		"reached at its advertised address from the consumers' hosts. Restart it if it hangs.",
 		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --unavailable-partitions")
 	f.advise(diagnosis.Prevent, "Replicate the topic and __consumer_offsets over at least three brokers.")
-	return found(f)
+}
+
+// claimNotNeeded contradicts where the errors are about brokers that lead none of the group's partitions, nor coordinate it.
+func (f *Finding) claimNotNeeded(g *episode.Episode, errors []*clientlog.Event) bool {
+	needed := func(e *clientlog.Event) bool { return !e.Broker.Known || g.Serves(e.Broker.Value, g.Tracks, e.At) }
+	if slices.ContainsFunc(errors, needed) {
+		return false
+	}
+	leader, _ := g.LeaderAt(g.Tracks[0].Series, errors[0].At)
+	f.claim(contradicts, "Other brokers lead the group's partitions.", leader.Quote)
+	return true
+}
+
+// stillBehindOneLeader is for a broker that answers the group tool and the controller, and not the consumers.
+func stillBehindOneLeader(g *episode.Episode, errors []*clientlog.Event) *Finding {
+	if len(g.Frozen) == 0 || len(g.Losing) > 0 {
+		return nil
+	}
+	split, follows := splitByLeader(g, g.Tracks)
+	if !follows {
+		return nil
+	}
+	name := g.BrokerName(split.Broker)
+	f := &Finding{Step: "Nothing comes from " + name}
+	f.Brokers = []int32{split.Broker}
+	f.addPartitions(lag.Partitions(split.led)...)
+	f.timeByOffsets(g, split.led)
+	f.events = lists.Filter(errors, func(e *clientlog.Event) bool { return e.Broker == evidence.Known(split.Broker) })
+	if len(f.events) > 0 {
+		f.claim(proves, "The client failed to reach "+name+" "+timesBetween(f.events)+".", ends(f.events)...)
+	}
+	f.claimLeader(supports, g, split)
+	// One partition may stand still for a record's sake, in every group that reads it.
+	spread := len(split.led) > 1 && len(split.controls(memberOf)) > 0
+	if len(f.events) == 0 && !spread {
+		return nil
+	}
+	f.claimPeersLag(provesIf(spread), g, split.Broker)
+	f.claimStill(showsImpact, g, split.led)
+	f.Summary = fmt.Sprintf("The consumers get nothing from %s, which leads %s. They keep up with the other brokers.",
+		name, trackNames(split.led))
+	f.adviseOnBroker(name)
+	return f
 }
 
 // lostCoordinators says nothing of a client that was frozen or evicted, as that loses its coordinator too.

@@ -72,3 +72,19 @@ func moveCommand(g *episode.Episode, offsets map[evidence.Partition]int64) strin
 	return `printf '%s\n' ` + shellescape.QuoteCommand(rows) + " > lagmortem-offsets.csv && " +
 		groupsTool(g, "--reset-offsets --from-file lagmortem-offsets.csv --dry-run")
 }
+
+func describeTopic(topic string) string {
+	return "kafka-topics.sh --bootstrap-server BROKER:9092 --describe --topic " + shellescape.Quote(cmp.Or(topic, "TOPIC"))
+}
+
+// aclCommand lists the literal and the prefixed ACLs that apply to the group and to a topic.
+func aclCommand(g *episode.Episode, topic string) string {
+	return "kafka-acls.sh --bootstrap-server BROKER:9092 --list " + groupArgument(g) +
+		" --topic " + shellescape.Quote(cmp.Or(topic, "TOPIC")) + " --resource-pattern-type match"
+}
+
+// quotaCommand makes three calls, as the tool lists the quotas of clients, of users and of a user's clients apart.
+const (
+	describeQuotas = "kafka-configs.sh --bootstrap-server BROKER:9092 --describe --entity-type "
+	quotaCommand   = describeQuotas + "clients; " + describeQuotas + "users; " + describeQuotas + "users --entity-type clients"
+)

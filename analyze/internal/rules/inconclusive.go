@@ -73,10 +73,6 @@ func (f *Finding) claimLoggedSigns(g *episode.Episode) string {
 	case len(skipped) > 0 && len(failed) == 0:
 		f.claim(showsImpact, "A record was given up on "+timesBetween(skipped)+".", ends(skipped)...)
 		return "Records that fail are skipped after their retries. That loses them, but nothing shows that they hold the group up."
-	case g.Logged(evidence.Restoring):
-		f.claim(showsImpact, "Streams was restoring its state stores.", ends(g.EventsOf(evidence.Restoring))...)
-		return "Kafka Streams is restoring state, and processes nothing on those tasks until it is done. " +
-			"Nothing here shows whether that is all of the lag."
 	case len(failed) > 0:
 		f.claim(showsImpact, "A commit failed "+timesBetween(failed)+".", ends(failed)...)
 		return "A commit failed because the member had lost its place in the group. " +

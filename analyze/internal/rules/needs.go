@@ -149,10 +149,19 @@ var (
 		Command:  fixed("lagmortem analyze EVIDENCE... --link-speed 1Gbit"),
 		Met:      func(g *episode.Episode) bool { return g.Hints.LinkSpeed > 0 || len(troubledLinks(g)) == 0 },
 	}
+	needLeaders = Need{
+		Specific: true,
+		Evidence: fixed("the partitions' leaders"),
+		Command:  func(g *episode.Episode) string { return describeTopic(worst(g, g.Losing).Topic) },
+		// A slow broker holds up a part of the partitions, and leaves their owners waiting in poll.
+		Met: func(g *episode.Episode) bool {
+			return len(g.Losing) == 0 || len(g.Losing) == len(g.Tracks) || keptBusy(g)
+		},
+	}
 	needQuotas = Need{
 		Specific: true,
-		Evidence: fixed("the broker's client quotas"),
-		Command:  fixed("kafka-configs.sh --bootstrap-server BROKER:9092 --describe --entity-type clients"),
+		Evidence: fixed("the broker's quotas for clients and users"),
+		Command:  fixed(quotaCommand),
 		Met: func(g *episode.Episode) bool {
 			// A quota slows a member that waits in poll, and stops none.
 			return len(g.Losing) == 0 || len(g.Threads) > 0 && !g.Starved(g.Lagging)

@@ -69,6 +69,9 @@ func detectNoConsumers(g *episode.Episode) Result {
 		f.claim(supports, "No partition has an owner. The table does not say whether the group is empty or rebalancing.", empty[0].Quote)
 	}
 	f.claimStill(showsImpact, g, g.Tracks)
+	if back := last.At.Sub(empty[len(empty)-1].At); back > 2*lag.ShortestStall && g.Now() == lag.Frozen && !last.Ownerless {
+		f.claim(contradicts, "It has had members again for "+human.Duration(back)+", and offsets still stand still.", last.Quote)
+	}
 	switch total := g.TotalLag(); {
 	case total.Known && isOngoing(g):
 		f.Summary = "The group has no members, and " + human.Count(total.Value, "record") + " " + human.Verb(int(total.Value), "waits.", "wait.")

@@ -113,3 +113,11 @@ func limitName(g *episode.Episode) string {
 	return g.Settings.Spelling(cmp.Or(g.Settings.LimitKey(), clients.MaxPollInterval))
 
 }
+
+// inTense picks the words for trouble that goes on, or for trouble that is past.
+func inTense(g *episode.Episode, present, past string) string {
+	if isPast(g) {
+		return past
+	}
+	return present
+}

@@ -5,6 +5,7 @@
 package subjects
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -22,6 +23,10 @@ type Group struct {
 	Others []evidence.Event
 	// Leftover marks the nameless group of log lines that fit none of the named ones.
 	Leftover bool
+	// BrokerChanges are the controller's lines on brokers that went or came.
+	BrokerChanges []evidence.Event
+	// Watched holds the share of every group whose offsets were read, asked for or not, by name.
+	Watched map[string]*evidence.Set
 }
 
 // Split gives each group the evidence about it that lies within --since and --until. There is always at least one.
@@ -32,12 +37,15 @@ func Split(set *evidence.Set) []Group {
 
 	var groups []Group
 	names, passedOver := shares.worthExplaining()
+	watched := maps.Clone(shares.shares)
+	maps.DeleteFunc(watched, func(name string, share *evidence.Set) bool { return name == "" || len(share.Snapshots) == 0 })
 	leftOut := slices.Concat(shares.othersErrors(), shares.unusedReadings(), passedOverNote(passedOver))
 	for _, name := range names {
 		own := shares.of(name)
 		hasTables := len(own.Snapshots)+len(own.Totals) > 0
 		groups = append(groups, Group{
 			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
+			BrokerChanges: shares.brokerChanges, Watched: watched,
 			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), leftOut),
 		})
 	}
@@ -51,6 +59,8 @@ type sharer struct {
 	common evidence.Set // what every share starts with
 	shares map[string]*evidence.Set
 	others []evidence.Event
+	// brokerChanges are no one group's.
+	brokerChanges []evidence.Event
 	// leftOut holds the files whose readings went to no group.
 	leftOut []string
 	// seenItself marks the groups that have more than a broker's lines.
@@ -136,6 +146,9 @@ func (s *sharer) ofSnapshot(snapshot *evidence.Snapshot) []string {
 func (s *sharer) ofEvent(e *evidence.Event) []string {
 	p := s.processOf(&e.Origin, e.Stream)
 	switch {
+	case e.Kind == evidence.BrokerStopping, e.Kind == evidence.BrokerFenced, e.Kind == evidence.BrokerReturned:
+		s.brokerChanges = append(s.brokerChanges, *e)
+		return nil
 	case e.Client == evidence.Broker:
 		return s.ofBrokersLine(e)
 	case e.Role != evidence.RoleBroker && e.Group != "":

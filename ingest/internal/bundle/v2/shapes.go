@@ -147,6 +147,9 @@ type Topic struct {
 	OutOfSync      []int32         `json:"out_of_sync,omitzero"`
 	HighWatermarks map[int32]int64 `json:"high_watermarks,omitzero"`
 	LogStarts      map[int32]int64 `json:"log_starts,omitzero"`
+
+	Leaders          map[int32]int32 `json:"leaders,omitzero"`
+	PreferredLeaders map[int32]int32 `json:"preferred_leaders,omitzero"`
 }
 
 type Event struct {

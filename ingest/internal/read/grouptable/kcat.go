@@ -40,9 +40,8 @@ func parseKcatTopics(part format.Part, into *evidence.Set) (format.Result, error
 			topic.Partitions, _ = strconv.Atoi(match[2])
 			topic.Stamp = part.Stamp
 		} else if match := kcatPartition.FindStringSubmatch(line); match != nil && topic != nil {
-			if number, _ := cells.Int(match[1]); match[2] == "-1" {
-				topic.Leaderless = append(topic.Leaderless, int32(number))
-			}
+			number, _ := cells.Int(match[1])
+			noteLeader(topic, int32(number), match[2], line)
 		} else if strings.HasPrefix(text, "topic ") {
 			result.Skip(part, index, line, "it has no partition count")
 			topic = nil
@@ -72,9 +71,7 @@ func parseKcatJSON(part format.Part, into *evidence.Set) (format.Result, error) 
 			topic := list.get(listed.Topic, part.Origin(document.Index, ""), true)
 			topic.Partitions, topic.Stamp = len(listed.Partitions), part.Stamp
 			for _, partition := range listed.Partitions {
-				if partition.Leader < 0 {
-					topic.Leaderless = append(topic.Leaderless, partition.Partition)
-				}
+				noteLeader(topic, partition.Partition, strconv.Itoa(int(partition.Leader)), "")
 			}
 		}
 	}

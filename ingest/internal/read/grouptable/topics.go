@@ -74,8 +74,8 @@ func parseTopics(part format.Part, into *evidence.Set) (format.Result, error) {
 		if count, err := strconv.ParseInt(match[2], 10, 32); err == nil {
 			topic.Partitions = int(count)
 			readTopicSettings(line, topic)
-		} else if number, err := strconv.ParseInt(match[3], 10, 32); err == nil && (match[4] == "-1" || cells.Missing(match[4])) {
-			topic.Leaderless = append(topic.Leaderless, int32(number))
+		} else if number, err := strconv.ParseInt(match[3], 10, 32); err == nil {
+			noteLeader(topic, int32(number), match[4], line)
 		}
 		readReplicas(line, topic)
 	}
@@ -93,6 +93,31 @@ func readReplicas(line string, topic *evidence.Topic) {
 			topic.OutOfSync = append(topic.OutOfSync, int32(id))
 		}
 	}
+}
+
+// firstReplica matches "Replicas: 3,1,2", and kcat's "replicas: 3,1,2".
+var firstReplica = regexp.MustCompile(`(?i)\sReplicas:\s*(\d{1,9})\b`)
+
+// noteLeader takes in a partition's row, whose leader is a broker's id, -1 or "none".
+func noteLeader(topic *evidence.Topic, partition int32, leader, row string) {
+	if leader == "-1" || cells.Missing(leader) {
+		topic.Leaderless = append(topic.Leaderless, partition)
+	}
+	setBroker(&topic.Leaders, partition, leader)
+	if match := firstReplica.FindStringSubmatch(row); match != nil {
+		setBroker(&topic.PreferredLeaders, partition, match[1])
+	}
+}
+
+func setBroker(byPartition *map[int32]int32, partition int32, digits string) {
+	id, err := strconv.ParseInt(digits, 10, 32)
+	if err != nil || id < 0 {
+		return
+	}
+	if *byPartition == nil {
+		*byPartition = map[int32]int32{}
+	}
+	(*byPartition)[partition] = int32(id)
 }
 
 func readTopicSettings(line string, topic *evidence.Topic) {

@@ -18,6 +18,7 @@ var brokerMentions = []*regexp.Regexp{
 	regexp.MustCompile(`addr[:=] ?(?P<address>[\w.-]+:\d+),? broker[:=] ?(?P<id>\d+)`),
 	regexp.MustCompile(`(?:[Nn]ode (?:with id |coordinator-|\+)?|consumer/broker/)(?P<id>\d+)\b`),
 	regexp.MustCompile(`(?:broker[ =]|"broker":"|ipv4#|tcp |host=)(?P<address>[\w.-]+:\d+)`),
+	regexp.MustCompile(`(?:Fencing|Unfenced|request from) broker (?P<id>\d+) `),
 }
 
 // Broker returns the broker that the record's first line names.
@@ -55,9 +56,15 @@ func nodeID(digits string) evidence.Maybe[int32] {
 	return evidence.Known(int32(min(n.Value, math.MaxInt32-n.Value)))
 }
 
+// namesLeader reports whether the record gives a partition's position, and with it the partition's leader.
+func (r *Record) namesLeader(kind evidence.EventKind) bool {
+	return (kind == evidence.Resumed || kind == evidence.PositionReset) && r.ListsBroker()
+}
+
 func isAboutBroker(kind evidence.EventKind) bool {
 	switch kind {
-	case evidence.BrokerUnreachable, evidence.CoordinatorLost, evidence.CoordinatorFound, evidence.Throttled, evidence.ProducerFailed:
+	case evidence.BrokerUnreachable, evidence.CoordinatorLost, evidence.CoordinatorFound, evidence.Throttled, evidence.ProducerFailed,
+		evidence.BrokerStopping, evidence.BrokerFenced, evidence.BrokerReturned:
 		return true
 	}
 	return false

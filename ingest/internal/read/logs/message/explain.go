@@ -147,7 +147,7 @@ func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
 
 func (r *Record) event(kind evidence.EventKind) evidence.Event {
 	e, f := r.Who, r.fields
-	e.Kind, e.Detail = kind, f["detail"]
+	e.Kind, e.Detail = kind, cmp.Or(f["detail"], f["pattern"])
 	e.Generation, e.Members = f.count("generation"), f.count("count")
 	e.Limit, e.Duration = f.millis("limit"), f.millis("ms")
 	if duration, err := time.ParseDuration(f["duration"]); err == nil {
@@ -161,7 +161,7 @@ func (r *Record) event(kind evidence.EventKind) evidence.Event {
 	if IsFailure(kind) {
 		r.describeFailure(&e)
 	}
-	if isAboutBroker(kind) {
+	if isAboutBroker(kind) || r.namesLeader(kind) {
 		e.Broker, e.BrokerAddress = r.Broker()
 		if id := nodeID(strings.TrimPrefix(e.Detail, "+")); id.Known {
 			e.Detail = strconv.Itoa(int(id.Value))

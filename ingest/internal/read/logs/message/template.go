@@ -17,7 +17,7 @@ const name = `[^\s,;'"()\[\]{}]+`
 var placeholders = map[string]string{
 	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
 	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`,
-	"members": `.+`, "thread": `.+?`, "duration": `[\d.a-zµ]+`,
+	"members": `.+`, "thread": `.+?`, "pattern": `.+`, "duration": `[\d.a-zµ]+`,
 	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "commits": `\d+`, "ms": `\d+`, "limit": `\d+`,
 }
 

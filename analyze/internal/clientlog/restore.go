@@ -1,0 +1,66 @@
+package clientlog
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Restore is one rebuilding of Kafka Streams' state stores.
+type Restore struct {
+	timespan.Span
+	Events   []*Event
+	Finished bool
+	// Tasks are the numbers of the changelogs' partitions, which are those of the tasks' input too.
+	Tasks []int32
+	// Position and End add up the last offsets that were logged for the Changelogs. One that finished is at its end.
+	Position, End int64
+	Changelogs    int
+	Pace          float64 // records a second; 0 if it was not seen
+}
+
+// betweenRestores is far longer than Streams goes without logging the progress of one.
+const betweenRestores = time.Minute
+
+// LatestRestore returns the episode's last restore, or nil.
+func (x *Excerpt) LatestRestore() *Restore {
+	events := x.EventsOf(evidence.Restoring)
+	if len(events) == 0 {
+		return nil
+	}
+	r := &Restore{}
+	for _, e := range events {
+		began := e.At.Add(-e.Duration)
+		if r.Known() && began.Sub(r.To) > betweenRestores {
+			r = &Restore{}
+		}
+		r.Events, r.Span = append(r.Events, e), r.With(began).With(e.End())
+	}
+	r.measure()
+	return r
+}
+
+func (r *Restore) measure() {
+	named := lists.Filter(r.Events, func(e *Event) bool { return len(e.Partitions) > 0 })
+	changelog := func(e *Event) string { return e.Stream + " " + e.Partitions[0].String() }
+	r.Finished = r.Events[len(r.Events)-1].Reason == evidence.RestoreFinished
+	for _, lines := range lists.Series(named, changelog, func(a, b *Event) int { return a.At.Compare(b.At) }) {
+		r.Tasks = append(r.Tasks, lines[0].Partitions[0].Number)
+		progress := lists.Filter(lines, func(e *Event) bool { return e.Offset.Known && e.EndOffset.Known })
+		if len(progress) == 0 {
+			continue
+		}
+		first, last := progress[0], progress[len(progress)-1]
+		r.End, r.Changelogs = r.End+last.EndOffset.Value, r.Changelogs+1
+		if lines[len(lines)-1].Reason == evidence.RestoreFinished {
+			r.Position += last.EndOffset.Value
+			continue
+		}
+		r.Position, r.Finished = r.Position+min(last.Offset.Value, last.EndOffset.Value), false
+		if last.At.After(first.At) {
+			r.Pace += float64(last.Offset.Value-first.Offset.Value) / last.At.Sub(first.At).Seconds()
+		}
+	}
+}

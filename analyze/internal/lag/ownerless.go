@@ -1,0 +1,53 @@
+package lag
+
+import (
+	"slices"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// Ownerless is a run of samples in which a partition has no owner and no commit, while others have owners.
+type Ownerless struct {
+	*Track
+	First, Last Point
+	// Owned is its last sample with an owner before that. Its Row is nil if there was none.
+	Owned Point
+}
+
+// Span is when the run was seen.
+func (o Ownerless) Span() timespan.Span { return timespan.Of(o.First.At, o.Last.At) }
+
+// Ownerless returns, for each partition, its latest run within a span that outlasts a rebalance while records wait.
+func (t *Trends) Ownerless(span timespan.Span) []Ownerless {
+	var all []Ownerless
+	for _, track := range t.Tracks {
+		var run, latest Ownerless
+		for _, p := range track.positions {
+			switch {
+			case hasOwner(*p.Row):
+				run = Ownerless{Owned: p}
+			case !showsOwners(p.Snapshot):
+			case run.Track == nil || p.Committed != run.First.Committed:
+				run.Track, run.First, run.Last = track, p, p
+			default:
+				run.Last = p
+				if run.Span().Duration() >= ShortestStall && p.Lag.Value > MarkerLag && span.Overlaps(run.Span()) {
+					latest = run
+				}
+			}
+		}
+		if latest.Track != nil {
+			all = append(all, latest)
+		}
+	}
+	return all
+}
+
+func hasOwner(row evidence.Offsets) bool { return row.Member != "" || row.ClientID != "" }
+
+// showsOwners reports whether a row without an owner has none, in a group that has members and is not rebalancing.
+func showsOwners(s *evidence.Snapshot) bool {
+	settled := s.State != evidence.StateRebalancing && s.Protocol != evidence.ProtocolZooKeeper
+	return settled && slices.ContainsFunc(s.Offsets, hasOwner)
+}
