@@ -161,7 +161,7 @@ func (j judgement) open() []answer {
 
 // candidates are the open causes that the verdict may stand for.
 func (j judgement) candidates() []diagnosis.Cause {
-	if settled := j.verdict.Rule.Nature == causal.General && !j.verdict.isGeneral(); settled || len(j.chains) == 0 {
+	if sharpened := j.verdict.Rule.Nature == causal.General && !j.verdict.isGeneral(); sharpened || j.verdict.Settled || len(j.chains) == 0 {
 		return nil
 	}
 	var candidates []diagnosis.Cause

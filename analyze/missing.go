@@ -59,6 +59,7 @@ const forVerdict, forCandidate, forRemoteCause = 100, 10, 1
 func weightOf(j judgement, rule *rules.Rule, need rules.Need) int {
 	noVerdict := len(j.chains) == 0
 	switch {
+	case j.verdict.Settled:
 	case slices.Contains(rule.GivesWayTo, j.cause()):
 		return 2 * forCandidate
 	case !noVerdict && rules.GivesWay(rule.Cause, j.cause()):

@@ -62,6 +62,9 @@ func threadTitle(threads []*stacks.Thread, sampled []stacks.Stack, frame string)
 func stateOf(s stacks.Stack) mark {
 	switch s.Doing {
 	case stacks.InHandler:
+		if s.WaitsOn().Kind == evidence.OnConnectionPool {
+			return mark{"In the handler, waiting for a pooled connection", diagnosis.Bad}
+		}
 		return mark{"In the handler, " + string(s.Wait), diagnosis.Bad}
 	case stacks.InPoll:
 		return mark{"Waiting in poll", diagnosis.Muted}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -112,7 +111,7 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.weighAgainstWork(g, errors, lagging)
 	f.claimLag(g, lagging)
 	caller, service := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), serviceWords(f.WaitsOn)
-	f.Title = "A service that the handler calls " + strings.TrimPrefix(fault.state, "is up, and ")
+	f.Title = "A service that the handler calls " + fault.state
 	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because " + cmp.Or(service, "a service that it calls") +
 		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
@@ -142,7 +141,7 @@ func faultOf(reason evidence.Reason) serviceFault {
 	switch reason {
 	case evidence.RateLimited:
 		return serviceFault{
-			"is up, and has rate limited it", "Have the rate limit of %s raised, or call it less often: more consumers make this worse.",
+			"is rate limiting it", "Make fewer calls to %s, or have its limit raised. More consumers would make this worse.",
 			"Limit the handler's own rate, honour Retry-After, and batch calls where the service allows it.", false,
 		}
 	case evidence.LockTimeout:

@@ -78,6 +78,7 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 		f.is(causal.General)
 		f.Unknown = "Where the time goes is not shown."
 	} else {
+		f.Settled = f.WaitsOn.Name != ""
 		f.Summary += " The time goes to " + stacks.ShortFrame(f.Frame) + prefixed(", waiting on ", dependencyWords(f.WaitsOn)) + "."
 	}
 	f.adviseLookingInto(diagnosis.Mitigate)
@@ -89,7 +90,10 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 
 // claimTimingRise words the change that the log's timing lines show, or returns "".
 func (f *Finding) claimTimingRise(g *episode.Episode, slowed []*lag.Track, before, during timespan.Span) string {
-	was, is := g.StatedTime(before), g.StatedTime(during)
+	was, is := g.StatedTime(timespan.Of(before.From, f.Onset.Earliest)), g.StatedTime(during)
+	if !was.Known() {
+		was = g.StatedTime(before)
+	}
 	if !was.Known() || !is.Known() || is.Mean < clearlySlower*was.Mean {
 		return ""
 	}

@@ -65,10 +65,12 @@ func detectPaused(g *episode.Episode) Result {
 	}
 	f.addTracks(still)
 	f.addEvents(pauses)
+	f.preferHostNames()
 	idle := stacks.WaitsInPoll(pollers)
 	f.claim(provesIf(idle || last.At.IsZero()), "The consumer was paused"+at(last.End())+", and no resume follows.", last.Quote())
 	f.Summary = "The consumer was paused" + at(last.End()) + " and never resumed, so it polls and gets no records from " + trackNames(still) + "."
 	if idle {
+		f.Settled = true
 		_, quote := waitingInPoll(pollers)
 		f.claim(supports, "It still polls, and no worker is at work that it could be waiting for.", quote)
 	} else if !last.At.IsZero() {

@@ -63,7 +63,11 @@ func (p *Place) addEvictions(evictions []*membership.Eviction) {
 func (p *Place) addThreads(threads []*stacks.Thread) {
 	p.Threads = merged(p.Threads, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Name })...)
 	p.Hosts = merged(p.Hosts, lists.Distinct(threads, func(t *stacks.Thread) string { return t.Host })...)
-	// A host's name says more than an address that could not be tied to it.
+	p.preferHostNames()
+}
+
+// preferHostNames drops addresses that could not be tied to the names, which say more.
+func (p *Place) preferHostNames() {
 	if named := lists.Filter(p.Hosts, func(host string) bool { return !evidence.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}

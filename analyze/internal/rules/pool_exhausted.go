@@ -60,13 +60,15 @@ func detectPoolExhausted(g *episode.Episode) Result {
 	if len(timeouts) > 0 {
 		f.Timing, f.timings = errorTiming(g, timeouts), nil
 		f.Frame, f.WaitsOn, f.events = firstFrame(own), dependencyOfErrors(timeouts), timeouts
-		f.claimPoolTimeouts(timeouts, own)
 	} else {
 		f.WaitsOn = waiting[0].WaitsOn()
 	}
 	if seenWaiting {
 		f.claimWaiting(provesIf(inTrouble(g)), waiting, busy)
 		f.Onset.Earliest = time.Time{} // a pool times out only long after it ran out
+	}
+	if len(timeouts) > 0 {
+		f.claimPoolTimeouts(timeouts, own)
 	}
 	if seenWaiting || len(own) > 0 {
 		f.ActsWithin = 0 // it fails whichever record comes next, however late

@@ -93,7 +93,7 @@ func detectProducerBlocked(g *episode.Episode) Result {
 	f.claimLag(g, lagging)
 	topic, brokers := cmp.Or(f.WaitsOn.Name, "its output topic"), brokerWords(f.Brokers)
 	f.Summary = "The handler" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " can't write to " + topic + prefixed(": ", reason) +
-		prefixed(", for want of ", brokers) + ". The records that it reads are not at fault."
+		prefixed(". It lacks ", brokers) + ". The records that it reads are not at fault."
 	f.adviseCommand(diagnosis.Mitigate, "Bring back "+cmp.Or(brokers, "the broker that "+topic+" lacks")+
 		"; the consumers then go on by themselves. This shows the topic's leaders and in-sync replicas.",
 		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --topic "+shellescape.Quote(cmp.Or(f.WaitsOn.Name, "TOPIC")))
@@ -122,7 +122,7 @@ func (f *Finding) claimFailedSends(g *episode.Episode, errors []*clientlog.Event
 	}
 	f.Brokers = missingBrokers(g, f.WaitsOn.Name, errors, fault)
 	f.claim(provesIf(clientlog.Occurrences(errors) >= retries && len(g.Still)+len(g.Evictions) > 0),
-		"Sends"+prefixed(" to ", f.WaitsOn.Name)+" failed "+timesBetween(same)+inBrackets(cmp.Or(same[0].Detail, string(fault.reason)))+".", ends(same)...)
+		"Sends"+prefixed(" to ", f.WaitsOn.Name)+" failed "+timesBetween(same)+cmp.Or(prefixed(": ", fault.words), inBrackets(same[0].Detail))+".", ends(same)...)
 	return fault.words
 }
 

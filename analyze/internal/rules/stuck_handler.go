@@ -137,6 +137,7 @@ func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
 	}
 	f.Summary += ". Tuning will not fix this."
 	f.claimStill(showsImpact, g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
+	f.Settled = f.WaitsOn.Kind == evidence.OnDatabase && slices.ContainsFunc(signs.held, hangs)
 	f.adviseOnHang(blamed)
 	f.adviseSplitting(g)
 }

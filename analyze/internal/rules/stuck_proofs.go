@@ -79,13 +79,14 @@ func callHangs(g *episode.Episode, signs suspects) *Finding {
 		outlasted := slices.ContainsFunc(g.Evictions, func(e *membership.Eviction) bool {
 			return e.Return != nil && thread.MayBe(e.Consumer) && e.Batch().Duration() > span
 		})
-		if outlasted || last.Wait == stacks.Parked && len(g.WorkersOf([]*stacks.Thread{thread})) > 0 && last.WaitsOn().Kind == "" && !slices.Contains(g.Workers, thread) {
+		awaitsThread := !thread.Worker && last.Wait == stacks.Parked && last.WaitsOn().Kind == ""
+		if outlasted || awaitsThread && len(g.WorkersOf([]*stacks.Thread{thread})) > 0 {
 			continue
 		}
 		harms := len(gone) > 0 || len(g.Frozen) > 0 || inTrouble(g) && len(asleep) > 2
 		f, bearing := &Finding{}, provesIf(harms && !thread.Guessed)
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: thread %s %s, so one call never returned.",
-			thread.Name, last.UnchangedWords(span)), first.Quote(), last.Quote())
+		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: %s %s, so one call never returned.",
+			threadWords(thread.Name), last.UnchangedWords(span)), first.Quote(), last.Quote())
 		return f
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
@@ -29,7 +30,7 @@ func heldThreads(g *episode.Episode, gone []*membership.Eviction) []*stacks.Thre
 		return held
 	}
 	workers := lists.Filter(g.Doers(g.ThreadsOf(g.Still)), func(t *stacks.Thread) bool {
-		return slices.Contains(g.Workers, t) && (hangs(t) || neverMoves(t))
+		return t.Worker && (hangs(t) || neverMoves(t))
 	})
 	return append(workers, lists.Filter(held, func(t *stacks.Thread) bool {
 		return !slices.ContainsFunc(workers, func(worker *stacks.Thread) bool { return worker.Process == t.Process })
@@ -121,7 +122,10 @@ func lateHalf(stay []stacks.Stack) []stacks.Stack {
 
 func subjectOfThreads(threads []*stacks.Thread) string {
 	if len(threads) == 1 {
-		return "Thread " + threads[0].Name + " is"
+		return human.Capital(threadWords(threads[0].Name)) + " is"
+	}
+	if threads[0].Worker {
+		return human.Count(len(threads), "worker thread") + " are"
 	}
 	return human.Count(len(threads), "consumer thread") + " are"
 }
@@ -130,4 +134,12 @@ func subjectOfThreads(threads []*stacks.Thread) string {
 func wakesOnSocket(t *stacks.Thread) bool {
 	stay := t.LastStay()
 	return len(stay) > 0 && stacks.UsualWait(stay) == stacks.OnSocket && !hangs(t)
+}
+
+// threadWords leaves Go's "goroutine 7" as it is.
+func threadWords(name string) string {
+	if strings.HasPrefix(name, "goroutine ") {
+		return name
+	}
+	return "thread " + name
 }

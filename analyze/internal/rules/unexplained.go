@@ -31,7 +31,10 @@ func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplaine
 			told[errorKey(e)] = true
 		}
 	}
-	errors := lists.Filter(g.EventsOf(errorKinds...), func(e *clientlog.Event) bool { return !told[errorKey(e)] })
+	errors := lists.Filter(g.EventsOf(errorKinds...), func(e *clientlog.Event) bool {
+		bareRetry := e.Is(evidence.HandlerFailed) && e.Detail == "" && len(told) > 0 // of an error that another line names
+		return !told[errorKey(e)] && !bareRetry
+	})
 	folds := lists.Series(errors, errorKey, inLogOrder)
 	for i := range folds {
 		folds[i] = oncePerLine(folds[i])

@@ -27,7 +27,9 @@ type Thread struct {
 	Consumer   *clientlog.Consumer // its side in the logs, if known
 	// Guessed means that no frame, log line or sibling shows it to be a consumer's.
 	Guessed bool
-	Stacks  []Stack
+	// Worker means that it does not poll, and is handed the records.
+	Worker bool
+	Stacks []Stack
 
 	log string // its process's, if known
 }

@@ -75,6 +75,7 @@ func followWorkers(dumps []*evidence.ThreadDump, known *consumerThreads) []*Thre
 			key := known.keyOf(dump, &dump.Threads[i])
 			if byKey[key] == nil {
 				byKey[key] = known.newThread(dump, &dump.Threads[i])
+				byKey[key].Worker = true
 				if consumers := known.consumersIn(dump); len(consumers) == 1 {
 					byKey[key].Consumer = consumers[0]
 				}
