@@ -93,7 +93,7 @@ func ruledOutOf(j judgement) []diagnosis.RuledOut {
 		case outcome.Against == "":
 		case outcome.FromSilence:
 			silent = append(silent, entry)
-		case slices.ContainsFunc(j.story(), func(l link) bool { return slices.Contains(rule.GivesWayTo, l.Rule.Cause) }):
+		case slices.ContainsFunc(j.story(), func(l link) bool { return slices.Contains(rule.GivesWayToIn(j.profile), l.Rule.Cause) }):
 			alike = append(alike, entry)
 		default:
 			others = append(others, entry)

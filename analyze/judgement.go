@@ -166,7 +166,7 @@ func (j judgement) candidates() []diagnosis.Cause {
 	}
 	var candidates []diagnosis.Cause
 	for _, a := range j.open() {
-		if rules.GivesWay(a.rule.Cause, j.cause()) && !slices.Contains(candidates, a.rule.Cause) {
+		if rules.GivesWayIn(j.profile, a.rule.Cause, j.cause()) && !slices.Contains(candidates, a.rule.Cause) {
 			candidates = append(candidates, a.rule.Cause)
 		}
 	}

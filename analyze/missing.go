@@ -60,9 +60,9 @@ func weightOf(j judgement, rule *rules.Rule, need rules.Need) int {
 	noVerdict := len(j.chains) == 0
 	switch {
 	case j.verdict.Settled:
-	case slices.Contains(rule.GivesWayTo, j.cause()):
+	case slices.Contains(rule.GivesWayToIn(j.profile), j.cause()):
 		return 2 * forCandidate
-	case !noVerdict && rules.GivesWay(rule.Cause, j.cause()):
+	case !noVerdict && rules.GivesWayIn(j.profile, rule.Cause, j.cause()):
 		return forCandidate
 	case rule.CanExplain(j.verdict.Rule), noVerdict && !need.Specific:
 		return forRemoteCause

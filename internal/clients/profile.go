@@ -125,6 +125,12 @@ func (p Profile) Traits() Traits {
 	return traits
 }
 
+// CanHoldUpHeartbeats reports whether a slow handler can cost a member its session.
+func (p Profile) CanHoldUpHeartbeats() bool {
+	traits := p.Traits()
+	return traits.HeartbeatsStopInHandler || traits.HeartbeatsOnEventLoop
+}
+
 // KeepHeartbeatsGoing says what to change in a handler that holds them up. It has no full stop.
 func (p Profile) KeepHeartbeatsGoing() string {
 	switch traits := p.Traits(); {

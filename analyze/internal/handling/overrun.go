@@ -48,7 +48,7 @@ const (
 // Overruns lists them in time order. One that only a silence shows could as well be a frozen process,
 // so it counts only among several.
 func (m Meter) Overruns(log *clientlog.Excerpt) []Overrun {
-	if traits := m.Settings.Traits(); !traits.HeartbeatsStopInHandler && !traits.HeartbeatsOnEventLoop {
+	if !m.Settings.CanHoldUpHeartbeats() {
 		return nil
 	}
 	refusals := lists.Filter(log.EventsOf(evidence.MemberRejected, evidence.SessionExpired), func(e *clientlog.Event) bool {

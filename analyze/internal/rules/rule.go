@@ -29,7 +29,9 @@ type Rule struct {
 	Charts        []charts.ID
 	// Applies is set for a cause that only some clients can have. For the others it is no open question.
 	Applies func(clients.Profile) bool
-	Detect  func(*episode.Episode) Result
+	// GivesWayOnly limits some of the causes in GivesWayTo to the clients in which the two look alike.
+	GivesWayOnly map[diagnosis.Cause]func(clients.Profile) bool
+	Detect       func(*episode.Episode) Result
 	// DetectOn is set for a general cause, to judge some partitions apart from the others.
 	DetectOn func(*episode.Episode, []*lag.Track) Result
 }
@@ -89,9 +91,26 @@ func (r *Rule) CanExplain(other *Rule) bool {
 
 // GivesWay reports whether, with less evidence, one cause may end up as the other.
 func GivesWay(from, to diagnosis.Cause) bool {
-	leadsThere := func(next diagnosis.Cause) bool { return next == to || GivesWay(next, to) }
+	return givesWay(from, to, func(rule *Rule) []diagnosis.Cause { return rule.GivesWayTo })
+}
+
+// GivesWayIn is GivesWay for one client.
+func GivesWayIn(client clients.Profile, from, to diagnosis.Cause) bool {
+	return givesWay(from, to, func(rule *Rule) []diagnosis.Cause { return rule.GivesWayToIn(client) })
+}
+
+// GivesWayToIn is GivesWayTo for one client.
+func (r *Rule) GivesWayToIn(client clients.Profile) []diagnosis.Cause {
+	return lists.Filter(r.GivesWayTo, func(cause diagnosis.Cause) bool {
+		only := r.GivesWayOnly[cause]
+		return only == nil || only(client)
+	})
+}
+
+func givesWay(from, to diagnosis.Cause, next func(*Rule) []diagnosis.Cause) bool {
+	leadsThere := func(cause diagnosis.Cause) bool { return cause == to || givesWay(cause, to, next) }
 	return to == diagnosis.Inconclusive || slices.ContainsFunc(registered, func(rule *Rule) bool {
-		return rule.Cause == from && slices.ContainsFunc(rule.GivesWayTo, leadsThere)
+		return rule.Cause == from && slices.ContainsFunc(next(rule), leadsThere)
 	})
 }
 

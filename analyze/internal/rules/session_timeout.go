@@ -71,7 +71,7 @@ func detectSessionTimeout(g *episode.Episode) Result {
 		f.Summary = "The broker no longer knew " + whose(f.Members) + " when it next heard from it."
 		f.Unknown = "Its heartbeats may have been lost, or an older client may have left for not polling, without a word."
 	}
-	if traits := g.Settings.Traits(); traits.HeartbeatsStopInHandler || traits.HeartbeatsOnEventLoop {
+	if g.Settings.CanHoldUpHeartbeats() {
 		f.Unknown = "In " + g.Settings.Name() + " a handler can hold up the heartbeats, so a slow one is the usual reason."
 		f.advise(diagnosis.Mitigate, g.Settings.KeepHeartbeatsGoing()+".")
 	}

@@ -41,7 +41,10 @@ var _ = register(Rule{
 	Remedy:  tuning.Remedy{Change: tuning.SizeBatch},
 	Charts:  []charts.ID{charts.SlowBatches, charts.Members, charts.Threads},
 	Applies: func(p clients.Profile) bool { return p.LimitKey() != "" },
-	Detect:  detectSlowProcessing,
+	GivesWayOnly: map[diagnosis.Cause]func(clients.Profile) bool{
+		diagnosis.SessionTimeout: clients.Profile.CanHoldUpHeartbeats,
+	},
+	Detect: detectSlowProcessing,
 })
 
 func detectSlowProcessing(g *episode.Episode) Result {
@@ -69,10 +72,6 @@ func detectSlowProcessing(g *episode.Episode) Result {
 	}
 	if g.RecordTime.Measured() && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
 		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), g.Settings.LimitWords(g.Settings.PollInterval.Duration())))
-	}
-	traits := g.Settings.Traits()
-	if (traits.WarnsOfPollTimeout || traits.ReturnsPollTimeout) && g.Logged(evidence.SessionExpired, evidence.MemberRejected) {
-		return ruledOut("The session was lost with no poll timeout before it, and this client's heartbeats do not wait for the handler.")
 	}
 	return cannotTell(needLog, needDumps)
 }
