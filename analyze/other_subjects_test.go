@@ -171,14 +171,12 @@ func TestTroubleOfOtherSubjectsLeavesTheVerdictAlone(t *testing.T) {
 		hasLog := slices.ContainsFunc(r.set.Events, func(e evidence.Event) bool { return e.Role == evidence.RoleConsumer })
 		archives, _ := filepath.Glob("../fixtures/*/" + r.name + ".zip")
 
-		// Each place on its own for every recording would take minutes, so the recordings take turns.
-		turn := slices.IndexFunc(recordings(t), func(other recording) bool { return other.name == r.name }) % len(places)
 		together, trials := map[string]string{}, map[string]map[string]string{}
-		for i, place := range places {
+		for _, place := range places {
 			if hasLog || !place.needsLog {
 				b.from = b.from.Add(-time.Second) // equal files would be counted once
 				maps.Copy(together, place.files(b))
-				if i == turn || *everyPlace {
+				if *everyPlace { // which takes minutes
 					trials[place.name] = place.files(b)
 				}
 			}

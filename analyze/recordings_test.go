@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,25 +31,31 @@ var loadRecordings = sync.OnceValues(func() ([]recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all []recording
-	for _, file := range files {
-		base := strings.TrimSuffix(file, ".expected.json")
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		expected, err := replay.ParseExpectation(text)
-		if err != nil {
-			return nil, err
-		}
-		observed, err := ingest.Load(base + ".zip")
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, recording{filepath.Base(base), evidence.Open(observed), expected})
+	all, failures := make([]recording, len(files)), make([]error, len(files))
+	var loading sync.WaitGroup
+	for i, file := range files {
+		loading.Go(func() { all[i], failures[i] = loadRecording(file) })
 	}
-	return all, nil
+	loading.Wait()
+	return all, errors.Join(failures...)
 })
+
+func loadRecording(expectation string) (recording, error) {
+	base := strings.TrimSuffix(expectation, ".expected.json")
+	text, err := os.ReadFile(expectation)
+	if err != nil {
+		return recording{}, err
+	}
+	expected, err := replay.ParseExpectation(text)
+	if err != nil {
+		return recording{}, err
+	}
+	observed, err := ingest.Load(base + ".zip")
+	if err != nil {
+		return recording{}, err
+	}
+	return recording{filepath.Base(base), evidence.Open(observed), expected}, nil
+}
 
 func recordings(t *testing.T) []recording {
 	t.Helper()
