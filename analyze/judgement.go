@@ -166,7 +166,9 @@ func (j judgement) candidates() []diagnosis.Cause {
 	}
 	var candidates []diagnosis.Cause
 	for _, a := range j.open() {
-		if rules.GivesWayIn(j.profile, a.rule.Cause, j.cause()) && !slices.Contains(candidates, a.rule.Cause) {
+		// Behind an exact verdict, only the nearest causes are worth a thought.
+		near := j.verdict.isGeneral() || slices.Contains(a.rule.GivesWayTo, j.cause())
+		if near && rules.GivesWayIn(j.profile, a.rule.Cause, j.cause()) && !slices.Contains(candidates, a.rule.Cause) {
 			candidates = append(candidates, a.rule.Cause)
 		}
 	}

@@ -73,6 +73,8 @@ func detectStuckHandler(g *episode.Episode) Result {
 	switch {
 	case len(returned) > 0 && len(gone) <= len(returned):
 		return ruledOut("The handler came back after " + human.Count(membership.EvictionCount(returned), "eviction") + ".")
+	case len(g.Evictions) == 0 && clientlog.Occurrences(g.EventsOf(evidence.CommitFailed, evidence.MemberRejected)) >= retries:
+		return ruledOut("The handler keeps coming back, to find that its member was dropped.")
 	case waiting && len(gone) == 0:
 		return ruledOut("The consumer threads are waiting in poll, not in the handler.")
 	case commitsMove(g) && len(g.Evictions) == 0:

@@ -43,6 +43,9 @@ func zoneWarnings(sources []evidence.Source) []string {
 	if len(assumed) == 0 {
 		return nil
 	}
+	if len(assumed) > 2 { // the first screen has no room for a list of paths, and each source says how its times were read
+		assumed = []string{human.Count(len(assumed), "file")}
+	}
 	return []string{fmt.Sprintf("Times in %s name no zone and were read as UTC; --timezone changes that.", human.List(assumed))}
 }
 
