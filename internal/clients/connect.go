@@ -108,3 +108,9 @@ var connectMessages = []Message{
 	Throws("Tolerance exceeded in error handler", ev.BadRecord).
 		like("org.apache.kafka.connect.errors.ConnectException: Tolerance exceeded in error handler"),
 }
+
+// IsWorkersOwn recognises the consumers with which a Connect worker reads its own three topics. They never join their group.
+func IsWorkersOwn(clientID, group string) bool {
+	store, named := strings.CutPrefix(clientID, group+"-")
+	return named && (store == "offsets" || store == "configs" || store == "statuses")
+}

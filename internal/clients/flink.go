@@ -7,6 +7,11 @@ var _ = register(&client{
 	library:   ev.Java,
 	framework: ev.Flink,
 	turn:      beforeItsLibrary,
+	adjustTraits: func(t *Traits) {
+		t.LeaveStoredOffsets = "Flink restores its offsets from its checkpoint, so moving the group's does not help. If the gap " +
+			"is acceptable, set the source's auto.offset.reset to earliest, or start it from OffsetsInitializer.earliest() " +
+			"without that state."
+	},
 	messages: []Message{
 		Says("Failed to commit consumer offsets for checkpoint", ev.CommitDelayed).unlessThrown().
 			like("Failed to commit consumer offsets for checkpoint 74"),

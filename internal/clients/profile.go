@@ -61,6 +61,8 @@ type Traits struct {
 	// RequestOutlastsLimits: request.timeout.ms must stay above the session timeout and the poll interval.
 	RequestOutlastsLimits bool
 
+	// LeaveStoredOffsets says how to get past an offset that is gone, where offsets are kept outside the group.
+	LeaveStoredOffsets string
 	// PollGapMetric names its metric of the longest time between two polls, if it has one.
 	PollGapMetric string
 	// KeepAlive says how a long handler keeps the heartbeats going, if it can.

@@ -8,6 +8,10 @@ var _ = register(&client{
 	library:   ev.Java,
 	framework: ev.Spark,
 	turn:      beforeItsLibrary,
+	adjustTraits: func(t *Traits) {
+		t.LeaveStoredOffsets = "Spark keeps its offsets in its checkpoint, so moving the group's does not help. If the gap " +
+			"is acceptable, run the query once with failOnDataLoss=false, and it goes on from the oldest record that is left."
+	},
 	messages: []Message{
 		Says("Some data may be lost. Recovering from the earliest", ev.OutOfRange, ev.PositionReset).Take("earliest offset: <target>").
 			like("Some data may be lost. Recovering from the earliest offset: 900"),

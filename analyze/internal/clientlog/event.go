@@ -17,10 +17,21 @@ import (
 type Event struct {
 	evidence.Event
 	Consumer *Consumer // nil if the log does not tell
+	// Ending is the exit, close or restart that shows an error to have been fatal, where its own line does not say so.
+	Ending *Event
 }
 
 // Quote points to the event's line.
 func (e *Event) Quote() cite.Quote { return cite.Of(e.Origin, evidence.KindLog) }
+
+// Record identifies a log record, which may give several events that each quote another of its lines.
+type Record struct {
+	File string
+	Line int
+}
+
+// Record is the log record that gave the event.
+func (e *Event) Record() Record { return Record{e.File, e.Line} }
 
 // End is the time of the event's last repeat.
 func (e *Event) End() time.Time { return timespan.Later(e.At, e.Last) }
@@ -84,7 +95,7 @@ func NamedForOtherWork(thread string) bool { return otherWork.MatchString(thread
 func (e *Event) Bystander() bool {
 	pollersKnown := e.Consumer == nil || len(e.Consumer.Threads) > 0
 	notAPoller := e.Elsewhere() && pollersKnown && !IsBackgroundThread(e.Thread)
-	return !e.EndedProcess && (notAPoller || e.ServesOthers())
+	return !e.EndedProcess && e.Ending == nil && (notAPoller || e.ServesOthers())
 }
 
 // Span reaches from the event to its last repeat.

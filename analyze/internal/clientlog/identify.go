@@ -111,6 +111,9 @@ func (l *Log) describe(c *Consumer, set *evidence.Set) {
 	if len(starts) == 0 {
 		starts = configDumpTimes(set.Settings, c)
 	}
+	if len(starts) == 0 {
+		starts = supervisedStarts(c)
+	}
 	c.Starts = slices.CompactFunc(starts, func(a, b time.Time) bool { return a.Sub(b).Abs() < time.Second })
 }
 
@@ -153,5 +156,18 @@ func configDumpTimes(settings []evidence.Settings, c *Consumer) []time.Time {
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
+	return times
+}
+
+// supervisedStarts are those of the program that was started most often, as replicas' supervisors may share its name.
+func supervisedStarts(c *Consumer) []time.Time {
+	programs := lists.Series(OfKind(c.Events, evidence.ProcessStarted), func(e *Event) string { return e.File + e.Detail }, byTime)
+	if len(programs) == 0 {
+		return nil
+	}
+	var times []time.Time
+	for _, e := range lists.Most(programs, func(starts []*Event) int { return len(starts) }) {
+		times = append(times, e.At)
+	}
 	return times
 }

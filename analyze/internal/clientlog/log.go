@@ -32,7 +32,7 @@ func Read(set *evidence.Set) *Log {
 	for _, consumer := range log.Consumers {
 		log.describe(consumer, set)
 	}
-	return log
+	return log.withDeaths()
 }
 
 // dateUntimedEvents gives a bare stack trace the time of the record before it.
@@ -57,7 +57,7 @@ func (l *Log) WithHistory(history []*Event) *Log {
 		log.Consumers = append(log.Consumers, &copied)
 	}
 	for _, e := range history {
-		copied := &Event{Event: e.Event, Consumer: copies[e.Consumer]}
+		copied := &Event{Event: e.Event, Consumer: copies[e.Consumer], Ending: e.Ending}
 		if copied.Consumer != nil {
 			copied.Consumer.Events = append(copied.Consumer.Events, copied)
 		}

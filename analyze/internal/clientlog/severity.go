@@ -18,6 +18,9 @@ func (e *Event) Severity() Severity {
 	if e.Bystander() || e.Is(evidence.DownstreamError) && e.Elsewhere() {
 		return Harmless
 	}
+	if e.Is(evidence.ProducerFailed) && e.Reason == evidence.RecordTooLarge {
+		return Minor
+	}
 	return SeverityOf(e.Kind)
 }
 

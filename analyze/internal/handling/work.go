@@ -50,6 +50,19 @@ func (l *Lines) WorkOf(c *clientlog.Consumer, span timespan.Span) Work {
 	return work
 }
 
+// HighestHandled is the highest offset that a record line is known to give for a partition, whose topic it may leave out.
+func (l *Lines) HighestHandled(partition evidence.Partition) evidence.Maybe[int64] {
+	var highest evidence.Maybe[int64]
+	for _, a := range l.each {
+		named := a.LastPartition.Value
+		its := a.LastPartition.Known && named.Number == partition.Number && (named.Topic == "" || named.Topic == partition.Topic)
+		if its && a.LastOffset.Known {
+			highest = evidence.Known(max(highest.Value, a.LastOffset.Value))
+		}
+	}
+	return highest
+}
+
 func (w *Work) add(a *evidence.Activity) {
 	if w.First == nil {
 		w.First = a

@@ -26,7 +26,8 @@ type trouble struct {
 
 func (ev Evidence) logTroubles() []trouble {
 	var troubles []trouble
-	signs := lists.Filter(ev.Log.History, func(e *clientlog.Event) bool { return e.Severity() != clientlog.Harmless })
+	history := lag.WithoutMarkerResets(ev.Log.History)
+	signs := lists.Filter(history, func(e *clientlog.Event) bool { return e.Severity() != clientlog.Harmless })
 	for _, e := range signs {
 		t := trouble{Span: e.Span(), severity: e.Severity(), signs: e.Times(), inLog: true}
 		t.open = e.Is(evidence.ConsumerDied, evidence.OutOfMemory) && !ev.Log.JoinedAfter(e.Consumer, e.End())
@@ -44,6 +45,9 @@ func (ev Evidence) logTroubles() []trouble {
 	seeks := clientlog.SameOffsetAgain(clientlog.OfKind(ev.Log.History, evidence.Sought))
 	if clientlog.Occurrences(seeks) >= repeated {
 		troubles = append(troubles, trouble{Span: clientlog.SpanOf(seeks), severity: clientlog.Minor, signs: 1, inLog: true})
+	}
+	for _, run := range lists.Filter(clientlog.UncommittedRuns(ev.Log.History), lag.OutlastsAnyCommit) {
+		troubles = append(troubles, trouble{Span: clientlog.SpanOf(run), severity: clientlog.Minor, signs: 1, inLog: true})
 	}
 	if notices := ev.Members.HoldingUp(ev.Log.History); notices != nil && len(ev.Trends.Tracks) == 0 {
 		troubles = append(troubles, trouble{Span: clientlog.SpanOf(notices), severity: clientlog.Minor, signs: 1, inLog: true})

@@ -59,6 +59,7 @@ func detectMemberChurn(g *episode.Episode) Result {
 		f.blameInstanceID(g, fenced)
 	case len(loops) > 0:
 		f.blameRestarts(loops[0])
+		f.claimExits(g)
 	case g.RebalancesOften(g.Events):
 		joins := g.EventsOf(evidence.Joined, evidence.GroupStabilized)
 		f.Timing = churnTiming(g, clientlog.SpanOf(joins))
@@ -122,7 +123,7 @@ func (f *Finding) blameInstanceID(g *episode.Episode, fenced []*clientlog.Event)
 func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 	starts := c.RestartLoop()
 	lines := lists.Filter(c.Events, func(e *clientlog.Event) bool {
-		return e.Is(evidence.Subscribed, evidence.ClientStarted) && !e.At.Before(starts[0])
+		return e.Is(evidence.Subscribed, evidence.ClientStarted, evidence.ProcessStarted) && !e.At.Before(starts[0])
 	})
 	if len(lines) == 0 {
 		lines = c.Events
@@ -135,6 +136,26 @@ func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 	how := fmt.Sprintf("%s in %s", human.Times(len(starts)), human.Duration(starts[len(starts)-1].Sub(starts[0])))
 	f.claim(proves, sentence(c.Name)+" was started "+how+".", ends(lines)...)
 	f.Summary = sentence(c.Name) + " keeps restarting (" + how + "), and the group rebalances each time."
+}
+
+// claimExits tells what a supervisor saw of processes that did not end in good order.
+func (f *Finding) claimExits(g *episode.Episode) {
+	exits := g.EventsOf(evidence.ProcessExited)
+	failed := lists.Filter(exits, func(e *clientlog.Event) bool { return e.Reason == evidence.FailedExit || e.Reason == evidence.Killed })
+	if len(failed) == 0 {
+		return
+	}
+	last, how := failed[len(failed)-1], "fail"
+	if last.Reason == evidence.Killed {
+		how = "get killed"
+	} else if last.ExitCode.Known {
+		how = fmt.Sprintf("exit with status %d", last.ExitCode.Value)
+	}
+	text := "Its supervisor saw the process " + how + " " + timesBetween(failed)
+	if exits[len(exits)-1].Reason == evidence.GaveUp {
+		text += ", and no longer restarts it"
+	}
+	f.claim(supports, text+".", ends(failed)...)
 }
 
 // namesTheReason is for churn that is no symptom of dropped members, but what drops them.

@@ -1,7 +1,11 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -21,7 +25,7 @@ var _ = register(Rule{
 		What: "The offset was moved, by a person, by a seek, or by auto.offset.reset. " +
 			"A jump back brings lag and duplicates; a jump ahead loses records.",
 		How: "The committed offset falls, or a backlog vanishes while the group has no members, " +
-			"or the client logs that its offset was out of range.",
+			"or the client logs that its offset was out of range. With no reset policy it then fails, and skips nothing.",
 		Do: "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
 	},
 	Harm:   causal.PositionLost,
@@ -31,27 +35,13 @@ var _ = register(Rule{
 	Detect: detectOffsetReset,
 })
 
-// reset is an offset that was out of range, and where the client went instead.
-type reset struct {
-	partition evidence.Partition
-	from, to  *clientlog.Event
+// outOfRange returns the episode's offsets that were gone, apart from transaction markers.
+func outOfRange(g *episode.Episode) []*clientlog.Event {
+	return clientlog.OfKind(lag.WithoutMarkerResets(g.Events), evidence.OutOfRange)
 }
 
-func outOfRangeResets(g *episode.Episode) []reset {
-	var resets []reset
-	pending := map[evidence.Partition]*clientlog.Event{}
-	for _, e := range g.EventsOf(evidence.OutOfRange, evidence.PositionReset) {
-		if !e.Offset.Known || len(e.Partitions) == 0 {
-			continue
-		}
-		partition := e.Partitions[0]
-		if e.Is(evidence.OutOfRange) {
-			pending[partition] = e
-		} else if from := pending[partition]; from != nil {
-			resets, pending[partition] = append(resets, reset{partition, from, e}), nil
-		}
-	}
-	return resets
+func outOfRangeResets(g *episode.Episode) []clientlog.Reset {
+	return clientlog.Resets(lag.WithoutMarkerResets(g.Events))
 }
 
 func detectOffsetReset(g *episode.Episode) Result {
@@ -59,15 +49,15 @@ func detectOffsetReset(g *episode.Episode) Result {
 	inTables := f.claimJumps(g)
 	for i, reset := range outOfRangeResets(g) {
 		if !inTables {
-			f.addJump(reset.partition, reset.to.Offset.Value-reset.from.Offset.Value)
+			f.addJump(reset.Partition, reset.Distance())
 		}
 		if i == 0 {
-			f.Timing = firstOf(f.Timing, seenAt(reset.from.At))
+			f.Timing = firstOf(f.Timing, seenAt(reset.From.At))
 			f.claim(proves, fmt.Sprintf("Offset %d of %s was out of range, and the client moved to %d.",
-				reset.from.Offset.Value, reset.partition, reset.to.Offset.Value), reset.from.Quote(), reset.to.Quote())
+				reset.From.Offset.Value, reset.Partition, reset.To.Offset.Value), reset.From.Quote(), reset.To.Quote())
 		}
 	}
-	gone, beyond := g.EventsOf(evidence.OutOfRange), g.TracksWhere((*lag.Track).Overshoots)
+	gone, beyond := outOfRange(g), g.TracksWhere((*lag.Track).Overshoots)
 	switch {
 	case f.Lost.Known:
 		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.",
@@ -75,6 +65,8 @@ func detectOffsetReset(g *episode.Episode) Result {
 	case f.Repeats.Known:
 		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.",
 			partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
+	case slices.ContainsFunc(gone, hasNoResetPolicy):
+		return found(failsOutOfRange(g, lists.Filter(gone, hasNoResetPolicy)))
 	case len(gone) > 0:
 		f.Timing = seenAt(gone[0].At)
 		f.addPartitions(gone[0].Partitions...)
@@ -97,6 +89,37 @@ func detectOffsetReset(g *episode.Episode) Result {
 	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, "+
 		"or a topic that was created anew.")
 	return found(f)
+}
+
+func hasNoResetPolicy(e *clientlog.Event) bool { return e.Reason == evidence.NoResetPolicy }
+
+// failsOutOfRange is for a consumer that may not move its position, and so fails at every start.
+func failsOutOfRange(g *episode.Episode, gone []*clientlog.Event) *Finding {
+	f := &Finding{Title: "The consumer's offset is out of range", Step: "The offset to read from is no longer in the log"}
+	f.Brings, f.Shows = effects(stopsConsumer), []causal.Effect{} // the failures come after it, so their lag is not why
+	f.Remedy = new(tuning.NotThePollSettings("the offset to read from is gone. Give the consumer a new one.").AtAnySpeed())
+	f.Timing = seenAt(gone[0].At)
+	which := "The consumer's offset"
+	for _, e := range slices.Backward(lists.Filter(gone, (*clientlog.Event).NamesRecord)) {
+		f.addPartitions(e.Partitions[0])
+		which = fmt.Sprintf("Offset %d of %s", e.Offset.Value, e.Partitions[0])
+	}
+	f.claim(proves, "An offset was out of range, with no policy to reset it by, "+timesBetween(gone)+".", ends(gone)...)
+	f.Summary = which + " is no longer in the log, and the consumer has no reset policy, so it fails there at every start. " +
+		"Nothing was skipped, but records that retention deleted can't be read any more."
+	target := "TOPIC"
+	if len(f.Partitions) > 0 {
+		target = fmt.Sprintf("%s:%d", cmp.Or(f.Partitions[0].Topic, target), f.Partitions[0].Number)
+	}
+	if own := g.Settings.Traits().LeaveStoredOffsets; own != "" {
+		f.advise(diagnosis.Mitigate, own)
+	} else {
+		f.adviseCommand(diagnosis.Mitigate, "If the gap is acceptable, stop the group and move it to the oldest record that is left. "+
+			dryRunWarning, groupsTool(g, "--reset-offsets --topic "+shellescape.Quote(target)+" --to-earliest --dry-run"))
+	}
+	f.advise(diagnosis.Fix, "Find out why the offset is gone: retention that is shorter than the consumer's downtime, "+
+		"or a topic that was created anew. Have the missing records sent again from their source.")
+	return f
 }
 
 // claimJumps tells of the first jump that the tables show, and says how to undo them all.

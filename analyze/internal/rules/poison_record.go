@@ -2,8 +2,7 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -17,19 +16,19 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.PoisonRecord,
 		Title: "One record fails again and again",
-		What:  "The deserializer or the handler throws on one record, the consumer goes back to it, and nothing behind it in that partition is read.",
-		How: "The same offset fails repeatedly, and is never skipped. If the error is a refused connection or a timeout, any record would fail, " +
-			"and the cause is downstream-failure.",
-		Do: "Look at the record, then fix the code or skip the record. Limit retries and send what still fails to a dead-letter topic. " +
-			"No poll setting helps.",
-		GivesWayTo: causes(diagnosis.Stalled),
+		What: "The deserializer or the handler throws on one record, a retry or a restart goes back to it, " +
+			"and its partition's committed offset never gets past it.",
+		How: "One offset fails repeatedly while other records pass, or one error ends the process after every restart " +
+			"while a committed offset stands still. If the error is about a service or a pool, any record would fail.",
+		Do: "Look at the record, then fix the code or skip the record. Limit retries and send what still fails to a " +
+			"dead-letter topic. A record that is too large needs a higher size limit. No poll setting helps.",
+		GivesWayTo: causes(diagnosis.Stalled, diagnosis.ConsumerDied, diagnosis.MemberChurn),
 	},
 	Harm:   causal.Standstill,
 	Brings: effects(holdsHandler, overrunsBatch, stopsConsumer, burnsCPU),
@@ -39,177 +38,89 @@ var _ = register(Rule{
 	Detect: detectPoisonRecord,
 })
 
+// detectPoisonRecord tries each way in which such a record shows, those that say the most about it first.
 func detectPoisonRecord(g *episode.Episode) Result {
-	failures := lists.Filter(g.EventsOf(evidence.BadRecord, evidence.HandlerFailed), func(e *clientlog.Event) bool { return !e.ServesOthers() })
-	if len(failures) == 0 && !g.Logged(evidence.Sought, evidence.ConsumerDied) {
+	failed := len(recordFailures(g))+len(frequentErrors(g))+len(oversized(g)) > 0
+	died := g.Logged(evidence.ConsumerDied)
+	switch {
+	case !failed && !died && !g.Logged(evidence.Sought):
 		return silentLog(g, "failed record")
-	}
-	if commitsMove(g) && (g.Incident == nil || g.Incident.Status == diagnosis.Ongoing && !g.Logged(evidence.ConsumerDied)) {
+	case commitsMove(g) && (g.Incident == nil || isOngoing(g) && !died):
 		return ruledOut("Every partition's committed offset moves, so no record holds one up.")
-	}
-	if g.Incident == nil {
+	case g.Incident == nil:
 		return cannotTell(needOffsets)
 	}
-	if blocked := blockedPartitions(g, failures); len(blocked) > 0 {
-		if len(blocked) >= retries && firstFrame(failures) == "" && !g.Logged(evidence.BadRecord) {
-			return cannotTell(needLog) // whatever record comes next fails, as in an outage, and no error says why
-		}
-		return poisonAtOffset(g, blocked, failures)
-	}
-	detail, same := commonDetail(failures)
-	unreadable := slices.ContainsFunc(same, func(e *clientlog.Event) bool { return e.Is(evidence.BadRecord) })
-	still := lists.Filter(laggingOf(g, same), g.StoodStill)
-	if len(same) == 0 || !unreadable && (clientlog.Occurrences(same) < retries || len(still) == 0) {
-		return cannotTell(needOffsets)
-	}
-	f := &Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
-	f.Timing = errorTiming(g, same)
-	f.addEvents(same)
-	f.addPartitions(lag.Partitions(still)...)
-	f.claim(supports, "The same error was logged "+timesBetween(same)+inBrackets(detail)+".", ends(same)...)
-	f.claimStill(showsImpact, g, still)
-	f.Summary = "A record" + prefixed(" of ", trackNames(still)) + " fails again and again" + inBrackets(detail) +
-		"; the log does not give its offset. Tuning will not fix this."
-	for _, track := range lists.First(still, 1) {
-		f.adviseCommand(diagnosis.Investigate, "Look at the first uncommitted records of "+track.String()+". This only reads.",
-			readCommand(track.Partition, track.Last.Committed.Value, min(g.Settings.PollRecords.Value, max(track.Last.Lag.Value, 1))))
-	}
-	f.adviseOnPoison()
-	return found(f)
-}
-
-// blockedPartitions returns the blockingFailures of each partition that has some, the most tried first.
-func blockedPartitions(g *episode.Episode, failures []*clientlog.Event) [][]*clientlog.Event {
-	byPartition := func(events []*clientlog.Event) map[evidence.Partition][]*clientlog.Event {
-		on := map[evidence.Partition][]*clientlog.Event{}
-		for _, e := range lists.Filter(events, func(e *clientlog.Event) bool { return len(e.Partitions) > 0 }) {
-			on[e.Partitions[0]] = append(on[e.Partitions[0]], e)
-		}
-		return on
-	}
-	failed, sought := byPartition(failures), byPartition(g.EventsOf(evidence.Sought))
-	// After a failure Spring seeks on all of the batch's partitions, so where records are named, seeks add none.
-	for _, candidates := range []map[evidence.Partition][]*clientlog.Event{failed, sought} {
-		var blocked [][]*clientlog.Event
-		for _, partition := range slices.SortedFunc(maps.Keys(candidates), evidence.Partition.Compare) {
-			if same := blockingFailures(g, failed[partition], sought[partition]); len(same) > 0 {
-				blocked = append(blocked, same)
+	for _, find := range []func(*episode.Episode) *Finding{recordTooLarge, recordRetried, recordCrashes, recordUnnamed} {
+		if f := find(g); f != nil {
+			if !g.HasOffsetSeries() {
+				return found(f, needOffsets)
 			}
-		}
-		if len(blocked) > 0 {
-			slices.SortStableFunc(blocked, func(a, b []*clientlog.Event) int { return clientlog.Occurrences(b) - clientlog.Occurrences(a) })
-			return blocked
+			return found(f)
 		}
 	}
-	return nil
+	if _, errors := commonDetail(recordFailures(g)); len(errors) > 0 && blamesDependency(errors[0]) {
+		return ruledOut("Records fail on something that the handler depends on" + inBrackets(errors[0].Detail) +
+			", as any record would.")
+	}
+	return cannotTell(needOffsets)
 }
 
-// blockingFailures returns the failures of, or the seeks back to, the one offset that the group did not get past.
-func blockingFailures(g *episode.Episode, failures, seeks []*clientlog.Event) []*clientlog.Event {
-	skips := g.EventsOf(evidence.RecordSkipped)
-	blocks := func(e *clientlog.Event) bool {
-		if !e.Offset.Known || len(e.Partitions) == 0 {
-			return false
-		}
-		if track := g.Track(e.Partitions[0]); track != nil && len(track.During(nearEpisode(g))) >= 2 {
-			phase, still := g.StillPhase(track)
-			atTheEnd := track.Last.Committed.Value <= e.Offset.Value && track.Last.Lag.Value <= lag.MarkerLag
-			return still && phase.Last.Committed.Value <= e.Offset.Value || atTheEnd
-		}
-		return !slices.ContainsFunc(skips, func(skip *clientlog.Event) bool { return !skip.Offset.Known || skip.Offset == e.Offset })
-	}
-	same := clientlog.SameOffsetAgain(lists.Filter(failures, blocks))
-	if clientlog.Occurrences(same) >= retries || len(same) > 0 && same[0].Is(evidence.BadRecord) {
-		return same
-	}
-	// Spring names no record as it retries, but seeks back to it each time.
-	if seeks = clientlog.SameOffsetAgain(lists.Filter(seeks, blocks)); clientlog.Occurrences(seeks) >= retries {
-		return seeks
-	}
-	if clientlog.Occurrences(same) == 2 {
-		return same
-	}
-	return nil
+func recordFailures(g *episode.Episode) []*clientlog.Event {
+	failures := g.EventsOf(evidence.BadRecord, evidence.HandlerFailed)
+	return lists.Filter(failures, func(e *clientlog.Event) bool { return !e.ServesOthers() })
 }
 
-func poisonAtOffset(g *episode.Episode, blocked [][]*clientlog.Event, failures []*clientlog.Event) Result {
-	repeated := blocked[0]
-	partition, offset := repeated[0].Partitions[0], repeated[0].Offset.Value
-	errors := repeated
-	if repeated[0].Is(evidence.Sought) && len(failures) > 0 {
-		errors = failures
-	}
-	detail, same := commonDetail(errors)
-	f := &Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(same)}}
-	f.Timing = poisonTiming(g, repeated)
-	f.addEvents(repeated)
-	f.events = append(f.events, same...)
-	f.addPartitions(partition)
-	failure := "makes the handler throw"
-	if same[0].Is(evidence.BadRecord) {
-		failure = "can't be read"
-	} else if len(failures) == 0 {
-		failure = "is retried again and again"
-	}
-	track := g.Track(partition)
-	held := track != nil && g.StoodStill(track)
-	lasting := clientlog.Occurrences(repeated) >= retries || held || g.Logged(evidence.ConsumerDied)
-	proved := lasting && len(failures) > 0
-	f.claim(provesIf(proved), fmt.Sprintf("Offset %d of %s was tried %s%s.", offset, partition, timesBetween(repeated), inBrackets(detail)),
-		append(ends(repeated), same[0].Quote())...)
-	if held {
-		f.claimStill(supports, g, []*lag.Track{track})
-	}
-	f.Summary = fmt.Sprintf("The record at offset %d of %s %s%s, and holds up everything behind it. Tuning will not fix this.",
-		offset, partition, failure, inBrackets(detail))
+// refusesValue matches the errors with which a working database turns one row down.
+var refusesValue = regexp.MustCompile(`(?i)violat(es|ion).*constraint|constraint ?(violat|fail)|integrity(error|constraint)|` +
+	`duplicate (key|entry)|data(error|truncation)|(value|data) too l(ong|arge)|invalid (input syntax|byte sequence)|` +
+	`numeric field overflow|out of range (for|value)|cannot be null`)
 
-	f.claimOtherBlocked(blocked[1:])
-	record := fmt.Sprintf("offset %d of %s", offset, partition)
-	skippable := proved && isOngoing(g) && !repeated[0].Is(evidence.Sought)
-	look := diagnosis.Investigate
-	if skippable {
-		look = diagnosis.Mitigate // so that it comes before the step that loses the record
+// blamesDependency reports whether an error is about what the handler calls, so that any record would have met it.
+func blamesDependency(e *clientlog.Event) bool {
+	if e.Reason != "" {
+		return e.Reason != evidence.RecordTooLarge
 	}
-	f.adviseCommand(look, "Look at "+record+". This only reads.", readCommand(partition, offset, 1))
-	loses := "that record"
-	if track != nil && track.Last.Committed.Known && track.Last.Committed.Value < offset {
-		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled",
-			human.Count(offset-track.Last.Committed.Value, "uncommitted record"))
-	}
-	if skippable {
-		f.adviseCommand(diagnosis.Mitigate, "To skip "+record+", stop the group and move its offset, which loses "+loses+
-			". "+dryRunWarning, moveCommand(g, map[evidence.Partition]int64{partition: offset + 1}))
-	}
-	f.adviseOnPoison()
-	return found(f)
+	return e.Is(evidence.DownstreamError) || e.WaitsOn.Kind != "" && !refusesValue.MatchString(e.Detail)
 }
 
-func (f *Finding) claimOtherBlocked(others [][]*clientlog.Event) {
-	if len(others) == 0 {
-		return
+func isUnreadable(e *clientlog.Event) bool { return e.Is(evidence.BadRecord) && !blamesDependency(e) }
+
+// committedDuring returns the partitions, other than the suspects, on which the group got on within a span.
+func committedDuring(g *episode.Episode, span timespan.Span, suspects []evidence.Partition) []*lag.Track {
+	return g.TracksWhere(func(t *lag.Track) bool {
+		points := t.During(span)
+		return span.Known() && len(points) > 1 && !slices.Contains(suspects, t.Partition) &&
+			points[len(points)-1].Committed.Value-points[0].Committed.Value > lag.MarkerLag
+	})
+}
+
+func (f *Finding) claimOthersPass(passing []*lag.Track) {
+	if len(passing) > 0 {
+		f.claim(supports, "Meanwhile the group got on with "+trackNames(passing)+".", passing[0].Last.Quote())
 	}
-	var records []string
-	for _, same := range others {
-		f.addPartitions(same[0].Partitions[0])
-		records = append(records, fmt.Sprintf("offset %d of %s", same[0].Offset.Value, same[0].Partitions[0]))
+}
+
+func newPoisonFinding(errors []*clientlog.Event) *Finding {
+	return &Finding{Step: "A record fails again and again", Place: Place{Frame: firstFrame(errors)}}
+}
+
+// thrownWords is " in Orders.save (the error)", as far as that is known.
+func thrownWords(frame, detail string) string {
+	return prefixed(" in ", stacks.ShortFrame(frame)) + inBrackets(detail)
+}
+
+// outlast makes the finding go on for as long as its partition stands still, whatever else its owner gets done.
+func (f *Finding) outlast(g *episode.Episode, track *lag.Track) {
+	f.Over, f.ActsWithin = time.Time{}, 0
+	if track != nil && g.StoodStill(track) && !f.Onset.Earliest.IsZero() {
+		// Some frameworks log a failure only after several silent retries.
+		f.Onset.Earliest = timespan.Earlier(f.Onset.Earliest, stillTiming(g, track).Onset.Latest)
 	}
-	f.claim(supports, "The same goes for "+human.List(records)+".", others[0][0].Quote())
-	f.Summary += " A record holds up " + human.Count(len(others), "other partition") + " too."
 }
 
 func (f *Finding) adviseOnPoison() {
 	f.advise(diagnosis.Fix, "Make "+cmp.Or(stacks.ShortFrame(f.Frame), "the consumer")+
 		" cope with such a record, or stop its producer from writing one.")
-	f.advise(diagnosis.Prevent, "Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
-}
-
-// poisonTiming goes on for as long as the partition stays before the record, whatever else its owner gets done.
-func poisonTiming(g *episode.Episode, failures []*clientlog.Event) causal.Timing {
-	timing := errorTiming(g, failures)
-	timing.Over, timing.ActsWithin = time.Time{}, 0
-	if track := g.Track(failures[0].Partitions[0]); track != nil && g.StoodStill(track) && !timing.Onset.Earliest.IsZero() {
-		// Some frameworks log a failure only after several silent retries.
-		timing.Onset.Earliest = timespan.Earlier(timing.Onset.Earliest, stillTiming(g, track).Onset.Latest)
-	}
-	return timing
+	f.advise(diagnosis.Prevent,
+		"Limit the retries, and send a record that still fails, or can't be deserialized, to a dead-letter topic.")
 }

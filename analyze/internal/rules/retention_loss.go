@@ -39,12 +39,12 @@ func detectRetentionLoss(g *episode.Episode) Result {
 	f := &Finding{Step: "Retention deletes unread records"}
 	lost := map[evidence.Partition]int64{}
 	for _, reset := range outOfRangeResets(g) {
-		if skipped := reset.to.Offset.Value - reset.from.Offset.Value; skipped > 0 {
-			if lost[reset.partition] += skipped; len(f.Claims) == 0 {
-				f.Timing = seenAt(reset.from.At)
+		if skipped := reset.Distance(); skipped > 0 {
+			if lost[reset.Partition] += skipped; len(f.Claims) == 0 {
+				f.Timing = seenAt(reset.From.At)
 				f.claim(proves, fmt.Sprintf("Offset %d of %s was gone when the consumer asked for it, and it went on from %d.",
-					reset.from.Offset.Value, reset.partition, reset.to.Offset.Value),
-					reset.from.Quote(), reset.to.Quote())
+					reset.From.Offset.Value, reset.Partition, reset.To.Offset.Value),
+					reset.From.Quote(), reset.To.Quote())
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func detectRetentionRisk(g *episode.Episode) Result {
 		f.adviseOnRetention()
 		return found(f)
 	}
-	if slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }) && !g.Logged(evidence.OutOfRange) {
+	if slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }) && len(outOfRange(g)) == 0 {
 		return ruledOut("Every committed offset is still in the log.")
 	}
 	return cannotTell(needLiveCapture, needLog)

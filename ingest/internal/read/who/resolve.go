@@ -19,6 +19,7 @@ func Resolve(set *evidence.Set) {
 			s.Workload = cmp.Or(s.Workload, strings.Join(s.telling(s.file), "-"))
 		}
 	}
+	r.joinStatusReports()
 	// Files whose names say nothing go first, so that one named for somebody else finds its place taken.
 	companions := slices.DeleteFunc(slices.Clone(all), func(s *source) bool { return s.form == isLog })
 	slices.SortStableFunc(companions, func(a, b *source) int { return cmp.Compare(len(a.telling(a.file)), len(b.telling(b.file))) })
@@ -36,6 +37,19 @@ type resolver struct {
 	set       *evidence.Set
 	all, logs []*source
 	joined    map[*source][]*source // by log
+}
+
+// joinStatusReports gives an untimed report on clients, such as Connect's status, to the one log that has those clients.
+func (r *resolver) joinStatusReports() {
+	timed := filter(r.logs, func(log *source) bool { return len(log.lines) > 0 })
+	r.logs = slices.DeleteFunc(r.logs, func(s *source) bool {
+		own := filter(timed, func(log *source) bool { return log.Role != evidence.RoleBroker && log.clientIDs.meets(s.clientIDs) })
+		isReport := len(s.lines) == 0 && len(own) == 1
+		if isReport {
+			r.join(s, own[0], clue{because: "going by the client ids", proves: true})
+		}
+		return isReport
+	})
 }
 
 // place joins a source to the log of its process, if there is one.

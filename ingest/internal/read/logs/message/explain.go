@@ -123,7 +123,7 @@ func (r *Record) Events(onConsumerThread bool) []evidence.Event {
 func (r *Record) kinds(onConsumerThread bool) []evidence.EventKind {
 	stated, raised := r.Match.row(statement), r.Match.row(thrown)
 	switch {
-	case stated.Final:
+	case stated.Final, clients.IsWorkersOwn(r.Who.ClientID, r.Who.Group):
 		return nil
 	case IsOtherClient(&r.Line):
 		return r.otherClientsKinds()
