@@ -5,16 +5,37 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-func TestASessionIsSizedFromTheBatch(t *testing.T) {
-	overran := func(library evidence.Client, batch time.Duration, record RecordTime, lag int64) Input {
-		return Input{
-			Remedy: Remedy{Change: SizeBatch, HoldsHeartbeats: true}, Client: profile{Family: library, BlocksLoop: true},
-			LongestBatch: batch, RecordTime: record, Load: Load{LargestLag: lag},
+func overran(library evidence.Client, batch time.Duration, record RecordTime, lag int64) Input {
+	return Input{
+		Remedy: Remedy{Change: SizeBatch, HoldsHeartbeats: true}, Client: profile{Family: library, BlocksLoop: true},
+		LongestBatch: batch, RecordTime: record, Load: Load{LargestLag: lag},
+	}
+}
+
+func TestASessionIsTriedInTheClientsOwnSpelling(t *testing.T) {
+	// The backlog makes a batch of 150 s.
+	kafkaJS, ruby := overran(evidence.KafkaJS, 40*time.Second, each(500*ms), 300), overran(evidence.RubyKafka, 40*time.Second, each(500*ms), 300)
+	for _, test := range []struct {
+		in      Input
+		setting string
+		want    diagnosis.Outcome
+	}{
+		{kafkaJS, "sessionTimeout=100000", diagnosis.EvictedAgain},
+		{kafkaJS, "sessionTimeout=300000", diagnosis.Survives},
+		{ruby, "session_timeout=100", diagnosis.EvictedAgain},
+		{ruby, "session_timeout=300", diagnosis.Survives},
+	} {
+		if got, err := Rehearse(test.in, set(test.setting)); err != nil || got.Outcome != test.want {
+			t.Errorf("%s: got %s, %v", test.setting, got.Summary, err)
 		}
 	}
+}
+
+func TestASessionIsSizedFromTheBatch(t *testing.T) {
 	for name, test := range map[string]struct {
 		in            Input
 		snippet, cure string

@@ -21,12 +21,13 @@ type Proposal struct {
 	// File is a whole configuration, or nil. What it leaves out goes back to the client's default,
 	// and keys that mean nothing here pass, as applications keep their own in such files.
 	File map[string]string
-	// Set changes single settings, after File. Each key must be a consumer setting.
+	// Set changes single settings, after File. Each key must be a consumer setting, and may be spelt as the client does.
 	Set map[string]string
 }
 
 // applyTo returns the incident under the proposed settings, and the keys of Set that play no part in it.
 func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
+	p.Set = underKafkasKeys(in.Client, p.Set)
 	values := map[string]string{}
 	maps.Copy(values, p.File)
 	maps.Copy(values, p.Set)
@@ -71,6 +72,24 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 		return in, nil, fmt.Errorf("%s would refuse these settings: %w", in.Client.Name(), err)
 	}
 	return in, ignored, nil
+}
+
+// underKafkasKeys lets people try a setting as the advice printed it: "sessionTimeout", or ruby-kafka's seconds.
+func underKafkasKeys(profile clients.Profile, set map[string]string) map[string]string {
+	set = maps.Clone(set)
+	for _, key := range clients.Keys {
+		own := profile.Spelling(key)
+		text, given := set[own]
+		if !given || own == key {
+			continue
+		}
+		if inSeconds := profile.InOwnUnit(key, 1000) == 1; inSeconds {
+			text = strings.TrimSpace(text) + "000"
+		}
+		delete(set, own)
+		set[key] = text
+	}
+	return set
 }
 
 func parseValue(profile clients.Profile, key, text string) (Value, error) {

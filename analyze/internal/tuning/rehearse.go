@@ -134,7 +134,11 @@ func (r *rehearsal) longestBatch(times RecordTime) (batch time.Duration, isBound
 	}
 	if r.evicted() && !r.tried.Client.Has(clients.MaxPollRecords) && model.batch(1) < r.then.limit() {
 		batch = max(r.then.nextBatch(), r.then.limit())
-		r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
+		if r.then.nextBatch() > r.then.LongestBatch {
+			r.step("A batch holds all that was fetched, and a partition's backlog takes %s.", human.Duration(batch))
+		} else {
+			r.step("The application handles several records between two polls, and that took %s or more.", human.Duration(batch))
+		}
 		return batch, r.then.LongestBatch <= r.then.limit()
 	}
 	r.step("%s.", human.Capital(r.tried.mark(clients.MaxPollRecords, model.sum(records))))
