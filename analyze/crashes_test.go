@@ -49,12 +49,13 @@ func stopsAt(first, other int) func(int) []row {
 func TestARecordIsBlamedOnlyWhereOthersPass(t *testing.T) {
 	const never = 1000
 	oneStops, bothStop := watch(200, stopsAt(50, never)), watch(200, stopsAt(50, 50))
-	fails := func(to int, exception string) string {
-		return joins(0, 1) + repeatedly(51, to, 3, func(second int) string {
+	failures := func(from, to int, exception string) string {
+		return repeatedly(from, to, 3, func(second int) string {
 			return appLine(float64(second), pollThread, "ERROR", "Failed on partition orders-0 at offset 1250") +
 				exception + "\n\tat com.shop.Orders.save(Orders.java:1)\n"
 		})
 	}
+	fails := func(to int, exception string) string { return joins(0, 1) + failures(51, to, exception) }
 	crashes := func(to int, exception string) string {
 		return pythonLine(0, "INFO", "Starting") + repeatedly(51, to, 10, func(second int) string {
 			return pythonLine(second, "INFO", "Working") + traceback(exception)
@@ -92,6 +93,11 @@ func TestARecordIsBlamedOnlyWhereOthersPass(t *testing.T) {
 		"one offset fails on a refused connection": {
 			files{"lag.txt": oneStops, "app.log": fails(200, "java.net.ConnectException: Connection refused")},
 			diagnosis.DownstreamFailure, true, false, "refused"},
+		"one record fails, and then an outage stops the other partition": {
+			files{"lag.txt": watch(200, stopsAt(50, 100)), "app.log": fails(200, bad), "other.log": strings.NewReplacer(
+				"orders-0 at offset 1250", "orders-1 at offset 1500", "consumer-orders-1", "consumer-orders-2",
+			).Replace(joins(0, 1) + failures(101, 200, "java.net.ConnectException: Connection refused"))},
+			diagnosis.PoisonRecord, true, true, "behind it. Tuning will not fix this.\n"},
 		"the database turns one row down": {
 			files{"lag.txt": oneStops, "app.log": fails(200,
 				"org.postgresql.util.PSQLException: ERROR: value too long for type character varying(8)")},

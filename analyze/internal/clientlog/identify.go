@@ -161,7 +161,8 @@ func configDumpTimes(settings []evidence.Settings, c *Consumer) []time.Time {
 
 // supervisedStarts are those of the program that was started most often, as replicas' supervisors may share its name.
 func supervisedStarts(c *Consumer) []time.Time {
-	programs := lists.Series(OfKind(c.Events, evidence.ProcessStarted), func(e *Event) string { return e.File + e.Detail }, byTime)
+	program := func(e *Event) string { return e.File + e.Detail }
+	programs := lists.Series(OfKind(c.Events, evidence.ProcessStarted), program, byTime)
 	if len(programs) == 0 {
 		return nil
 	}

@@ -45,8 +45,7 @@ func UncommittedRuns(events []*Event) [][]*Event {
 	var runs [][]*Event
 	for _, series := range lists.Series(positions, whose, byTime) {
 		from, advances := len(series)-1, 0
-		// A position that goes back is a restart or a retry.
-		for from > 0 && series[from-1].Commit == series[from].Commit && series[from-1].Offset.Value <= series[from].Offset.Value {
+		for from > 0 && continues(series[from-1], series[from]) {
 			if from--; series[from].Offset != series[from+1].Offset {
 				advances++
 			}
@@ -56,4 +55,9 @@ func UncommittedRuns(events []*Event) [][]*Event {
 		}
 	}
 	return runs
+}
+
+// continues is false after a commit, and where the position went back, as in a restart or a retry.
+func continues(before, after *Event) bool {
+	return before.Commit == after.Commit && before.Offset.Value <= after.Offset.Value
 }

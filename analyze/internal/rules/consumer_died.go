@@ -47,7 +47,8 @@ func detectConsumerDied(g *episode.Episode) Result {
 	f.Timing = deathTiming(g, deaths)
 	f.addEvents(deaths)
 	f.events = append(f.events, ownErrors(g, evidence.ConsumerDied)...)
-	f.claim(proves, "A consumer stopped on an error "+timesBetween(deaths)+inBrackets(detail)+frameWords(same[0])+".", ends(same)...)
+	f.claim(proves, "A consumer stopped on an error "+timesBetween(deaths)+inBrackets(detail)+frameWords(same[0])+".",
+		ends(same)...)
 	if last.Ending != nil {
 		f.claim(supports, endingWords[last.Ending.Kind], last.Ending.Quote())
 	}
@@ -59,6 +60,7 @@ func detectConsumerDied(g *episode.Episode) Result {
 	if alsoLoggedAs(g, same, lostMembership...) {
 		f.Brings, f.Shows = effects(rebalances), effects(stopsConsumer, dropsMembers)
 	}
+	f.Settled = blamesDependency(same[0]) // neither a record nor the memory is behind such an error
 	who, thrown := sentence(whose(f.Members)), thrownWords(f.Frame, detail)
 	switch {
 	case clientlog.IsCrashLoop(deaths):

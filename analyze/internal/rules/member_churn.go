@@ -63,8 +63,9 @@ func detectMemberChurn(g *episode.Episode) Result {
 	case g.RebalancesOften(g.Events):
 		joins := g.EventsOf(evidence.Joined, evidence.GroupStabilized)
 		f.Timing = churnTiming(g, clientlog.SpanOf(joins))
+		often := human.Times(g.Rebalances()) + generationWords(joins[len(joins)-1])
 		f.claim(provesIf(g.Rebalances() >= rebalanceStorm && len(g.Lagging) > 0),
-			fmt.Sprintf("The group rebalanced %s%s.", human.Times(g.Rebalances()), generationWords(joins[len(joins)-1])), ends(joins)...)
+			"The group rebalanced "+often+".", ends(joins)...)
 		f.Summary = "The group keeps rebalancing, and consumes little while it does."
 		f.Unknown = "Why its members come and go is not shown."
 	case g.ReplacedOften():
@@ -72,12 +73,14 @@ func detectMemberChurn(g *episode.Episode) Result {
 		f.Summary = "The group's members are replaced again and again, and it consumes little while it rebalances."
 		f.Unknown = "Whether they restart or are evicted is not shown."
 		if mostlyStalled(g) {
-			f.claim(contradicts, "Commits stood still for most of the time, and members that only restart get some work done in between.")
+			f.claim(contradicts,
+				"Commits stood still for most of the time, and members that only restart get some work done in between.")
 		}
 	case logCovers(g) && len(g.Evictions)+g.Rebalances() == 0:
 		return ruledOut("The log shows no rebalance around the episode.")
 	case logCovers(g) && len(g.Evictions) == 0:
-		return ruledOut("The log shows " + human.Count(g.Rebalances(), "rebalance") + " around the episode, which a start or a deploy explains.")
+		return ruledOut("The log shows " + human.Count(g.Rebalances(), "rebalance") +
+			" around the episode, which a start or a deploy explains.")
 	default:
 		return cannotTell(needLog)
 	}
@@ -90,7 +93,8 @@ func detectMemberChurn(g *episode.Episode) Result {
 		f.advise(diagnosis.Investigate, "Find out why members leave: restarts (exit codes, liveness probes), an autoscaler, "+
 			"or consumers that are built and closed for each job.")
 	}
-	f.advise(diagnosis.Prevent, "Use static membership and a cooperative assignor, so that one member's restart does not stop the others.")
+	f.advise(diagnosis.Prevent,
+		"Use static membership and a cooperative assignor, so that one member's restart does not stop the others.")
 	f.adviseSplitting(g)
 	return found(f)
 }
@@ -115,7 +119,8 @@ func (f *Finding) blameInstanceID(g *episode.Episode, fenced []*clientlog.Event)
 	id := human.List(lists.Distinct(fenced, func(e *clientlog.Event) string { return e.InstanceID }))
 	f.namesTheReason("Two processes share one group.instance.id", stopsConsumer, failsRecords)
 	f.Timing = errorTiming(g, fenced)
-	f.claim(proves, "A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.", ends(fenced)...)
+	f.claim(proves, "A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.",
+		ends(fenced)...)
 	f.Summary = "Two processes use the same group.instance.id" + inBrackets(id) + ", so each throws the other out of the group."
 	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, and stop the duplicate.")
 }
@@ -141,7 +146,9 @@ func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 // claimExits tells what a supervisor saw of processes that did not end in good order.
 func (f *Finding) claimExits(g *episode.Episode) {
 	exits := g.EventsOf(evidence.ProcessExited)
-	failed := lists.Filter(exits, func(e *clientlog.Event) bool { return e.Reason == evidence.FailedExit || e.Reason == evidence.Killed })
+	failed := lists.Filter(exits, func(e *clientlog.Event) bool {
+		return e.Reason == evidence.FailedExit || e.Reason == evidence.Killed
+	})
 	if len(failed) == 0 {
 		return
 	}

@@ -23,10 +23,11 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.NotCommitting,
 		Title: "Records are consumed and never committed",
-		What:  "The consumers keep up, but their offsets are not committed. The lag is not real until a restart, when everything is read again.",
+		What: "The consumers keep up, but their offsets are not committed. " +
+			"The lag is not real until a restart, when everything is read again.",
 		How: "Per-record lines go on past one batch, or up to the newest record, with no eviction and no failure, " +
-			"while the committed offset stands still. Or librdkafka's statistics show the position to leave the commit behind. " +
-			"In slow-processing the commit is tried and refused.",
+			"while the committed offset stands still. Or librdkafka's statistics show the position " +
+			"to leave the commit behind. In slow-processing the commit is tried and refused.",
 		Do: "Turn enable.auto.commit on, or commit or acknowledge after each batch. Before the next restart, " +
 			"decide whether the replay is acceptable.",
 		GivesWayTo: causes(diagnosis.Stalled),
@@ -53,12 +54,14 @@ func detectNotCommitting(g *episode.Episode) Result {
 		return found(positionLeavesCommit(g, runs))
 	}
 	if e := positionAtCommit(g); e != nil {
-		return ruledOut(fmt.Sprintf("The client's statistics put its position on %s at the committed offset%s, so it is not consuming.",
+		return ruledOut(fmt.Sprintf(
+			"The client's statistics put its position on %s at the committed offset%s, so it is not consuming.",
 			e.Partitions[0], inBrackets(prefixed("fetch state: ", e.Detail))))
 	}
 	var working []*lag.Track
 	for _, own := range lists.Series(g.Still, func(t *lag.Track) string { return t.Owner.Member }, byPartition) {
-		if slices.ContainsFunc(lists.First(own, tracksTried), func(t *lag.Track) bool { return uncommittedWorkOn(g, t).why != "" }) {
+		worked := func(t *lag.Track) bool { return uncommittedWorkOn(g, t).why != "" }
+		if slices.ContainsFunc(lists.First(own, tracksTried), worked) {
 			working = append(working, own...)
 		}
 	}
@@ -99,7 +102,8 @@ func positionLeavesCommit(g *episode.Episode, runs [][]*clientlog.Event) *Findin
 		commit = fmt.Sprintf("its commit stayed at %d", last.Commit.Value)
 	}
 	f.claim(proves, fmt.Sprintf("By the client's own statistics, its position on %s went from %d to %d in %s, and %s.",
-		first.Partitions[0], first.Offset.Value, last.Offset.Value, human.Duration(clientlog.SpanOf(run).Duration()), commit), ends(run)...)
+		first.Partitions[0], first.Offset.Value, last.Offset.Value,
+		human.Duration(clientlog.SpanOf(run).Duration()), commit), ends(run)...)
 	f.claimStill(supports, g, still)
 	f.adviseCommitting("Commit after each batch, or set enable.auto.commit=true. " +
 		"With enable.auto.offset.store=false, only the offsets that the code stores are committed.")

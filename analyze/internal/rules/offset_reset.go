@@ -63,7 +63,8 @@ func detectOffsetReset(g *episode.Episode) Result {
 		f.Summary = fmt.Sprintf("The position on %s jumped ahead, so %s were skipped.",
 			partitionNames(f.Partitions), human.Count(f.Lost.Value, "record"))
 	case f.Repeats.Known:
-		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. They are the lag, and are being processed a second time.",
+		f.Summary = fmt.Sprintf("The position on %s jumped back by %s. "+
+			"They are the lag, and are being processed a second time.",
 			partitionNames(f.Partitions), human.Count(f.Repeats.Value, "record"))
 	case slices.ContainsFunc(gone, hasNoResetPolicy):
 		return found(failsOutOfRange(g, lists.Filter(gone, hasNoResetPolicy)))
@@ -114,8 +115,9 @@ func failsOutOfRange(g *episode.Episode, gone []*clientlog.Event) *Finding {
 	if own := g.Settings.Traits().LeaveStoredOffsets; own != "" {
 		f.advise(diagnosis.Mitigate, own)
 	} else {
-		f.adviseCommand(diagnosis.Mitigate, "If the gap is acceptable, stop the group and move it to the oldest record that is left. "+
-			dryRunWarning, groupsTool(g, "--reset-offsets --topic "+shellescape.Quote(target)+" --to-earliest --dry-run"))
+		f.adviseCommand(diagnosis.Mitigate,
+			"If the gap is acceptable, stop the group and move it to the oldest record that is left. "+dryRunWarning,
+			groupsTool(g, "--reset-offsets --topic "+shellescape.Quote(target)+" --to-earliest --dry-run"))
 	}
 	f.advise(diagnosis.Fix, "Find out why the offset is gone: retention that is shorter than the consumer's downtime, "+
 		"or a topic that was created anew. Have the missing records sent again from their source.")
@@ -141,8 +143,9 @@ func (f *Finding) claimJumps(g *episode.Episode) bool {
 		}
 	}
 	if len(before) > 0 && proved {
-		f.adviseCommand(diagnosis.Mitigate, "If the jump was not meant, stop the group and put back the offsets that were last seen before it. "+
-			dryRunWarning, moveCommand(g, before))
+		f.adviseCommand(diagnosis.Mitigate,
+			"If the jump was not meant, stop the group and put back the offsets that were last seen before it. "+
+				dryRunWarning, moveCommand(g, before))
 	}
 	return len(before) > 0
 }

@@ -47,9 +47,6 @@ func recordRetried(g *episode.Episode) *Finding {
 	}
 	record := blocking[0]
 	detail, errors := commonDetail(errorsOf(g, record))
-	if detail != "" && blamesDependency(errors[0]) {
-		return nil
-	}
 	passing := committedDuring(g, record.span(), []evidence.Partition{record.partition})
 	if detail == "" && looksLikeOutage(g, blocking, passing) {
 		return nil
@@ -80,7 +77,8 @@ func recordRetried(g *episode.Episode) *Finding {
 	for _, e := range lists.First(errors, 1) {
 		quotes = append(quotes, e.Quote())
 	}
-	f.claim(provesIf(proved), logged+record.String()+" was logged "+timesBetween(record.tries)+inBrackets(detail)+".", quotes...)
+	logged += record.String() + " was logged " + timesBetween(record.tries)
+	f.claim(provesIf(proved), logged+inBrackets(detail)+".", quotes...)
 	if held {
 		f.claimStill(supports, g, []*lag.Track{track})
 	}
@@ -106,7 +104,7 @@ func blockingRecords(g *episode.Episode) []retried {
 	for _, records := range [][]retried{failed, soughtAgain(g)} {
 		most := map[evidence.Partition]retried{}
 		for _, r := range records {
-			if r.count() > most[r.partition].count() && blocks(g, r) {
+			if r.count() > most[r.partition].count() && blocks(g, r) && !failsOnDependency(g, r) {
 				most[r.partition] = r
 			}
 		}
@@ -165,7 +163,7 @@ func blocks(g *episode.Episode, r retried) bool {
 	phase, still := g.StillPhase(track)
 	stoodBefore := still && phase.Last.Committed.Value <= r.offset
 	if isCommitted(g, r) {
-		return stoodBefore && restartedAfter(g, r.tries[len(r.tries)-1])
+		return stoodBefore && restartedAfter(r.tries[len(r.tries)-1])
 	}
 	return (stoodBefore || track.Last.Lag.Value <= lag.MarkerLag) && !logMovesPast(g, r)
 }
@@ -190,7 +188,7 @@ func logMovesPast(g *episode.Episode, r retried) bool {
 }
 
 // restartedAfter reports whether the failures ended with a restart, as they do when a fix is deployed or the record is skipped.
-func restartedAfter(g *episode.Episode, last *clientlog.Event) bool {
+func restartedAfter(last *clientlog.Event) bool {
 	soon := timespan.At(last.End()).Widen(0, clientlog.RestartGap)
 	return last.Consumer != nil && slices.ContainsFunc(last.Consumer.Starts, soon.Holds)
 }
@@ -208,10 +206,16 @@ func errorsOf(g *episode.Episode, r retried) []*clientlog.Event {
 	})
 }
 
+func failsOnDependency(g *episode.Episode, r retried) bool {
+	detail, errors := commonDetail(errorsOf(g, r))
+	return detail != "" && blamesDependency(errors[0])
+}
+
 // looksLikeOutage reports whether whatever record comes next is retried, when no error says why.
 func looksLikeOutage(g *episode.Episode, blocking []retried, passing []*lag.Track) bool {
 	const manyPartitions = 3
-	partitions := lists.Distinct(slices.Concat(blocking, soughtAgain(g)), func(r retried) string { return r.partition.String() })
+	records := slices.Concat(blocking, soughtAgain(g))
+	partitions := lists.Distinct(records, func(r retried) string { return r.partition.String() })
 	return len(partitions) >= manyPartitions || len(partitions) > 1 && len(passing) == 0
 }
 

@@ -17,7 +17,9 @@ import (
 // A record that is over a size limit. Nothing is wrong with its content, so it needs a setting and not a skip.
 
 func oversized(g *episode.Episode) []*clientlog.Event {
-	return lists.Filter(g.Events, func(e *clientlog.Event) bool { return e.Reason == evidence.RecordTooLarge && !e.ServesOthers() })
+	return lists.Filter(g.Events, func(e *clientlog.Event) bool {
+		return e.Reason == evidence.RecordTooLarge && !e.ServesOthers()
+	})
 }
 
 func recordTooLarge(g *episode.Episode) *Finding {

@@ -46,7 +46,8 @@ func recordCrashes(g *episode.Episode) *Finding {
 	if !loops {
 		again = "A restart would meet it again"
 	}
-	f.Summary = fmt.Sprintf("A record%s %s%s. %s, and tuning will not fix this.", place, does, thrownWords(f.Frame, detail), again)
+	f.Summary = fmt.Sprintf("A record%s %s%s. %s, and tuning will not fix this.",
+		place, does, thrownWords(f.Frame, detail), again)
 	f.adviseOnPoison()
 	return f
 }
@@ -67,7 +68,8 @@ func diedWhileConsuming(g *episode.Episode, deaths []*clientlog.Event) bool {
 	assigned := slices.ContainsFunc(g.EventsOf(evidence.Assigned, evidence.Resumed), func(e *clientlog.Event) bool {
 		return e.Stream == first.Stream && between.Holds(e.At)
 	})
-	return assigned || g.WorkOf(first.Consumer, between).Records > clientlog.Occurrences(deaths) || struckARunningProcess(g, first)
+	handled := g.WorkOf(first.Consumer, between).Records > clientlog.Occurrences(deaths)
+	return assigned || handled || struckARunningProcess(g, first)
 }
 
 // struckARunningProcess reports whether a death ended a run in which the group committed, and so came with no deploy.
@@ -113,8 +115,11 @@ func recordUnnamed(g *episode.Episode) *Finding {
 // frequentErrors returns the application's errors that may be its handler's, if there are as many as a retry loop logs.
 func frequentErrors(g *episode.Episode) []*clientlog.Event {
 	const retryLoop = 10
-	errors := lists.Filter(ownErrors(g, evidence.OtherError), func(e *clientlog.Event) bool { return e.Frame != "" && !e.EndedProcess })
-	if _, same := commonDetail(errors); clientlog.Occurrences(same) >= retryLoop && !alsoLoggedAs(g, same, evidence.ConsumerDied) {
+	errors := lists.Filter(ownErrors(g, evidence.OtherError), func(e *clientlog.Event) bool {
+		return e.Frame != "" && !e.EndedProcess
+	})
+	_, same := commonDetail(errors)
+	if clientlog.Occurrences(same) >= retryLoop && !alsoLoggedAs(g, same, evidence.ConsumerDied) {
 		return same
 	}
 	return nil
@@ -150,7 +155,8 @@ func locateRecord(g *episode.Episode, failures []*clientlog.Event) recordPlace {
 	place.suspects = firstToFreeze(g, place.suspects, failures[0].At)
 	failing := timespan.Of(place.written, clientlog.SpanOf(failures).To)
 	if failing.Duration() > 0 {
-		place.passing = append(place.passing, committedDuring(g, failing, lag.Partitions(slices.Concat(place.suspects, place.passing)))...)
+		judged := lag.Partitions(slices.Concat(place.suspects, place.passing))
+		place.passing = append(place.passing, committedDuring(g, failing, judged)...)
 	}
 	return place
 }
@@ -170,7 +176,8 @@ func (p recordPlace) readPast(g *episode.Episode, t *lag.Track) bool {
 	return end.Known && handled.Known && oneTopic && handled.Value >= end.Value
 }
 
-// firstToFreeze drops the partitions that committed after the first failure, and after another had stopped with records waiting.
+// firstToFreeze drops the partitions that committed after the first failure,
+// and after another had stopped with records waiting.
 func firstToFreeze(g *episode.Episode, still []*lag.Track, failed time.Time) []*lag.Track {
 	var stopped time.Time
 	for _, t := range still {

@@ -21,9 +21,11 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.RetentionLoss,
 		Title: "Unread records were deleted",
-		What: "The backlog is older or larger than the topic keeps, so the broker deletes records that the group has not read, or soon will. " +
+		What: "The backlog is older or larger than the topic keeps, " +
+			"so the broker deletes records that the group has not read, or soon will. " +
 			"Lag then falls although nothing was processed.",
-		How:        "The committed offset is below the log start offset, or the client finds its offset out of range and resets to a later one.",
+		How: "The committed offset is below the log start offset, " +
+			"or the client finds its offset out of range and resets to a later one.",
 		Do:         "Raise the topic's retention now, then cure the lag. Lost records must come again from their source.",
 		GivesWayTo: causes(diagnosis.OffsetReset),
 	},
@@ -84,7 +86,8 @@ func detectRetentionRisk(g *episode.Episode) Result {
 		f.adviseOnRetention()
 		return found(f)
 	}
-	if slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }) && len(outOfRange(g)) == 0 {
+	hasLogStart := func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }
+	if slices.ContainsFunc(g.Tracks, hasLogStart) && len(outOfRange(g)) == 0 {
 		return ruledOut("Every committed offset is still in the log.")
 	}
 	return cannotTell(needLiveCapture, needLog)
@@ -100,7 +103,8 @@ func (f *Finding) adviseOnRetention() {
 	if len(f.Partitions) > 0 {
 		topic = shellescape.Quote(f.Partitions[0].Topic)
 	}
-	f.adviseCommand(diagnosis.Mitigate, "Raise the topic's retention.ms and retention.bytes now, if the brokers have the disk. This shows them.",
+	f.adviseCommand(diagnosis.Mitigate,
+		"Raise the topic's retention.ms and retention.bytes now, if the brokers have the disk. This shows them.",
 		"kafka-configs.sh --bootstrap-server BROKER:9092 --describe --all --entity-type topics --entity-name "+topic)
 	f.advise(diagnosis.Prevent, "Alert on lag in time, well before it reaches the retention.")
 }
