@@ -98,7 +98,8 @@ func (m Meter) overrunEndingIn(refusal *clientlog.Event, previous time.Time) (o 
 
 // timedUpTo finds a timing line of at least some length that ends as the refusal comes.
 func (m Meter) timedUpTo(refusal *clientlog.Event, least time.Duration) *evidence.Activity {
-	for _, a := range m.Lines.linesOf(m.Lines.timed, refusal.Consumer, timespan.At(refusal.At).Widen(shortestSession, shortestSession)) {
+	around := timespan.At(refusal.At).Widen(shortestSession, shortestSession)
+	for _, a := range m.Lines.linesOf(m.Lines.timed, refusal.Consumer, around) {
 		if a.Stated.Max >= least && timespan.Of(a.From, a.To).Widen(sameRefusal, sameRefusal).Holds(refusal.At) {
 			return a
 		}

@@ -22,7 +22,8 @@ import (
 // slowFromOverruns is for clients whose heartbeats wait for the handler, so that a batch must fit in the session.
 func slowFromOverruns(g *episode.Episode) Result {
 	session := g.Settings.Spelling(clients.SessionTimeout)
-	f := &Finding{Title: "Batches outlast the session timeout", Step: "A batch takes longer than " + session, Timing: overrunTiming(g)}
+	f := &Finding{Title: "Batches outlast the session timeout", Step: "A batch takes longer than " + session}
+	f.Timing = overrunTiming(g)
 	f.Remedy = &tuning.Remedy{Change: tuning.SizeBatch, HoldsHeartbeats: true}
 	var refusals []*clientlog.Event
 	for _, o := range g.Overruns {
@@ -30,9 +31,12 @@ func slowFromOverruns(g *episode.Episode) Result {
 	}
 	f.addEvents(refusals)
 	f.addPartitions(lag.Partitions(g.Lagging)...)
-	longest := slices.MaxFunc(g.Overruns, func(a, b handling.Overrun) int { return cmp.Compare(a.Batch.Duration(), b.Batch.Duration()) })
+	longest := slices.MaxFunc(g.Overruns, func(a, b handling.Overrun) int {
+		return cmp.Compare(a.Batch.Duration(), b.Batch.Duration())
+	})
 	f.claimOverrun(longest)
-	f.claim(supports, "A member came back from a batch to find that the broker had dropped it, "+timesBetween(refusals)+".", ends(refusals)...)
+	f.claim(supports, "A member came back from a batch to find that the broker had dropped it, "+timesBetween(refusals)+".",
+		ends(refusals)...)
 	f.claimHotFrame(supports, g.Doers(g.Threads))
 	f.claimLag(g, g.Lagging)
 
@@ -43,7 +47,8 @@ func slowFromOverruns(g *episode.Episode) Result {
 	if limit := g.Settings.SessionTimeout; !limit.Assumed() {
 		session += " (" + limit.Mark(human.Duration(limit.Duration())) + ")"
 	}
-	f.Summary = fmt.Sprintf("A batch takes up to %s, and %s. That outlasts %s, so the member is dropped from the group and its commit fails.",
+	f.Summary = fmt.Sprintf("A batch takes up to %s, and %s. "+
+		"That outlasts %s, so the member is dropped from the group and its commit fails.",
 		human.Duration(longest.Batch.Duration()), why, session)
 	step := "the handler's slowest step"
 	if f.Frame != "" {
@@ -52,7 +57,8 @@ func slowFromOverruns(g *episode.Episode) Result {
 	}
 	f.advise(diagnosis.Mitigate, g.Settings.KeepHeartbeatsGoing()+".")
 	f.advise(diagnosis.Fix, "Make "+step+" faster: heartbeats and settings add no throughput.")
-	f.advise(diagnosis.Prevent, "Alert when a batch takes over half of the session timeout, and make the handler safe to run twice on a record.")
+	f.advise(diagnosis.Prevent, "Alert when a batch takes over half of the session timeout, "+
+		"and make the handler safe to run twice on a record.")
 	return found(f)
 }
 
@@ -68,10 +74,11 @@ func (f *Finding) claimOverrun(o handling.Overrun) {
 	length := human.Duration(o.Batch.Duration())
 	switch {
 	case o.Timed != nil:
-		f.claim(proves, "The handler is slow, not stuck: it logged that it took "+length+", and was turned away as it finished.", o.Quotes()...)
+		f.claim(proves, "The handler is slow, not stuck: it logged that it took "+length+", and was turned away as it finished.",
+			o.Quotes()...)
 	case o.Worked():
-		f.claim(proves, fmt.Sprintf("The handler is slow, not stuck, and its process was not frozen: it logged %s in %s, and was then turned away.",
-			human.Count(o.Work.Records, "record"), length), o.Quotes()...)
+		f.claim(proves, fmt.Sprintf("The handler is slow, not stuck, and its process was not frozen: "+
+			"it logged %s in %s, and was then turned away.", human.Count(o.Work.Records, "record"), length), o.Quotes()...)
 	default:
 		f.claim(proves, "The handler does return: after "+length+" without a commit it tried one, too late.", o.Quotes()...)
 	}

@@ -65,7 +65,8 @@ func runtimeSources(options Options, process *host.Process, machine string, newT
 	case !isGo(process):
 		return refused("thread dumps and GC counters", fmt.Errorf("%w%s", err, suggestChild(process)))
 	case len(options.Pprof) == 0:
-		return refused("thread dumps", fmt.Errorf("%w; for a Go program's goroutines, give --pprof with its debug address%s", err, suggestChild(process)))
+		const advice = "for a Go program's goroutines, give --pprof with its debug address"
+		return refused("thread dumps", fmt.Errorf("%w; %s%s", err, advice, suggestChild(process)))
 	}
 	return nil
 }
