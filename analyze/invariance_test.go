@@ -75,7 +75,10 @@ func TestRenamingChangesNoVerdict(t *testing.T) {
 			pairs = append(pairs, p.Topic, "x"+p.Topic)
 		}
 		renamed := rewritten(r.set, same, strings.NewReplacer(pairs...).Replace)
-		if got, want := outline(r.verdictOn(renamed)), outline(r.verdictOn(r.set)); got != want {
+		asRenamed := r
+		asRenamed.expected.Groups = slices.Clone(r.expected.Groups)
+		asRenamed.expected.Groups[0].Group = "x" + r.expected.Groups[0].Group
+		if got, want := outline(asRenamed.verdictOn(renamed)), outline(r.verdictOn(r.set)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	})

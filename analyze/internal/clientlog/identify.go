@@ -148,11 +148,12 @@ func (l *Log) subscribingThreads(c *Consumer) []string {
 // configDumpTimes stand in for starts where no line tells of a subscription: a client logs its config once.
 func configDumpTimes(settings []evidence.Settings, c *Consumer) []time.Time {
 	var times []time.Time
+	own := c.ClientID
 	for _, s := range settings {
 		id := s.Values["client.id"].Value
-		mayBeOwn := id == "" || c.ClientID == "" || id == c.ClientID
+		mayBeOwn := id == "" || own == "" || id == own
 		if s.Form == evidence.ConfigDump && s.Stream == c.Stream && mayBeOwn {
-			times = append(times, s.At)
+			times, own = append(times, s.At), cmp.Or(own, id) // the dumps of a process's other consumers are no restarts
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)

@@ -21,22 +21,46 @@ type Restore struct {
 	Pace          float64 // records a second; 0 if it was not seen
 }
 
-// betweenRestores is far longer than Streams goes without logging the progress of one.
-const betweenRestores = time.Minute
+const (
+	// progressInterval is how often Streams logs the progress of a restore, with some slack.
+	progressInterval = 15 * time.Second
+	// betweenRestores is longer than a restore goes without a line, however slow its changelog.
+	betweenRestores = 2 * time.Minute
+)
 
 // LatestRestore returns the episode's last restore, or nil.
 func (x *Excerpt) LatestRestore() *Restore {
-	events := x.EventsOf(evidence.Restoring)
-	if len(events) == 0 {
-		return nil
+	var latest *Restore
+	byTime := func(a, b *Event) int { return a.At.Compare(b.At) }
+	for _, events := range lists.Series(x.EventsOf(evidence.Restoring), func(e *Event) string { return e.Stream }, byTime) {
+		if r := lastRestoreIn(events); latest == nil || r.outranks(latest) {
+			latest = r
+		}
 	}
-	r := &Restore{}
+	return latest
+}
+
+// outranks prefers the later of two instances' restores or, if they ran at the same time, the longer.
+func (r *Restore) outranks(other *Restore) bool {
+	if r.Widen(progressInterval, progressInterval).Overlaps(other.Span) {
+		return r.Duration() > other.Duration()
+	}
+	return r.To.After(other.To)
+}
+
+func lastRestoreIn(events []*Event) *Restore {
+	r, silence := &Restore{}, betweenRestores
 	for _, e := range events {
 		began := e.At.Add(-e.Duration)
-		if r.Known() && began.Sub(r.To) > betweenRestores {
+		if r.Known() && began.Sub(r.To) > silence {
 			r = &Restore{}
 		}
-		r.Events, r.Span = append(r.Events, e), r.With(began).With(e.End())
+		if r.Events = append(r.Events, e); !e.At.IsZero() {
+			r.Span = r.With(began).With(e.End())
+		}
+		if silence = betweenRestores; e.Reason == evidence.RestoreFinished {
+			silence = progressInterval
+		}
 	}
 	r.measure()
 	return r
@@ -44,7 +68,7 @@ func (x *Excerpt) LatestRestore() *Restore {
 
 func (r *Restore) measure() {
 	named := lists.Filter(r.Events, func(e *Event) bool { return len(e.Partitions) > 0 })
-	changelog := func(e *Event) string { return e.Stream + " " + e.Partitions[0].String() }
+	changelog := func(e *Event) string { return e.Partitions[0].String() }
 	r.Finished = r.Events[len(r.Events)-1].Reason == evidence.RestoreFinished
 	for _, lines := range lists.Series(named, changelog, func(a, b *Event) int { return a.At.Compare(b.At) }) {
 		r.Tasks = append(r.Tasks, lines[0].Partitions[0].Number)

@@ -14,7 +14,7 @@ import (
 // metadataAge is how long a Java client goes, by default, without looking for new partitions.
 const metadataAge = 5 * time.Minute
 
-// Addition is the last partitions of a topic, which a group that owns all the others has neither owned nor committed.
+// Addition is the last partitions of a topic, which a group that reads all the others has neither owned nor committed.
 // The group tool leaves such partitions out, so no lag is shown for them.
 type Addition struct {
 	Topic      string
@@ -24,6 +24,8 @@ type Addition struct {
 	timespan.Span
 	// Unowned is how long after that first sight the group was seen without them. It is negative if its tables are older.
 	Unowned time.Duration
+	// OwnersShown is false for an exporter, which also leaves out partitions that are owned and were never committed.
+	OwnersShown bool
 	// Records is the sum of their end offsets.
 	Records evidence.Maybe[int64]
 	// Listed quotes where the partitions are seen, and Table the group's last row of the topic.
@@ -36,27 +38,26 @@ func (l *Layout) FindAdditions(trends *lag.Trends) []Addition {
 	byNumber := func(a, b *lag.Series) int { return a.Compare(b.Partition) }
 	for _, topic := range lists.Series(trends.Series, func(s *lag.Series) string { return s.Topic }, byNumber) {
 		taken := lists.Filter(topic, func(s *lag.Series) bool { return len(s.Owned) > 0 || s.Last.Committed.Known })
-		if !ownsFirstPartitions(taken) {
+		if len(taken) == 0 || int(taken[len(taken)-1].Number) != len(taken)-1 {
 			continue
 		}
 		last := taken[len(taken)-1].Last
-		a := Addition{Topic: topic[0].Topic, Owned: len(taken), Table: last.Quote()}
+		a := Addition{Topic: topic[0].Topic, Owned: len(taken), Table: last.Quote(), OwnersShown: showsOwners(taken)}
 		l.listAdded(&a, topic[len(taken):])
 		if a.Known() && last.Snapshot.Exact() {
 			a.Unowned, a.Span = last.At.Sub(a.From), a.With(last.At)
 		}
-		if len(a.Partitions) > 0 && a.Records != evidence.Known[int64](0) && a.Unowned > -metadataAge {
+		mayHoldRecords := a.OwnersShown && !a.Records.Known
+		othersAreRead := a.OwnersShown || slices.ContainsFunc(taken, (*lag.Series).Moved)
+		if len(a.Partitions) > 0 && (a.Records.Value > 0 || mayHoldRecords) && othersAreRead && a.Unowned > -metadataAge {
 			additions = append(additions, a)
 		}
 	}
 	return additions
 }
 
-// ownsFirstPartitions reports whether the last table has an owner for each partition from 0 up.
-// An exporter does not count, as it leaves out partitions that are owned and were never committed.
-func ownsFirstPartitions(taken []*lag.Series) bool {
-	unowned := func(s *lag.Series) bool { return s.Last.Row.Member == "" || s.Last.Snapshot.Sampled }
-	return len(taken) > 0 && int(taken[len(taken)-1].Number) == len(taken)-1 && !slices.ContainsFunc(taken, unowned)
+func showsOwners(taken []*lag.Series) bool {
+	return !slices.ContainsFunc(taken, func(s *lag.Series) bool { return s.Last.Row.Member == "" || s.Last.Snapshot.Sampled })
 }
 
 // listAdded takes the partitions from the topic's descriptions, and from a live capture, which has rows for them.
@@ -79,7 +80,8 @@ func (l *Layout) listAdded(a *Addition, rows []*lag.Series) {
 			}
 		}
 	}
-	if rows = lists.Filter(rows, func(s *lag.Series) bool { return len(s.Points) > 0 }); len(rows) > 0 {
+	rows = lists.Filter(rows, func(s *lag.Series) bool { return len(s.Points) > 0 && !s.Last.Lag.Known })
+	if len(rows) > 0 && a.OwnersShown {
 		count, a.Listed, a.Records = max(count, a.Owned+len(rows)), rows[0].Last.Quote(), evidence.Maybe[int64]{}
 		for _, s := range rows {
 			end := s.Last.HighWatermark

@@ -27,7 +27,7 @@ const (
 // Outage is a time in which a broker that a group needs did not answer, by the word of more than the group's client.
 // A client that is frozen or cut off logs the same as one whose broker is.
 type Outage struct {
-	Broker evidence.Maybe[int32] // unknown if only partitions without a leader tell of it
+	Broker evidence.Maybe[int32] // unknown if only tables tell of it
 	// Span reaches from when the broker probably fell silent to the last sign of it.
 	timespan.Span
 	// Over is when the group was served again, by this broker or another; zero if that was not seen.
@@ -59,7 +59,39 @@ func (l *Layout) FindOutages(changes []evidence.Event, trends *lag.Trends) []*Ou
 		l.findWitnesses(o, controller)
 		o.findEnd(trends)
 	}
+	if len(outages)+len(controller) == 0 {
+		return l.seenByToolAlone(trends)
+	}
 	return lists.Filter(outages, func(o *Outage) bool { return l.isWitnessed(o, trends) })
+}
+
+// seenByToolAlone finds the times at which the group tool gave up, and the group was behind when it next answered.
+func (l *Layout) seenByToolAlone(trends *lag.Trends) []*Outage {
+	timeouts := lists.Filter(l.log.History, isToolTimeout)
+	if len(timeouts) == 0 {
+		return nil
+	}
+	var lags []int64
+	for _, total := range trends.Lag {
+		lags = append(lags, total.Lag)
+	}
+	ordinary := max(lag.StandOut*lists.Median(lags), int64(lag.SmallLag*len(trends.Tracks)))
+	var outages []*Outage
+	for i := 1; i < len(trends.Lag); i++ {
+		before, after := trends.Lag[i-1], trends.Lag[i]
+		gap := timespan.Of(before.At, after.At)
+		if gap.Duration() < shortestHoldUp || before.Lag > ordinary || after.Lag <= ordinary {
+			continue
+		}
+		if within := lists.Filter(timeouts, func(e *clientlog.Event) bool { return !e.At.IsZero() && gap.Holds(e.At) }); len(within) > 0 {
+			outages = append(outages, &Outage{Span: timespan.Of(within[0].At, after.At), Over: after.At, ToolTimeouts: within})
+		}
+	}
+	return outages
+}
+
+func isToolTimeout(e *clientlog.Event) bool {
+	return e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker
 }
 
 func byTime(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) }
@@ -174,7 +206,7 @@ func (l *Layout) findWitnesses(o *Outage, controller []*clientlog.Event) {
 	for _, e := range l.log.History {
 		switch {
 		case !during.Overlaps(e.Span()):
-		case e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker:
+		case isToolTimeout(e):
 			o.ToolTimeouts = append(o.ToolTimeouts, e)
 		case e.Is(evidence.CoordinatorFound) && o.Coordinated && e.Broker.Known && e.Broker != o.Broker:
 			o.Successor = cmp.Or(o.Successor, e)

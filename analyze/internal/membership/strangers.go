@@ -30,6 +30,8 @@ type Strangers struct {
 	Taken []evidence.Partition
 	// Stay means that both are in the last sample with members.
 	Stay bool
+	// Rejoins counts their member ids beyond those of one sample.
+	Rejoins int
 }
 
 // sideBySide is how long both must have been in the group for it to be more than one step of a deploy.
@@ -42,14 +44,12 @@ func (s *Strangers) Settled() bool {
 
 // Strangers returns nil if the members look alike, or nothing says which of them belong.
 func (m *Members) Strangers() *Strangers {
-	samples := lists.Filter(m.MemberSamples, func(s Sample) bool { return len(applicationsIn(s)) > 0 })
-	var mixed []Sample
-	for _, sample := range samples {
-		if len(applicationsIn(sample)) > 1 {
-			mixed = append(mixed, sample)
-		}
+	if m.zooKeeper || !m.hasSeveralApplications() {
+		return nil
 	}
-	if len(mixed) == 0 || m.zooKeeper {
+	samples := lists.Filter(m.MemberSamples, func(s Sample) bool { return len(applicationsIn(s)) > 0 })
+	mixed := lists.Filter(samples, func(s Sample) bool { return len(applicationsIn(s)) > 1 })
+	if len(mixed) == 0 {
 		return nil
 	}
 	s := &Strangers{Sample: mixed[len(mixed)-1]}
@@ -66,11 +66,22 @@ func (m *Members) Strangers() *Strangers {
 	}
 	s.Unlogged = logged
 	s.Akin = slices.ContainsFunc(s.Members, func(member evidence.Member) bool {
-		return slices.ContainsFunc(local, func(name string) bool { return firstWord(name) == firstWord(application(member.ClientID)) })
+		return slices.ContainsFunc(local, func(name string) bool { return beginAlike(name, application(member.ClientID)) })
 	})
 	s.follow(samples)
 	s.Taken = s.takenOf(m.trends.Tracks)
 	return s
+}
+
+// hasSeveralApplications looks at each client id once, which is all that most groups need.
+func (m *Members) hasSeveralApplications() bool {
+	ids := map[string]bool{}
+	for _, sample := range m.MemberSamples {
+		for _, member := range sample.Members {
+			ids[member.ClientID] = true
+		}
+	}
+	return len(lists.Distinct(lists.SortedKeys(ids), application)) > 1
 }
 
 // localApplications goes by the logs, else by who was there first, else by who has the most members.
@@ -92,36 +103,41 @@ func (m *Members) localApplications(first, latest Sample) (names []string, logge
 }
 
 func (s *Strangers) follow(samples []Sample) {
+	ids, most := map[string]bool{}, 0
 	for _, sample := range samples {
-		has := func(members []evidence.Member) bool {
-			return slices.Contains(applicationsIn(sample), application(members[0].ClientID))
+		theirs := lists.Filter(sample.Members, func(m evidence.Member) bool { return isAmong(m.ClientID, s.Members) })
+		for _, member := range theirs {
+			ids[member.ID] = true
 		}
-		s.Stay = has(s.Members) && has(s.Locals)
+		most = max(most, len(theirs))
+		s.Rejoins = len(ids) - most
+		s.Stay = len(theirs) > 0 && len(theirs) < len(sample.Members)
 		if s.Stay {
 			s.Span = s.With(sample.At)
-		} else if !has(s.Members) && !s.Known() {
+		} else if len(theirs) == 0 && !s.Known() {
 			s.Before = sample.At
 		}
 	}
 }
 
-// Owns reports whether a row's owner is of the strangers' application.
-func (s *Strangers) Owns(p lag.Point) bool { return isAmong(p, s.Members) }
-
-func isAmong(p lag.Point, members []evidence.Member) bool {
-	name := application(p.Row.ClientID)
+// isAmong reports whether a client id is of the same application as one of the members.
+func isAmong(clientID string, members []evidence.Member) bool {
+	name := application(clientID)
 	return slices.ContainsFunc(members, func(m evidence.Member) bool { return application(m.ClientID) == name })
 }
 
 func (s *Strangers) takenOf(tracks []*lag.Track) []evidence.Partition {
+	ownedBy := func(t *lag.Track, members []evidence.Member) bool {
+		return slices.ContainsFunc(t.Owned, func(p lag.Point) bool { return isAmong(p.Row.ClientID, members) })
+	}
 	shared := map[string]bool{}
 	for _, t := range tracks {
-		if slices.ContainsFunc(t.Owned, func(p lag.Point) bool { return isAmong(p, s.Locals) }) {
+		if ownedBy(t, s.Locals) {
 			shared[t.Topic] = true
 		}
 	}
 	return lag.Partitions(lists.Filter(tracks, func(t *lag.Track) bool {
-		return shared[t.Topic] && slices.ContainsFunc(t.Owned, s.Owns)
+		return shared[t.Topic] && ownedBy(t, s.Members)
 	}))
 }
 
@@ -130,19 +146,14 @@ func applicationsIn(s Sample) []string {
 }
 
 var (
-	// defaultID is what the Java client calls itself, with or without the group's name.
-	defaultID = regexp.MustCompile(`^consumer-(?:.*-)?\d+$`)
 	// ofOneInstance matches a number, a hash, a version, and the end of a pod's name, which has no vowels.
-	ofOneInstance = regexp.MustCompile(`^(?:[0-9a-f]*\d[0-9a-f]*|[a-f]{4}|[a-f]{8,}|[^aeiouy]{5,10})$`)
+	ofOneInstance = regexp.MustCompile(`^(?:[0-9a-f]*\d[0-9a-f]*|\pN+|[a-f]{4}|[a-f]{8,}|[^aeiouy]{5,10})$`)
 	wordBreak     = regexp.MustCompile(`[^\pL\pN]+`)
 	digits        = regexp.MustCompile(`\d+`)
 )
 
 // application is a client id without what tells one instance or thread from another.
 func application(clientID string) string {
-	if defaultID.MatchString(clientID) {
-		return "consumer"
-	}
 	var words []string
 	for _, word := range wordBreak.Split(strings.ToLower(clientID), -1) {
 		if word != "" && !ofOneInstance.MatchString(word) {
@@ -152,7 +163,11 @@ func application(clientID string) string {
 	return strings.Join(words, " ")
 }
 
-func firstWord(application string) string {
-	word, _, _ := strings.Cut(application, " ")
-	return word
+// beginAlike compares the first words. "consumer" is not one that counts, as the Java client's own ids all start with it.
+func beginAlike(application, other string) bool {
+	a, b := strings.Fields(application), strings.Fields(other)
+	if a[0] == "consumer" && b[0] == "consumer" {
+		a, b = a[1:], b[1:]
+	}
+	return len(a) == 0 || len(b) == 0 || a[0] == b[0]
 }

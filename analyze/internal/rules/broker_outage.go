@@ -26,6 +26,9 @@ func outageFinding(g *episode.Episode, o *cluster.Outage) *Finding {
 	}
 	f.Step = human.Capital(name) + " stops answering"
 	f.events = o.Failures
+	if o.Over.IsZero() || isPast(g) { // else the trouble has outlived it
+		f.Harm = evidence.Known(causal.Standstill)
+	}
 	// Commits wait for every replica of the group's offsets, so only what stays without a leader is a place.
 	if o.Lasts {
 		for _, p := range o.Leaderless {
@@ -42,7 +45,7 @@ func outageFinding(g *episode.Episode, o *cluster.Outage) *Finding {
 	if len(o.ToolTimeouts) > 0 {
 		quote := o.ToolTimeouts[0].Quote()
 		quote.Kind = evidence.KindGroupTable
-		f.claim(supports, "The group tool timed out too, "+timesBetween(o.ToolTimeouts)+".", quote)
+		f.claim(supports, "The group tool timed out "+timesBetween(o.ToolTimeouts)+".", quote)
 	}
 	if len(o.Led) > len(o.Leaderless) {
 		f.claim(showsImpact, "It led "+partitionNames(o.Led)+".", o.LedQuote)
@@ -129,6 +132,8 @@ func outageSummary(g *episode.Episode, o *cluster.Outage, name string) string {
 	switch {
 	case o.Lasts:
 		text += " is down or cut off, and no other replica has taken over. Nothing can be read from there or written to it."
+	case !o.Broker.Known && len(o.Leaderless) == 0:
+		return "The cluster did not answer for a while" + at(o.From) + ", and the group fell behind. Which broker it was is not shown."
 	case !o.Over.IsZero() || isPast(g):
 		text += " stopped answering for a while" + prefixed(", from about", strings.TrimPrefix(at(o.From), " at")) + ". The group is served again."
 	default:

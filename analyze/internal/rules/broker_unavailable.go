@@ -59,7 +59,7 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 	case !byClients && len(g.Tracks)+len(g.MemberSamples) == 0:
 		return toolNeverConnected(g, errors)
 	}
-	return found(failedConnections(g, errors, persistent))
+	return found(failedConnections(g, errors, persistent), needOffsets)
 }
 
 // failedConnections has only the client's word for it.
@@ -153,13 +153,21 @@ func stillBehindOneLeader(g *episode.Episode, errors []*clientlog.Event) *Findin
 func lostCoordinators(g *episode.Episode) []*clientlog.Event {
 	joins := g.EventsOf(evidence.Joined, evidence.Assigned)
 	lost := lists.Filter(g.EventsOf(evidence.CoordinatorLost), func(e *clientlog.Event) bool {
-		return !slices.ContainsFunc(joins, func(join *clientlog.Event) bool { return join.At.After(e.End()) })
+		rejoined := slices.ContainsFunc(joins, func(join *clientlog.Event) bool { return join.At.After(e.End()) })
+		return !rejoined && !handedOver(g, e)
 	})
 	dropped := len(g.Evictions) > 0 || g.Logged(evidence.SessionExpired, evidence.MemberRejected, evidence.CommitFailed)
 	if dropped || clientlog.Occurrences(lost) < 2 {
 		return nil
 	}
 	return lost
+}
+
+// handedOver reports whether another broker took a lost coordinator's place at once, as in an orderly shutdown.
+func handedOver(g *episode.Episode, lost *clientlog.Event) bool {
+	return slices.ContainsFunc(g.EventsOf(evidence.CoordinatorFound), func(found *clientlog.Event) bool {
+		return lost.Span().Widen(0, promptly).Overlaps(found.Span()) && lost.Broker.Known && found.Broker != lost.Broker
+	})
 }
 
 // claimRejoinsAmid shows that evicted members do reach the cluster, as they would with a stale address in their list.

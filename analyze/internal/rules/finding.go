@@ -32,6 +32,7 @@ type Finding struct {
 
 	// These stand in for the rule's, where this case of the cause differs from the usual one.
 	Nature        evidence.Maybe[causal.Nature]
+	Harm          evidence.Maybe[causal.Harm]
 	Brings, Shows []causal.Effect
 	Remedy        *tuning.Remedy
 
@@ -82,7 +83,7 @@ func (f *Finding) adviseCommand(kind diagnosis.ActionKind, text, command string)
 // Abstract returns what package causal needs to know of one of the rule's findings.
 func (r *Rule) Abstract(g *episode.Episode, f *Finding) *causal.Finding {
 	abstract := &causal.Finding{
-		Nature: f.Nature.Or(r.Nature), Harm: r.Harm, Brings: consequences(r.Brings), Shows: r.Shows,
+		Nature: f.Nature.Or(r.Nature), Harm: f.Harm.Or(r.Harm), Brings: consequences(r.Brings), Shows: r.Shows,
 		Timing: f.Timing, Scope: f.scope(g),
 	}
 	abstract.Scope.Timings = f.timings

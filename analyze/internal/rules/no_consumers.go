@@ -71,6 +71,7 @@ func detectNoConsumers(g *episode.Episode) Result {
 	f.claimStill(showsImpact, g, g.Tracks)
 	if back := last.At.Sub(empty[len(empty)-1].At); back > 2*lag.ShortestStall && g.Now() == lag.Frozen && !last.Ownerless {
 		f.claim(contradicts, "It has had members again for "+human.Duration(back)+", and offsets still stand still.", last.Quote)
+		f.Harm = evidence.Known(causal.NoHarm)
 	}
 	switch total := g.TotalLag(); {
 	case total.Known && isOngoing(g):

@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -24,7 +25,7 @@ var _ = register(Rule{
 		How: "Streams logs its progress on each changelog every ten seconds, and the offsets of those tasks stand still. " +
 			"The few seconds of an ordinary start are no incident.",
 		Do:         "Let it finish: a restart or a rebalance may start it over. Standby replicas and a state.dir that lasts avoid it.",
-		GivesWayTo: causes(diagnosis.Stalled),
+		GivesWayTo: causes(diagnosis.Stalled, diagnosis.SessionTimeout),
 	},
 	Harm:    causal.MemberStops,
 	Brings:  effects(blocksPartition, starvesFetches),
@@ -45,7 +46,8 @@ func detectStateRestore(g *episode.Episode) Result {
 	case r.Finished && g.Incident == nil:
 		return cannotTell(needOffsets)
 	}
-	held := lists.Filter(g.Lagging, func(t *lag.Track) bool { return len(r.Tasks) == 0 || slices.Contains(r.Tasks, t.Number) })
+	ofTasks := func(t *lag.Track) bool { return len(r.Tasks) == 0 || slices.Contains(r.Tasks, t.Number) }
+	held := lists.Filter(g.Lagging, ofTasks)
 	f := &Finding{Step: "Streams restores its state, and processes nothing meanwhile"}
 	f.addEvents(r.Events)
 	f.addPartitions(lag.Partitions(held)...)
@@ -61,11 +63,13 @@ func detectStateRestore(g *episode.Episode) Result {
 		f.Summary = "Kafka Streams spent " + human.Duration(r.Duration()) + " restoring its state stores, and processed nothing " +
 			"on those tasks meanwhile. It finished" + at(r.To) + "."
 	} else {
+		f.Harm = evidence.Known(causal.Standstill)
 		f.claim(lasted, "Streams logged a restore in progress"+restoreWords(r)+".", ends(r.Events)...)
 		f.Summary = "Kafka Streams is restoring its state stores, and processes nothing on those tasks until it is done." + progressWords(r)
 	}
-	if !f.claimStill(supports, g, held) {
-		f.claimCommitsMove(g)
+	waiting := func(t *lag.Track) bool { return ofTasks(t) && t.CommitRate(r.Span).Value == 0 }
+	if !f.claimStill(supports, g, held) && len(g.Lagging) > 0 && !slices.ContainsFunc(g.Tracks, waiting) {
+		f.claim(contradicts, "Those tasks' partitions were committed meanwhile.", worst(g, g.Lagging).Last.Quote())
 	}
 	f.advise(diagnosis.Mitigate, "Let the restore finish. Don't restart, scale or redeploy the instances: that may start it over.")
 	f.advise(diagnosis.Prevent, "Set num.standby.replicas=1, and keep state.dir on a disk that outlives the instance.")

@@ -29,7 +29,7 @@ var _ = register(Rule{
 			"a subscription changed, or partitions were added that the consumers have not seen yet.",
 		How: "Their rows show no owner for longer than a rebalance takes, while other rows have one. Added partitions have " +
 			"no row at all, so it takes a topic description to see them. Offsets left on a topic long ago are no incident.",
-		Do: "Start the listener, or restore the subscription. For added partitions restart one consumer, " +
+		Do: "Start the listener, or restore the subscription. For added partitions restart the consumers, " +
 			"as a client looks for them only every metadata.max.age.ms.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
@@ -191,7 +191,7 @@ func notYetSeen(a cluster.Addition) *Finding {
 	f.Timing = causal.Timing{Onset: causal.Interval{Latest: a.From}, LastSeen: a.To}
 	f.addPartitions(a.Partitions...)
 	// A group that looks for new partitions often has them within one rebalance.
-	f.claim(provesIf(a.Unowned >= lag.ShortestStall), fmt.Sprintf("%s has %s, and the group's table has only the first %d.",
+	f.claim(provesIf(a.OwnersShown && a.Unowned >= lag.ShortestStall), fmt.Sprintf("%s has %s, and the group's table has only the first %d.",
 		a.Topic, human.Count(a.Owned+len(a.Partitions), "partition"), a.Owned), a.Listed, a.Table)
 	f.Summary = fmt.Sprintf("Partitions were added to %s, and the consumers have not seen them yet: no member is assigned %s.", a.Topic, names)
 	if a.Records.Known {
@@ -200,9 +200,9 @@ func notYetSeen(a cluster.Addition) *Finding {
 	} else {
 		f.Unknown = "Whether records are written to them is not shown."
 	}
-	f.advise(diagnosis.Mitigate, "Restart one consumer, or wait for metadata.max.age.ms (5 min by default). "+
-		"With auto.offset.reset=latest, the group then skips what the new partitions hold by that time.")
-	f.advise(diagnosis.Prevent, "Set auto.offset.reset=earliest, and lower metadata.max.age.ms, before you add partitions.")
+	f.advise(diagnosis.Mitigate, "Restart the consumers with auto.offset.reset=earliest. They also find the partitions by themselves "+
+		"within metadata.max.age.ms (5 min by default), but with latest they then skip what those hold.")
+	f.advise(diagnosis.Prevent, "Lower metadata.max.age.ms, or restart the consumers whenever you add partitions.")
 	return f
 }
 
