@@ -16,6 +16,7 @@ type Track struct {
 	Jumps  []Jump
 	Now    Trend // at the end of the evidence
 	Owner  Owner // the latest that was seen during the episode; set in a Backlog's tracks
+	Delay  Delay // set for a retry topic whose lag is no more than that
 }
 
 // Owner is who reads a partition. Any part may be unknown.

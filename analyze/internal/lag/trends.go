@@ -63,6 +63,7 @@ func Judge(offsets *Offsets, consumers Consumers) *Trends {
 		track.Jumps = findJumps(track.Series, consumers)
 		track.judgeLatest(end)
 	}
+	excusePlannedDelays(t.Tracks)
 	for _, s := range offsets.setAside {
 		t.Abandoned = append(t.Abandoned, &Track{Series: s})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -165,8 +166,12 @@ func lostCoordinators(g *episode.Episode) []*clientlog.Event {
 
 // handedOver reports whether another broker took a lost coordinator's place at once, as in an orderly shutdown.
 func handedOver(g *episode.Episode, lost *clientlog.Event) bool {
-	return slices.ContainsFunc(g.EventsOf(evidence.CoordinatorFound), func(found *clientlog.Event) bool {
-		return lost.Span().Widen(0, promptly).Overlaps(found.Span()) && lost.Broker.Known && found.Broker != lost.Broker
+	around := lost.Span().Widen(timespan.ClockSkew, promptly)
+	named := lists.Filter(g.EventsOf(evidence.CoordinatorLost, evidence.CoordinatorFound), func(e *clientlog.Event) bool {
+		return e.Broker.Known && around.Overlaps(e.Span())
+	})
+	return slices.ContainsFunc(named, func(e *clientlog.Event) bool {
+		return e.Is(evidence.CoordinatorFound) && e.Broker != named[0].Broker
 	})
 }
 

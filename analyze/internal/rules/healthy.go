@@ -53,6 +53,9 @@ func Calm(g *episode.Episode) *Finding {
 		reasons = append(reasons, "But it gave up on "+human.Count(clientlog.Occurrences(skipped), "record")+" that failed, which no lag shows.")
 		f.advise(diagnosis.Investigate, "Find out why records fail, and whether those that were skipped went to a dead-letter topic.")
 	}
+	if reason := plannedDelayWords(g); reason != "" {
+		reasons = append(reasons, reason)
+	}
 	if g.Redeployed() {
 		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
 	}
@@ -123,4 +126,18 @@ func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 		return "The group keeps up: its lag falls back at each commit."
 	}
 	return "The group keeps up with its producers."
+}
+
+// plannedDelayWords accounts for the records that wait in retry topics, if there are any.
+func plannedDelayWords(g *episode.Episode) string {
+	held := g.TracksWhere(func(t *lag.Track) bool { return t.Delay.Duration > 0 && t.Last.Lag.Value > lag.MarkerLag })
+	if len(held) == 0 {
+		return ""
+	}
+	track := worst(g, held)
+	delay := "its delay of " + human.Duration(track.Delay.Duration)
+	if track.Delay.Assumed {
+		delay = "its delay, which is assumed to be at most " + human.Duration(track.Delay.Duration)
+	}
+	return "The lag on " + track.Topic + " is planned: a retry topic holds each record back for " + delay + "."
 }
