@@ -23,6 +23,9 @@ type Options struct {
 	Timezone string
 	// Encoding is that of text with no byte-order mark, as "gbk". The default is UTF-8.
 	Encoding string
+	// MessageColumn is the column or field of a log platform's export that holds the log's text.
+	// By default it is found by its name or its content.
+	MessageColumn string
 	// Since and Until pick the episode to explain. The default is the latest.
 	Since, Until time.Time
 	// RecordTime is how long the handler takes for one record.
@@ -53,6 +56,7 @@ func (o Options) Validate() error {
 
 func (o Options) reading() (gather.Options, error) {
 	reading := gather.Options{Zone: o.Timezone, Redact: o.Redact, Stdin: cmp.Or[io.Reader](o.Stdin, os.Stdin), Progress: o.Progress}
+	reading.MessageColumn = o.MessageColumn
 	if _, ok := zone.Parse(o.Timezone); !ok && o.Timezone != "" {
 		return reading, fmt.Errorf("unknown time zone %q; give a name such as Europe/Berlin, or an offset such as +02:00", o.Timezone)
 	}

@@ -69,7 +69,7 @@ func TestEveryObservationGetsItsSubject(t *testing.T) {
 			"bill-0/app consumer, cron-0/app",
 		},
 		"replicas with labels that were not read": {
-			[]string{"all.log", prefixed("bill-7d9f-0 app ", joins(1, 1)) + prefixed("bill-7d9f-1 app ", joins(2, 2))}, "all.log consumer mixed",
+			[]string{"all.log", prefixed("bill-7d9f-0 ", joins(1, 1)) + prefixed("bill-7d9f-1 ", joins(2, 2))}, "all.log consumer mixed",
 		},
 		"replicas without labels": {[]string{"all.log", joinedAs("m-1") + joinedAs("m-2")}, "all.log consumer mixed"},
 

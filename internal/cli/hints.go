@@ -26,6 +26,7 @@ func addHintFlags(flags *pflag.FlagSet) *hintFlags {
 	flags.StringVar(&h.since, "since", "", "explain an episode after this `TIME`: 2026-03-14 09:30")
 	flags.StringVar(&h.until, "until", "", "explain an episode before this `TIME`")
 	flags.StringVar(&h.options.Encoding, "encoding", "", "the `NAME` of the files' encoding: gbk, shift_jis (default UTF-8)")
+	flags.StringVar(&h.options.MessageColumn, "message-column", "", "the `NAME` of the column that holds the text of an exported log")
 	flags.StringVar(&h.options.ConsumerConfig, "consumer-config", "", "the consumer's settings: a properties or Spring YAML `FILE`")
 	flags.DurationVar(&h.options.RecordTime, "record-time", 0, "the `TIME` that the handler takes for one record: 700ms")
 	flags.StringVar(&h.linkSpeed, "link-speed", "", "the `SPEED` that a consumer host's network can carry: 1Gbit, 70MB/s")

@@ -78,7 +78,7 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	// What is said of the window, the handler and the settings is about now, not about before the fix.
 	same := ingest.Options{
 		Timezone: j.options.Timezone, Encoding: j.options.Encoding, LinkSpeed: j.options.LinkSpeed,
-		Redact: j.options.Redact, Stdin: j.options.Stdin,
+		Redact: j.options.Redact, Stdin: j.options.Stdin, MessageColumn: j.options.MessageColumn,
 	}
 	before, err := load(ctx, status, same, []string{j.baseline})
 	if err != nil {

@@ -5,7 +5,10 @@
 // All times are UTC, and a zero time means that the source does not say.
 package evidence
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Set is everything that was observed about an incident. Its slices are in no
 // particular order, and each list of observations has a row in Kinds.
@@ -79,8 +82,13 @@ type Origin struct {
 	File string
 	Line int    // from 1, in the user's original file; 0 if it has no lines
 	Text string // the line itself, for quoting
+	// Sequence is the line's number in time order, where the file is an export whose lines are in another.
+	Sequence int
 	Subject
 }
+
+// Position tells apart, and orders, the observations of one file.
+func (o *Origin) Position() int { return cmp.Or(o.Sequence, o.Line) }
 
 // Stamp is the time of a snapshot.
 type Stamp struct {

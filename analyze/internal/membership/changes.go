@@ -99,7 +99,7 @@ func (c *Changes) SteadyMemberCount() evidence.Maybe[int] {
 func (c *Changes) plannedMembers() int {
 	sizes, most := map[[2]int]int{}, 0
 	for _, e := range c.excerpt.EventsOf(evidence.AssignmentShare) {
-		plan := [2]int{e.Line, e.Generation.Value}
+		plan := [2]int{e.Position(), e.Generation.Value}
 		sizes[plan]++
 		most = max(most, sizes[plan])
 	}

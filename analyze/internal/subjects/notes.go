@@ -74,7 +74,9 @@ func (s *sharer) mixedLogs(group string) []string {
 // othersErrors quotes the gravest error of each of a few processes.
 func (s *sharer) othersErrors() (notes []string) {
 	const mostNamed, longestQuote = 3, 120
-	byLine := func(a, b evidence.Event) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) }
+	byLine := func(a, b evidence.Event) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position(), b.Position()))
+	}
 	all := lists.Series(s.others, func(e evidence.Event) string { return e.Stream }, byLine)
 	for _, errors := range lists.First(all, mostNamed) {
 		e := lists.Most(errors, func(e evidence.Event) int { return int(clientlog.SeverityOf(e.Kind)) })

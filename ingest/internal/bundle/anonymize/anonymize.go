@@ -103,19 +103,19 @@ func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
 // copySubjects restores who each line is about, which the text that was dropped may have said.
 func copySubjects(to, from *evidence.Set) {
 	byLine := map[int]evidence.Subject{}
-	from.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) { byLine[origin.Line] = origin.Subject })
+	from.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) { byLine[origin.Position()] = origin.Subject })
 	to.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
-		if subject, found := byLine[origin.Line]; found {
+		if subject, found := byLine[origin.Position()]; found {
 			origin.Subject = subject
 		}
 	})
 	killed := map[int]bool{}
 	for _, e := range from.Events {
-		killed[e.Line] = killed[e.Line] || e.Reason == evidence.Killed
+		killed[e.Position()] = killed[e.Position()] || e.Reason == evidence.Killed
 	}
 	for i := range to.Events {
 		e := &to.Events[i]
-		if e.Stream = e.Process; killed[e.Line] {
+		if e.Stream = e.Process; killed[e.Position()] {
 			e.Reason = evidence.Killed
 		}
 	}

@@ -51,7 +51,11 @@ func (g *Gatherer) addFile(file input.File) error {
 		return errBinary
 	case userfile.IsReport(head):
 		return errReport
-	case len(head) < headSize:
+	}
+	if export := g.exportIn(s, head); export != nil {
+		return g.addExport(s, export, head)
+	}
+	if len(head) < headSize {
 		return g.addText(s, head)
 	}
 	return g.addLarge(s, head)

@@ -18,11 +18,12 @@ import (
 
 // Options say how files are read.
 type Options struct {
-	Zone     string            // of times that name none; valid for zone.Parse, or empty
-	Encoding encoding.Encoding // nil for UTF-8
-	Redact   []*regexp.Regexp
-	Stdin    io.Reader
-	Progress func(file string, totalBytes int64)
+	Zone          string            // of times that name none; valid for zone.Parse, or empty
+	Encoding      encoding.Encoding // nil for UTF-8
+	Redact        []*regexp.Regexp
+	MessageColumn string // of an export
+	Stdin         io.Reader
+	Progress      func(file string, totalBytes int64)
 }
 
 // Gatherer collects evidence from any number of sources, and then makes one bundle of it.

@@ -57,6 +57,10 @@ func (g *Gatherer) addText(s *source, raw string) error {
 	var dropped, unknown []transcript.Piece
 	var found []foundLog
 	for _, out := range outputsOf(text, split.Pieces) {
+		if log, ok := g.exportUnderPrompt(s, out); ok {
+			found, dropped = append(found, log...), append(dropped, out.Piece)
+			continue
+		}
 		if log, ok := logIn(out); ok {
 			found = append(found, log)
 			dropped = append(dropped, log.covers(&out)...)
@@ -66,7 +70,7 @@ func (g *Gatherer) addText(s *source, raw string) error {
 		kept, dropped = append(kept, out.sections...), append(dropped, out.unknown...)
 	}
 	if len(kept)+len(found) == 0 {
-		return cmp.Or(s.cut.err, errUnknown)
+		return cmp.Or(s.cut.err, s.refusal, errUnknown)
 	}
 	s.warnings = append(s.warnings, describeUnknown(unknown)...)
 	if len(kept) > 0 {

@@ -46,8 +46,9 @@ type Source struct {
 }
 
 type Origin struct {
-	Line int      `json:"line,omitzero"`
-	Text FreeText `json:"text,omitzero"`
+	Line     int      `json:"line,omitzero"`
+	Text     FreeText `json:"text,omitzero"`
+	Sequence int      `json:"sequence,omitzero"`
 	Subject
 }
 

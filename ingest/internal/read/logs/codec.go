@@ -17,6 +17,7 @@ type item struct {
 	Dump       *Excerpt  `json:"thread_dump,omitempty"`
 	GC         *Excerpt  `json:"gc,omitempty"`
 	Statistics *Excerpt  `json:"statistics,omitempty"`
+	Places     Places    `json:"places,omitempty"`
 }
 
 // Encode writes JSON Lines: the totals, then a line for each thing kept.
@@ -39,6 +40,9 @@ func (r *Reduced) Encode() (string, error) {
 	}
 	for i := range r.Statistics {
 		items = append(items, item{Statistics: &r.Statistics[i]})
+	}
+	if len(r.Places) > 0 {
+		items = append(items, item{Places: r.Places})
 	}
 	var data strings.Builder
 	encoder := json.NewEncoder(&data)
@@ -77,6 +81,8 @@ func Decode(data string) (*Reduced, error) {
 			r.Dumps = append(r.Dumps, *it.Dump)
 		case it.Statistics != nil:
 			r.Statistics = append(r.Statistics, *it.Statistics)
+		case it.Places != nil:
+			r.Places = it.Places
 		case it.GC != nil:
 			r.GC = append(r.GC, *it.GC)
 		}

@@ -18,6 +18,7 @@ type Reduced struct {
 	Dumps      []Excerpt
 	GC         []Excerpt
 	Statistics []Excerpt
+	Places     Places // empty unless the log was taken out of an export
 }
 
 // Totals describe the whole log, kept or not.

@@ -31,6 +31,7 @@ func (r *Reduced) Thin() bool {
 	r.Records = thinRecords(records, from, to)
 	r.Activities = thinActivities(r.Activities, from, to)
 	r.Statistics = thinStatistics(r.Statistics)
+	r.dropUnusedPlaces()
 	smaller := len(r.Records)+len(r.Activities)+len(r.Statistics) < before
 	r.Totals.Thinned = r.Totals.Thinned || smaller
 	return smaller

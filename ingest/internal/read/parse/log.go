@@ -37,7 +37,34 @@ func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
 		}
 	}
 	who.Describe(set, log)
+	if len(reduced.Places) > 0 {
+		pointToExport(set, reduced.Places, options)
+	}
 	return nil
+}
+
+// pointToExport replaces the line numbers of a log with those of the export that it was taken out of.
+func pointToExport(set *evidence.Set, places logs.Places, options logs.ReadOptions) {
+	inFile := func(line int) int {
+		if line == 0 {
+			return 0
+		}
+		return lineInFile(places.InFile(line-lineInFile(0, options)), options)
+	}
+	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
+		origin.Sequence, origin.Line = origin.Line, inFile(origin.Line)
+	})
+	for _, dump := range set.Dumps {
+		for i := range dump.Threads {
+			dump.Threads[i].Line = inFile(dump.Threads[i].Line)
+		}
+	}
+	for _, settings := range set.Settings {
+		for key, setting := range settings.Values {
+			setting.Line = inFile(setting.Line)
+			settings.Values[key] = setting
+		}
+	}
 }
 
 func lineInFile(line int, options logs.ReadOptions) int { return line + max(options.FirstLine, 1) - 1 }

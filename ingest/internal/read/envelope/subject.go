@@ -1,0 +1,105 @@
+package envelope
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// subject is a pod's container, or whatever else the export tells apart.
+type subject struct {
+	index  int
+	prefix string // kubectl's, by which the reducer knows the subject's lines
+	// stampsItself says that its lines have dates of their own.
+	stampsItself bool
+}
+
+type subjectKey struct{ namespace, pod, container, process, host, service string }
+
+// subjects gives each subject of an export a name of its own.
+type subjects struct {
+	byKey      map[subjectKey]*subject
+	namespaces map[string]string // of the first pod of each name
+	byPath     map[string]subjectKey
+	// What the entries named, at best.
+	pods, hosts bool
+}
+
+var podPaths = []*regexp.Regexp{
+	regexp.MustCompile(`(?P<pod>[a-z0-9-]+)_(?P<namespace>[a-z0-9-]+)_(?P<container>[a-z0-9-]+)-[0-9a-f]{64}`),
+	regexp.MustCompile(`/pods/(?P<namespace>[a-z0-9-]+)_(?P<pod>[a-z0-9.-]+)_[0-9a-f-]+/(?P<container>[a-z0-9-]+)/`),
+	regexp.MustCompile(`\bpod_name:(?P<pod>[a-z0-9.-]+)`),
+}
+
+func (s *subjects) of(f fields, p *platform) *subject {
+	if s.byKey == nil {
+		s.byKey, s.namespaces, s.byPath = map[subjectKey]*subject{}, map[string]string{}, map[string]subjectKey{}
+	}
+	key := s.keyOf(f, p)
+	if s.byKey[key] == nil {
+		s.byKey[key] = &subject{index: len(s.byKey), prefix: s.prefixOf(key)}
+	}
+	return s.byKey[key]
+}
+
+func (s *subjects) keyOf(f fields, p *platform) subjectKey {
+	if pod := f.first(podFields); pod != "" {
+		return subjectKey{namespace: f.first(namespaceFields), pod: pod, container: f.first(containerFields)}
+	}
+	for _, field := range pathFields {
+		if key := s.podIn(f[field].text); key.pod != "" {
+			return key
+		}
+	}
+	if process := f.first(p.process); process != "" {
+		return subjectKey{process: process}
+	}
+	if host := f.first(hostFields); host != "" {
+		return subjectKey{host: host, service: cmp.Or(f.first(containerFields), f.first(serviceFields))}
+	}
+	return subjectKey{}
+}
+
+func (s *subjects) podIn(path string) subjectKey {
+	const mostRemembered = 10_000
+	key, known := s.byPath[path]
+	if known {
+		return key
+	}
+	for _, pattern := range podPaths {
+		if match := pattern.FindStringSubmatchIndex(path); match != nil {
+			group := func(name string) string { return string(pattern.ExpandString(nil, "$"+name, path, match)) }
+			key = subjectKey{namespace: group("namespace"), pod: group("pod"), container: group("container")}
+			break
+		}
+	}
+	if len(s.byPath) < mostRemembered {
+		s.byPath[path] = key
+	}
+	return key
+}
+
+// notInName matches what would end a prefix, or change what it is taken for.
+var notInName = regexp.MustCompile(`[\s\[\]"/\x00-\x1f]+`)
+
+func (s *subjects) prefixOf(key subjectKey) string {
+	word := func(text string) string { return strings.Trim(notInName.ReplaceAllString(text, "-"), "-") }
+	switch {
+	case key.pod != "":
+		s.pods = true
+		pod := key.pod
+		if first := s.namespaces[pod]; first == "" {
+			s.namespaces[pod] = key.namespace
+		} else if key.namespace != "" && key.namespace != first {
+			pod = key.namespace + "." + pod
+		}
+		return "[pod/" + word(pod) + "/" + word(key.container) + "] "
+	case key.process != "":
+		s.pods = true
+		return "[pod/" + word(key.process) + "] "
+	case key.host != "":
+		s.hosts = true
+		return "[pod/" + word(key.host) + " " + cmp.Or(word(key.service), "log") + "] " // as syslog names a program
+	}
+	return ""
+}

@@ -1,0 +1,50 @@
+package envelope
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+)
+
+// maxEntry limits one entry with its envelope. docs/formats.md states it.
+const maxEntry = 8e6
+
+var errLongEntry = errors.New("over the limit of " + humanize.Bytes(maxEntry) + " for one entry of an export")
+
+// window holds what a decoder has read and not yet used. So it can say on which line
+// an entry is, and can stop a decoder that would hold the rest of the file as one value.
+type window struct {
+	source io.Reader
+	unused bytes.Buffer
+	offset int64 // of the first unused byte
+	line   int   // of that byte
+	failed error // of the source, or the limit; any other error is damage in the file
+}
+
+func newWindow(source io.Reader, line int) *window { return &window{source: source, line: line} }
+
+func (w *window) Read(p []byte) (int, error) {
+	const largestRead = 64 << 10 // keeps what is read ahead far below the limit
+	if w.unused.Len() > maxEntry {
+		w.failed = fmt.Errorf("what starts on line %d is %w", w.line, errLongEntry)
+		return 0, w.failed
+	}
+	n, err := w.source.Read(p[:min(len(p), largestRead)])
+	w.unused.Write(p[:n])
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.failed = err
+	}
+	return n, err
+}
+
+// use returns the bytes up to an offset, which are valid until the next Read, and the line that they start on.
+func (w *window) use(upTo int64) (used []byte, line int) {
+	used, line = w.unused.Next(int(upTo-w.offset)), w.line
+	w.offset, w.line = upTo, line+bytes.Count(used, []byte("\n"))
+	return used, line
+}
+
+func onLine(line int) func(name) int { return func(name) int { return line } }
