@@ -56,9 +56,10 @@ func causes(list ...diagnosis.Cause) []diagnosis.Cause { return list }
 // registered is in the order of the files' names.
 var registered []*Rule
 
-func register(rule Rule) *Rule {
+// register returns a value only so that a package-level declaration can call it.
+func register(rule Rule) struct{} {
 	registered = append(registered, &rule)
-	return &rule
+	return struct{}{}
 }
 
 // All lists the rules, those that can explain the most first. That breaks ties which the evidence does not.
