@@ -171,9 +171,11 @@ type Event struct {
 	WaitsOn Dependency // of a failure
 	// EndedProcess marks an error that nothing caught, and that took the whole process down.
 	EndedProcess bool
-	ExitCode     Maybe[int]
-	Commit       Maybe[int64]
-	EndOffset    Maybe[int64] // what Offset has to reach, as in a restore
+	// OtherWork marks an error whose trace is that of a request being served, or of a scheduled job.
+	OtherWork bool
+	ExitCode  Maybe[int]
+	Commit    Maybe[int64]
+	EndOffset Maybe[int64] // what Offset has to reach, as in a restore
 
 	// The broker that the record is about. The id is its node.id, also where the client numbers a coordinator otherwise.
 	Broker        Maybe[int32]

@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -23,6 +24,9 @@ var plainWaits = map[Wait]evidence.DependencyKind{
 	OnSocket: evidence.OnSocket, OnLock: evidence.OnLock, OnChannel: evidence.OnChannel, Sleeping: evidence.OnSleep,
 }
 
+// ownPool matches the method by which an application takes something from a pool that it wrote itself.
+var ownPool = regexp.MustCompile(`(?i)pool\)?\.(?:borrow|acquire|lease|checkout|take|get)\w*$`)
+
 // DependencyOf says what a thread waits on, by the libraries that the application's innermost frame called.
 // It is empty for a thread that computes, or waits for no more than another thread.
 func (r *Runtime) DependencyOf(thread *evidence.Thread) evidence.Dependency {
@@ -38,6 +42,9 @@ func (r *Runtime) DependencyOf(thread *evidence.Thread) evidence.Dependency {
 		if slices.ContainsFunc(called, l.holds) && (wait != Sleeping || l.kind == evidence.OnSleep) {
 			return evidence.Dependency{Kind: l.kind, Name: l.name}
 		}
+	}
+	if len(called) < len(thread.Frames) && wait != OnSocket && ownPool.MatchString(thread.Frames[len(called)].Method) {
+		return evidence.Dependency{Kind: evidence.OnConnectionPool}
 	}
 	return evidence.Dependency{Kind: plainWaits[wait]}
 }

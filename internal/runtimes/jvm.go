@@ -31,7 +31,7 @@ var JVM = &Runtime{
 	servers: []string{
 		"org.apache.catalina.", "org.apache.tomcat.util.net.", "org.eclipse.jetty.", "io.undertow.", "com.sun.net.httpserver.",
 		"sun.net.httpserver.", "reactor.netty.http.server.", "io.grpc.stub.ServerCalls", "ScheduledMethodRunnable", "org.quartz.",
-		"java.util.TimerThread",
+		"java.util.TimerThread", "FutureTask.runAndReset",
 	},
 }
 

@@ -85,7 +85,7 @@ var otherWork = regexp.MustCompile(`(?i)https?-|-exec-\d|^qtp\d|xnio|grpc-|reque
 func (e *Event) ServesOthers() bool {
 	own := e.Consumer != nil && slices.Contains(e.Consumer.Threads, e.Thread)
 	aboutRecords := e.ClientID != "" || e.Framework != "" || e.Offset.Known
-	return !own && !aboutRecords && NamedForOtherWork(e.Thread)
+	return !own && !aboutRecords && (e.OtherWork || NamedForOtherWork(e.Thread))
 }
 
 // NamedForOtherWork reports whether a thread is named as those are that serve requests or run on a schedule.

@@ -92,7 +92,7 @@ func (f *Finding) claimHotFrame(bearing causal.Bearing, threads []*stacks.Thread
 	if len(showing) == 0 {
 		return
 	}
-	f.Frame = frame.Method
+	f.Frame, f.caller = frame.Method, stacks.CallerOfWrapper(showing, frame)
 	f.addThreads(lists.Filter(threads, func(t *stacks.Thread) bool { return len(stacks.Busy(t.Stacks)) > 0 }))
 	f.WaitsOn, _ = stacks.UsualDependency(showing)
 	f.claim(bearing, fmt.Sprintf("The time goes to %s%s%s: %d of %s of a busy consumer thread show it.",
@@ -101,7 +101,14 @@ func (f *Finding) claimHotFrame(bearing causal.Bearing, threads []*stacks.Thread
 
 // ShowFrame adds the frame that the dumps point at to a general verdict that has none, as it is the best lead.
 func (f *Finding) ShowFrame(g *episode.Episode) {
-	if threads := g.Doers(g.ThreadsOf(g.Lagging)); f.Frame == "" && !stacks.WaitsInPoll(threads) {
+	if f.Frame == "" {
+		f.claimFrameIfBusy(g.Doers(g.ThreadsOf(g.Lagging)))
+	}
+}
+
+// claimFrameIfBusy names no frame that a few stacks were caught in by chance.
+func (f *Finding) claimFrameIfBusy(threads []*stacks.Thread) {
+	if sampled := stacks.Of(threads); 2*len(stacks.Busy(sampled)) >= len(sampled) {
 		f.claimHotFrame(showsImpact, threads)
 	}
 }

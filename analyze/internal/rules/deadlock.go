@@ -49,6 +49,9 @@ func detectDeadlock(g *episode.Episode) Result {
 	}
 	lock := g.Deadlocks[len(g.Deadlocks)-1]
 	for _, candidate := range g.Deadlocks {
+		if len(candidate.Caught) == 0 && len(g.Still) > 0 {
+			candidate.Caught = lists.Filter(g.Doers(g.ThreadsOf(g.Still)), candidate.Holds)
+		}
 		if len(candidate.Caught) > 0 {
 			lock = candidate
 		}
@@ -75,7 +78,7 @@ func detectDeadlock(g *episode.Episode) Result {
 		gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return e.Return == nil })
 		f.addEvents(evictionEvents(gone))
 		f.addPartitions(suspectPartitions(g, gone, lock.Caught)...)
-		f.claim(supports, subjectOfThreads(lock.Caught)+" in the cycle or behind it, and can never poll again.")
+		f.claim(supports, subjectOfThreads(lock.Caught)+" in the cycle or behind it, and can never go on.")
 		if len(gone) > 0 {
 			f.claim(supports, "A member left the group "+timesBetween(evictionEvents(gone))+" for not polling.", gone[0].Quote())
 		}

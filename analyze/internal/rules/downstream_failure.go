@@ -80,17 +80,19 @@ func callOf(e *clientlog.Event) string {
 }
 
 // handlersErrors keeps those on a consumer's thread. Where threads are not logged, an error must be
-// that of a failed record, or come from the application's own code.
+// that of a failed record, or come from the application's own code while the handler is not seen to hang.
 func handlersErrors(g *episode.Episode, errors []*clientlog.Event) []*clientlog.Event {
 	failed := map[evidence.Origin]bool{}
 	for _, e := range g.EventsOf(evidence.HandlerFailed, evidence.BadRecord, evidence.ConsumerDied) {
 		failed[e.Origin] = true
 	}
+	handlers := g.Doers(g.ThreadsOf(g.Lagging))
+	allHang := len(handlers) > 0 && !slices.ContainsFunc(handlers, func(t *stacks.Thread) bool { return len(t.LastStay()) == 0 || !hangs(t) })
 	return lists.Filter(errors, func(e *clientlog.Event) bool {
 		if e.Thread != "" {
-			return !e.Elsewhere()
+			return !e.Elsewhere() || slices.ContainsFunc(handlers, func(t *stacks.Thread) bool { return evidence.SameThread(t.Name, e.Thread) })
 		}
-		return failed[e.Origin] || e.Frame != "" && clientlog.Occurrences(errors) >= retries
+		return failed[e.Origin] || e.Frame != "" && clientlog.Occurrences(errors) >= retries && !allHang
 	})
 }
 
@@ -108,7 +110,9 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	fault := faultOf(same[0].Reason)
 	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
 		who+" failed in "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
-	f.weighAgainstWork(g, errors, lagging)
+	if same[0].Reason != evidence.RateLimited { // a limit lets most calls pass, and makes the handler wait for the rest
+		f.weighAgainstWork(g, errors, lagging)
+	}
 	f.claimLag(g, lagging)
 	caller, service := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), serviceWords(f.WaitsOn)
 	f.Title = "A service that the handler calls " + fault.state

@@ -79,7 +79,7 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 		f.Unknown = "Where the time goes is not shown."
 	} else {
 		f.Settled = f.WaitsOn.Name != ""
-		f.Summary += " The time goes to " + stacks.ShortFrame(f.Frame) + prefixed(", waiting on ", dependencyWords(f.WaitsOn)) + "."
+		f.Summary += " The time goes to " + f.frameWords() + prefixed(", waiting on ", dependencyWords(f.WaitsOn)) + "."
 	}
 	f.adviseLookingInto(diagnosis.Mitigate)
 	f.advise(diagnosis.Fix, "Find what changed"+prefixed(" at about ", strings.TrimPrefix(at(f.Onset.Latest), " at "))+" for "+

@@ -9,10 +9,12 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -64,6 +66,8 @@ func detectOpenTransaction(g *episode.Episode) Result {
 		return ruledOut("No lagging partition is waiting at its last stable offset.")
 	case len(blocked) == 0 && commitsMove(g):
 		return ruledOut(offsetsMove)
+	case len(blocked) == 0 && strings.EqualFold(isolation.Text, "read_committed") && waitsOnSome(g):
+		return found(transactionSuspected(g, isolation.Quote), needLiveCapture)
 	case len(blocked) == 0:
 		return cannotTell(needLiveCapture)
 	}
@@ -82,9 +86,7 @@ func detectOpenTransaction(g *episode.Episode) Result {
 	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, "+
 		"and a read_committed consumer may not read past it. The consumers are not at fault.",
 		point.Detail().LastStable.Value, track)
-	f.adviseCommand(diagnosis.Investigate, "Find the producer that holds the transaction.",
-		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d",
-			shellescape.Quote(track.Topic), track.Number))
+	f.adviseFindingProducer(track)
 	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
 	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
 	return found(f)
@@ -101,4 +103,31 @@ func unstableOffsets(g *episode.Episode, events []*clientlog.Event) Result {
 	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.",
 		"kafka-transactions.sh --bootstrap-server BROKER:9092 list")
 	return found(f)
+}
+
+func (f *Finding) adviseFindingProducer(track *lag.Track) {
+	f.adviseCommand(diagnosis.Investigate, "Find the producer that holds the transaction.",
+		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d",
+			shellescape.Quote(track.Topic), track.Number))
+}
+
+// waitsOnSome reports whether members wait in poll, and get records from some of their partitions and none from others.
+func waitsOnSome(g *episode.Episode) bool {
+	servedElsewhere := func(still *lag.Track) bool {
+		return slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool { return t.Owner.Member == still.Owner.Member && t.KeepsCommitting() })
+	}
+	sampled := stacks.Of(g.Doers(g.ThreadsOf(g.Frozen)))
+	return len(g.Frozen) > 0 && servedElsewhere(worst(g, g.Frozen)) && len(stacks.Idle(sampled)) > 2*len(stacks.Busy(sampled))
+}
+
+func transactionSuspected(g *episode.Episode, isolation cite.Quote) *Finding {
+	f := &Finding{Title: "A producer's open transaction may block the reader", Step: "A producer may have left a transaction open"}
+	f.timeByOffsets(g, g.Frozen)
+	f.addTracks(g.Frozen)
+	f.claim(supports, "The consumer reads only committed records, waits in poll, and gets on with its other partitions.", isolation)
+	f.claimStill(showsImpact, g, g.Frozen)
+	f.Summary = "A read_committed consumer polls and gets nothing from " + trackNames(g.Frozen) + ", as it would behind an open transaction."
+	f.Unknown = "The last stable offset, which would prove it, is not shown."
+	f.adviseFindingProducer(worst(g, g.Frozen))
+	return f
 }

@@ -19,6 +19,7 @@ type Place struct {
 	Frame                              string
 	WaitsOn                            evidence.Dependency
 
+	caller string             // of Frame, where that only wraps a library
 	events []*clientlog.Event // those that the finding accounts for
 }
 
@@ -71,4 +72,12 @@ func (p *Place) preferHostNames() {
 	if named := lists.Filter(p.Hosts, func(host string) bool { return !evidence.IsAddress(host) }); len(named) > 0 {
 		p.Hosts = named
 	}
+}
+
+// frameWords names the frame for a sentence; empty if there is none.
+func (p *Place) frameWords() string {
+	if p.caller == "" {
+		return stacks.ShortFrame(p.Frame)
+	}
+	return stacks.ShortFrame(p.caller) + " → " + stacks.ShortFrame(p.Frame)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
-	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
@@ -220,7 +219,7 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 	f.Summary += "."
 	step := "the handler's slowest step"
 	if f.Frame != "" {
-		step = stacks.ShortFrame(f.Frame)
+		step = f.frameWords()
 		f.Summary += " The time goes to " + step + "."
 	}
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings add no throughput.")

@@ -11,7 +11,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
-	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/clients"
@@ -52,7 +51,7 @@ func slowFromOverruns(g *episode.Episode) Result {
 		human.Duration(longest.Batch.Duration()), why, session)
 	step := "the handler's slowest step"
 	if f.Frame != "" {
-		step = stacks.ShortFrame(f.Frame)
+		step = f.frameWords()
 		f.Summary += " The time goes to " + step + "."
 	}
 	f.advise(diagnosis.Mitigate, g.Settings.KeepHeartbeatsGoing()+".")

@@ -56,7 +56,7 @@ func detectStalled(g *episode.Episode, tracks []*lag.Track) Result {
 	if isOngoing(g) && !slices.ContainsFunc(frozen, stopped) {
 		f.claim(contradicts, "Commits went on afterwards: they only come further apart as the backlog grows.")
 	}
-	f.claimHotFrame(showsImpact, g.Doers(g.ThreadsOf(frozen)))
+	f.claimFrameIfBusy(g.Doers(g.ThreadsOf(frozen)))
 	f.Summary = fmt.Sprintf("Nothing was committed on %s for %s while records waited.", trackNames(frozen), human.Duration(waited))
 	f.Unknown = "Why is not shown."
 	return found(f)

@@ -95,7 +95,7 @@ func (f *Finding) claimHeld(held []*stacks.Thread) string {
 		}
 	}
 	f.WaitsOn, _ = stacks.UsualDependency(stays)
-	f.Frame = frame.Method
+	f.Frame, f.caller = frame.Method, stacks.CallerOfWrapper(stays, frame)
 	f.addThreads(held)
 	stay := held[0].LastStay()
 	doing := cmp.Or(waitWords(stays), "not moving")

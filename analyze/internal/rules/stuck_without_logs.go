@@ -105,8 +105,8 @@ func smallBatchNeverEnds(g *episode.Episode, signs suspects) *Finding {
 		}
 		perRecord := phase.Span().Duration() / time.Duration(inHand)
 		outOfLine := fastest > 0 && perRecord.Seconds()*fastest >= silentRecords
-		// With no pace to compare with, it takes a long wait for each record, and dumps that all agree.
-		implausible := fastest == 0 && perRecord >= slowestPlausible && len(held[0].LastStay()) >= 3
+		// A group that kept up showed only its producers' pace, so a long wait for each record will do if the dumps all agree.
+		implausible := (fastest == 0 || neverMoves(held[0]) && perRecord.Seconds()*fastest >= silentRecords/4) && perRecord >= slowestPlausible && len(held[0].LastStay()) >= 3
 		if !outOfLine && !implausible {
 			continue
 		}

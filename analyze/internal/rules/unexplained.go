@@ -41,6 +41,8 @@ func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplaine
 	}
 	rank := func(same []*clientlog.Event) int {
 		switch {
+		case same[0].ServesOthers():
+			return 3
 		case same[0].Bystander():
 			return 2
 		case g.Window().Known() && same[0].At.Before(g.Window().From.Add(-incident.Lead(g.Settings))):

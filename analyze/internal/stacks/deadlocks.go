@@ -16,6 +16,13 @@ type Deadlock struct {
 	Inferred bool
 }
 
+// Holds reports whether a thread is in the cycle.
+func (d Deadlock) Holds(thread *Thread) bool {
+	return slices.ContainsFunc(thread.Stacks, func(s Stack) bool {
+		return slices.ContainsFunc(d.Cycle, func(inCycle Stack) bool { return inCycle.Thread == s.Thread })
+	})
+}
+
 func deadlocksIn(dump *evidence.ThreadDump, known *consumerThreads) []Deadlock {
 	var deadlocks []Deadlock
 	for _, cycle := range dump.Deadlocks {

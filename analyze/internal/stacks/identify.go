@@ -118,7 +118,8 @@ func (c *consumerThreads) runsScript(dump *evidence.ThreadDump, thread *evidence
 
 func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 	frame, own := runtimes.JVM.TopApplicationFrame(thread.Frames)
-	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked
+	// A main thread that awaits the end does so in main, or one call below it.
+	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked && len(lists.Filter(thread.Frames, runtimes.JVM.IsApplication)) <= 2
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
 	return own && named && !idleMain && len(dump.Groups()) > 0
 }

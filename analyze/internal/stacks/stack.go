@@ -49,10 +49,13 @@ func (s Stack) awaitsRecords() bool {
 	case evidence.Go:
 		return s.Wait == OnChannel && s.Status != "chan send" && len(s.Own) == 1 && s.Frames[0] == s.Own[0]
 	case evidence.Python:
-		return s.Frames[0] == s.Own[0] && s.Wait != Computing && !s.runsHandler()
+		return s.Frames[0] == s.Own[0] && s.Wait != Computing && !s.runsHandler() && loopLike.MatchString(s.Own[0].Method)
 	}
 	return false
 }
+
+// loopLike matches what people call the function that polls. A sleep or a driver's call into C looks the same as a poll.
+var loopLike = regexp.MustCompile(`(?i)<module>|main|run|consum|poll|loop|listen|start|serve|work`)
 
 // handlerLike matches what people call the functions that take a record.
 var handlerLike = regexp.MustCompile(`(?i)handle|process|on_?message|on_?record|on_?event`)

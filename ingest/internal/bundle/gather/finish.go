@@ -10,7 +10,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Bundle returns what was gathered, in an order that does not depend on that of the paths.
@@ -92,6 +94,8 @@ func (g *Gatherer) dropCopies() {
 		key := identity{held.Data, held.Taken.UnixNano()}
 		if named := transcript.TimeInName(held.Origin); held.Form == bundle.Text && !named.IsZero() {
 			key.taken = named.UnixNano()
+		} else if isUntimedDump(held.Entry) {
+			key.taken = held.Modified.UnixNano()
 		}
 		sameHost := func(i int) bool { return kept[i].Host == held.Host || kept[i].Host == "" || held.Host == "" }
 		at := slices.IndexFunc(seen[key], sameHost)
@@ -108,6 +112,15 @@ func (g *Gatherer) dropCopies() {
 		}
 	}
 	g.entries = kept
+}
+
+// isUntimedDump reports whether only its file's time tells a dump from the next one of a process that hangs.
+func isUntimedDump(entry bundle.Entry) bool {
+	if entry.Form != bundle.Text || entry.Modified.IsZero() {
+		return false
+	}
+	known := sections.Detect(entry.Data)
+	return known != nil && known.Kind == evidence.KindThreadDump
 }
 
 // separateNamesakes puts the bundle's name before its entries if another source has one of their names.

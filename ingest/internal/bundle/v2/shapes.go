@@ -183,6 +183,7 @@ type Event struct {
 	Reason        evidence.Reason `json:"reason,omitzero"`
 	WaitsOn       Dependency      `json:"waits_on,omitzero"`
 	EndedProcess  bool            `json:"ended_process,omitzero"`
+	OtherWork     bool            `json:"other_work,omitzero"`
 	ExitCode      *int            `json:"exit_code,omitzero"`
 	Commit        *int64          `json:"commit,omitzero"`
 	EndOffset     *int64          `json:"end_offset,omitzero"`

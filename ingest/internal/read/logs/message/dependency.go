@@ -51,7 +51,9 @@ var troubles = []struct {
 		"QueuePool limit of size", "connection pool exhausted", "PoolTimeout", "connection pool timeout", "Timeout acquiring a connection",
 		"timeout exceeded when trying to connect", "Could not get a resource from the pool",
 	}},
-	{ev.DownstreamError, ev.LockTimeout, []string{"Lock wait timeout exceeded", "canceling statement due to lock timeout"}},
+	{ev.DownstreamError, ev.LockTimeout, []string{
+		"Lock wait timeout exceeded", "canceling statement due to lock timeout", "database is locked", "Lock request time out period exceeded",
+	}},
 	{ev.DownstreamError, ev.Unavailable, []string{
 		"Service Unavailable", "Bad Gateway", "StatusRuntimeException: UNAVAILABLE", "code = Unavailable", "StatusCode.UNAVAILABLE",
 		"CallNotPermittedException", "Too many connections", "too many clients already", "the database system is s",
@@ -143,8 +145,8 @@ func identifyDependency(text string, exhausted bool) (ev.Dependency, string) {
 }
 
 var (
-	// HTTP 429, status code 503, "status":502
-	httpStatus = regexp.MustCompile(`(?i)\b(?:status(?:[ _]?code)?|response code|http(?:/[\d.]+)?)["':= ]+(429|50[234])\b`)
+	// HTTP 429, status code 503, "status":502, the service answered 429
+	httpStatus = regexp.MustCompile(`(?i)\b(?:status(?:[ _]?code)?|response code|http(?:/[\d.]+)?|answered|returned|responded(?: with)?)["':= ]+(429|50[234])\b`)
 	// HikariPool-1 - Connection is not available, request timed out after 3000ms (total=4, active=4, idle=0, waiting=7)
 	hikariPool  = regexp.MustCompile(`(\S+) - Connection is not available`)
 	poolActive  = regexp.MustCompile(`\b(?:active[= ]|busy:)(\d+)`)

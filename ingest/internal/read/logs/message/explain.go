@@ -178,6 +178,7 @@ func (r *Record) describeFailure(e *evidence.Event) {
 		_, e.Detail = Subject(r.trace.innermost)
 	}
 	e.Detail, e.Frame, e.Location = strings.TrimSpace(e.Detail), r.trace.frame.Method, r.trace.frame.Location
+	e.OtherWork = r.trace.serving && !r.trace.consuming
 	e.Runtime, e.EndedProcess, e.Reason = r.trace.runtime, r.endedProcess(), cmp.Or(e.Reason, r.trouble())
 	switch {
 	case e.Kind == evidence.ProducerFailed:

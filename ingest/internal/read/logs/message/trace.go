@@ -7,6 +7,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
 
 // trace is what a record's stack trace shows.
@@ -21,6 +22,7 @@ type trace struct {
 	innermost  string
 	frame      evidence.Frame
 	consuming  bool // it ran in or under a consumer's loop
+	serving    bool // it ran for a request, or on a schedule
 	networking bool // it ran in Kafka's network code
 	fromTop    bool // a Python traceback that starts at the program's top level
 	fatal      bool // the runtime printed it as it ended the process
@@ -89,6 +91,9 @@ func (t *traceReader) addFrame(text string) {
 	t.networking = t.networking || strings.Contains(text, "kafka.common.network.")
 	frame, runtime := parseFrame(text, t.above)
 	t.runtime = cmp.Or(t.runtime, runtime)
+	if known := runtimes.Of(runtime); known != nil && known.ServesOthers([]evidence.Frame{frame}) {
+		t.serving = true
+	}
 	if t.seekingFrame && runtime != evidence.Python && !isApplication(frame, runtime) {
 		t.libraryCalls = append(t.libraryCalls, text)
 	}
