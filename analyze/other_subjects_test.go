@@ -282,7 +282,7 @@ func TestWhoseEvidenceItIs(t *testing.T) {
 		},
 		"replicas that start once each are no restart loop": {
 			files:  map[string]string{"all.log": starts},
-			groups: []string{"billing"}, isNot: diagnosis.MemberChurn, noteOnLead: "can't be told apart",
+			groups: []string{"billing"}, isNot: diagnosis.MemberChurn,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

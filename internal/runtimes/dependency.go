@@ -35,6 +35,9 @@ func (r *Runtime) DependencyOf(thread *evidence.Thread) evidence.Dependency {
 		return evidence.Dependency{}
 	}
 	if own := slices.IndexFunc(called, r.IsApplication); own >= 0 {
+		if wait != OnSocket && ownPool.MatchString(called[own].Method) {
+			return evidence.Dependency{Kind: evidence.OnConnectionPool}
+		}
 		called = called[:own]
 	}
 	for _, l := range r.libraries {
@@ -42,9 +45,6 @@ func (r *Runtime) DependencyOf(thread *evidence.Thread) evidence.Dependency {
 		if slices.ContainsFunc(called, l.holds) && (wait != Sleeping || l.kind == evidence.OnSleep) {
 			return evidence.Dependency{Kind: l.kind, Name: l.name}
 		}
-	}
-	if len(called) < len(thread.Frames) && wait != OnSocket && ownPool.MatchString(thread.Frames[len(called)].Method) {
-		return evidence.Dependency{Kind: evidence.OnConnectionPool}
 	}
 	return evidence.Dependency{Kind: plainWaits[wait]}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -37,6 +38,7 @@ func detectAccessDenied(g *episode.Episode) Result {
 	detail, same := commonDetail(errors)
 	f := &Finding{Step: "The broker refuses the consumer", Timing: errorTiming(g, errors)}
 	f.addEvents(errors)
+	f.addPartitions(lag.Partitions(laggingOf(g, errors))...)
 	f.claim(proves, "The broker refused the client "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
 	f.claimCommitsMove(g)
 	f.claimStill(showsImpact, g, g.Tracks)

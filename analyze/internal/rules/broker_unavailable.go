@@ -44,7 +44,8 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 		return result
 	}
 	errors := ownErrors(g, evidence.BrokerUnreachable)
-	persistent := clientlog.Occurrences(errors) >= retries
+	// One hiccup fails every connection at once.
+	persistent := clientlog.Occurrences(errors) >= retries && (errors[0].At.IsZero() || clientlog.SpanOf(errors).Duration() > timespan.ClockSkew)
 	if len(errors) == 0 {
 		errors = lostCoordinators(g)
 	}

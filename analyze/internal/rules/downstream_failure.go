@@ -119,7 +119,9 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because " + cmp.Or(service, "a service that it calls") +
 		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
-	if skipped := g.EventsOf(evidence.RecordSkipped); len(skipped) > 0 {
+	if skipped := g.EventsOf(evidence.RecordSkipped); !inHandler {
+		f.advise(diagnosis.Investigate, "See whether the handler needs what fails here"+inBrackets(detail)+". If it does, mend that first.")
+	} else if len(skipped) > 0 {
 		f.claim(showsImpact, "Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
 		f.advise(diagnosis.Mitigate, mend+" Stop the consumers until then: they are skipping records that are not at fault.")
 	} else {

@@ -63,7 +63,7 @@ func detectStuckHandler(g *episode.Episode) Result {
 	}
 	if best != nil {
 		best.finishStuck(g, signs)
-		return found(best)
+		return found(best, needOffsets)
 	}
 	if f := callCameBack(g); f != nil {
 		return found(f)

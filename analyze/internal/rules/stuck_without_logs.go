@@ -106,7 +106,8 @@ func smallBatchNeverEnds(g *episode.Episode, signs suspects) *Finding {
 		perRecord := phase.Span().Duration() / time.Duration(inHand)
 		outOfLine := fastest > 0 && perRecord.Seconds()*fastest >= silentRecords
 		// A group that kept up showed only its producers' pace, so a long wait for each record will do if the dumps all agree.
-		implausible := (fastest == 0 || neverMoves(held[0]) && perRecord.Seconds()*fastest >= silentRecords/4) && perRecord >= slowestPlausible && len(held[0].LastStay()) >= 3
+		farSlower := fastest == 0 || neverMoves(held[0]) && perRecord.Seconds()*fastest >= silentRecords/4
+		implausible := farSlower && perRecord >= slowestPlausible && len(held[0].LastStay()) >= 3
 		if !outOfLine && !implausible {
 			continue
 		}

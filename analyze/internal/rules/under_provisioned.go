@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -67,6 +68,10 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	f.Summary = fmt.Sprintf("On %s, producers write %s and the group handles %s.", trackNames(behind), human.Rate(produced), human.Rate(consumed))
 	if !grows {
 		f.Summary += " That is too little to clear the backlog."
+	}
+	if before := lag.CommitRate(behind, timespan.Of(g.Span.From, g.Worsening().From)); consumed < clearlyLess*before.Value {
+		f.Summary += " It handled " + human.Rate(before.Value) + " before, so something has slowed it."
+		f.advise(diagnosis.Investigate, "Find what changed"+at(g.Worsening().From)+" before adding consumers: a deploy, a setting, or a service that the handler calls.")
 	}
 	if confinedToOneHost(g, behind) {
 		f.Summary += " Only " + behind[0].Owner.Host + " is behind; the other hosts keep up."
