@@ -56,12 +56,18 @@ func detectBrokerUnavailable(g *episode.Episode) Result {
 	switch {
 	case len(errors) == 0:
 		return silentLog(g, "failed connection to a broker")
-	case g.Incident == nil:
+	case g.Incident == nil, !persistent && longOver(g, errors):
 		return cannotTell(needOffsets)
 	case !byClients && len(g.Tracks)+len(g.MemberSamples) == 0:
 		return toolNeverConnected(g, errors)
 	}
 	return found(failedConnections(g, errors, persistent), needOffsets)
+}
+
+// longOver reports whether the evidence goes on well past the errors, when a client that is cut off would have failed again.
+func longOver(g *episode.Episode, errors []*clientlog.Event) bool {
+	span := clientlog.SpanOf(errors)
+	return span.Known() && g.Span.To.Sub(span.To) > lag.LongestCommitInterval
 }
 
 // failedConnections has only the client's word for it.
