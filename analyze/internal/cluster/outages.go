@@ -83,7 +83,8 @@ func (l *Layout) seenByToolAlone(trends *lag.Trends) []*Outage {
 		if gap.Duration() < shortestHoldUp || before.Lag > ordinary || after.Lag <= ordinary {
 			continue
 		}
-		if within := lists.Filter(timeouts, func(e *clientlog.Event) bool { return !e.At.IsZero() && gap.Holds(e.At) }); len(within) > 0 {
+		within := lists.Filter(timeouts, func(e *clientlog.Event) bool { return !e.At.IsZero() && gap.Holds(e.At) })
+		if len(within) > 0 {
 			outages = append(outages, &Outage{Span: timespan.Of(within[0].At, after.At), Over: after.At, ToolTimeouts: within})
 		}
 	}

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
@@ -84,7 +83,8 @@ func (f *Finding) claimLeaderless(g *episode.Episode, o *cluster.Outage) {
 	case !o.Leaderless[0].Stated:
 		f.claim(supports, "The group tool got no end offset for "+partitionNames(partitions)+".", o.Leaderless[0].Quote)
 	default:
-		complaints := lists.Filter(g.EventsOf(evidence.BrokerUnreachable), func(e *clientlog.Event) bool { return e.Reason == evidence.NoLeader })
+		noLeader := func(e *clientlog.Event) bool { return e.Reason == evidence.NoLeader }
+		complaints := lists.Filter(g.EventsOf(evidence.BrokerUnreachable), noLeader)
 		areTheGroups := len(g.Tracks)+len(complaints) > 0
 		f.claim(provesIf(areTheGroups), "There is no leader for "+partitionNames(partitions)+".", o.Leaderless[0].Quote)
 		if len(complaints) > 0 {
@@ -133,9 +133,10 @@ func outageSummary(g *episode.Episode, o *cluster.Outage, name string) string {
 	case o.Lasts:
 		text += " is down or cut off, and no other replica has taken over. Nothing can be read from there or written to it."
 	case !o.Broker.Known && len(o.Leaderless) == 0:
-		return "The cluster did not answer for a while" + at(o.From) + ", and the group fell behind. Which broker it was is not shown."
+		return "The cluster did not answer for a while" + at(o.From) + ", and the group fell behind. Which broker " +
+			"it was is not shown."
 	case !o.Over.IsZero() || isPast(g):
-		text += " stopped answering for a while" + prefixed(", from about", strings.TrimPrefix(at(o.From), " at")) + ". The group is served again."
+		text += " stopped answering for a while" + at(o.From) + ". The group is served again."
 	default:
 		text += " does not answer, so the consumers can't fetch or commit."
 	}

@@ -21,10 +21,14 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.BrokerUnavailable,
 		Title: "A broker can't be reached",
-		What:  "The group's coordinator, or the leader of its partitions, is down, frozen or cut off, so the consumers can't fetch or commit.",
-		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time out while the " +
-			"controller or the group tool misses the same broker. A broker that is shut down in good order, or that neither " +
-			"leads the group's partitions nor coordinates it, is no cause. A refused connection that the application logs " +
+		What: "The group's coordinator, or the leader of its partitions, is down, frozen or cut off, so the " +
+			"consumers can't fetch or commit.",
+		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time " +
+			"out while the " +
+			"controller or the group tool misses the same broker. A broker that is shut down in good order, " +
+			"or that neither " +
+			"leads the group's partitions nor coordinates it, is no cause. A refused connection that the " +
+			"application logs " +
 			"is downstream-failure.",
 		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
@@ -102,13 +106,15 @@ func failedConnections(g *episode.Episode, errors []*clientlog.Event, persistent
 // claimRecordsInHand contradicts where the consumers are held up by their handler, and not by the cluster.
 func (f *Finding) claimRecordsInHand(g *episode.Episode) {
 	if busy := handlerStacks(g); len(busy) > 1 && len(busy) == len(stacks.Of(g.ThreadsOf(g.Lagging))) {
-		f.claim(contradicts, "Every stack has the consumer in its handler, with records in hand, and not waiting to fetch or commit.",
+		f.claim(contradicts, "Every stack has the consumer in its handler, with records in hand, and not waiting "+
+			"to fetch or commit.",
 			busy[0].Quote())
 	}
 }
 
 func (f *Finding) adviseOnBroker(name string) {
-	f.adviseCommand(diagnosis.Mitigate, "Check that "+strings.Replace(name, "a broker", "the broker", 1)+" is up, and can be "+
+	f.adviseCommand(diagnosis.Mitigate, "Check that "+strings.Replace(name, "a broker", "the broker", 1)+" is "+
+		"up, and can be "+
 		"reached at its advertised address from the consumers' hosts. Restart it if it hangs.",
 		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --unavailable-partitions")
 	f.advise(diagnosis.Prevent, "Replicate the topic and __consumer_offsets over at least three brokers.")

@@ -9,6 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/cluster"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -54,6 +55,11 @@ func detectProducerSurge(g *episode.Episode) Result {
 		}
 		return ruledOut(fmt.Sprintf("The producers wrote about %s throughout the %s that were watched.",
 			human.Rate(whole), human.Duration(windows[len(windows)-1].To.Sub(windows[0].From))))
+	}
+	// Producers send what they held back once the broker answers again.
+	afterOutage := func(o *cluster.Outage) bool { return o.Widen(windows[0].Duration(), promptly).Holds(since) }
+	if slices.ContainsFunc(g.Outages, afterOutage) {
+		return cannotTell()
 	}
 	f := &Finding{}
 	f.Onset = causal.Interval{Earliest: since.Add(-windows[0].Duration()), Latest: since.Add(windows[0].Duration())}

@@ -20,7 +20,8 @@ var _ = register(Rule{
 		Title: "Another application uses this group id",
 		What: "A different application joined under the same group.id and was given some of the partitions. " +
 			"The records that it reads never reach this one.",
-		How: "Members with another kind of client id, which are not in the application's log, own the partitions that lag. " +
+		How: "Members with another kind of client id, which are not in the application's log, own the " +
+			"partitions that lag. " +
 			"More instances of one application have ids that differ only in a number or a hash. " +
 			"Two applications that both keep the client's default id can't be told apart.",
 		Do:         "Stop the other application and give it a group.id of its own. Then read again what it consumed.",
@@ -70,10 +71,12 @@ func detectSharedGroupID(g *episode.Episode) Result {
 	}
 	f.claimLag(g, theirs)
 	f.Summary = who + " looks like another application, and uses this group id."
-	f.advise(diagnosis.Mitigate, "Find out whose "+who+" is. If it is not this application, stop it and give it a group.id of its own.")
+	f.advise(diagnosis.Mitigate, "Find out whose "+who+" is. If it is not this application, stop it and give it a "+
+		"group.id of its own.")
 	if len(s.Taken) > 0 {
 		f.Summary += " It was given " + partitionNames(s.Taken) + ", and the records that it reads never reach yours."
-		f.advise(diagnosis.Fix, "Read again what it consumed from "+partitionNames(s.Taken)+": its commits moved this group's offsets.")
+		f.advise(diagnosis.Fix, "Read again what it consumed from "+partitionNames(s.Taken)+": its commits moved "+
+			"this group's offsets.")
 	}
 	if comesAndGoes {
 		f.Summary += " It joined again " + human.Times(s.Rejoins) + ", and the whole group rebalances each time."

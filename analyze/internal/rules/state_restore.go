@@ -24,7 +24,8 @@ var _ = register(Rule{
 			"and processes nothing on those tasks until it is done.",
 		How: "Streams logs its progress on each changelog every ten seconds, and the offsets of those tasks stand still. " +
 			"The few seconds of an ordinary start are no incident.",
-		Do:         "Let it finish: a restart or a rebalance may start it over. Standby replicas and a state.dir that lasts avoid it.",
+		Do: "Let it finish: a restart or a rebalance may start it over. Standby replicas and a state.dir " +
+			"that lasts avoid it.",
 		GivesWayTo: causes(diagnosis.Stalled, diagnosis.SessionTimeout),
 	},
 	Harm:    causal.MemberStops,
@@ -60,18 +61,21 @@ func detectStateRestore(g *episode.Episode) Result {
 	if r.Finished {
 		f.Over = r.To.Add(lag.LongestCommitInterval) // the first commit comes an interval later
 		f.claim(lasted, "Streams took "+human.Duration(r.Duration())+" to restore its state.", ends(r.Events)...)
-		f.Summary = "Kafka Streams spent " + human.Duration(r.Duration()) + " restoring its state stores, and processed nothing " +
+		f.Summary = "Kafka Streams spent " + human.Duration(r.Duration()) + " restoring its state stores, and " +
+			"processed nothing " +
 			"on those tasks meanwhile. It finished" + at(r.To) + "."
 	} else {
 		f.Harm = evidence.Known(causal.Standstill)
 		f.claim(lasted, "Streams logged a restore in progress"+restoreWords(r)+".", ends(r.Events)...)
-		f.Summary = "Kafka Streams is restoring its state stores, and processes nothing on those tasks until it is done." + progressWords(r)
+		f.Summary = "Kafka Streams is restoring its state stores, and processes nothing on those tasks " +
+			"until it is done." + progressWords(r)
 	}
 	waiting := func(t *lag.Track) bool { return ofTasks(t) && t.CommitRate(r.Span).Value == 0 }
 	if !f.claimStill(supports, g, held) && len(g.Lagging) > 0 && !slices.ContainsFunc(g.Tracks, waiting) {
 		f.claim(contradicts, "Those tasks' partitions were committed meanwhile.", worst(g, g.Lagging).Last.Quote())
 	}
-	f.advise(diagnosis.Mitigate, "Let the restore finish. Don't restart, scale or redeploy the instances: that may start it over.")
+	f.advise(diagnosis.Mitigate, "Let the restore finish. Don't restart, scale or redeploy the instances: that may "+
+		"start it over.")
 	f.advise(diagnosis.Prevent, "Set num.standby.replicas=1, and keep state.dir on a disk that outlives the instance.")
 	return found(f, needOffsets)
 }

@@ -27,7 +27,8 @@ var _ = register(Rule{
 		Title: "Some partitions have no consumer",
 		What: "The group has members, and partitions with new records belong to none of them: a listener was stopped, " +
 			"a subscription changed, or partitions were added that the consumers have not seen yet.",
-		How: "Their rows show no owner for longer than a rebalance takes, while other rows have one. Added partitions have " +
+		How: "Their rows show no owner for longer than a rebalance takes, while other rows have one. Added " +
+			"partitions have " +
 			"no row at all, so it takes a topic description to see them. Offsets left on a topic long ago are no incident.",
 		Do: "Start the listener, or restore the subscription. For added partitions restart the consumers, " +
 			"as a client looks for them only every metadata.max.age.ms.",
@@ -73,7 +74,8 @@ func withoutOwner(g *episode.Episode, runs []lag.Ownerless) *Finding {
 		Onset: causal.Interval{Earliest: run.Owned.At, Latest: run.First.At}, LastSeen: run.Last.At,
 	})
 	arrived := run.Last.HighWatermark.Value > run.First.HighWatermark.Value
-	f.claim(provesIf(arrived), fmt.Sprintf("%s had no owner for %s while other partitions had one, and its lag went from %s to %s.",
+	f.claim(provesIf(arrived), fmt.Sprintf("%s had no owner for %s while other partitions had one, and its lag "+
+		"went from %s to %s.",
 		run.Track, human.Duration(run.Span().Duration()), human.Number(run.First.Lag.Value), human.Number(run.Last.Lag.Value)),
 		run.First.Quote(), run.Last.Quote())
 	f.Summary = fmt.Sprintf("The group has members, but none of them %s assigned %s.",
@@ -81,7 +83,8 @@ func withoutOwner(g *episode.Episode, runs []lag.Ownerless) *Finding {
 	if !f.blameSubscription(g, run) && !f.blameStoppedListener(g, run) {
 		f.leaveOwnerOpen(run)
 	}
-	f.advise(diagnosis.Prevent, "Alert on partitions that have lag and no owner. The group's state stays Stable, and shows nothing.")
+	f.advise(diagnosis.Prevent, "Alert on partitions that have lag and no owner. The group's state stays Stable, "+
+		"and shows nothing.")
 	return f
 }
 
@@ -153,11 +156,13 @@ func (f *Finding) blameStoppedListener(g *episode.Episode, run lag.Ownerless) bo
 		}
 		f.Members = []string{c.Name}
 		f.Step = "The listener for " + run.Topic + " is stopped"
-		f.claim(supports, sentence(c.Name)+", which read "+run.Topic+", was closed"+at(e.At)+" and did not join again.", e.Quote())
+		f.claim(supports, sentence(c.Name)+", which read "+run.Topic+", was closed"+at(e.At)+" and did "+
+			"not join again.", e.Quote())
 		f.Summary += " The listener for " + run.Topic + " was stopped" + at(e.At) + ", and the others carry on."
 		f.advise(diagnosis.Mitigate, "Start the listener for "+run.Topic+" again, or restart the application. "+
 			"It goes on from its committed offsets.")
-		f.advise(diagnosis.Investigate, "Find what stopped it: a call of stop() or close(), an operator's endpoint, or an error handler.")
+		f.advise(diagnosis.Investigate, "Find what stopped it: a call of stop() or close(), an operator's "+
+			"endpoint, or an error handler.")
 		return true
 	}
 	return false
@@ -182,7 +187,8 @@ func (f *Finding) leaveOwnerOpen(run lag.Ownerless) {
 		f.claim(supports, "Its last owner, "+owner+", left the group while the other members stayed.", run.Owned.Quote())
 		f.Unknown = "The listener for " + run.Topic + " left the group; why is not shown."
 	}
-	f.advise(diagnosis.Mitigate, "Check that the listener for "+run.Topic+" runs and still subscribes to it, and start it if not.")
+	f.advise(diagnosis.Mitigate, "Check that the listener for "+run.Topic+" runs and still subscribes to it, and "+
+		"start it if not.")
 }
 
 func notYetSeen(a cluster.Addition) *Finding {
@@ -191,16 +197,19 @@ func notYetSeen(a cluster.Addition) *Finding {
 	f.Timing = causal.Timing{Onset: causal.Interval{Latest: a.From}, LastSeen: a.To}
 	f.addPartitions(a.Partitions...)
 	// A group that looks for new partitions often has them within one rebalance.
-	f.claim(provesIf(a.OwnersShown && a.Unowned >= lag.ShortestStall), fmt.Sprintf("%s has %s, and the group's table has only the first %d.",
+	f.claim(provesIf(a.OwnersShown && a.Unowned >= lag.ShortestStall), fmt.Sprintf("%s has %s, and the group's "+
+		"table has only the first %d.",
 		a.Topic, human.Count(a.Owned+len(a.Partitions), "partition"), a.Owned), a.Listed, a.Table)
-	f.Summary = fmt.Sprintf("Partitions were added to %s, and the consumers have not seen them yet: no member is assigned %s.", a.Topic, names)
+	f.Summary = fmt.Sprintf("Partitions were added to %s, and the consumers have not seen them yet: no member "+
+		"is assigned %s.", a.Topic, names)
 	if a.Records.Known {
 		f.Summary += " " + human.Count(a.Records.Value, "record") + " written there so far " +
 			human.Verb(a.Records.Value, "is", "are") + " in no figure of lag."
 	} else {
 		f.Unknown = "Whether records are written to them is not shown."
 	}
-	f.advise(diagnosis.Mitigate, "Restart the consumers with auto.offset.reset=earliest. They also find the partitions by themselves "+
+	f.advise(diagnosis.Mitigate, "Restart the consumers with auto.offset.reset=earliest. They also find the "+
+		"partitions by themselves "+
 		"within metadata.max.age.ms (5 min by default), but with latest they then skip what those hold.")
 	f.advise(diagnosis.Prevent, "Lower metadata.max.age.ms, or restart the consumers whenever you add partitions.")
 	return f

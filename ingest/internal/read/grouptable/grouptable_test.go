@@ -307,6 +307,7 @@ func TestTopics(t *testing.T) {
 	ft.Equal(t, set.Topics, []evidence.Topic{{
 		Name: "outbox", Partitions: 2, Retention: evidence.Known(time.Minute), RetentionBytes: known(-1),
 		Compacted: true, Leaderless: []int32{1}, Stamp: evidence.Stamp{At: ft.Noon},
+		Leaders: map[int32]int32{0: 1}, PreferredLeaders: map[int32]int32{0: 1, 1: 2}, OutOfSync: []int32{2},
 	}})
 }
 

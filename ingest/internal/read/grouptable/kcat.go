@@ -61,7 +61,10 @@ func parseKcatJSON(part format.Part, into *evidence.Set) (format.Result, error) 
 		var listing struct {
 			Topics []struct {
 				Topic      string
-				Partitions []struct{ Partition, Leader int32 }
+				Partitions []struct {
+					Partition, Leader int32
+					Replicas          []struct{ ID int32 }
+				}
 			}
 		}
 		if !document.Decode(part, &listing, &result) {
@@ -72,6 +75,9 @@ func parseKcatJSON(part format.Part, into *evidence.Set) (format.Result, error) 
 			topic.Partitions, topic.Stamp = len(listed.Partitions), part.Stamp
 			for _, partition := range listed.Partitions {
 				noteLeader(topic, partition.Partition, strconv.Itoa(int(partition.Leader)), "")
+				if len(partition.Replicas) > 0 {
+					setBroker(&topic.PreferredLeaders, partition.Partition, strconv.Itoa(int(partition.Replicas[0].ID)))
+				}
 			}
 		}
 	}

@@ -15,7 +15,11 @@ func TestKcatListings(t *testing.T) {
 	leaderless := strings.NewReplacer("leader 2,", "leader -1,", `"leader":2`, `"leader":-1`)
 	for file, f := range map[string]format.Format{"kcat-L.txt": KcatTopics, "kcat-L.json": KcatJSON} {
 		set, _ := ft.Read(t, f, ft.Part("", leaderless.Replace(ft.File(t, file))))
-		ft.Equal(t, set.Topics, []evidence.Topic{{Name: "pay", Partitions: 4, Leaderless: []int32{3}, Stamp: evidence.Stamp{At: ft.Noon}}})
+		want := evidence.Topic{
+			Name: "pay", Partitions: 4, Leaderless: []int32{3}, Leaders: map[int32]int32{0: 3, 1: 1, 2: 1},
+			PreferredLeaders: map[int32]int32{0: 1, 1: 1, 2: 1, 3: 1}, Stamp: evidence.Stamp{At: ft.Noon},
+		}
+		ft.Equal(t, set.Topics, []evidence.Topic{want})
 	}
 }
 
