@@ -82,8 +82,8 @@ func TestLocate(t *testing.T) {
 		`{"topic":"pay","partition":3,"offset":"17"}`: "{{pay-3 true} {17 true}}",
 		"for partition pay-eu-3 at offset 17.":        "{{pay-eu-3 true} {17 true}}",
 		"gave up on pay-3@17":                         "{{pay-3 true} {17 true}}",
-		"kafka_offset=17 Partition: 3":                "{{-3 true} {17 true}}",
-		"offsets of ann@17 by partition key":          "{{-0 false} {0 false}}",
+		"kafka_offset=17 Partition: 3":                "{{partition 3 true} {17 true}}",
+		"offsets of ann@17 by partition key":          "{{partition 0 false} {0 false}}",
 	} {
 		if got := fmt.Sprint(Locate(text)); got != want {
 			t.Errorf("%q: %s, want %s", text, got, want)
