@@ -29,7 +29,7 @@ func examine(g *episode.Episode) examined {
 func verdictOf(g *episode.Episode, j judgement) diagnosis.Verdict {
 	v := diagnosis.Verdict{
 		Cause: j.cause(), Title: cmp.Or(j.verdict.Title, j.verdict.Rule.Title), Confidence: j.verdict.Confidence, Summary: summaryOf(j.verdict),
-		Status: diagnosis.NoEpisode, Window: window(g.Span), Candidates: j.candidates(),
+		Status: diagnosis.NoEpisode, Window: window(cmp.Or(g.Span, g.Pods.KillSpan())), Candidates: j.candidates(),
 	}
 	switch {
 	case g.Incident != nil && (len(j.chains) > 0 || !g.Incident.Tentative):

@@ -14,6 +14,7 @@ import (
 var settledBy = map[evidence.SourceKind]string{
 	evidence.KindLog: "log", evidence.KindThreadDump: "dump", evidence.KindGC: "GC", evidence.KindCPU: "CPU",
 	evidence.KindNetwork: "network", evidence.KindGroupTable: "offsets", evidence.KindKafkaSnapshot: "offsets", evidence.KindZooKeeper: "offsets",
+	evidence.KindKubernetes: "Kubernetes",
 }
 
 func TestTheLeastEvidenceGivesTheExactCause(t *testing.T) {

@@ -266,7 +266,7 @@ func TestWhoseEvidenceItIs(t *testing.T) {
 		},
 		"a pod with the group's name is": {
 			files:  map[string]string{"lag.txt": billing, "pods.txt": "NAME READY STATUS RESTARTS AGE\nbilling-0 0/1 OOMKilled 7 3d\n"},
-			groups: []string{"billing"}, is: diagnosis.OutOfMemory, noteOnLead: "pod billing-0 belongs to this group, going by the name",
+			groups: []string{"billing"}, is: diagnosis.OutOfMemory, noteOnLead: "the pods of billing run this group, going by the name",
 		},
 		"a log without a group goes by its topics": {
 			files:  map[string]string{"a.txt": audit, "b.txt": billing, "app.log": evicted("events")},

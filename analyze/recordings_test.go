@@ -135,6 +135,9 @@ func only(set *evidence.Set, keep func(evidence.SourceKind) bool) *evidence.Set 
 	if keep(evidence.KindNetwork) {
 		less.Network = set.Network
 	}
+	if keep(evidence.KindKubernetes) {
+		less.Containers, less.Autoscalers, less.WorkloadEvents = set.Containers, set.Autoscalers, set.WorkloadEvents
+	}
 	return less
 }
 

@@ -73,11 +73,6 @@ func TestEveryObservationGetsItsSubject(t *testing.T) {
 		},
 		"replicas without labels": {[]string{"all.log", joinedAs("m-1") + joinedAs("m-2")}, "all.log consumer mixed"},
 
-		"another pod's row": {[]string{"app.log", restarted, "pods.txt", "NAME READY STATUS RESTARTS AGE\ncron-29012345-7hq2z 0/1 OOMKilled 0 3d\n"}, "pod cron-29012345-7hq2z"},
-		"its own pod's row": {
-			[]string{"all.log", prefixed("[pod/bill-0/app] ", joins(1, 2)), "pods.txt", "NAME READY STATUS RESTARTS AGE\nbill-0 0/1 OOMKilled 4 3d\n"},
-			"bill-0/app consumer",
-		},
 		"a kill before a restart":   {[]string{"app.log", restarted, "kern.log", killed("java")}, "app.log consumer"},
 		"a kill that it outlived":   {[]string{"app.log", joins(1, 9), "kern.log", killed("java")}, "pid 4242 on app-1"},
 		"a kill of another program": {[]string{"app.log", restarted, "kern.log", killed("postgres")}, "pid 4242 on app-1 other"},

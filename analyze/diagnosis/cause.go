@@ -32,6 +32,7 @@ const (
 	UnassignedPartitions Cause = "unassigned-partitions"
 	SharedGroupID        Cause = "shared-group-id"
 	BrokerSlow           Cause = "broker-slow"
+	ProbeKilled          Cause = "probe-killed"
 	PollTimeout          Cause = "poll-timeout"
 	SessionTimeout       Cause = "session-timeout"
 	FetchStarved         Cause = "fetch-starved"
@@ -46,6 +47,8 @@ const (
 const (
 	ProducerSurge  Cause = "producer-surge"
 	SettingIgnored Cause = "setting-ignored"
+	Deploy         Cause = "deploy"
+	Scaling        Cause = "scaling"
 )
 
 // Causes that are verdicts only.

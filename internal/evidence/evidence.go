@@ -34,6 +34,10 @@ type Set struct {
 	CPU       []CPUSample
 	Throttles []ThrottleSample
 	Network   []NetworkSample
+
+	Containers     []Container
+	Autoscalers    []Autoscaler
+	WorkloadEvents []WorkloadEvent
 }
 
 // Hints are what the user said because the files don't.
@@ -59,6 +63,7 @@ const (
 	KindCPU           SourceKind = "cpu"
 	KindNetwork       SourceKind = "network"
 	KindSettings      SourceKind = "settings"
+	KindKubernetes    SourceKind = "kubernetes"
 	KindUnknown       SourceKind = "unknown"
 )
 

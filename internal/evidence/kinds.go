@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -69,6 +70,18 @@ var Kinds = []Kind{
 		series: func(n *NetworkSample) string { return n.Interface },
 		fewest: fewestSamples,
 	}),
+
+	kindOf(row[Container]{name: "Containers", about: AboutWorkload, in: func(s *Set) *[]Container { return &s.Containers }}),
+	kindOf(row[Autoscaler]{name: "Autoscalers", about: AboutWorkload, in: func(s *Set) *[]Autoscaler { return &s.Autoscalers }}),
+	kindOf(row[WorkloadEvent]{
+		name: "WorkloadEvents", about: AboutWorkload, in: func(s *Set) *[]WorkloadEvent { return &s.WorkloadEvents },
+		span: func(e *WorkloadEvent) (from, to time.Time) {
+			if !e.Exact() {
+				return from, to
+			}
+			return cmp.Or(e.First, e.At), e.At
+		},
+	}),
 }
 
 // About says what a kind of observation describes, and so which groups it goes to.
@@ -76,10 +89,11 @@ type About int
 
 // What observations describe.
 const (
-	AboutCluster About = iota // topics, brokers and names of machines: every group's
-	AboutGroup                // the group that it names
-	AboutProcess              // the groups that its subject runs
-	AboutHost                 // the groups that have a member on its machine or in its pod
+	AboutCluster  About = iota // topics, brokers and names of machines: every group's
+	AboutGroup                 // the group that it names
+	AboutProcess               // the groups that its subject runs
+	AboutHost                  // the groups that have a member on its machine or in its pod
+	AboutWorkload              // the groups whose members its Deployment or StatefulSet runs
 )
 
 // No series is thinned below these, which the rules need to see a trend.

@@ -18,6 +18,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/analyze/internal/workloads"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -37,6 +38,7 @@ type Episode struct {
 	Incident   *incident.Incident
 	Settings   config.Settings
 	RecordTime handling.RecordTime
+	Pods       *workloads.History
 	// Overruns are the batches that outlasted the session, where heartbeats wait for the handler.
 	Overruns []handling.Overrun
 	// Outages are those of the incident's time.
@@ -125,10 +127,12 @@ func narrow(group subjects.Group, h history) *Episode {
 		Lines: lines, Members: changes, Backlog: backlog, Stacks: profile, Settings: settings,
 		Window: window, Worsening: worsening,
 	}
+	pods := workloads.Read(set)
 	settings.PollRecords = meter.BatchSize()
 	meter.Settings = settings
 	return &Episode{
-		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(group.Notes, h.notes, dumpNotes, ownerNotes), Span: h.Span,
+		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(group.Notes, h.notes, dumpNotes, ownerNotes, pods.Notes()),
+		Span: h.Span, Pods: pods,
 		Others: group.Others, Leftover: group.Leftover,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
 		Overruns: meter.Overruns(excerpt), Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,

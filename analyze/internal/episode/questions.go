@@ -22,6 +22,18 @@ func (g *Episode) Window() timespan.Span { return g.Incident.Window().Value }
 // Worsening is the part of the episode in which partitions stood still or lost ground.
 func (g *Episode) Worsening() timespan.Span { return g.Incident.Worsening(g.Trends) }
 
+// PodWindow is the span in which what Kubernetes did bears on the group: the episode's, else that of the group's
+// own evidence, else the hour up to the last kill.
+func (g *Episode) PodWindow() timespan.Span {
+	switch {
+	case g.Window().Known():
+		return g.Incident.Scope(g.Settings)
+	case g.Span.Known():
+		return g.Span.Widen(time.Minute, time.Hour)
+	}
+	return timespan.At(g.Pods.KillSpan().To).Widen(time.Hour, time.Hour)
+}
+
 // HealthGaps lists the reasons why the offsets, however calm, do not prove the group healthy.
 func (g *Episode) HealthGaps() []lag.Gap { return g.Gaps(g.Span.To) }
 

@@ -37,9 +37,13 @@ var _ = register(Rule{
 
 func detectOutOfMemory(g *episode.Episode) Result {
 	errors := g.EventsOf(evidence.OutOfMemory)
+	killed, wasKilled := killsOf(g, evidence.OOMKilled)
+	if wasKilled && len(ownErrors(g, evidence.OutOfMemory)) == 0 {
+		return found(killedForMemory(g, killed))
+	}
 	if len(errors) == 0 {
 		if g.Logged(evidence.SessionExpired) || len(restartLoops(g)) > 0 {
-			return cannotTell(needLog) // a process that is killed logs nothing
+			return cannotTell(needLog, needPods) // a process that is killed logs nothing
 		}
 		return silentLog(g, "OutOfMemoryError")
 	}
@@ -56,6 +60,9 @@ func detectOutOfMemory(g *episode.Episode) Result {
 	for _, gc := range lists.First(lists.Filter(troubledGC(g), func(gc resources.GC) bool { return gc.HeapFull }), 1) {
 		f.Onset.Earliest = time.Time{} // the heap was full long before it gave out
 		f.claim(provesIf(len(own) == 0), "Full collections no longer free the heap.", gc.Quote)
+	}
+	if wasKilled {
+		f.claim(supports, killed.memoryWords(), killed.memoryQuotes()...)
 	}
 	memberFell := g.Logged(evidence.ConsumerDied, evidence.SessionExpired, evidence.PollTimeout)
 	if !f.claimLag(g, g.Lagging) && !memberFell && g.Now() == lag.CaughtUp && commitsMove(g) {

@@ -46,7 +46,7 @@ func Split(set *evidence.Set) []Group {
 		groups = append(groups, Group{
 			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
 			BrokerChanges: shares.brokerChanges, Watched: watched,
-			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), leftOut),
+			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), shares.workloadNotes(name), leftOut),
 		})
 	}
 	return groups
@@ -121,6 +121,18 @@ func (s *sharer) recipients(kind evidence.Kind) func(i int) []string {
 		return func(i int) []string { return s.ofSettings(&s.set.Settings[i]) }
 	case "Dumps":
 		return func(i int) []string { return s.ofDump(kind, &s.set.Dumps[i]) }
+	case "Containers":
+		return func(i int) []string {
+			return s.workloads.of(s.set.Containers[i].Namespace, s.set.Containers[i].Workload).groups
+		}
+	case "Autoscalers":
+		return func(i int) []string {
+			return s.workloads.of(s.set.Autoscalers[i].Namespace, s.set.Autoscalers[i].Workload).groups
+		}
+	case "WorkloadEvents":
+		return func(i int) []string {
+			return s.workloads.of(s.set.WorkloadEvents[i].Namespace, s.set.WorkloadEvents[i].Workload).groups
+		}
 	}
 	if kind.About == evidence.AboutCluster {
 		return nil
@@ -209,6 +221,9 @@ func (s *sharer) ofSettings(settings *evidence.Settings) []string {
 		return s.processOf(&settings.Origin, settings.Stream).groups
 	case group != "" && slices.Contains(s.named, group):
 		return []string{group}
+	}
+	if groups, decided := s.workloads.groupsOfSettings(settings); decided {
+		return groups
 	}
 	return s.inQuestion // a file's group.id may be a placeholder, or a default that a listener overrides
 }

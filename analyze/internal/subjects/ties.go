@@ -25,6 +25,7 @@ type ties struct {
 
 	onHost        map[string][]string // groups
 	supposedHosts map[string][]string // by group
+	workloads     *workloads
 }
 
 // roster is what the evidence that names a group says of its members.
@@ -49,6 +50,7 @@ func tie(all *evidence.Set) *ties {
 	t.tieTables(nameless, all.Hints.Group != "")
 	t.tieProcesses()
 	t.tieHosts(all)
+	t.tieWorkloads(all)
 	return t
 }
 

@@ -23,7 +23,7 @@ func (g *Gatherer) exportOptions(s *source) envelope.Options {
 // exportIn recognises a file that is a log platform's export and nothing else.
 func (g *Gatherer) exportIn(s *source, head string) *envelope.Export {
 	export := envelope.Detect(head, g.exportOptions(s))
-	if export == nil || len(head) < headSize && hasPrompt(s, head) {
+	if export == nil || isKubectls(head) || len(head) < headSize && hasPrompt(s, head) {
 		return nil
 	}
 	return export
@@ -46,7 +46,7 @@ func (g *Gatherer) addExport(s *source, export *envelope.Export, head string) er
 // exportUnderPrompt reads one command's output if it is an export. There is no log if that is refused.
 func (g *Gatherer) exportUnderPrompt(s *source, out output) (found []foundLog, isExport bool) {
 	export := envelope.Detect(out.Text[:min(len(out.Text), headSize)], g.exportOptions(s))
-	if export == nil {
+	if export == nil || isKubectls(out.Text) {
 		return nil, false
 	}
 	reduced, warnings, err := export.Reduce(strings.NewReader(out.Text))

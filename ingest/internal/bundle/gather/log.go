@@ -79,6 +79,8 @@ func (s *source) startsAsLog(pieces []transcript.Piece) bool {
 	for _, piece := range pieces {
 		if known := sections.Detect(piece.Text); known != nil && known.Kind == evidence.KindThreadDump {
 			return logs.HasRecords(piece.Text)
+		} else if known != nil && known.Sift != nil {
+			return false
 		} else if known != nil {
 			other = known.Name
 		}

@@ -54,6 +54,10 @@ func (r *settingsReader) File(file input.File) error {
 	case len(text) == maxSettings:
 		return fmt.Errorf("over the limit of %s for settings", humanize.Bytes(maxSettings))
 	}
+	if isKubectls(text) {
+		r.found = true
+		return r.addText(s, text)
+	}
 	entry := s.entry(bundle.Settings)
 	entry.Data = r.redactor.Text(transcript.Clean(text))
 	if _, _, err := settings.Parse(entry.Origin, entry.Data); err != nil {

@@ -24,6 +24,7 @@ type output struct {
 	transcript.Piece // its first piece, with the text of all
 	sections         []sections.Section
 	unknown          []transcript.Piece
+	foreign          []transcript.Piece // the lines within sifted sections that are not in their format
 }
 
 func outputsOf(text string, pieces []transcript.Piece) []output {
@@ -56,16 +57,18 @@ func (g *Gatherer) addText(s *source, raw string) error {
 	var kept []sections.Section
 	var dropped, unknown []transcript.Piece
 	var found []foundLog
+	sifted := siftings{}
 	for _, out := range outputsOf(text, split.Pieces) {
 		if log, ok := g.exportUnderPrompt(s, out); ok {
 			found, dropped = append(found, log...), append(dropped, out.Piece)
 			continue
 		}
+		dropped = append(dropped, sifted.sift(&out)...)
 		if log, ok := logIn(out); ok {
 			found = append(found, log)
 			dropped = append(dropped, log.covers(&out)...)
 		} else {
-			unknown = append(unknown, out.unknown...)
+			unknown = slices.Concat(unknown, out.unknown, out.foreign)
 		}
 		kept, dropped = append(kept, out.sections...), append(dropped, out.unknown...)
 	}
@@ -78,7 +81,7 @@ func (g *Gatherer) addText(s *source, raw string) error {
 			return err
 		}
 		entry := s.entry(bundle.Text)
-		entry.Data = g.redactor.Text(withoutPrivate(blank(text, dropped), kept))
+		entry.Data = g.redactor.Text(withoutPrivate(blank(text, dropped, sifted), kept))
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}
@@ -115,8 +118,8 @@ func checkLines(kept []sections.Section) error {
 	return nil
 }
 
-// blank empties the lines of some pieces, so that all others keep their numbers.
-func blank(text string, pieces []transcript.Piece) string {
+// blank empties the lines of some pieces, or leaves what sifting kept of them, so that all others keep their numbers.
+func blank(text string, pieces []transcript.Piece, sifted siftings) string {
 	if len(pieces) == 0 {
 		return text
 	}
@@ -125,7 +128,7 @@ func blank(text string, pieces []transcript.Piece) string {
 	from := 0
 	for _, piece := range pieces {
 		kept.WriteString(text[from:piece.Offset])
-		kept.WriteString(strings.Repeat("\n", strings.Count(piece.Text, "\n")))
+		kept.WriteString(cmp.Or(sifted[piece.Offset], strings.Repeat("\n", strings.Count(piece.Text, "\n"))))
 		from = piece.Offset + len(piece.Text)
 	}
 	kept.WriteString(text[from:])

@@ -29,6 +29,10 @@ type Entry struct {
 	CPU        []CPUSample      `json:"cpu"`
 	Throttles  []ThrottleSample `json:"throttle"`
 	Network    []NetworkSample  `json:"network"`
+
+	Containers     []Container     `json:"container"`
+	Autoscalers    []Autoscaler    `json:"autoscaler"`
+	WorkloadEvents []WorkloadEvent `json:"workload_event"`
 }
 
 // Source leaves out the file's name, as Origin does: it is the entry's, and a merge may change it.
@@ -332,4 +336,55 @@ type NetworkSample struct {
 	SendRate        *float64 `json:"send_rate,omitzero"`
 	Dropped         *int64   `json:"dropped,omitzero"`
 	AdvertisedSpeed *float64 `json:"advertised_speed,omitzero"`
+}
+
+type Container struct {
+	Origin      `json:"origin,omitzero"`
+	Namespace   PodName   `json:"namespace,omitzero"`
+	Node        HostName  `json:"node,omitzero"`
+	Address     HostName  `json:"address,omitzero"`
+	Created     time.Time `json:"created,omitzero"`
+	Revision    PodName   `json:"revision,omitzero"`
+	Number      int       `json:"number,omitzero"`
+	Image       Image     `json:"image,omitzero"`
+	MemoryLimit Nameless  `json:"memory_limit,omitzero"`
+	Liveness    Nameless  `json:"liveness,omitzero"`
+	Startup     Nameless  `json:"startup,omitzero"`
+	Restarts    int       `json:"restarts,omitzero"`
+	Job         bool      `json:"job,omitzero"`
+	Sidecar     bool      `json:"sidecar,omitzero"`
+	HasSettings bool      `json:"has_settings,omitzero"`
+	Group       GroupName `json:"group,omitzero"`
+}
+
+type Image struct {
+	Repository PodName  `json:"repository,omitzero"`
+	Version    FreeText `json:"version,omitzero"`
+}
+
+type Autoscaler struct {
+	Origin    `json:"origin,omitzero"`
+	Namespace PodName   `json:"namespace,omitzero"`
+	Name      PodName   `json:"name,omitzero"`
+	Replicas  int       `json:"replicas,omitzero"`
+	Most      int       `json:"most,omitzero"`
+	Group     GroupName `json:"group,omitzero"`
+	Paused    bool      `json:"paused,omitzero"`
+}
+
+type WorkloadEvent struct {
+	Origin    `json:"origin,omitzero"`
+	Kind      evidence.WorkloadEventKind `json:"kind,omitzero"`
+	Namespace PodName                    `json:"namespace,omitzero"`
+	Stamp
+	First      time.Time      `json:"first,omitzero"`
+	Count      int            `json:"count,omitzero"`
+	Age        *time.Duration `json:"age_ns,omitzero"`
+	FirstAge   *time.Duration `json:"first_age_ns,omitzero"`
+	Slack      time.Duration  `json:"slack_ns,omitzero"`
+	Revision   PodName        `json:"revision,omitzero"`
+	Autoscaler PodName        `json:"autoscaler,omitzero"`
+	From       *int           `json:"from,omitzero"`
+	To         *int           `json:"to,omitzero"`
+	Detail     FreeText       `json:"detail,omitzero"`
 }

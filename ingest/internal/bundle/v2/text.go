@@ -6,7 +6,7 @@ import "reflect"
 type (
 	HostName   string // or an address
 	Endpoint   string // a host, often with a port
-	PodName    string // or that of a container, a workload or a namespace
+	PodName    string // or that of a container, a workload, an image or a namespace
 	GroupName  string
 	TopicName  string
 	ClientName string // a client, instance or member id

@@ -23,6 +23,9 @@ type Format struct {
 	// Private, if set, matches in its first group what no reader needs and a
 	// bundle must not hold, such as a process's environment.
 	Private *regexp.Regexp
+	// Sift is for a format whose text is mostly not for a bundle, and may hold anything, even what other formats
+	// detect. It returns what Parse needs of a part, and the lines that are not in this format. Both keep the lines' numbers.
+	Sift func(text string) (kept, foreign string)
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)

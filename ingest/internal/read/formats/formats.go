@@ -7,6 +7,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/grouptable"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/hosttools"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/rdstats"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
@@ -16,6 +17,10 @@ import (
 
 // All is in the order in which to try them: the first to detect a part reads it.
 var All = []format.Format{
+	kubernetes.Objects,
+	kubernetes.Description,
+	kubernetes.Table,
+	kubernetes.History,
 	threaddump.JSON,
 	threaddump.Javacore,
 	threaddump.Text,

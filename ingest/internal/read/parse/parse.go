@@ -10,6 +10,7 @@ import (
 	v1 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v1"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/zone"
@@ -26,6 +27,7 @@ func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
 		annotate(&b.Entries[i], sets[i].Sources)
 	}
 	all := merge(sets)
+	kubernetes.Join(all)
 	who.Resolve(all)
 	for _, failure := range b.Failed {
 		all.Sources = append(all.Sources, evidence.Source{

@@ -78,7 +78,7 @@ func (f *Finder) Of(piece transcript.Piece) []Section {
 func find(piece transcript.Piece) []Section {
 	var starts []start
 	if len(piece.Text) <= largestPaste && severalOutputs.MatchString(piece.Command) && !json.Valid([]byte(piece.Text)) {
-		starts = findStarts(piece.Text)
+		starts = withoutEnclosedSettings(findStarts(piece.Text), piece.Text)
 	}
 	if len(starts) < 2 {
 		if whole := cmp.Or(Detect(piece.Text), formats.OfCommand(piece.Command)); whole != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/formats"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // start is where a format's text begins.
@@ -32,6 +33,23 @@ func findStarts(text string) []start {
 			claimed = offset + s.offset + 1
 		}
 		offset = gap[1]
+	}
+	return starts
+}
+
+// withoutEnclosedSettings leaves a container's environment, or a Secret's data, to the format that sifts it.
+func withoutEnclosedSettings(starts []start, text string) []start {
+	isSettings := func(s start) bool { return s.format.Kind == evidence.KindSettings }
+	if !slices.ContainsFunc(starts, isSettings) {
+		return starts
+	}
+	whole := Detect(text)
+	if (whole == nil || whole.Sift == nil) && !slices.ContainsFunc(starts, func(s start) bool { return s.format.Sift != nil }) {
+		return starts
+	}
+	starts = slices.CompactFunc(slices.DeleteFunc(starts, isSettings), func(a, b start) bool { return a.format == b.format })
+	if len(starts) > 0 {
+		starts[0].offset = 0
 	}
 	return starts
 }

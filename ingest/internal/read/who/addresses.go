@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -21,6 +22,13 @@ func (r *resolver) resolveAddresses() {
 	for _, host := range r.set.Hosts {
 		for _, address := range host.Addresses {
 			add(address, cmp.Or(host.Name, host.Origin.Host), "as the host lists it")
+		}
+	}
+	lastTable := lastSnapshot(r.set)
+	for _, container := range r.set.Containers {
+		// A later pod may have been given the address that a member had.
+		if container.Address != "" && (lastTable.IsZero() || !container.Created.After(lastTable)) {
+			add(container.Address, container.Pod, "as Kubernetes lists it")
 		}
 	}
 	listed := maps.Clone(hosts)
@@ -48,6 +56,13 @@ func (r *resolver) resolveAddresses() {
 			r.set.Aliases = append(r.set.Aliases, hosts[address][0])
 		}
 	}
+}
+
+func lastSnapshot(set *evidence.Set) (last time.Time) {
+	for i := range set.Snapshots {
+		last = later(last, set.Snapshots[i].At)
+	}
+	return last
 }
 
 // hostOf is the host of a log, or else that of another file of its process.

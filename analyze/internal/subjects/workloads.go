@@ -1,0 +1,177 @@
+package subjects
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// workload is all that Kubernetes shows of one Deployment, StatefulSet or Job.
+type workload struct {
+	workloadKey
+	pods, addresses set
+	named           set // the groups that its settings or its autoscaler name
+	job             bool
+	hasSettings     bool
+	ends            []time.Time // of its containers
+
+	groups     []string
+	supposedBy string
+}
+
+type workloadKey struct{ namespace, name string }
+
+// workloads says whose each is.
+type workloads struct {
+	all   []*workload
+	byKey map[workloadKey]*workload
+}
+
+func (w *workloads) of(namespace, name string) *workload {
+	key := workloadKey{namespace, name}
+	if w.byKey[key] == nil {
+		w.byKey[key] = &workload{workloadKey: key}
+		w.all = append(w.all, w.byKey[key])
+	}
+	return w.byKey[key]
+}
+
+func readWorkloads(all *evidence.Set) *workloads {
+	found := &workloads{byKey: map[workloadKey]*workload{}}
+	for _, c := range lists.Pointers(all.Containers) {
+		w := found.of(c.Namespace, c.Workload)
+		w.pods.add(c.Pod)
+		w.addresses.add(c.Address)
+		w.named.add(c.Group)
+		w.job, w.hasSettings = w.job || c.Job && c.Revision == "", w.hasSettings || c.HasSettings
+	}
+	for _, scaler := range all.Autoscalers {
+		found.of(scaler.Namespace, scaler.Workload).named.add(scaler.Group)
+	}
+	for _, e := range lists.Pointers(all.WorkloadEvents) {
+		w := found.of(e.Namespace, e.Workload)
+		if w.pods.add(e.Pod); isKill(e) && e.Exact() {
+			w.ends = append(w.ends, e.At)
+		}
+	}
+	return found
+}
+
+func isKill(e *evidence.WorkloadEvent) bool {
+	return e.Kind == evidence.OOMKilled || e.Kind == evidence.LivenessKilled || e.Kind == evidence.StartupKilled
+}
+
+// tieWorkloads gives each group the workloads that the best clue points to. One that is only supposed must be alone.
+func (t *ties) tieWorkloads(all *evidence.Set) {
+	t.workloads = readWorkloads(all)
+	if len(t.workloads.all) == 0 {
+		return
+	}
+	for _, group := range t.inQuestion {
+		for _, w := range lists.Filter(t.workloads.all, func(w *workload) bool { return t.runsMember(w, group) }) {
+			w.groups = append(w.groups, group)
+		}
+	}
+	for _, group := range t.inQuestion {
+		if slices.ContainsFunc(t.workloads.all, func(w *workload) bool { return slices.Contains(w.groups, group) }) {
+			continue
+		}
+		if w, reason := t.supposeWorkload(all, group); w != nil {
+			w.groups, w.supposedBy = append(w.groups, group), reason
+		}
+	}
+}
+
+// runsMember reports whether one of the workload's pods is known as a member's, or its settings name the group.
+func (t *ties) runsMember(w *workload, group string) bool {
+	pods, roster := lists.SortedKeys(w.pods), t.rosterOf(group)
+	inClientID := func(pod string) bool {
+		return slices.ContainsFunc(lists.SortedKeys(roster.clientIDs), func(id string) bool { return strings.Contains("-"+id+"-", "-"+pod+"-") })
+	}
+	if t.runsOn(group, pods) || slices.ContainsFunc(pods, inClientID) {
+		return true
+	}
+	// The same settings in another namespace are usually for another cluster.
+	hasNamesake := slices.ContainsFunc(t.workloads.all, func(other *workload) bool { return other != w && other.name == w.name })
+	return w.named[group] && !hasNamesake
+}
+
+// roleEnding is what people add to a group's name to name its Deployment, or the other way round.
+var roleEnding = regexp.MustCompile(`-(?:consumers?|workers?|service|app|group)$`)
+
+func (t *ties) supposeWorkload(all *evidence.Set, group string) (*workload, string) {
+	stem := func(name string) string { return roleEnding.ReplaceAllString(plainName(name), "") }
+	processes := t.processesOf(group)
+	possible := lists.Filter(t.workloads.all, func(w *workload) bool { return len(w.named) == 0 || w.named[group] || group == "" })
+	alike := lists.Filter(possible, func(w *workload) bool {
+		return w.name != "" && (stem(w.name) == stem(group) || slices.ContainsFunc(processes, func(p *process) bool { return p.Workload == w.name }))
+	})
+	if len(alike) == 1 {
+		return alike[0], byName
+	}
+	podsAreKnown := slices.ContainsFunc(processes, func(p *process) bool { return p.Pod != "" })
+	if len(alike) > 1 || len(t.inQuestion) > 1 || podsAreKnown {
+		return nil, ""
+	}
+	possible = lists.Filter(possible, func(w *workload) bool { return !w.job })
+	if consumers := lists.Filter(possible, func(w *workload) bool { return w.hasSettings }); len(consumers) == 1 {
+		return consumers[0], "as no others have a consumer's settings"
+	}
+	switch {
+	case len(possible) != 1:
+	case restartsWith(all, group, possible[0]):
+		return possible[0], "as the consumer restarts when they are killed"
+	case t.lacksLog(group) && !t.isElsewhere(possible[0], group):
+		return possible[0], asOnlyApplication
+	}
+	return nil, ""
+}
+
+// isElsewhere reports whether the workload's addresses and the members' are both known. None is the same, or they would be tied.
+func (t *ties) isElsewhere(w *workload, group string) bool {
+	return len(w.addresses) > 0 && slices.ContainsFunc(lists.SortedKeys(t.rosterOf(group).hosts), evidence.IsAddress)
+}
+
+// startTime is how long after a kill a consumer is back, if Kubernetes does not hold it back.
+const startTime = time.Minute
+
+func restartsWith(all *evidence.Set, group string, w *workload) bool {
+	return slices.ContainsFunc(all.Events, func(e evidence.Event) bool {
+		followsKill := func(end time.Time) bool { return !e.At.Before(end) && e.At.Sub(end) <= startTime }
+		return e.Kind == evidence.Subscribed && (e.Group == group || e.Group == "") && slices.ContainsFunc(w.ends, followsKill)
+	})
+}
+
+// groupsOfSettings names the groups of the workload whose environment the settings are, where it has rivals.
+func (w *workloads) groupsOfSettings(settings *evidence.Settings) (groups []string, decided bool) {
+	configured := lists.Filter(w.all, func(each *workload) bool { return each.hasSettings })
+	own := lists.Filter(configured, func(each *workload) bool { return each.name == settings.Workload })
+	for _, each := range own {
+		groups = append(groups, each.groups...)
+	}
+	othersAreTied := slices.ContainsFunc(w.all, func(each *workload) bool { return len(each.groups) > 0 })
+	return groups, len(own) > 0 && (len(configured) > 1 || othersAreTied)
+}
+
+// workloadNotes say which pods are only supposed to be the group's, and which kills were left out.
+func (s *sharer) workloadNotes(group string) (notes []string) {
+	for _, w := range s.workloads.all {
+		if w.supposedBy != "" && slices.Contains(w.groups, group) {
+			notes = append(notes, fmt.Sprintf("It is assumed that the pods of %s run this group, %s.", w.name, w.supposedBy))
+		}
+	}
+	untied := lists.Filter(lists.Pointers(s.set.WorkloadEvents), func(e *evidence.WorkloadEvent) bool {
+		return isKill(e) && len(s.workloads.of(e.Namespace, e.Workload).groups) == 0
+	})
+	if pods := lists.Distinct(untied, func(e *evidence.WorkloadEvent) string { return "pod " + e.Pod }); len(pods) > 0 {
+		notes = append(notes, fmt.Sprintf("Nothing ties %s to this group, so the verdict leaves out that Kubernetes killed %s. "+
+			"With kubectl get pods -o json and the group's table, pods are matched to members.", human.List(pods), human.Verb(len(pods), "it", "them")))
+	}
+	return notes
+}

@@ -1,0 +1,34 @@
+package gather
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+)
+
+// siftings holds what a bundle may keep of the sections that were sifted, by their offsets.
+type siftings map[int]string
+
+// sift returns the sections whose formats keep only a part of their text. It takes their own lines out of
+// the output's, so that none is stored with a log that was pasted beside them.
+func (s siftings) sift(out *output) (sifted []transcript.Piece) {
+	for _, section := range slices.Backward(out.sections) {
+		if section.Format.Sift == nil {
+			continue
+		}
+		rest, from := section.Piece, section.Offset-out.Offset
+		s[section.Offset], rest.Text = section.Format.Sift(section.Text)
+		out.Text = out.Text[:from] + rest.Text + out.Text[from+len(section.Text):]
+		if strings.TrimSpace(rest.Text) != "" {
+			out.foreign = append(out.foreign, rest)
+		}
+		sifted = append(sifted, section.Piece)
+	}
+	return sifted
+}
+
+// isKubectls matches objects, which must be sifted although they may pass for settings or a list of log entries.
+func isKubectls(text string) bool { return kubernetes.Objects.Detect(sections.Head(text)) }

@@ -1,0 +1,4 @@
+package who
+
+// WorkloadOfPod guesses from a pod's name at the Deployment, StatefulSet or Job that made it.
+func WorkloadOfPod(pod string) string { return workloadOfPod(pod) }
