@@ -59,9 +59,7 @@ func probeKills(pod string, first, last int) string {
 	return kubeEvent("Pod/"+pod, "Killing", "Container app failed liveness probe, will be restarted", first, last, 5)
 }
 
-func stallsAt(stop int) func(int) []row {
-	return func(second int) []row { return []row{{1000 + 5*min(second, stop), 1002 + 5*second, 0}} }
-}
+func stallsAt600(second int) []row { return []row{{1000 + 5*min(second, 600), 1002 + 5*second, 0}} }
 
 func TestWhatKubernetesAddsToAStall(t *testing.T) {
 	const day = 24 * 60 * 60
@@ -97,7 +95,7 @@ func TestWhatKubernetesAddsToAStall(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := diagnosed(files{"lag.txt": watch(900, stallsAt(600)), "kubernetes.json": c.objects}.load(t))
+			got := diagnosed(files{"lag.txt": watch(900, stallsAt600), "kubernetes.json": c.objects}.load(t))
 			var trigger diagnosis.Cause
 			if i := slices.IndexFunc(got.Findings, func(f diagnosis.Finding) bool { return f.Role == diagnosis.Trigger }); i >= 0 {
 				trigger = got.Findings[i].Cause
@@ -121,7 +119,7 @@ func allTold(got diagnosis.Group) string {
 }
 
 func TestARolloutIsOneMomentAndNoScaling(t *testing.T) {
-	told := allTold(diagnosed(files{"lag.txt": watch(900, stallsAt(600)), "kubernetes.json": rolloutAt("orders", 100)}.load(t)))
+	told := allTold(diagnosed(files{"lag.txt": watch(900, stallsAt600), "kubernetes.json": rolloutAt("orders", 100)}.load(t)))
 	if strings.Count(told, "rollout") != 1 || strings.Contains(told, "scaled") {
 		t.Errorf("got:\n%s", told)
 	}

@@ -135,10 +135,10 @@ var nearMisses = map[diagnosis.Cause]nearMiss{
 			kubeEvent("Pod/"+ordersPod, "Killing", "Stopping container app", 195, 195, 1),
 	}.load, diagnosis.Stalled},
 	diagnosis.Deploy: {"the group keeps up for long after the rollout", files{
-		"lag.txt": watch(900, stallsAt(600)), "events.json": rolloutAt("orders", 100),
+		"lag.txt": watch(900, stallsAt600), "events.json": rolloutAt("orders", 100),
 	}.load, diagnosis.Stalled},
 	diagnosis.Scaling: {"the autoscaler answers the backlog", files{
-		"lag.txt": watch(900, stallsAt(600)), "events.json": rescaleAt(595, "New size: 4; reason: external metric above target"),
+		"lag.txt": watch(900, stallsAt600), "events.json": rescaleAt(595, "New size: 4; reason: external metric above target"),
 	}.load, diagnosis.Stalled},
 	diagnosis.SettingIgnored: {"the file and the config dump agree", files{
 		"consumer.properties": "group.id=orders\nmax.poll.records=50\n", "app.log": configDump("max.poll.records = 50") + joins(0, 1) + evicted(300),
