@@ -17,7 +17,15 @@ func (d *ThreadDump) Groups() []string {
 			groups = append(groups, group)
 		}
 	}
-	return groups
+	if !d.hasThread("DistributedHerder-") {
+		return groups
+	}
+	// A Connect worker sends heartbeats to a group of its own, which consumes nothing.
+	return slices.DeleteFunc(groups, func(group string) bool { return !d.hasThread("task-thread-" + strings.TrimPrefix(group, "connect-")) })
+}
+
+func (d *ThreadDump) hasThread(prefix string) bool {
+	return slices.ContainsFunc(d.Threads, func(t Thread) bool { return strings.HasPrefix(t.Name, prefix) })
 }
 
 // Group is the group that the settings are for; empty if they don't say.
