@@ -14,8 +14,8 @@ import (
 
 // Constructed variants of the faults that lie with brokers and with the assignment, as other applications show them.
 
-func timesOut(second float64, node string) string {
-	return clientLine(second, pollThread, "INFO", "Disconnecting from node "+node+" due to request timeout.")
+func timesOut(second float64) string {
+	return clientLine(second, pollThread, "INFO", "Disconnecting from node 3 due to request timeout.")
 }
 
 // ledBy describes the topic, with a leader for each partition.
@@ -79,10 +79,10 @@ func TestFaultsOfBrokersAndAssignments(t *testing.T) {
 			"a.txt": watch(200, paced(5, 1, 1)), "b.txt": ofGroup("zeta", watch(200, paced(5, 5, 5))), "topics.txt": ledBy(1, 3, 3),
 		}, diagnosis.UnderProvisioned, "zeta keeps up with the same partitions"},
 		"a leader answers the tool, and not the consumers": {files{
-			"a.txt": watch(200, paced(5, 5, 0)), "topics.txt": ledBy(1, 2, 3), "app.log": joins(0, 1) + timesOut(30, "3") + timesOut(60, "3"),
+			"a.txt": watch(200, paced(5, 5, 0)), "topics.txt": ledBy(1, 2, 3), "app.log": joins(0, 1) + timesOut(30) + timesOut(60),
 		}, diagnosis.BrokerUnavailable, "get nothing from broker 3"},
 		"requests to a broker that the group does not need time out": {files{
-			"a.txt": watch(200, paced(0, 0)), "topics.txt": ledBy(1, 2), "app.log": joins(0, 1) + timesOut(30, "3") + timesOut(60, "3") + timesOut(90, "3"),
+			"a.txt": watch(200, paced(0, 0)), "topics.txt": ledBy(1, 2), "app.log": joins(0, 1) + timesOut(30) + timesOut(60) + timesOut(90),
 		}, diagnosis.Stalled, "Other brokers lead"},
 		"a restarting broker refuses connections while the group keeps up": {files{
 			"a.txt": watch(200, paced(5, 5, 5)), "topics.txt": ledBy(1, 2, 3), "app.log": joins(0, 1) + refusals,

@@ -57,7 +57,7 @@ func causes(list ...diagnosis.Cause) []diagnosis.Cause { return list }
 var registered []*Rule
 
 // register returns a value only so that a package-level declaration can call it.
-func register(rule Rule) struct{} {
+func register(rule Rule) struct{} { //nolint:unparam // see above
 	registered = append(registered, &rule)
 	return struct{}{}
 }
