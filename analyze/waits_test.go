@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTheAdviceFollowsFromWhatTheHandlerWaitsOn(t *testing.T) {
@@ -44,5 +45,13 @@ func TestASlowdownGivesTheTimeBeforeAndAfter(t *testing.T) {
 	after, _ := strconv.Atoi(times[2])
 	if before < 50 || before > 73 || after < 427 || after > 448 {
 		t.Error(summary)
+	}
+}
+
+// The log has no config dump, and the members were evicted some 40 s after their last commits.
+func TestAnAssumedLimitDoesNotDateTheTroubleBeforeTheLastCommits(t *testing.T) {
+	r := recorded(t, "row-lock")
+	if window := r.verdictOn(r.set).Verdict.Window; window.To.Sub(*window.From) > 70*time.Second {
+		t.Errorf("it lasts from %s to %s", window.From, window.To)
 	}
 }

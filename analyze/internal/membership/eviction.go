@@ -21,6 +21,8 @@ type Eviction struct {
 	Restart time.Time
 	// Frozen means that heartbeats failed too, so the whole process stood still or was cut off.
 	Frozen bool
+
+	committing time.Time // when offsets still moved, if that is later than an assumed Limit has it
 }
 
 // Batch spans from the last poll to the handler's return, or else to the eviction.
@@ -28,7 +30,7 @@ func (e *Eviction) Batch() timespan.Span {
 	if e.At.IsZero() {
 		return timespan.Span{}
 	}
-	batch := timespan.Of(e.At.Add(-e.Limit), e.At)
+	batch := timespan.Of(timespan.Later(e.At.Add(-e.Limit), e.committing), e.At)
 	if e.Return != nil {
 		return batch.With(e.Return.At)
 	}

@@ -39,8 +39,31 @@ func FindEvictions(log *clientlog.Log, settings *config.History, offsets *lag.Of
 			evictions = append(evictions, &Eviction{Event: e, Name: cmp.Or(e.Subject(), "a consumer"), Limit: f.limitOf(e)})
 		}
 	}
+	for _, e := range evictions {
+		if assumed := settings.Latest().PollInterval.Assumed() && e.Limit == f.latestLimit; assumed && e.Return == nil {
+			e.committing = lastAllCommitting(offsets, e.At)
+		}
+	}
 	slices.SortStableFunc(evictions, func(a, b *Eviction) int { return a.At.Compare(b.At) })
 	return evictions
+}
+
+// lastAllCommitting is the last time before another after which every partition was still committed; zero if none is seen.
+func lastAllCommitting(offsets *lag.Offsets, before time.Time) (all time.Time) {
+	for _, s := range offsets.Series {
+		points := s.During(timespan.Of(offsets.LagSpan().From, before))
+		moved := len(points) - 1
+		for moved > 0 && points[moved].Committed == points[moved-1].Committed {
+			moved--
+		}
+		if moved <= 0 {
+			return time.Time{}
+		}
+		if at := points[moved-1].At; all.IsZero() || at.Before(all) {
+			all = at
+		}
+	}
+	return all
 }
 
 type evictionFinder struct {

@@ -19,7 +19,7 @@ import (
 
 func outageFinding(g *episode.Episode, o *cluster.Outage) *Finding {
 	name := "a broker"
-	f := &Finding{Timing: outageTiming(o)}
+	f := &Finding{Timing: outageTiming(o), Settled: true}
 	if o.Broker.Known {
 		name, f.Brokers = g.BrokerName(o.Broker.Value), []int32{o.Broker.Value}
 	}

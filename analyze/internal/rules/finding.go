@@ -27,7 +27,7 @@ type Finding struct {
 	Actions []diagnosis.Action
 	// Moments are the finding's own entries in the timeline.
 	Moments []diagnosis.Moment
-	// Settled means that dumps show what the consumers do, which leaves no room for a cause behind this one.
+	// Settled means that the evidence leaves no room for a cause behind this one.
 	Settled bool
 
 	// These stand in for the rule's, where this case of the cause differs from the usual one.

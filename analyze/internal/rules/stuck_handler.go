@@ -112,7 +112,7 @@ func workedSince(g *episode.Episode, c *clientlog.Consumer, since time.Time) boo
 }
 
 func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
-	f.Step = "The handler never returns from a record"
+	f.Step = "The handler never returns"
 	f.addEvents(evictionEvents(signs.gone))
 	f.claimFalls(signs.gone)
 	how := f.claimHeld(signs.held)
@@ -132,6 +132,7 @@ func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
 		f.adviseLookingInto(diagnosis.Mitigate)
 	}
 	if blamed {
+		f.Step += " from a record"
 		f.Summary += f.claimSuspects(g, signs.gone)
 	}
 	if inTurn(signs.gone) {
