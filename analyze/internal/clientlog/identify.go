@@ -3,6 +3,7 @@ package clientlog
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -127,7 +128,7 @@ func (l *Log) nameOf(c *Consumer) string {
 	case len(lists.Distinct(replicas, func(c *Consumer) string { return c.Host })) == len(replicas):
 		return name + " on " + c.Host
 	}
-	return name + " in " + c.Stream
+	return name + " in " + strings.TrimSuffix(c.Stream, "/") // a pod with no container named
 }
 
 // subscribingThreads is for the new protocol, whose group lines all come from a

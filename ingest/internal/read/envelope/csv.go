@@ -55,7 +55,7 @@ func csvDecoder(separator rune) decoder {
 			}
 			source.use(reader.InputOffset())
 			switch {
-			case strings.TrimSpace(strings.Join(record, "")) == "", slices.Equal(record, header):
+			case isPadding(strings.Join(record, "")), slices.Equal(record, header):
 			case len(record) < len(header) || strings.TrimSpace(strings.Join(record[len(header):], "")) != "":
 				line, _ := reader.FieldPos(0)
 				notes.misfits.add(firstLine + line - 1)
@@ -76,7 +76,7 @@ func byColumn(header, record []string) object {
 			continue
 		}
 		values[column] = record[i]
-		if strings.HasPrefix(record[i], "{") && slices.Contains(wrappers, nameOf(column)) {
+		if strings.Contains(record[i], "{") && slices.Contains(wrappers, nameOf(column)) {
 			values[column], _ = objectIn(record[i])
 		}
 	}

@@ -92,6 +92,7 @@ func TestEveryShapeGivesTheSameEvents(t *testing.T) {
 				"clean":  clean,
 				"CRLF":   strings.ReplaceAll(clean, "\n", "\r\n"),
 				"titled": "Logs of billing\n\n" + strings.TrimPrefix(clean, "\ufeff"),
+				"fenced": "```\n" + strings.TrimPrefix(clean, "\ufeff") + "\n```\n",
 				"among commands": "ops@jump:~$ cd /tmp\nops@jump:~$ cat export\n" + strings.TrimPrefix(clean, "\ufeff") +
 					"\nops@jump:~$ exit\n",
 			} {
@@ -224,6 +225,19 @@ func TestAFlagPicksAmongColumns(t *testing.T) {
 
 	other := read(t, ingest.Options{MessageColumn: "After"}, shapeNamed("splunk-csv").write(twoReplicas()))
 	contains(t, warnings(other), `it has no column "After"`)
+}
+
+func TestNanosecondsThatASpreadsheetRoundedAreNotUsed(t *testing.T) {
+	export := table("pod,Time,Line,tsNs", newestFirst(twoReplicas()), func(l line) []string {
+		return []string{l.pod, l.wall(), l.text, "1.77348E+18"}
+	})
+	expect(t, "events", told(read(t, ingest.Options{}, export)), ofTwoReplicas)
+}
+
+func TestAnExportThatIsDamagedAtItsStartIsRefused(t *testing.T) {
+	export := strings.Replace(shapeNamed("elasticsearch").write(twoReplicas()), `"_id":`, `"_score":NaN,"_id":`, 1)
+	_, err := ingest.Collect(t.Context(), ingest.Options{Stdin: strings.NewReader(export)}, "-")
+	contains(t, fmt.Sprint(err), "not valid JSON: its line 1 has an invalid character 'N'")
 }
 
 func TestNamesakesInTwoNamespacesStayApart(t *testing.T) {

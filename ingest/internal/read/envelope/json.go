@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -24,20 +25,31 @@ func detectJSON(e *Export, head string) bool {
 			return true
 		}
 	}
-	decode := unnamed.decodeJSON
-	_, oneALine := objectIn(first)
-	if oneALine {
-		decode = decodeJSONLines
-	}
-	// An application's own JSON log is told by its first line, as it must stay quick to read.
-	if oneALine && !(e.trial(decode, first) && isFromPlatform(e.sample[0])) || !e.trial(decode, head) {
-		return false
+	if _, oneALine := objectIn(first); oneALine {
+		// An application's own JSON log is told by its first line, as it must stay quick to read.
+		isExport := e.trial(decodeJSONLines, first) && isFromPlatform(e.sample[0])
+		if !isExport || !e.trial(decodeJSONLines, head) || e.isShippersFile() {
+			return false
+		}
+	} else if !e.trial(unnamed.decodeJSON, head) {
+		e.refusal = damageAtStart(head)
+		return e.refusal != nil
 	}
 	e.platform = platformOf(e.sample[0])
-	if oneALine && e.isShippersFile() {
-		return false
-	}
 	return (e.platform != unnamed || e.sampleHas(timeFields)) && e.chooseField()
+}
+
+var exportsKey = regexp.MustCompile(`"(?:_source|logRecords|logStreamName|@message|insertId|_raw)"|"resultType": ?"streams"`)
+
+// damageAtStart finds what spoils an export's first entry. Such a file would otherwise pass for a log.
+func damageAtStart(head string) error {
+	var first json.RawMessage
+	damage, isDamaged := errors.AsType[*json.SyntaxError](json.NewDecoder(strings.NewReader(head)).Decode(&first))
+	if !isDamaged || !exportsKey.MatchString(head) {
+		return nil
+	}
+	line := 1 + strings.Count(head[:min(int(damage.Offset), len(head))], "\n")
+	return fmt.Errorf("an export that is not valid JSON: its line %d has an %w", line, damage)
 }
 
 func isFromPlatform(r row) bool {
@@ -74,7 +86,7 @@ func decodeJSONLines(source *window, _ *notes, take func(row) error) error {
 		if decoded, ok := objectIn(text); ok {
 			return take(row{fields: entryIn(decoded), lineOf: onLine(line)})
 		}
-		if strings.TrimSpace(text) == "" {
+		if isPadding(text) {
 			return nil
 		}
 		return take(row{stray: text, lineOf: onLine(line)})
@@ -99,6 +111,9 @@ func (p *platform) decodeJSON(source *window, notes *notes, take func(row) error
 	w := walker{Decoder: json.NewDecoder(source), platform: p, source: source, notes: notes, take: take}
 	w.UseNumber()
 	for w.More() {
+		if w.nextByte() == '`' && isPadding(source.unused.String()) {
+			return nil
+		}
 		notes.page = fields{}
 		var err error
 		if p.list == nil && w.nextByte() != '[' {

@@ -39,7 +39,10 @@ func newReading(e *Export, out *bufio.Writer) *reading {
 		r.clock.Zone = time.UTC
 	}
 	for _, sampled := range e.sample {
-		r.clock.Learn(fieldsOf(sampled).first(timeFields))
+		f := fieldsOf(sampled)
+		for _, field := range timeFields {
+			r.clock.Learn(f[field].text)
+		}
 	}
 	if match := commonLabels.FindStringSubmatch(withoutColours(e.above)); match != nil {
 		r.common = labelsIn(match[1])
@@ -85,13 +88,14 @@ func (r *reading) take(next row) error {
 		return nil
 	}
 	e := entry{line: next.lineOf(from), spread: next.spread, text: r.unquoted(f[from].text)}
-	if err := r.date(&e, r.unquoted(f.first(timeFields))); err != nil {
+	if err := r.date(&e); err != nil {
 		return err
 	}
 	e.sequence, _ = cells.Int(f.first(sequenceFields))
 	r.takeOutOfShipper(&e)
 	r.examine(&e)
-	if isWholeLine := from == "line" || slices.Contains(r.platform.line, from) || slices.Contains(lineFields, from); !isWholeLine {
+	isWholeLine := from == "line" || slices.Contains(r.platform.line, from) || slices.Contains(lineFields, from)
+	if !isWholeLine {
 		r.restoreHeader(&e, next, from)
 	}
 	e.subject = r.subjects.of(f, r.platform)
@@ -123,30 +127,43 @@ func (r *reading) unquoted(text string) string {
 // zoneName matches an abbreviation such as CST, which stands for several zones.
 var zoneName = regexp.MustCompile(` [A-Z]{2,4}T$`)
 
-// date reads an entry's time. One that can't be read is taken for that of the entry before.
-func (r *reading) date(e *entry, text string) error {
-	if text == "" {
-		e.at, e.assumed = r.previous.at, r.previous.assumed
+// date takes the finest time that can be read, as a spreadsheet spoils nanoseconds. With none, an entry
+// has the time of the one before.
+func (r *reading) date(e *entry) error {
+	var unreadable error
+	for i := range timeFields {
+		text := r.unquoted(r.fields.first(timeFields[i : i+1]))
+		if text == "" {
+			continue
+		}
+		at, err := r.readTime(text)
+		if err == nil {
+			e.at, e.assumed = at.UnixNano(), r.clock.AssumedZone && !r.platform.inUTC
+			return nil
+		}
+		unreadable = err
+	}
+	e.at, e.assumed = r.previous.at, r.previous.assumed
+	if unreadable == nil {
 		return nil
 	}
+	if e.at == 0 {
+		return fmt.Errorf("line %d: %w", e.line, unreadable)
+	}
+	r.notes.undated.add(e.line)
+	return nil
+}
+
+func (r *reading) readTime(text string) (time.Time, error) {
 	r.clock.AssumedZone = false
 	at, err := time.Parse(time.RFC3339Nano, text)
 	if err != nil {
 		at, err = r.clock.Read(strings.Replace(text, " @ ", " ", 1))
 	}
-	if err != nil {
-		at, err = r.clock.Read(zoneName.ReplaceAllString(text, ""))
+	if err != nil && zoneName.MatchString(text) {
+		return r.clock.Read(zoneName.ReplaceAllString(text, ""))
 	}
-	switch {
-	case err == nil:
-		e.at, e.assumed = at.UnixNano(), r.clock.AssumedZone && !r.platform.inUTC
-	case r.previous.at == 0:
-		return fmt.Errorf("line %d: %w", e.line, err)
-	default:
-		r.notes.undated.add(e.line)
-		e.at, e.assumed = r.previous.at, r.previous.assumed
-	}
-	return nil
+	return at, err
 }
 
 // takeOutOfShipper opens a second envelope: a shipper's JSON, which the platform stored as the message.

@@ -61,6 +61,7 @@ var lineLimit = regexp.MustCompile(`Line limit: \W*(\d+) (reached|\(\d+ )`)
 func (r *reading) stopsShort() string {
 	page, held := r.notes.page, r.notes.entries
 	found, _ := cells.Float(page.first(names("total.value", "total", "statistics.recordsMatched")))
+	failedShards, _ := cells.Float(page.first(names("_shards.failed")))
 	switch limit := lineLimit.FindStringSubmatch(r.above); {
 	case limit != nil && limit[2] == "reached":
 		return "it stops at Grafana's limit of " + limit[1] + " lines"
@@ -70,7 +71,7 @@ func (r *reading) stopsShort() string {
 		return "more entries were found than the " + human.Number(held) + " that it holds"
 	case page.first(names("nextToken", "nextPageToken", "meta.page.after")) != "":
 		return "it ends with the token of a further page"
-	case page.first(names("timed_out")) == "true", page.first(names("_shards.failed")) != "",
+	case page.first(names("timed_out")) == "true", failedShards > 0,
 		slices.Contains([]string{"Scheduled", "Running", "Failed", "Cancelled", "Timeout"}, page.first(names("status"))):
 		return "its search did not finish"
 	case limit == nil && found == 0 && slices.Contains(r.platform.caps, held):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -46,5 +47,8 @@ func (w *window) use(upTo int64) (used []byte, line int) {
 	w.offset, w.line = upTo, line+bytes.Count(used, []byte("\n"))
 	return used, line
 }
+
+// isPadding matches blanks, and the fence that ends a paste in Markdown.
+func isPadding(text string) bool { return strings.Trim(text, " \t\r\n`") == "" }
 
 func onLine(line int) func(name) int { return func(name) int { return line } }
