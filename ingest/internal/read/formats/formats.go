@@ -48,7 +48,11 @@ var All = []format.Format{
 	hosttools.CPUStat,
 	hosttools.Identity,
 	laghistory.Prometheus,
+	laghistory.CloudWatch,
+	laghistory.ConfluentCloud,
+	laghistory.Datadog,
 	laghistory.Burrow,
+	laghistory.Page,
 	laghistory.CSV,
 	settings.File,
 }

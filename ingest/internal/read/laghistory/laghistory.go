@@ -1,5 +1,5 @@
-// Package laghistory reads what monitoring kept of a group's lag: Prometheus's
-// answers, Grafana's CSV and Burrow's JSON. A gap in them is never a zero.
+// Package laghistory reads what monitoring kept of a group's lag: the answers of Prometheus, CloudWatch,
+// Confluent Cloud, Datadog and Burrow, Grafana's CSV and an exporter's page. A gap in them is never a zero.
 package laghistory
 
 import (
@@ -22,7 +22,8 @@ type series struct {
 type point struct {
 	at    time.Time
 	value float64
-	index int // of its line
+	index int  // of its line
+	rough bool // the time is a file's
 }
 
 type groupAt struct {
@@ -48,7 +49,7 @@ type sample struct {
 // ends are what a partition's own series say, for every group that reads it.
 type ends struct {
 	highWatermark, logStart evidence.Maybe[int64]
-	index                   int
+	point                   // the last that was read
 }
 
 // history joins series by time into snapshots.
@@ -59,10 +60,14 @@ type history struct {
 	ends    map[partitionAt]ends
 	totals  []evidence.LagTotal
 	seen    map[evidence.LagTotal]int64 // the lag of each total, by its time and subject
+	unused  map[string][]string         // the names of series, by the reason
 }
 
 func newHistory(part format.Part) *history {
-	return &history{part: part, samples: map[groupAt]*sample{}, ends: map[partitionAt]ends{}, seen: map[evidence.LagTotal]int64{}}
+	return &history{
+		part: part, samples: map[groupAt]*sample{}, ends: map[partitionAt]ends{},
+		seen: map[evidence.LagTotal]int64{}, unused: map[string][]string{},
+	}
 }
 
 // add takes in a series, by its metric's name if it has one.
@@ -78,7 +83,7 @@ func (h *history) add(s series) {
 	partition, split := s.labels.partition()
 	ofWholeGroup := measures == lag || measures == members || measures == state
 	if measures == unusable || !split && !ofWholeGroup {
-		h.result.Warn("the series of " + format.Excerpt(s.labels.metric()) + " were not used: they are not a lag, or one partition's offset")
+		h.leaveOut(s.labels.metric(), "they are not a lag, or one partition's offset")
 		return
 	}
 	for _, p := range s.points {
@@ -89,17 +94,23 @@ func (h *history) add(s series) {
 		value := evidence.Known(int64(math.Round(p.value)))
 		switch {
 		case measures == highWatermark || measures == logStart:
-			h.setEnd(partitionAt{partition, p.at}, measures, value, p.index)
+			h.setEnd(partitionAt{partition, p.at}, measures, value, p)
 		case measures == members:
 			h.sample(group, p).MemberCount = evidence.Known(int(value.Value))
 		case measures == state:
 			h.sample(group, p).State, _ = kafkaterm.State(s.labels["state"])
 		case split:
 			h.fill(h.sample(group, p).row(partition), s.labels, measures, value)
+		case p.rough:
+			h.leaveOut(s.labels.metric(), "a sum of lag needs a time; run date before curl")
 		default:
 			h.addTotal(evidence.LagTotal{At: p.at, Group: group, Topic: partition.Topic}, value.Value, p.index)
 		}
 	}
+}
+
+func (p point) stamp() evidence.Stamp {
+	return evidence.Stamp{At: p.at, Rough: p.rough && !p.at.IsZero()}
 }
 
 // isGap reports whether a point holds no value. Exporters give -1 or NaN where nothing is committed.
@@ -139,9 +150,9 @@ func detail(row *evidence.Offsets) *evidence.OffsetsDetail {
 	return row.Detail
 }
 
-func (h *history) setEnd(key partitionAt, which quantity, value evidence.Maybe[int64], index int) {
+func (h *history) setEnd(key partitionAt, which quantity, value evidence.Maybe[int64], p point) {
 	known := h.ends[key]
-	if known.index = index; which == logStart {
+	if known.point = p; which == logStart {
 		known.logStart = value
 	} else {
 		known.highWatermark = value
@@ -165,7 +176,7 @@ func (h *history) sample(group string, p point) *sample {
 	key := groupAt{group, p.at}
 	if h.samples[key] == nil {
 		h.samples[key] = &sample{
-			Snapshot: evidence.Snapshot{Origin: h.part.Origin(p.index, ""), Stamp: evidence.Stamp{At: p.at}, Group: group, Sampled: true},
+			Snapshot: evidence.Snapshot{Origin: h.part.Origin(p.index, ""), Stamp: p.stamp(), Group: group, Sampled: true},
 			rows:     map[evidence.Partition]int{},
 		}
 	}

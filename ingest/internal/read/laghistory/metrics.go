@@ -2,6 +2,7 @@ package laghistory
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -45,8 +46,13 @@ var metrics = []struct {
 	{"consumergroup_group_lag", lag}, {"group_sum_lag", lag}, {"group_topic_sum_lag", lag},
 	{"consumergroup_group_offset", committed}, {"consumergroup_group_lag_seconds", age},
 	{"partition_latest_offset", highWatermark}, {"partition_earliest_offset", logStart},
-	// MSK, by the label "name"; its time lags are seconds to drain, and no age.
-	{"maxoffsetlag", unusable}, {"offsetlag", lag},
+	// prometheus-kafka-consumer-group-exporter
+	{"kafka_consumer_group_lag", lag}, {"kafka_consumer_group_offset", committed},
+	{"kafka_topic_highwater", highWatermark}, {"kafka_topic_lowwater", logStart},
+	// MSK, by the label "name" or as CloudWatch's exporters spell it; its time lags are seconds to drain, and no age.
+	{"maxoffsetlag", unusable}, {"offsetlag", lag}, {"kafka_sum_offset_lag", lag},
+	// Confluent Cloud
+	{"consumer_lag_offsets", lag},
 	// Redpanda and Datadog
 	{"consumer_group_lag_sum", lag}, {"consumer_group_committed_offset", committed}, {"redpanda_kafka_max_offset", highWatermark},
 	{"kafka_consumer_lag", lag}, {"kafka_consumer_offset", committed}, {"kafka_broker_offset", highWatermark},
@@ -68,7 +74,7 @@ const nameLabel = "__name__"
 type labels map[string]string
 
 var (
-	groupLabels     = []string{"consumergroup", "consumer_group", "group", "group_id", "groupId", "redpanda_group"}
+	groupLabels     = []string{"consumergroup", "consumer_group", "group", "group_id", "groupId", "consumer_group_id", "redpanda_group"}
 	topicLabels     = []string{"topic", "topic_name", "redpanda_topic"}
 	partitionLabels = []string{"partition", "partition_id", "redpanda_partition"}
 	subjectLabels   = slices.Concat(groupLabels, topicLabels, partitionLabels)
@@ -94,4 +100,25 @@ func (l labels) metric() string {
 func (l labels) partition() (evidence.Partition, bool) {
 	number, ok := cells.Int(l.first(partitionLabels...))
 	return evidence.Partition{Topic: l.first(topicLabels...), Number: int32(number)}, ok && number >= 0 && number <= math.MaxInt32
+}
+
+// key is the same for equal labels, as fmt prints a map in order.
+func (l labels) key() string { return fmt.Sprintf("%q", map[string]string(l)) }
+
+// seriesList gathers points that come one by one.
+type seriesList struct {
+	inOrder []*series
+	byKey   map[string]*series
+}
+
+func (list *seriesList) of(l labels) *series {
+	if list.byKey == nil {
+		list.byKey = map[string]*series{}
+	}
+	key := l.key()
+	if list.byKey[key] == nil {
+		list.byKey[key] = &series{labels: l}
+		list.inOrder = append(list.inOrder, list.byKey[key])
+	}
+	return list.byKey[key]
 }

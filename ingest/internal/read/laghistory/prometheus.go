@@ -43,10 +43,11 @@ func parsePrometheus(part format.Part, into *evidence.Set) (format.Result, error
 	h := newHistory(part)
 	for _, document := range format.Documents(part, &h.result) {
 		var body struct {
-			Error  string
-			Data   struct{ Result []answer }
-			Result []answer // after jq .data
-			answer          // after jq .data.result[]
+			Error    string
+			Warnings []string
+			Data     struct{ Result []answer }
+			Result   []answer // after jq .data
+			answer            // after jq .data.result[]
 		}
 		var target any = &body
 		if document.JSON[0] == '[' { // promtool
@@ -58,6 +59,9 @@ func parsePrometheus(part format.Part, into *evidence.Set) (format.Result, error
 		if body.Error != "" {
 			h.result.Warn("Prometheus reported: " + format.Excerpt(body.Error))
 		}
+		for _, warning := range body.Warnings {
+			h.warnIncomplete("Prometheus", warning)
+		}
 		for _, found := range slices.Concat(body.Data.Result, body.Result, []answer{body.answer}) {
 			if s := found.series(document.Index); len(s.points) > 0 {
 				h.add(s)
@@ -68,15 +72,19 @@ func parsePrometheus(part format.Part, into *evidence.Set) (format.Result, error
 }
 
 func (a answer) series(index int) series {
-	const latest = 1e10 // the year 2286
 	s := series{labels: a.Metric}
 	if a.Value != nil {
 		a.Values = append(a.Values, *a.Value)
 	}
 	for _, p := range a.Values {
-		if p.seconds > 0 && p.seconds < latest {
-			s.points = append(s.points, point{time.UnixMilli(int64(math.Round(p.seconds * 1000))).UTC(), p.value, index})
+		if at, ok := sinceEpoch(p.seconds); ok {
+			s.points = append(s.points, point{at: at, value: p.value, index: index})
 		}
 	}
 	return s
+}
+
+func sinceEpoch(seconds float64) (time.Time, bool) {
+	const latest = 1e10 // the year 2286
+	return time.UnixMilli(int64(math.Round(seconds * 1000))).UTC(), seconds > 0 && seconds < latest
 }

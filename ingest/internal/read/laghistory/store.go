@@ -22,6 +22,7 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 	for _, total := range totals {
 		times[total.At] = true
 	}
+	h.warnUnused()
 	if len(times) == 0 {
 		return h.result.Refuse("a monitoring export with no lag or offsets in it")
 	}
@@ -36,7 +37,7 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 func (h *history) snapshots() []evidence.Snapshot {
 	if len(h.samples) == 0 {
 		for key, known := range h.ends {
-			first := h.sample("", point{at: key.at, index: known.index})
+			first := h.sample("", known.point)
 			first.Line = min(first.Line, h.part.FirstLine+known.index)
 			first.row(key.Partition).Line = h.part.FirstLine + known.index
 		}
