@@ -14,7 +14,7 @@ func (t *ties) tieHosts(all *evidence.Set) {
 	t.onHost, t.supposedHosts = map[string][]string{}, map[string][]string{}
 	var measured, untied set
 	all.EachOrigin(func(kind evidence.Kind, origin *evidence.Origin) {
-		if isOfMachine(kind, origin) {
+		if isOfMachine(kind, origin) && !isOfMonitoredPod(origin) {
 			measured.add(origin.Host)
 			if origin.Role == evidence.RoleBroker {
 				t.processOf(origin, "").addOrigin(origin)

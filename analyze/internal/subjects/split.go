@@ -237,6 +237,9 @@ func (s *sharer) ofDump(kind evidence.Kind, dump *evidence.ThreadDump) []string 
 }
 
 func (s *sharer) ofReading(kind evidence.Kind, origin *evidence.Origin) []string {
+	if isOfMonitoredPod(origin) {
+		return s.workloads.ofPod(origin).groups
+	}
 	var groups []string
 	if isOfMachine(kind, origin) {
 		groups = s.onHost[origin.Host]

@@ -50,7 +50,9 @@ func tie(all *evidence.Set) *ties {
 	t.tieTables(nameless, all.Hints.Group != "")
 	t.tieProcesses()
 	t.tieHosts(all)
+	t.workloads = readWorkloads(all)
 	t.tieWorkloads(all)
+	t.tieMonitoredPods(all)
 	return t
 }
 

@@ -19,6 +19,7 @@ type workload struct {
 	named           set // the groups that its settings or its autoscaler name
 	job             bool
 	hasSettings     bool
+	onlyMonitored   bool        // nothing but metrics shows it
 	ends            []time.Time // of its containers
 
 	groups     []string
@@ -31,6 +32,7 @@ type workloadKey struct{ namespace, name string }
 type workloads struct {
 	all   []*workload
 	byKey map[workloadKey]*workload
+	byPod map[string]*workload // of the pods that metrics are about
 }
 
 func (w *workloads) of(namespace, name string) *workload {
@@ -43,7 +45,7 @@ func (w *workloads) of(namespace, name string) *workload {
 }
 
 func readWorkloads(all *evidence.Set) *workloads {
-	found := &workloads{byKey: map[workloadKey]*workload{}}
+	found := &workloads{byKey: map[workloadKey]*workload{}, byPod: map[string]*workload{}}
 	for _, c := range lists.Pointers(all.Containers) {
 		w := found.of(c.Namespace, c.Workload)
 		w.pods.add(c.Pod)
@@ -69,13 +71,12 @@ func isKill(e *evidence.WorkloadEvent) bool {
 
 // tieWorkloads gives each group the workloads that the best clue points to. One that is only supposed must be alone.
 func (t *ties) tieWorkloads(all *evidence.Set) {
-	t.workloads = readWorkloads(all)
 	if len(t.workloads.all) == 0 {
 		return
 	}
 	for _, group := range t.inQuestion {
 		for _, w := range lists.Filter(t.workloads.all, func(w *workload) bool { return t.runsMember(w, group) }) {
-			w.groups = append(w.groups, group)
+			w.groups = lists.WithName(w.groups, group)
 		}
 	}
 	for _, group := range t.inQuestion {
@@ -135,6 +136,9 @@ func (t *ties) supposeWorkload(all *evidence.Set, group string) (*workload, stri
 
 // isElsewhere reports whether the workload's addresses and the members' are both known. None is the same, or they would be tied.
 func (t *ties) isElsewhere(w *workload, group string) bool {
+	if w.onlyMonitored {
+		return t.unnamedHosts(group) <= 0 // every member's host has a name, and it is no pod's
+	}
 	return len(w.addresses) > 0 && slices.ContainsFunc(lists.SortedKeys(t.rosterOf(group).hosts), evidence.IsAddress)
 }
 
@@ -166,6 +170,7 @@ func (s *sharer) workloadNotes(group string) (notes []string) {
 			notes = append(notes, fmt.Sprintf("It is assumed that the pods of %s run this group, %s.", w.name, w.supposedBy))
 		}
 	}
+	notes = append(notes, s.untiedPodsNote()...)
 	untied := lists.Filter(lists.Pointers(s.set.WorkloadEvents), func(e *evidence.WorkloadEvent) bool {
 		return isKill(e) && len(s.workloads.of(e.Namespace, e.Workload).groups) == 0
 	})

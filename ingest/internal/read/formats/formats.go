@@ -47,6 +47,7 @@ var All = []format.Format{
 	hosttools.Interfaces,
 	hosttools.CPUStat,
 	hosttools.Identity,
+	laghistory.ContainerCPU,
 	laghistory.Prometheus,
 	laghistory.CloudWatch,
 	laghistory.ConfluentCloud,

@@ -288,3 +288,6 @@ func (r *reader) addAutoscaler(o *object) {
 		}, at, at)
 	}
 }
+
+// IsUsualSidecar reports whether a container is named like those that run beside an application.
+func IsUsualSidecar(container string) bool { return usualSidecar.MatchString(container) }

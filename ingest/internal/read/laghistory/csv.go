@@ -133,6 +133,10 @@ func (r *csvReader) addColumns() {
 			r.result.Warn("rounded offsets were not used; export with Formatted data off")
 			continue
 		}
+		if rounded && quantityOf(c.labels.metric()).countsPeriods() {
+			r.leaveOut(c.labels.metric(), "they are rounded; export with Formatted data off")
+			continue
+		}
 		if rounded {
 			r.result.Warn("its values are rounded; export with Formatted data off")
 		}

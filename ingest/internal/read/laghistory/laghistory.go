@@ -58,6 +58,7 @@ type history struct {
 	result  format.Result
 	samples map[groupAt]*sample
 	ends    map[partitionAt]ends
+	cpu     []series
 	totals  []evidence.LagTotal
 	seen    map[evidence.LagTotal]int64 // the lag of each total, by its time and subject
 	unused  map[string][]string         // the names of series, by the reason
@@ -78,6 +79,10 @@ func (h *history) add(s series) {
 			return
 		}
 		measures = lag
+	}
+	if measures.countsPeriods() {
+		h.cpu = append(h.cpu, s)
+		return
 	}
 	group := s.labels.first(groupLabels...)
 	partition, split := s.labels.partition()

@@ -23,6 +23,8 @@ const (
 	age
 	members
 	state
+	cpuPeriods
+	throttledPeriods
 )
 
 // metrics are matched by the end of a name, as an exporter's prefix can be
@@ -56,6 +58,8 @@ var metrics = []struct {
 	// Redpanda and Datadog
 	{"consumer_group_lag_sum", lag}, {"consumer_group_committed_offset", committed}, {"redpanda_kafka_max_offset", highWatermark},
 	{"kafka_consumer_lag", lag}, {"kafka_consumer_offset", committed}, {"kafka_broker_offset", highWatermark},
+	// cAdvisor
+	{"container_cpu_cfs_periods_total", cpuPeriods}, {"container_cpu_cfs_throttled_periods_total", throttledPeriods},
 }
 
 func quantityOf(metric string) quantity {

@@ -45,7 +45,10 @@ func parseSheet(line string) *sheet {
 
 func labelOfColumn(name string) string {
 	name = strings.ReplaceAll(strings.ToLower(name), " ", "_")
-	others := []string{nameLabel, "consumer_id", "client_id", "member_host", "job", "instance", "cluster", "cluster_name", "namespace", "pod"}
+	others := []string{
+		nameLabel, "consumer_id", "client_id", "member_host", "job", "instance", "cluster", "cluster_name",
+		"namespace", "pod", "container",
+	}
 	switch {
 	case name == "series" || name == "metric":
 		return legendLabel

@@ -22,13 +22,19 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 	for _, total := range totals {
 		times[total.At] = true
 	}
+	throttles, throttled := h.throttling()
+	for _, reading := range throttles {
+		times[reading.At] = true
+	}
 	h.warnUnused()
 	if len(times) == 0 {
-		return h.result.Refuse("a monitoring export with no lag or offsets in it")
+		return h.result.Refuse("a monitoring export with no lag, offsets or CPU throttling in it")
 	}
 	into.Snapshots, into.Totals = append(into.Snapshots, snapshots...), append(into.Totals, totals...)
+	into.Throttles = append(into.Throttles, throttles...)
 	h.result.Records, h.result.Unit = len(times), "sample"
-	h.result.Summary = strings.Trim(format.DescribeGroups(snapshots)+"; "+describeTotals(totals), "; ")
+	summaries := []string{format.DescribeGroups(snapshots), describeTotals(totals), throttled}
+	h.result.Summary = strings.Join(slices.DeleteFunc(summaries, func(summary string) bool { return summary == "" }), "; ")
 	return h.result, nil
 }
 

@@ -10,7 +10,7 @@ import (
 var (
 	saysLag = regexp.MustCompile(`(?i)(?:^|[^a-z]|consumer|offset|kafka)lag|backlog|积压|堆积`)
 	// Panels and queries that sit beside lag on a dashboard.
-	saysOther = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:i?rate|delta|increase|deriv|cpu|memory|heap|bytes|` +
+	saysOther = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:i?rate|delta|increase|deriv|cpu|throttl\w+|memory|heap|bytes|` +
 		`seconds?|secs?|ms|latency|duration|per|throughput|members)(?:[^a-z]|$)|/s\b`)
 	saysOffset = regexp.MustCompile(`(?i)offset|water.?mark`)
 )

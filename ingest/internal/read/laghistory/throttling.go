@@ -1,0 +1,177 @@
+package laghistory
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// ContainerCPU is an answer of Prometheus's that is about throttling, and so is listed as no lag history.
+var ContainerCPU = format.Format{Name: "Prometheus query", Kind: evidence.KindCPU, Detect: detectContainerCPU, Parse: parsePrometheus}
+
+func detectContainerCPU(text string) bool {
+	return strings.Contains(text, `"container_cpu_cfs_`) && !strings.Contains(text, "kafka_") && detectPrometheus(text)
+}
+
+func (q quantity) countsPeriods() bool { return q == cpuPeriods || q == throttledPeriods }
+
+// container's name is empty for a pod's total.
+type container struct{ namespace, pod, name string }
+
+func containerOf(l labels) container {
+	return container{l["namespace"], l.first("pod", "pod_name"), l.first("container", "container_name")}
+}
+
+func (c container) String() string {
+	return strings.Trim(c.namespace+"/"+c.pod+"/"+c.name, "/")
+}
+
+// counters are both series of one run of a container, by time.
+type counters struct {
+	container
+	periods, throttled map[time.Time]point
+}
+
+// step is what the counters rose by up to a point.
+type step struct {
+	point
+	periods, throttled int64
+}
+
+// throttling returns the readings of each pod's application, and a summary.
+func (h *history) throttling() (readings []evidence.ThrottleSample, summary string) {
+	steps := map[container][]step{}
+	for _, run := range h.pairCounters() {
+		if own := run.steps(); len(own) > 0 {
+			steps[run.container] = append(steps[run.container], own...)
+		} else {
+			h.leaveOut(run.String(), "throttling needs container_cpu_cfs_periods_total and "+
+				"container_cpu_cfs_throttled_periods_total in one file")
+		}
+	}
+	var pods []string
+	for _, c := range h.applications(slices.Collect(maps.Keys(steps))) {
+		readings, pods = append(readings, h.addUp(c, steps[c])...), append(pods, c.pod)
+	}
+	if len(pods) == 0 {
+		return nil, ""
+	}
+	return readings, "CPU throttling of " + human.List(pods)
+}
+
+func (h *history) pairCounters() map[string]counters {
+	runs := map[string]counters{}
+	for _, s := range h.cpu {
+		of := containerOf(s.labels)
+		if of.pod == "" {
+			h.leaveOut(s.labels.metric(), "they name no pod")
+			continue
+		}
+		shared := maps.Clone(s.labels)
+		delete(shared, nameLabel)
+		run, seen := runs[shared.key()]
+		if !seen {
+			run = counters{of, map[time.Time]point{}, map[time.Time]point{}}
+			runs[shared.key()] = run
+		}
+		counter := run.periods
+		if quantityOf(s.labels.metric()) == throttledPeriods {
+			counter = run.throttled
+		}
+		for _, p := range s.points {
+			if !p.isGap(cpuPeriods) {
+				counter[p.at] = p
+			}
+		}
+	}
+	return runs
+}
+
+// steps counts from zero at the first point, and again wherever a restart has reset the counters.
+func (c counters) steps() (steps []step) {
+	var periodsBefore, throttledBefore int64
+	for _, at := range slices.SortedFunc(maps.Keys(c.periods), time.Time.Compare) {
+		p, paired := c.throttled[at]
+		if !paired {
+			continue
+		}
+		periods, throttled := int64(c.periods[at].value), int64(p.value)
+		if periods < periodsBefore || throttled < throttledBefore {
+			periodsBefore, throttledBefore = 0, 0
+		}
+		steps = append(steps, step{p, periods - periodsBefore, throttled - throttledBefore})
+		periodsBefore, throttledBefore = periods, throttled
+	}
+	return steps
+}
+
+// addUp joins a container's runs into totals that never fall.
+func (h *history) addUp(c container, steps []step) (readings []evidence.ThrottleSample) {
+	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.index, b.index)) })
+	var periods, throttled int64
+	for i, s := range steps {
+		periods, throttled = periods+s.periods, throttled+s.throttled
+		if i+1 < len(steps) && steps[i+1].at.Equal(s.at) {
+			continue
+		}
+		origin := h.part.Origin(s.index, human.Number(throttled)+" of "+human.Count(periods, "CPU period")+" throttled so far")
+		// Inside a pod, its name is the host's.
+		origin.Subject = evidence.Subject{Host: c.pod, Pod: c.pod, Container: c.name, Workload: who.WorkloadOfPod(c.pod)}
+		readings = append(readings, evidence.ThrottleSample{Origin: origin, Stamp: s.stamp(), Periods: periods, ThrottledPeriods: throttled})
+		h.result.Cover(s.at)
+	}
+	return readings
+}
+
+// applications picks the one container of each pod that may be a consumer.
+func (h *history) applications(all []container) (picked []container) {
+	byPod, namespaces := map[string][]container{}, map[string]map[string]bool{}
+	for _, c := range all {
+		workload := who.WorkloadOfPod(c.pod)
+		if namespaces[workload] == nil {
+			namespaces[workload] = map[string]bool{}
+		}
+		byPod[c.pod], namespaces[workload][c.namespace] = append(byPod[c.pod], c), true
+	}
+	for _, pod := range slices.Sorted(maps.Keys(byPod)) {
+		application, found := applicationAmong(byPod[pod])
+		for _, c := range byPod[pod] {
+			switch {
+			case len(namespaces[who.WorkloadOfPod(pod)]) > 1:
+				h.leaveOut(c.String(), "their workload is in several namespaces; export only the consumers' namespace")
+			case found && c == application:
+				picked = append(picked, c)
+			default:
+				h.leaveOut(c.String(), "they are a pod's total, a sidecar's or a broker's, or one of several containers'")
+			}
+		}
+	}
+	return picked
+}
+
+// noConsumer matches a pod's sandbox and the containers of Kafka itself.
+var noConsumer = regexp.MustCompile(`^(?:POD|kafka|broker|kafka-broker|cp-kafka-broker|zookeeper|redpanda)$`)
+
+func applicationAmong(ofPod []container) (container, bool) {
+	workload := who.WorkloadOfPod(ofPod[0].pod)
+	candidates := slices.DeleteFunc(slices.Clone(ofPod), func(c container) bool {
+		isSidecar := kubernetes.IsUsualSidecar(c.name) && !strings.HasSuffix(workload, c.name)
+		return isSidecar || noConsumer.MatchString(c.name) || c.name == "" && len(ofPod) > 1
+	})
+	if len(candidates) > 1 {
+		candidates = slices.DeleteFunc(candidates, func(c container) bool { return !strings.Contains(workload, c.name) })
+	}
+	if len(candidates) != 1 {
+		return container{}, false
+	}
+	return candidates[0], true
+}
