@@ -37,7 +37,7 @@ type cloudWatchAnswer struct {
 type cloudWatchResult struct {
 	ID, Label, StatusCode string
 	Timestamps            []json.RawMessage // text or seconds, as the CLI is configured
-	Values                []float64
+	Values                []*float64
 	Messages              []struct{ Value string }
 }
 
@@ -87,7 +87,7 @@ func (h *history) statistics(body cloudWatchAnswer) []cloudWatchResult {
 	result := cloudWatchResult{Label: body.Label}
 	for _, p := range body.Datapoints {
 		if value := cmp.Or(p.Maximum, p.Average, p.Minimum); value != nil {
-			result.Timestamps, result.Values = append(result.Timestamps, p.Timestamp), append(result.Values, *value)
+			result.Timestamps, result.Values = append(result.Timestamps, p.Timestamp), append(result.Values, value)
 		} else {
 			h.leaveOut(body.Label, "a sum or a count of readings is no lag; ask for --statistics Maximum")
 		}
@@ -101,7 +101,9 @@ func (h *history) cloudWatchPoints(result cloudWatchResult, index int) (points [
 		return nil
 	}
 	for i, stamp := range result.Timestamps {
-		points = h.appendDated(points, strings.Trim(string(stamp), `"`), result.Values[i], index)
+		if value := result.Values[i]; value != nil {
+			points = h.appendDated(points, strings.Trim(string(stamp), `"`), *value, index)
+		}
 	}
 	return points
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	metricData = `{"MetricDataResults":[{"Id":"a","Label":"SumOffsetLag","StatusCode":"Complete",
-"Timestamps":["2026-03-14T13:00:00+01:00",1773489720.0],"Values":[4.0,1500.0]},
+"Timestamps":["2026-03-14T13:00:00+01:00",1773489660,1773489720.0],"Values":[4.0,null,1500.0]},
 {"Id":"b","Label":"EstimatedMaxTimeLag","Timestamps":["2026-03-14T12:00:00Z"],"Values":[9]},
 {"Id":"c","Label":"BytesInPerSec","Timestamps":["2026-03-14T12:00:00Z"],"Values":[9]}],"Messages":[]}`
 	metricStatistics = `{"Label":"SumOffsetLag","Datapoints":[{"Timestamp":"2026-03-14T12:00:00Z","Maximum":4,"Sum":20,"Unit":"None"},

@@ -20,6 +20,9 @@ func detect(text string) bool {
 	if strings.Contains(text, "Config values:") || strings.Contains(text, rdstats.Mark) {
 		return false // a client's log, or its statistics
 	}
+	if strings.Contains(text, `"metric.consumer_group_id"`) {
+		return false // a label of Confluent Cloud's metrics, which reads like group.id
+	}
 	kafka, keys, others, continued := false, 0, 0, false
 	for _, line := range cells.Lines(text) {
 		line = strings.TrimSpace(line)
