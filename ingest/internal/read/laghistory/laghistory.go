@@ -87,7 +87,7 @@ func (h *history) add(s series) {
 	group := s.labels.first(groupLabels...)
 	partition, split := s.labels.partition()
 	ofWholeGroup := measures == lag || measures == members || measures == state
-	if measures == unusable || !split && !ofWholeGroup {
+	if measures == unusable || measures >= leader || !split && !ofWholeGroup {
 		h.leaveOut(s.labels.metric(), "they are not a lag, or one partition's offset")
 		return
 	}
