@@ -95,6 +95,8 @@ type OffsetsDetail struct {
 	CommittedAt          time.Time    // when the offset was written
 	// Age is roughly how long ago the record at the committed position was produced.
 	Age Maybe[time.Duration]
+	// Delay is how long after the snapshot's time the high watermark was read.
+	Delay time.Duration
 	// Status is empty unless Burrow finds fault with the partition.
 	Status BurrowStatus
 }

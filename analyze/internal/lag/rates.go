@@ -65,7 +65,8 @@ type Rate struct {
 // ProduceRates is the group's produce rate in windows that are long enough for
 // whole-second stamps not to matter.
 func (o *Offsets) ProduceRates() []Rate {
-	totals := lists.Filter(o.Lag, func(t Total) bool { return t.Produced.Known })
+	since := allEndsKnownFrom(o.Series)
+	totals := lists.Filter(o.Lag, func(t Total) bool { return t.Produced.Known && !t.At.Before(since) })
 	if len(totals) < 2 {
 		return nil
 	}

@@ -50,6 +50,7 @@ func Read(set *evidence.Set) (all []*Series, notes []string) {
 
 func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnly bool) {
 	point := Point{snapshot.At, row.Committed, row.HighWatermark, row.Lag, snapshot, row}
+	point.At = point.At.Add(point.Detail().Delay)
 	if row.Member != "" || row.ClientID != "" {
 		s.addOwner(point)
 	}

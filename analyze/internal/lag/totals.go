@@ -53,6 +53,7 @@ func sumLag(all []*Series) []Total {
 		totals[i].Produced.Value += totals[i-1].Produced.Value
 		totals[i].Consumed.Value += totals[i-1].Consumed.Value
 	}
+	spreadProduced(all, totals)
 	return totals
 }
 

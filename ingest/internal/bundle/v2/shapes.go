@@ -116,6 +116,7 @@ type OffsetsDetail struct {
 	CommittedAt time.Time             `json:"committed_at,omitzero"`
 	Status      evidence.BurrowStatus `json:"status,omitzero"`
 	Age         *time.Duration        `json:"age_ns,omitzero"`
+	Delay       time.Duration         `json:"delay_ns,omitzero"`
 }
 
 type Member struct {

@@ -1,0 +1,55 @@
+package lag
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+)
+
+// spreadProduced shares out what a partition gained between two of its samples over the totals in between.
+// Otherwise all that came while its leader did not answer would count as a burst when it does again.
+func spreadProduced(all []*Series, totals []Total) {
+	type change struct{ perSecond, counted float64 }
+	changes := make([]change, len(totals))
+	index := make(map[time.Time]int, len(totals))
+	for i, total := range totals {
+		index[total.At] = i
+	}
+	for _, s := range all {
+		var before *Point
+		for i := range s.Points {
+			point := &s.Points[i]
+			if !point.Lag.Known || !point.HighWatermark.Known {
+				continue
+			}
+			if before != nil && index[point.At] > index[before.At]+1 {
+				gained := float64(max(point.HighWatermark.Value-before.HighWatermark.Value, 0))
+				perSecond := gained / point.At.Sub(before.At).Seconds()
+				changes[index[before.At]].perSecond += perSecond
+				changes[index[point.At]].perSecond -= perSecond
+				changes[index[point.At]].counted += gained
+			}
+			before = point
+		}
+	}
+	var perSecond, uncounted float64
+	for i := 1; i < len(totals); i++ {
+		perSecond += changes[i-1].perSecond
+		uncounted += perSecond*totals[i].At.Sub(totals[i-1].At).Seconds() - changes[i].counted
+		totals[i].Produced.Value += int64(math.Round(uncounted))
+	}
+}
+
+// allEndsKnownFrom is when the last of the partitions that began with a commit and no end showed one.
+// The group's produce rate before that lacks their share.
+func allEndsKnownFrom(all []*Series) (since time.Time) {
+	for _, s := range all {
+		first := slices.IndexFunc(s.Points, func(p Point) bool { return p.HighWatermark.Known })
+		if first > 0 && s.Points[0].Committed.Known {
+			since = timespan.Later(since, s.Points[first].At)
+		}
+	}
+	return since
+}
