@@ -56,12 +56,12 @@ func (l *brokerLink) discover(ctx context.Context) error {
 	return nil
 }
 
-func (l *brokerLink) sampleTopics(ctx context.Context, groups []wire.Group) (wire.Sample, error) {
+func (l *brokerLink) sampleWith(ctx context.Context, readGroups kafka.GroupReader) (wire.Sample, error) {
 	client, err := l.client(ctx)
 	if err != nil {
 		return wire.Sample{}, err
 	}
-	return client.SampleTopics(ctx, groups)
+	return client.SampleWith(ctx, readGroups)
 }
 
 func (l *brokerLink) close() {

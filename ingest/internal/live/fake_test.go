@@ -115,6 +115,13 @@ func (f *fake) options(groups ...string) Options {
 	return Options{Bootstrap: f.ListenAddrs()[:1], Groups: groups}
 }
 
+// impatient is for tests that wait out a timeout.
+func (f *fake) impatient(groups ...string) Options {
+	options := f.options(groups...)
+	options.Timeout = 2 * time.Second
+	return options
+}
+
 // captured is a result together with the evidence that it reads as.
 type captured struct {
 	Result

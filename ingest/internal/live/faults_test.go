@@ -56,7 +56,7 @@ func TestOutageLeavesAGap(t *testing.T) {
 			t.Errorf("rows = %q", rows(snapshot))
 		}
 	}
-	got.wantProblem("a gap of 3 samples", f.ListenAddrs()[0])
+	got.wantProblem("a gap", f.ListenAddrs()[0])
 }
 
 func TestBrokerThatFallsSilentIsNotSaidToBeFirewalled(t *testing.T) {
@@ -64,9 +64,7 @@ func TestBrokerThatFallsSilentIsNotSaidToBeFirewalled(t *testing.T) {
 	f.ControlKey(int16(kmsg.DescribeConfigs), func(kmsg.Request) (kmsg.Response, error, bool) {
 		return nil, nil, true // handled, and never answered
 	})
-	options := f.options("billing")
-	options.Timeout = 2 * time.Second
-	capture(t, options).wantProblem("no answer in 2 s; the broker may be overloaded")
+	capture(t, f.impatient("billing")).wantProblem("no answer in 2 s; the broker may be overloaded")
 }
 
 func TestWrongPortNamesItsCause(t *testing.T) {

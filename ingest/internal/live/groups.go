@@ -24,6 +24,7 @@ type store struct {
 
 	mu        sync.Mutex
 	catalogue catalogue
+	unsettled bool // the brokers are there, and may yet give what the last sample lacked
 }
 
 // groupSources are the stores that a capture reads.
@@ -77,6 +78,15 @@ func (g groupSources) sources() []source {
 	return sources
 }
 
+// mayRecover reports whether it is worth going on after a first round that gave nothing.
+func (g groupSources) mayRecover() bool {
+	return slices.ContainsFunc(g.stores, func(s *store) bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.unsettled
+	})
+}
+
 func (s *store) schedule(options Options) schedule { return sampleSchedule(options) }
 
 func (s *store) sample(ctx context.Context) {
@@ -112,20 +122,36 @@ func (s *store) readKafka(ctx context.Context) (wire.Sample, error) {
 	if err == nil && ctx.Err() == nil {
 		s.note(sample, client.GroupNames(), client.Absent)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsettled = client.Unsettled()
 	return sample, err
 }
 
 // readZooKeeper adds the high watermarks, which only the brokers know, to what ZooKeeper holds.
 func (s *store) readZooKeeper(ctx context.Context) (wire.Sample, error) {
-	sample, names, err := s.zookeeper.Sample(ctx, s.groups)
-	if err != nil {
-		return sample, err
+	var sample wire.Sample
+	var failure error
+	readGroups := func(ctx context.Context) ([]wire.Group, error) {
+		var names []string
+		if sample, names, failure = s.zookeeper.Sample(ctx, s.groups); failure != nil {
+			return nil, failure
+		}
+		s.note(sample, names, func(name string) bool { return !slices.Contains(names, name) })
+		return slices.Clone(sample.Cluster.Groups), nil
 	}
-	s.note(sample, names, func(name string) bool { return !slices.Contains(names, name) })
-	if len(sample.Cluster.Groups) == 0 {
-		return sample, nil
+	if s.taken == 0 { // The brokers are left alone until ZooKeeper is known to hold a group.
+		if groups, err := readGroups(ctx); len(groups) == 0 {
+			return sample, err
+		}
 	}
-	withBrokers, err := s.brokers.sampleTopics(ctx, sample.Cluster.Groups)
+	withBrokers, err := s.brokers.sampleWith(ctx, readGroups)
+	if err != nil && failure == nil {
+		_, failure = readGroups(ctx) // The brokers may have failed before it was called, or long after.
+	}
+	if failure != nil {
+		return wire.Sample{}, failure
+	}
 	if err != nil {
 		s.zookeeper.AddLeaders(ctx, sample.Cluster.Topics)
 		if ctx.Err() == nil {

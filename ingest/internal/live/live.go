@@ -86,7 +86,7 @@ type source interface {
 
 // Capture samples every source until the window or the context ends, and
 // returns what it gathered. It gives up after the first round if that yields
-// nothing. An error means that the options can't be used.
+// nothing, unless the cluster is only in trouble. An error means that the options can't be used.
 func Capture(ctx context.Context, options Options) (Result, error) {
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	meter := newMeter(options)
@@ -119,7 +119,7 @@ func Capture(ctx context.Context, options Options) (Result, error) {
 	}
 	stop := meter.run()
 	firstRound.Wait()
-	if early := gather(); len(early.Entries)+len(early.Dumps) == 0 {
+	if early := gather(); len(early.Entries)+len(early.Dumps) == 0 && !groups.mayRecover() {
 		giveUp()
 	} else if ctx.Err() == nil {
 		meter.announce(early)

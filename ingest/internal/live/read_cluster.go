@@ -69,6 +69,8 @@ func topicOf(origin evidence.Origin, stamp evidence.Stamp, topic wire.Topic) evi
 }
 
 func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, topics map[string]wire.Topic) evidence.Snapshot {
+	early := time.Duration(group.EarlyMillis) * time.Millisecond
+	stamp.At = stamp.At.Add(-early)
 	snapshot := evidence.Snapshot{
 		Origin: origin, Stamp: stamp, Group: group.Name, Protocol: protocols[group.Protocol], Assignor: group.Assignor,
 	}
@@ -82,8 +84,9 @@ func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, 
 		}
 	}
 	owners := owners{}
-	for i, member := range group.Members {
-		read := memberOf(member, origin.Line)
+	for i := range group.Members {
+		group.Members[i].Address = kafkaterm.Address(group.Members[i].Address) // Earlier releases stored 0.0.0.0.
+		read := memberOf(group.Members[i], origin.Line)
 		for _, partition := range read.Partitions {
 			owners[partition] = &group.Members[i]
 		}
@@ -94,6 +97,7 @@ func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, 
 	}
 	for i := range snapshot.Offsets {
 		snapshot.Offsets[i].Line = origin.Line
+		snapshot.Offsets[i].Detail.Delay += early
 	}
 	if snapshot.Protocol == evidence.ProtocolZooKeeper {
 		joinThreads(&snapshot)
@@ -152,6 +156,7 @@ func detailOf(position wire.Position, topic wire.Topic, number int32) *evidence.
 	detail := &evidence.OffsetsDetail{
 		LogStart: cell(topic.LogStart, number), LastStable: cell(topic.LastStable, number),
 		Replicas: int(cell(topic.Replicas, number).Value), InSync: int(cell(topic.InSync, number).Value),
+		Delay: time.Duration(cell(topic.LateMillis, number).Value) * time.Millisecond,
 	}
 	if leader, known := topic.Leader.Get(number); known {
 		detail.Leader = evidence.Known(int32(leader))

@@ -123,15 +123,15 @@ func refuseOffsets(f *fake, when func() bool) {
 func TestRefusedOffsetIsUnknownNotZero(t *testing.T) {
 	f := newShop(t)
 	refuseOffsets(f, func() bool { return true })
-	got := capture(t, f.options("billing"))
+	got := capture(t, f.impatient("billing"))
 	got.wantRows("orders-0 4/?")
-	got.wantProblem(`offsets of topic "orders" are unknown`)
+	got.wantProblem("the lag of orders-0 is unknown while broker", "refuses to say")
 }
 
 func TestMovedLeaderIsAskedAgain(t *testing.T) {
 	f := newShop(t, kfake.NumBrokers(1))
 	var asked atomic.Int32
-	refuseOffsets(f, func() bool { return asked.Add(1) == 1 })
+	refuseOffsets(f, func() bool { return asked.Add(1) <= 3 })
 	capture(t, f.options("billing")).wantRows("orders-0 4/10")
 }
 
@@ -141,7 +141,7 @@ func TestUnreadableCommitsGiveNoRows(t *testing.T) {
 		reply.Groups = []kmsg.OffsetFetchResponseGroup{{Group: "billing", ErrorCode: kerr.CoordinatorLoadInProgress.Code}}
 		return true
 	})
-	got := capture(t, f.options("billing"))
+	got := capture(t, f.impatient("billing"))
 	got.wantRows("")
 	got.wantProblem("still loading")
 }

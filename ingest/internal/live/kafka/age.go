@@ -47,13 +47,13 @@ func (c *Client) measureAges(ctx context.Context, sample wire.Sample) bool {
 				asked[search.partition] = sample.At.Add(-search.middle()).UnixMilli()
 			}
 		}
-		found, _ := c.listOffsets(ctx, asked, sarama.ReadUncommitted)
+		found := c.listOffsets(ctx, asked, sarama.ReadUncommitted).found
 		if len(found) == 0 {
 			break
 		}
 		for _, search := range searches {
-			if answer := found[search.partition]; answer != nil {
-				search.narrow(sample.At, time.UnixMilli(asked[search.partition]), answer)
+			if answer, isFound := found[search.partition]; isFound {
+				search.narrow(sample.At, time.UnixMilli(asked[search.partition]), answer.OffsetResponseBlock)
 			}
 		}
 	}

@@ -5,8 +5,10 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -30,7 +32,10 @@ type Client struct {
 	pool      *pool
 	version   sarama.KafkaVersion
 	bootstrap []string
-	warn      func(string)
+	tell      func(problem string)
+
+	attempt *attempt // the one that is being made, or else the last
+	sampled bool     // whether there has been a sample before
 
 	answered string           // the address that last gave metadata
 	brokers  map[int32]string // as advertised
@@ -51,15 +56,11 @@ type Client struct {
 // New returns a client that has not connected yet.
 func New(options Options) *Client {
 	return &Client{
-		pool: &pool{
-			config:  options.Config,
-			timeout: options.Timeout,
-			open:    map[string]*connection{},
-			failed:  map[string]error{},
-		},
+		pool:       newPool(options.Config, options.Timeout),
 		version:    options.Config.Version,
 		bootstrap:  options.Bootstrap,
-		warn:       options.Warn,
+		tell:       options.Warn,
+		attempt:    &attempt{},
 		topics:     map[string]*sarama.TopicMetadata{},
 		retention:  map[string]*wire.Retention{},
 		listed:     map[string]listing{},
@@ -75,51 +76,69 @@ func (c *Client) Close() { c.pool.close() }
 // Sample reads the named groups, or all if names is empty, and their topics.
 // What could not be read is left out, so the sample may hold no group.
 func (c *Client) Sample(ctx context.Context, names []string) (wire.Sample, error) {
-	if err := c.begin(ctx); err != nil {
-		return wire.Sample{}, err
-	}
-	groups, err := c.readGroups(ctx, names)
-	if err != nil {
-		return wire.Sample{}, err
-	}
-	return c.complete(ctx, groups), nil
+	return c.SampleWith(ctx, func(ctx context.Context) ([]wire.Group, error) { return c.readGroups(ctx, names) })
 }
 
-// SampleTopics reads the topics of groups that keep their offsets elsewhere.
-func (c *Client) SampleTopics(ctx context.Context, groups []wire.Group) (wire.Sample, error) {
-	if err := c.begin(ctx); err != nil {
+// A GroupReader reads groups with their commits. A sample may call it more than once.
+type GroupReader func(context.Context) ([]wire.Group, error)
+
+// SampleWith reads the topics of groups, which may keep their offsets elsewhere.
+func (c *Client) SampleWith(ctx context.Context, readGroups GroupReader) (wire.Sample, error) {
+	best := c.persist(ctx, readGroups)
+	if best.err == nil && !c.aged {
+		c.aged = c.measureAges(ctx, best.sample)
+	}
+	for _, problem := range best.problems {
+		c.tell(problem)
+	}
+	return best.sample, best.err
+}
+
+// read takes log starts, then commits, then high watermarks. All three only grow, so in
+// this order no delay between them can show records as lost, or a lag as negative.
+func (c *Client) read(ctx context.Context, readGroups GroupReader) (wire.Sample, error) {
+	if err := c.refresh(ctx, c.watched); err != nil {
 		return wire.Sample{}, err
 	}
-	return c.complete(ctx, groups), nil
-}
-
-func (c *Client) begin(ctx context.Context) error {
-	c.pool.forgive()
-	return c.refresh(ctx, c.watched)
-}
-
-// complete reads the topics' offsets after the commits, so that no lag is negative.
-func (c *Client) complete(ctx context.Context, groups []wire.Group) wire.Sample {
-	c.watch(ctx, wire.TopicNames(groups...))
+	starts := c.readEnds(ctx, earliest)
+	groups, err := readGroups(ctx)
+	if len(groups) > 0 && c.watch(ctx, wire.TopicNames(groups...)) { // Only the groups can tell which topics to read.
+		starts = c.readEnds(ctx, earliest)
+		groups, err = readGroups(ctx)
+	}
+	if len(groups) == 0 {
+		return wire.Sample{At: time.Now(), Cluster: &wire.Cluster{}}, err
+	}
+	groupsRead := time.Now()
 	ends := c.readEnds(ctx, latest)
-	sample := wire.Sample{At: time.Now()}
-	sample.Cluster = &wire.Cluster{Groups: groups, Topics: c.readTopics(ctx, ends)}
-	if !c.aged {
-		c.aged = c.measureAges(ctx, sample)
+	c.nameUnknown(ctx, ends)
+	sample := wire.Sample{At: ends.firstAnswered(), Cluster: &wire.Cluster{Groups: groups}}
+	for i, group := range groups {
+		groups[i].EarlyMillis = wholeSeconds(sample.At.Sub(cmp.Or(c.attempt.committed[group.Name], groupsRead)))
 	}
-	return sample
+	sample.Cluster.Topics = c.readTopics(ctx, starts, ends)
+	return sample, nil
 }
+
+// wholeSeconds is in milliseconds. Answers within a second of each other count as one moment.
+func wholeSeconds(apart time.Duration) int64 { return apart.Truncate(time.Second).Milliseconds() }
 
 // report passes on a broker's failure, unless the capture is being stopped.
 func (c *Client) report(ctx context.Context, address string, err error) {
 	if ctx.Err() == nil {
+		c.attempt.note(func(a *attempt) { a.unanswered = true })
 		c.warn(c.advertised(address, err).Error())
 	}
 }
 
-// advertised adds that the address came from the cluster, where the user did not give it.
+// reachesAdvertised reports whether any broker answers at the address that the cluster gives for it.
+func (c *Client) reachesAdvertised() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.brokers)), c.pool.isOpen)
+}
+
+// advertised adds that the address came from the cluster, where the user did not give it and no other such works.
 func (c *Client) advertised(address string, err error) error {
-	if slices.Contains(c.bootstrap, address) {
+	if slices.Contains(c.bootstrap, address) || c.reachesAdvertised() {
 		return err
 	}
 	return fmt.Errorf("%w. The cluster advertises this address (advertised.listeners), "+
@@ -128,5 +147,6 @@ func (c *Client) advertised(address string, err error) error {
 
 // refuse reports an error code that a broker gave for a group.
 func (c *Client) refuse(group string, code sarama.KError) {
+	c.retryAfter(code)
 	c.warn(fmt.Sprintf("group %q: %s", group, whyRefused(code)))
 }

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -36,6 +37,7 @@ func (c *Client) fetchCommits(ctx context.Context, address string, names []strin
 		}
 		for _, group := range reply.Groups {
 			all[group.GroupId] = c.commitsOf(group)
+			c.attempt.note(func(a *attempt) { a.committed[group.GroupId] = time.Now() })
 		}
 	}
 	return all

@@ -29,11 +29,11 @@ func (l listing) hasConsumers() bool { return l.kind == "" || l.kind == "consume
 func (c *Client) GroupNames() []string { return slices.Sorted(maps.Keys(c.listed)) }
 
 // locate sorts groups by their coordinator's address. Its error is the reason
-// why a group may have been missed.
+// why the list of all groups may lack some.
 func (c *Client) locate(ctx context.Context, names []string) (map[string][]string, error) {
 	var err error
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return c.listed[name].coordinator == "" }) {
-		err = c.list(ctx)
+		err = c.list(ctx, len(names) == 0)
 	}
 	located := map[string][]string{}
 	if len(names) == 0 {
@@ -59,8 +59,9 @@ func (c *Client) locate(ctx context.Context, names []string) (map[string][]strin
 	return located, err
 }
 
-// list asks every broker for the groups that it coordinates.
-func (c *Client) list(ctx context.Context) (failure error) {
+// list asks every broker for the groups that it coordinates. A refusal
+// matters only if all are wanted, as a named group can be asked for without it.
+func (c *Client) list(ctx context.Context, wantsAll bool) (failure error) {
 	clear(c.listed)
 	inParallel(setOf(slices.Collect(maps.Values(c.brokers))), func(address string, _ bool) {
 		reply, err := ask(ctx, c.pool, address, func(conn *connection) (*sarama.ListGroupsResponse, error) {
@@ -76,7 +77,8 @@ func (c *Client) list(ctx context.Context) (failure error) {
 			c.report(ctx, address, err)
 			failure = c.advertised(address, err)
 			return
-		case reply.Err != sarama.ErrNoError:
+		case reply.Err != sarama.ErrNoError && wantsAll:
+			c.retryAfter(reply.Err)
 			failure = fmt.Errorf("%s did not list its groups: %s", address, whyRefused(reply.Err))
 			c.warn(failure.Error())
 		}
@@ -90,12 +92,11 @@ func (c *Client) list(ctx context.Context) (failure error) {
 	return failure
 }
 
-// findCoordinator looks for a group that no broker lists, which may be forbidden
-// or have its coordinator down. It returns "" if there is nobody to ask.
+// findCoordinator looks for a group that no broker lists: it may be forbidden, have its
+// coordinator down or, on Event Hubs, have no members. It returns "" if there is nobody to ask.
 func (c *Client) findCoordinator(ctx context.Context, name string) string {
 	if len(c.listed) == 0 && len(c.seen) == 0 && c.topics[offsetsTopic] == nil {
-		c.absent[name] = true
-		return "" // The question would make a new cluster create that topic.
+		return c.canvass(ctx, name) // FindCoordinator would make a new cluster create that topic.
 	}
 	reply, err := ask(ctx, c.pool, c.answered, func(conn *connection) (*sarama.FindCoordinatorResponse, error) {
 		return conn.broker.FindCoordinator(&sarama.FindCoordinatorRequest{
@@ -111,4 +112,36 @@ func (c *Client) findCoordinator(ctx context.Context, name string) string {
 		return reply.Coordinator.Addr()
 	}
 	return ""
+}
+
+// canvass asks every broker for a group's offsets, and returns the one that does not deny being its coordinator.
+func (c *Client) canvass(ctx context.Context, name string) (coordinator string) {
+	allDeny := true
+	inParallel(setOf(slices.Collect(maps.Values(c.brokers))), func(address string, _ bool) {
+		reply, err := c.askCommits(ctx, address, []string{name})
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		switch {
+		case err != nil:
+			c.report(ctx, address, err)
+			allDeny = false
+		case !deniesCoordinating(reply):
+			coordinator, allDeny = address, false
+		}
+	})
+	c.absent[name] = allDeny
+	return coordinator
+}
+
+func deniesCoordinating(reply *sarama.OffsetFetchResponse) bool {
+	codes := []sarama.KError{reply.Err}
+	for _, group := range reply.Groups {
+		codes = append(codes, group.Err)
+	}
+	for _, blocks := range reply.Blocks { // Old brokers put the group's error on each partition.
+		for _, block := range blocks {
+			codes = append(codes, block.Err)
+		}
+	}
+	return slices.Contains(codes, sarama.ErrNotCoordinatorForConsumer) || slices.Contains(codes, sarama.ErrConsumerCoordinatorNotAvailable)
 }

@@ -20,6 +20,7 @@ func (c *Client) Absent(name string) bool {
 }
 
 func (c *Client) readGroups(ctx context.Context, names []string) ([]wire.Group, error) {
+	clear(c.absent)
 	located, missed := c.locate(ctx, names)
 	described := map[string]wire.Group{}
 	committed := map[string]commits{}
@@ -39,10 +40,7 @@ func (c *Client) readGroups(ctx context.Context, names []string) ([]wire.Group, 
 			groups = append(groups, group)
 		}
 	}
-	if missed != nil {
-		clear(c.absent)
-	}
-	if len(groups) == 0 {
+	if len(groups) == 0 && len(names) == 0 {
 		return nil, missed
 	}
 	return groups, nil

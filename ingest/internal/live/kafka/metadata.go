@@ -81,8 +81,10 @@ func (c *Client) askMetadata(ctx context.Context, address string, topics []strin
 	})
 }
 
-// watch makes topics the ones whose offsets are read.
-func (c *Client) watch(ctx context.Context, topics []string) {
+// watch makes topics the ones whose offsets are read, and reports whether any was not before.
+func (c *Client) watch(ctx context.Context, topics []string) (added bool) {
+	watched := setOf(c.watched)
+	added = slices.ContainsFunc(topics, func(name string) bool { return !watched[name] })
 	c.watched = topics
 	isNew := func(name string) bool { _, known := c.topics[name]; return !known }
 	if slices.ContainsFunc(topics, isNew) {
@@ -90,7 +92,7 @@ func (c *Client) watch(ctx context.Context, topics []string) {
 			if ctx.Err() == nil {
 				c.warn(err.Error())
 			}
-			return
+			return added
 		}
 	}
 	for _, name := range topics {
@@ -99,4 +101,5 @@ func (c *Client) watch(ctx context.Context, topics []string) {
 				"it does not exist, or this user lacks the Describe ACL on it", name))
 		}
 	}
+	return added
 }

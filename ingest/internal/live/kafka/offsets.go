@@ -2,9 +2,8 @@ package kafka
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -30,14 +29,39 @@ const (
 	firstListIsolation = 2
 )
 
-// questions holds the timestamp to look up in each partition, and answers what was found.
-type (
-	questions map[evidence.Partition]int64
-	answers   map[evidence.Partition]*sarama.OffsetResponseBlock
-)
+// questions holds the timestamp to look up in each partition.
+type questions map[evidence.Partition]int64
 
-// readEnds returns one end of every watched partition whose leader gives it, by topic.
-func (c *Client) readEnds(ctx context.Context, which end) map[string]wire.Column {
+// answers are what the leaders said. A partition whose leader is missing or down is in neither map.
+type answers struct {
+	found   map[evidence.Partition]answer
+	refused map[evidence.Partition]sarama.KError
+}
+
+type answer struct {
+	*sarama.OffsetResponseBlock
+	at time.Time
+}
+
+// firstAnswered is when the quickest leader answered, or now if none did.
+func (a answers) firstAnswered() time.Time {
+	first := time.Now()
+	for _, found := range a.found {
+		if found.at.Before(first) {
+			first = found.at
+		}
+	}
+	return first
+}
+
+func (a answers) copyTo(column *wire.Column, partition evidence.Partition) {
+	if found, isFound := a.found[partition]; isFound {
+		column.Set(partition.Number, found.Offset)
+	}
+}
+
+// readEnds asks for one end of every watched partition.
+func (c *Client) readEnds(ctx context.Context, which end) answers {
 	asked := questions{}
 	for _, name := range c.watched {
 		if topic := c.topics[name]; topic != nil {
@@ -46,31 +70,19 @@ func (c *Client) readEnds(ctx context.Context, which end) map[string]wire.Column
 			}
 		}
 	}
-	found, refused := c.listOffsets(ctx, asked, which.isolation)
-	if len(refused) > 0 && c.refresh(ctx, c.watched) == nil { // A leader may just have moved.
-		maps.DeleteFunc(asked, func(partition evidence.Partition, _ int64) bool { return refused[partition] == nil })
-		var again answers
-		again, refused = c.listOffsets(ctx, asked, which.isolation)
-		maps.Copy(found, again)
+	ends := c.listOffsets(ctx, asked, which.isolation)
+	for _, code := range ends.refused {
+		c.retryAfter(code)
 	}
-	for partition, block := range refused {
-		c.warn(fmt.Sprintf("some offsets of topic %q are unknown: %s", partition.Topic, whyRefused(block.Err)))
-	}
-	columns := map[string]wire.Column{}
-	for partition, block := range found {
-		column := columns[partition.Topic]
-		column.Set(partition.Number, block.Offset)
-		columns[partition.Topic] = column
-	}
-	return columns
+	return ends
 }
 
-// listOffsets sends one request to each leader. A partition whose leader is
-// missing or down is in neither result.
-func (c *Client) listOffsets(ctx context.Context, asked questions, isolation sarama.IsolationLevel) (found, refused answers) {
-	found, refused = answers{}, answers{}
+// listOffsets sends one request to each leader.
+func (c *Client) listOffsets(ctx context.Context, asked questions, isolation sarama.IsolationLevel) answers {
+	found, refused := map[evidence.Partition]answer{}, map[evidence.Partition]sarama.KError{}
 	inParallel(c.byLeader(asked), func(address string, share questions) {
 		reply, err := c.askOffsets(ctx, address, share, isolation)
+		at := time.Now()
 		if err != nil {
 			c.report(ctx, address, err)
 			return
@@ -84,15 +96,15 @@ func (c *Client) listOffsets(ctx context.Context, asked questions, isolation sar
 			switch block := reply.GetBlock(partition.Topic, partition.Number); {
 			case block == nil:
 			case block.Err != sarama.ErrNoError:
-				refused[partition] = block
+				refused[partition] = block.Err
 			case reply.Version >= firstListByTime:
-				found[partition] = block
+				found[partition] = answer{block, at}
 			case timestamp < 0 && len(block.Offsets) > 0:
-				found[partition] = &sarama.OffsetResponseBlock{Offset: block.Offsets[0]}
+				found[partition] = answer{&sarama.OffsetResponseBlock{Offset: block.Offsets[0]}, at}
 			}
 		}
 	})
-	return found, refused
+	return answers{found, refused}
 }
 
 func (c *Client) askOffsets(
@@ -135,9 +147,9 @@ func (c *Client) byLeader(asked questions) map[string]questions {
 	return shares
 }
 
-// readTopics describes the watched topics, given their high watermarks.
-func (c *Client) readTopics(ctx context.Context, highWatermarks map[string]wire.Column) []wire.Topic {
-	stable, starts := c.readEnds(ctx, lastStable), c.readEnds(ctx, earliest)
+// readTopics describes the watched topics, given their log starts and high watermarks.
+func (c *Client) readTopics(ctx context.Context, starts, ends answers) []wire.Topic {
+	stable, sampled := c.readEnds(ctx, lastStable), ends.firstAnswered()
 	c.readRetention(ctx)
 	var topics []wire.Topic
 	for _, name := range c.watched {
@@ -145,11 +157,15 @@ func (c *Client) readTopics(ctx context.Context, highWatermarks map[string]wire.
 		if metadata == nil {
 			continue
 		}
-		topic := wire.Topic{
-			Name: name, Partitions: len(metadata.Partitions), Retention: c.retention[name],
-			HighWatermark: highWatermarks[name], LogStart: starts[name], LastStable: stable[name],
-		}
+		topic := wire.Topic{Name: name, Partitions: len(metadata.Partitions), Retention: c.retention[name]}
 		for _, partition := range metadata.Partitions {
+			key := evidence.Partition{Topic: name, Number: partition.ID}
+			starts.copyTo(&topic.LogStart, key)
+			ends.copyTo(&topic.HighWatermark, key)
+			stable.copyTo(&topic.LastStable, key)
+			if end, isFound := ends.found[key]; isFound && wholeSeconds(end.at.Sub(sampled)) > 0 {
+				topic.LateMillis.Set(partition.ID, wholeSeconds(end.at.Sub(sampled)))
+			}
 			topic.Leader.Set(partition.ID, int64(partition.Leader))
 			topic.Replicas.Set(partition.ID, int64(len(partition.Replicas)))
 			topic.InSync.Set(partition.ID, int64(len(partition.Isr)))

@@ -16,15 +16,22 @@ type pool struct {
 
 	mu     sync.Mutex
 	open   map[string]*connection
-	failed map[string]error // until forgive: a dead broker costs a sample one timeout
+	silent map[string]*silence
+
+	probing    context.Context
+	endProbing context.CancelFunc
+	probes     sync.WaitGroup
 }
 
-// ask sends one request. Its error names the address and the likely cause.
-func ask[T any](ctx context.Context, p *pool, address string, request func(*connection) (T, error)) (reply T, err error) {
-	conn, err := p.take(address)
-	if err != nil {
-		return reply, err
-	}
+func newPool(config *sarama.Config, timeout time.Duration) *pool {
+	p := &pool{config: config, timeout: timeout, open: map[string]*connection{}, silent: map[string]*silence{}}
+	p.probing, p.endProbing = context.WithCancel(context.Background())
+	return p
+}
+
+// send sends one request. Its error names the address and the likely cause.
+func send[T any](ctx context.Context, p *pool, address string, request func(*connection) (T, error)) (reply T, err error) {
+	conn := p.take(address)
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	if conn != nil {
@@ -49,7 +56,7 @@ func ask[T any](ctx context.Context, p *pool, address string, request func(*conn
 	if ctx.Err() != nil {
 		return reply, ctx.Err()
 	}
-	return reply, p.fail(address, p.explain(address, conn, err))
+	return reply, p.explain(address, conn, err)
 }
 
 // await runs a request until it returns or the context ends.
@@ -72,20 +79,13 @@ func await[T any](ctx context.Context, conn *connection, request func(*connectio
 	}
 }
 
-// take returns the address's connection if it has one, or the reason why it is not tried again.
-func (p *pool) take(address string) (*connection, error) {
+// take returns the address's connection, or nil if it has none.
+func (p *pool) take(address string) *connection {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	conn := p.open[address]
 	delete(p.open, address)
-	return conn, p.failed[address]
-}
-
-func (p *pool) fail(address string, err error) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.failed[address] = err
-	return err
+	return conn
 }
 
 func (p *pool) keep(address string, conn *connection) {
@@ -94,14 +94,15 @@ func (p *pool) keep(address string, conn *connection) {
 	p.open[address] = conn
 }
 
-// forgive lets the addresses that failed be tried again.
-func (p *pool) forgive() {
+func (p *pool) isOpen(address string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	clear(p.failed)
+	return p.open[address] != nil
 }
 
 func (p *pool) close() {
+	p.endProbing()
+	p.probes.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, conn := range p.open {

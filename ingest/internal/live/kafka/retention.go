@@ -30,7 +30,8 @@ func (c *Client) readRetention(ctx context.Context) {
 	if len(request.Resources) == 0 {
 		return
 	}
-	reply, err := ask(ctx, c.pool, c.answered, func(conn *connection) (*sarama.DescribeConfigsResponse, error) {
+	// Nothing waits for this answer, so a broker that withholds it is not backed off from.
+	reply, err := send(ctx, c.pool, c.answered, func(conn *connection) (*sarama.DescribeConfigsResponse, error) {
 		return conn.broker.DescribeConfigs(request)
 	})
 	if errors.Is(err, sarama.ErrUnsupportedVersion) {

@@ -6,7 +6,7 @@ import (
 )
 
 // Cluster is the groups in one offset store, and the topics that they read.
-// The topics' offsets were read after the groups' commits.
+// The high watermarks were read after the groups' commits, and the first of them at the sample's time.
 type Cluster struct {
 	Groups []Group `json:"groups"`
 	Topics []Topic `json:"topics,omitempty"`
@@ -24,6 +24,8 @@ type Topic struct {
 	Replicas      Column     `json:"replicas,omitempty"`
 	InSync        Column     `json:"in_sync,omitempty"`
 	Retention     *Retention `json:"retention,omitempty"`
+	// LateMillis is how long after the sample's time a slow leader gave the high watermark.
+	LateMillis Column `json:"late_ms,omitempty"`
 }
 
 // Retention is a topic's retention.ms, retention.bytes and cleanup.policy.
@@ -51,6 +53,8 @@ type Group struct {
 	MembersKnown bool       `json:"members_known,omitempty"`
 	Members      []Member   `json:"members,omitempty"`
 	Positions    []Position `json:"positions,omitempty"` // none if the commits could not be read
+	// EarlyMillis is how long before the sample's time the commits were read, where a slow broker came between.
+	EarlyMillis int64 `json:"early_ms,omitempty"`
 }
 
 // Member is a member of a group, or a consumer id in ZooKeeper.

@@ -33,10 +33,14 @@ func State(name string) (state evidence.GroupState, isName bool) {
 }
 
 // Address reduces "/192.0.2.11", "name/192.0.2.11" and "192.0.2.11:44548" to the address that a broker saw.
+// Event Hubs gives 0.0.0.0 for every member, which is no address.
 func Address(host string) string {
 	host = host[strings.LastIndexByte(host, '/')+1:]
 	if withoutPort, _, err := net.SplitHostPort(host); err == nil {
-		return withoutPort
+		host = withoutPort
+	}
+	if net.ParseIP(host).IsUnspecified() {
+		return ""
 	}
 	return host
 }

@@ -1,0 +1,55 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/human"
+)
+
+// mostNamed keeps a broker that leads a thousand partitions from filling the screen.
+const mostNamed = 8
+
+// nameUnknown says which partitions have no high watermark, and why.
+func (c *Client) nameUnknown(ctx context.Context, ends answers) {
+	if ctx.Err() != nil {
+		return
+	}
+	byReason := map[string][]evidence.Partition{}
+	for _, name := range c.watched {
+		if c.topics[name] == nil {
+			continue
+		}
+		for _, metadata := range c.topics[name].Partitions {
+			partition := evidence.Partition{Topic: name, Number: metadata.ID}
+			if _, isFound := ends.found[partition]; isFound {
+				continue
+			}
+			reason := "there is no leader"
+			if code, isRefused := ends.refused[partition]; isRefused {
+				reason = fmt.Sprintf("broker %d refuses to say: %s", metadata.Leader, whyRefused(code))
+			} else if address, hasLeader := c.brokers[metadata.Leader]; hasLeader {
+				reason = fmt.Sprintf("the leader, broker %d at %s, did not answer", metadata.Leader, address)
+			}
+			byReason[reason] = append(byReason[reason], partition)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		c.warn(fmt.Sprintf("the lag of %s is unknown while %s", listPartitions(byReason[reason]), reason))
+	}
+}
+
+func listPartitions(partitions []evidence.Partition) string {
+	slices.SortFunc(partitions, evidence.Partition.Compare)
+	var names []string
+	for _, partition := range partitions[:min(len(partitions), mostNamed)] {
+		names = append(names, partition.String())
+	}
+	if len(partitions) > mostNamed {
+		names = append(names, human.Count(len(partitions)-mostNamed, "more partition"))
+	}
+	return human.List(names)
+}
