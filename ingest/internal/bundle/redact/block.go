@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -51,7 +52,7 @@ func (r *Redactor) removeValue(lines []string, pattern *regexp.Regexp) {
 		kind = jaas
 	}
 	below := continuation(lines, before, value)
-	if len(below) == 0 && harmless.MatchString(value) {
+	if len(below) == 0 && (harmless.MatchString(value) || cleanedList.MatchString(value)) {
 		return
 	}
 	r.Counts[kind]++
@@ -103,4 +104,50 @@ func (r *Redactor) removeJAASOptions(lines []string) {
 			return
 		}
 	}
+}
+
+var (
+	cleanedList = regexp.MustCompile(`^\[(?:[\s,"']|` + mark + `)*\]?,?$`)
+	listStart   = regexp.MustCompile(`(?i)` + secretKey + separator + `\[`)
+	// An item in quotes, which may be escaped, a bare one, or what ends a list of such items.
+	listItem = regexp.MustCompile(`\\+"(.*?)\\+"|"((?:[^"\\]|\\.)*)"|'([^']*)'|\\+[nrt]|([^\s,"'\\\[\]{}]+)|[\[\]{}]`)
+	// An item on a line of its own, perhaps after a log's prefix.
+	itemLine = regexp.MustCompile(`^(?:.*?\s)??("(?:[^"\\]|\\.)*"(?:\s*,\s*"(?:[^"\\]|\\.)*")*|'[^']*')\s*(?:,|\][\s,}]*)?$`)
+)
+
+// removeList cleans every item of a list under a secret's name, on one line or on many.
+func (r *Redactor) removeList(lines []string) {
+	if !strings.Contains(lines[0], "[") {
+		return
+	}
+	open, starts := false, listStart.FindAllStringIndex(lines[0], -1)
+	for i, start := range slices.Backward(starts) {
+		if !isKafkasOwn(lines[0], start[0]) && !strings.HasPrefix(lines[0][start[1]:], "hidden]") {
+			items, closed := r.removeItems(lines[0][start[1]:])
+			lines[0], open = lines[0][:start[1]]+items, open || !closed && i == len(starts)-1
+		}
+	}
+	for i := 1; open && i < len(lines); i++ {
+		item := itemLine.FindStringSubmatchIndex(lines[i])
+		if item == nil {
+			return
+		}
+		items, closed := r.removeItems(lines[i][item[2]:])
+		lines[i], open = lines[i][:item[2]]+items, !closed
+	}
+}
+
+func (r *Redactor) removeItems(text string) (cleaned string, closed bool) {
+	var items [][]int
+	for _, match := range listItem.FindAllStringSubmatchIndex(text, -1) {
+		if closed = strings.Contains("[]{}", text[match[0]:match[1]]); closed {
+			break
+		}
+		for group := range slices.Chunk(match[2:], 2) {
+			if group[0] >= 0 {
+				items = append(items, group)
+			}
+		}
+	}
+	return r.removeSpans(text, namedSecret, items, func(start, end int) bool { return !harmless.MatchString(text[start:end]) }), closed
 }

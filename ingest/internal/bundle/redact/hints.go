@@ -16,12 +16,13 @@ type hintWord struct {
 
 // wordsByStart finds all words in one pass. Its index is a hash of a word's first three letters.
 var (
-	wordsByStart [1 << 12][]hintWord
+	wordsByStart [1 << 14][]hintWord
+	startsWord   [len(wordsByStart)]bool // small enough for the processor's nearest cache
 	hintSets     int
 )
 
 func startHash(a, b, c byte) uint {
-	return (uint(a|0x20)<<7 ^ uint(b|0x20)<<3 ^ uint(c|0x20)*31) % uint(len(wordsByStart))
+	return (uint(a|0x20)<<9 ^ uint(b|0x20)<<5 ^ uint(c|0x20)) % uint(len(wordsByStart))
 }
 
 // anyOf registers a set of words, each in lower case and of three letters or more.
@@ -35,19 +36,28 @@ func register(words []string, last bool) hints {
 	bit := atSign << hintSets
 	for _, word := range words {
 		start := startHash(word[0], word[1], word[2])
+		startsWord[start] = true
 		wordsByStart[start] = append(wordsByStart[start], hintWord{word, bit, last})
 	}
 	return bit
 }
 
-const atSign hints = 1
+// Hints that are forms, and no words.
+const (
+	likeCard hints = 1 << iota
+	likeIBAN
+	longWord
+	atSign
+)
 
-func hintsIn(line string) (found hints) {
-	if strings.IndexByte(line, '@') >= 0 {
-		found = atSign
-	}
+func hintsIn(line string) hints {
+	found := formsIn(line)
 	for i := 0; i+2 < len(line); i++ {
-		for _, word := range wordsByStart[startHash(line[i], line[i+1], line[i+2])] {
+		start := startHash(line[i], line[i+1], line[i+2])
+		if !startsWord[start] {
+			continue
+		}
+		for _, word := range wordsByStart[start] {
 			end := i + len(word.text)
 			if end <= len(line) && strings.EqualFold(line[i:end], word.text) && (!word.last || endsName(line[end:])) {
 				found |= word.bit
@@ -55,6 +65,60 @@ func hintsIn(line string) (found hints) {
 		}
 	}
 	return found
+}
+
+var isEncoded = func() (is [256]bool) {
+	for b := range is {
+		is[b] = isDigit(byte(b)) || isUpper(byte(b)) || 'a' <= b && b <= 'z' || b == '+' || b == '/'
+	}
+	return is
+}()
+
+// formsIn looks only at the start and the length of each run of letters and digits.
+func formsIn(line string) (found hints) {
+	if strings.IndexByte(line, '@') >= 0 {
+		found = atSign
+	}
+	for start := 0; start < len(line); start++ {
+		end := start
+		for end < len(line) && isEncoded[line[end]] {
+			end++
+		}
+		if end-start >= shortestEncoded {
+			found |= longWord
+		}
+		if end-start >= 4 {
+			found |= formAt(line[start:])
+			for i := start + 1; end-start > shortestCard && i < end; i++ { // in a path
+				if line[i-1] == '/' {
+					found |= formAt(line[i:])
+				}
+			}
+		}
+		start = end
+	}
+	return found
+}
+
+const shortestCard = 14
+
+func formAt(text string) hints {
+	switch {
+	case len(text) < shortestCard || !isDigit(text[2]) || !isDigit(text[3]):
+	case isUpper(text[0]) && isUpper(text[1]):
+		return likeIBAN
+	case '2' <= text[0] && text[0] <= '6':
+		digits := 0
+		for i := 0; i < len(text) && digits < shortestCard; i++ {
+			if isDigit(text[i]) {
+				digits++
+			} else if betweenGroups := i == 4 || i == 9 || i == 11 || i == 14; !betweenGroups || text[i] != ' ' && text[i] != '-' {
+				return 0
+			}
+		}
+		return likeCard
+	}
+	return 0
 }
 
 func endsName(rest string) bool {

@@ -62,6 +62,9 @@ func (r *Redactor) redactLine(lines []string) {
 	if found&keyWords != 0 {
 		r.removeKeyBlock(lines)
 	}
+	if found&secretWords != 0 {
+		r.removeList(lines)
+	}
 	if found&(secretWords|jaasWords) != 0 {
 		r.removeSetting(lines)
 	}
@@ -72,6 +75,18 @@ func (r *Redactor) redactLine(lines []string) {
 		if found&rule.hints != 0 {
 			lines[0] = r.removeGroups(lines[0], rule.pattern, rule.kind)
 		}
+	}
+	if found&longWord != 0 {
+		r.removeEncoded(lines)
+	}
+	if found&(atSign|escapedAt) != 0 {
+		lines[0] = r.removeEmails(lines[0])
+	}
+	if found&likeIBAN != 0 {
+		lines[0] = r.removeIBANs(lines[0])
+	}
+	if found&likeCard != 0 {
+		lines[0] = r.removeCards(lines[0])
 	}
 }
 

@@ -1,9 +1,13 @@
 package redact
 
 import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Every secret here holds "hush".
@@ -49,6 +53,72 @@ var secrets = []string{
 	// Other names and places.
 	"got dbPass=hush", "DBPASS=hush", "db.pw=hush", "jwt.key=hush", "Ocp-Apim-Subscription-Key: hush", "docker login -u ops -p hush registry",
 	"postgres://shop:hush@${DB_HOST}/shop", "postgres://shop:hush@/shop", `{"url":"postgres:\/\/shop:hush@db"}`,
+	"SECRET_KEY_BASE=hush", "GET https://maps.example.com/v1?q=a&key=hush failed", "GET /cart;jsessionid=hush?x=1", "GET /cb?code=hush",
+	"Picked up JAVA_TOOL_OPTIONS: -Xmx1g -Dodd=hush -javaagent:/a.jar=hush", `args [-Dodd="hush hush", -Xss1m]`,
+	// In a record's headers.
+	"RecordHeader(key = Authorization, value = [104, 117, hush])", "headers=[('x-api-key', b'hush hush')]", "{Key:auth-token Value:[hush 101]}",
+	"headers: {Key: authorization, Value: Token hush}",
+	// In lists.
+	"\"api_keys\": [\n  \"hush\",\n  \"hush\"\n],", `{"passwords":["hush","hush"],"n":1}`, "secrets=[hush, hush]",
+	`{"log":"{\"apiKeys\": [\n \"hush\",\n \"hush\"\n]}"}`, "app-1 | got \"secrets\": [\"hush\",\napp-1 |   \"hush\"]",
+	// A key without its first line.
+	keyLine + "\n" + keyLine + "\nhushAQ==\n-----END PRIVATE KEY-----", "app-1 | " + keyLine + "\napp-1 | hush",
+	`bad key "` + keyLine + `\n` + keyLine + `\nhush"`, "bad key " + keyLine + " " + keyLine + " hushAQ==",
+	// Personal data.
+	"no user hush@example.com.", `{"to":"a.hush+x@mail.example.co.uk"}`, "GET /users?mail=hush%40example.com", "Order(email=hush@example.org, n=1)",
+}
+
+var keyLine = strings.Repeat("hushQ7XA", 8)
+
+func TestVendorsTokensAreRemoved(t *testing.T) {
+	const random = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j"
+	for start, rest := range map[string]string{
+		"hvs.": random, "npm_": random, "hf_": random, "whsec_": random, "glsa_": random, "xapp-": "1-" + random, "sk-ant-": "api03-a_" + random,
+		"SG.": random + "." + random, "dapi": strings.Repeat("0f", 16), "ya29.": random, "cflt": random, "AKIA": strings.Repeat("Q7", 8),
+		"https://discord.com/api/webhooks/": "1/" + random,
+	} {
+		if got := New(nil).Text("refused " + start + rest + " twice"); strings.Contains(got, rest[len(rest)-8:]) || !strings.HasSuffix(got, " twice") {
+			t.Errorf("%s: %s", start, got)
+		}
+	}
+}
+
+// Of the ten last digits of a card number, and of the 97 check digits of an IBAN, just one is right.
+func TestCardsAndIBANsAreToldByTheirCheckDigits(t *testing.T) {
+	for pattern, right := range map[string]int{
+		"card 411111111111111%d declined": 1, "pan=5555-5555-5555-444%d,": 4, "3782 822463 1000%d 12/29": 5, "GET /cards/601111111111111%d": 7,
+		"to DE%d370400440532013000 failed": 89, "iban: GB%d WEST 1234 5698 7654 32 EUR": 82, `{"iban":"NO%d86011117947"}`: 93,
+	} {
+		first, last := 0, 9
+		if right > last {
+			first, last = 10, 99
+		}
+		for check := first; check <= last; check++ {
+			text := fmt.Sprintf(pattern, check)
+			if got := New(nil).Text(text); (got != text) != (check == right) || got != text && longNumber.MatchString(got) {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
+	}
+	if got := New(nil).Text(`{"card":` + validCard + `,"m":"{\"card\":` + validCard + `}"}`); !json.Valid([]byte(got)) || longNumber.MatchString(got) {
+		t.Errorf("JSON became %s", got)
+	}
+}
+
+var (
+	longNumber = regexp.MustCompile(`\d{4}`)
+	validCard  = "4" + strings.Repeat("1", 15)
+)
+
+func TestTimesAreNeverTakenForCards(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		at := time.Unix(1e9+random.Int64N(1e9), random.Int64N(1e9))
+		text := fmt.Sprintf("at=%d, %d, %d, %s", at.UnixMilli(), at.UnixMicro(), at.UnixNano(), at.Format("20060102150405, 2006-01-02 1504"))
+		if got := New(nil).Text(text); got != text {
+			t.Fatalf("%q became %q", text, got)
+		}
+	}
 }
 
 func TestSecretsAreRemoved(t *testing.T) {
@@ -78,12 +148,19 @@ func TestEvidenceIsLeftAlone(t *testing.T) {
 		"Committed offsets {secret-0=OffsetAndMetadata{offset=5}}", `{"version":1,"subscription":{"auth-token":8}}`,
 		"Topic: api-token\tPartitionCount: 2", "handled key=order-17 in 700 ms", "ops@app-1:~$ curl http://app-1:8080/actuator/threaddump",
 		"\"kafka-coordinator-heartbeat-thread | auth\" #31 daemon prio=5", "\t- locked <0x00000000d7338608> (a com.example.Token)",
-		"Basic authentication failed", "Authentication failed: Invalid username or password", "jdbc:postgresql://db:5432/shop user ops@example.com",
+		"Basic authentication failed", "Authentication failed: Invalid username or password", "jdbc:postgresql://db:5432/shop user ops",
 		"org.apache.kafka.common.errors.GroupAuthorizationException: Not authorized to access group: orders",
 		"billing  auth-token  0  1200  1500  300  app-1-5f0c2a1e-7b3d-4c9a-8e21-0d6f4b7a9c13 /192.0.2.11  app-1",
 		`{"message":"values: \n\tssl.key.password = null\n\tssl.protocol = TLS"}`,
 		`{"auth-token":8,"orders":1}`, "Map(auth-token -> 8)", `{"password":"","user":""}`, "Topic 'api-token' is not present", "the compass: north",
 		"Notifying group user-auth: rebalance is due", "bypass=1 compass: north", "Sending RequestHeader(apiKey=HEARTBEAT, apiVersion=4) with auth",
+		"offset=" + validCard, "orders-0@" + validCard, "orders 0 " + validCard + " 5", "rate 0." + validCard, "g t 0 4111 1111 1111 1111",
+		"member app-1-5f0c2a1e-4111-1111-1111-111111111111", "java.lang.Object@1a2b.", "java.base@17.0.15/java.lang.Thread.run",
+		"ops@app-1.example.com:~$ date", "[ops@app-1.example.com logs]$ date", "ops@app-1.example.com logs % date", "4242@app-1.example.com",
+		"pay@app.example.com (github.com/segmentio/kafka-go)", "[Consumer clientId=pay@app.example.com, groupId=pay]", "worker@a.service: Main process exited",
+		"g t 0 1 2 1 pay@app.example.com-5f0c2a1e /192.0.2.11 pay@app.example.com", "postgres://shop@db.example.com", "sarama@v1.43.0/consumer.go:12",
+		"Error sending fetch request (sessionId=1843927, epoch=4)", "sessionid = 0x1000a2b3c4d0001", `{"user-auth":[0,1,2]}`, `"user-auth":[{"owner":"app-1"}]`,
+		"AbstractAnnotationConfigDispatcherServletInitializerFactoryBean2Adapter", "sha256:" + strings.Repeat("0f3a", 16), "-Xmx1g -XX:+UseZGC",
 	} {
 		if got := New(nil).Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
