@@ -2,9 +2,13 @@ package cli
 
 import (
 	"archive/zip"
+	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
 
 const (
@@ -28,9 +32,10 @@ var planted = map[string]string{
 		`"stackTrace":[{"className":"com.example.shop.Store","methodName":"find","fileName":"Store.java","lineNumber":42}]}]}`,
 	"lag.txt": at + "$ KAFKA_OPTS=-Djavax.net.ssl.keyStorePassword=hush kafka-consumer-groups.sh --describe --group orders\n" +
 		"GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\norders orders 0 100 900 800 - - -\nbad line with password=hush\n",
-	"zk.txt": "[zk: zk-1:2181(CONNECTED) 0] addauth digest ops:hush\n[zk: zk-1:2181(CONNECTED) 1] get /consumers/old/offsets/orders/0\n100\n",
-	"gc.log": "CommandLine flags: -Ddb.password=hush -XX:+PrintGC\n[2026-03-14T09:05:00.000+0000][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) 3.100ms\n",
-	"ps.txt": "UID PID PPID C STIME TTY TIME CMD\nops 4242 1 23 09:00 ? 00:00:03 java -Ddb.password=hush -jar app.jar --api-token hush\n",
+	"zk.txt": "[zk: zk-1:2181(CONNECTED) 0] addauth digest ops:hush\n[zk: zk-1:2181(CONNECTED) 1] get /consumers/old/offsets/orders/0\n100\n" +
+		"[zk: zk-1:2181(CONNECTED) 2] get /config/users/ops\n{\"odd\":\"hush\"}\n[zk: zk-1:2181(CONNECTED) 3] create /odd hush\n",
+	"gc.log": "CommandLine flags: -Dodd=hush -XX:+PrintGC\n[2026-03-14T09:05:00.000+0000][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) 3.100ms\n",
+	"ps.txt": "UID PID PPID C STIME TTY TIME CMD\nops 4242 1 23 09:00 ? 00:00:03 java -Ddb.password=hush -jar app.jar --odd hush\n  hush\n",
 	"net.txt": at + "$ sshpass -p hush ssh app-1 ifconfig\neth0: flags=4163<UP,BROADCAST,RUNNING,MULTICAST>  mtu 1500\n" +
 		"        RX packets 100  bytes 5000 (5.0 KB)\n        TX packets 50  bytes 2500 (2.5 KB)\n",
 	"history.json": "$ curl -u ops:hush -H 'Authorization: Bearer hush' http://prometheus/api/v1/query_range\n" +
@@ -40,6 +45,18 @@ var planted = map[string]string{
 		"sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required \\\n  username=\"hush\" password=\"hush\";\n",
 	"application.yml": "spring:\n  datasource:\n    password: hush\n  kafka:\n    consumer:\n      group-id: orders\n    ssl:\n      key-store-key: |\n" +
 		"        -----BEGIN PRIVATE KEY-----\n        MIIEhush\n        -----END PRIVATE KEY-----\n",
+	"typed.txt": at + "ops@app-1:~$ hush\nbash: hush: command not found\nops@app-1:~$ echo hush | sudo -S jstack 4243\n" + thread +
+		"ops@app-1:~$ sqlplus scott/hush@db \\\n> --odd hush\nops@app-1:~$ kubectl exec app-2 -- sh -c 'ODD=hush vault login hush; tail app.log'\n" +
+		"2026-03-14 09:05:00.000 ERROR [worker-1] com.example.shop.Worker - no customer hush@example.com in {\n  \"api_keys\": [\n    \"hush\"\n  ]}\n",
+	"odd.yml": "app:\n  partners: {first: hush}\n  # was hush\nspring.kafka.consumer: {group-id: orders, odd: hush}\n",
+	"pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: orders-0\n  annotations: {note: hush}\nspec:\n  containers:\n  - name: app\n" +
+		"    args: [hush]\n    env:\n    - {name: ODD, value: hush}\n    - {name: KAFKA_MAX_POLL_RECORDS, value: '500'}\n",
+	"javacore.txt": "0SECTION       TITLE subcomponent dump routine\n1CICMDLINE     java -jar app.jar hush\n2CIENVVAR      ODD=hush\n" +
+		"3XMTHREADINFO      \"main\" J9VMThread:0x01, omrthread_t:0x02, state:R, prio=5\n",
+	"py.txt":    "Process 42: python worker.py hush\nPython v3.12.1 (/usr/bin/python3)\n\nThread 42 (idle): \"MainThread\"\n    run (worker.py:9)\n",
+	"node.json": `{"header":{"reportVersion":3,"processId":7,"commandLine":["node","hush"]},"environmentVariables":{"ODD":"hush"}}`,
+	"connect.json": `{"sink":{"info":{"config":{"odd":"hush"}},"status":{"name":"sink","connector":{"state":"RUNNING","worker_id":"w:8083"},` +
+		`"tasks":[{"id":0,"state":"RUNNING"}],"type":"sink"}}}`,
 	"server.key": "-----BEGIN PRIVATE KEY-----\nMIIEhush\n-----END PRIVATE KEY-----\n",
 }
 
@@ -70,14 +87,18 @@ func TestNoOutputHoldsAPlantedSecret(t *testing.T) {
 	}
 
 	// The test proves nothing of a source that was not read.
-	gathered := outputs["ingest in -o out/a.zip"]
+	var gathered diagnosis.Diagnosis
+	if err := json.Unmarshal([]byte(expect(t, "analyze out/a.zip --json", 0).out), &gathered); err != nil {
+		t.Fatal(err)
+	}
 	for name := range planted {
-		if read := strings.Contains(gathered, "  "+name+" "); read == (name == "server.key") {
-			t.Errorf("%s: read is %v\n%s", name, read, gathered)
+		isRead := func(s diagnosis.Source) bool { return s.File == name && !s.Failed }
+		if read := slices.ContainsFunc(gathered.Sources, isRead); read == (name == "server.key") {
+			t.Errorf("%s: read is %v", name, read)
 		}
 	}
 	manifest := unzipped(t, "out/a.zip")
-	for _, kind := range []string{"JAAS settings", "passwords, tokens and keys", "passwords in URLs", "matches of --redact"} {
+	for _, kind := range []string{"e-mail addresses", "passwords, tokens and keys", "passwords in URLs", "matches of --redact"} {
 		if !strings.Contains(manifest, `"`+kind+`": `) {
 			t.Errorf("the manifest does not count %s", kind)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
@@ -59,10 +60,11 @@ func (r *settingsReader) File(file input.File) error {
 		return r.addText(s, text)
 	}
 	entry := s.entry(bundle.Settings)
-	entry.Data = r.redactor.Text(transcript.Clean(text))
-	if _, _, err := settings.Parse(entry.Origin, entry.Data); err != nil {
+	var result format.Result
+	if text, err = settings.File.Trim(format.Part{File: entry.Origin, Text: transcript.Clean(text), FirstLine: 1}, &result); err != nil {
 		return err
 	}
+	entry.Data, s.warnings = r.redactor.Text(text), append(s.warnings, result.Warnings...)
 	r.add(s, entry)
 	r.found = true
 	return nil

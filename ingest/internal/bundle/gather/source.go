@@ -25,7 +25,7 @@ type source struct {
 	encoding encoding.Encoding
 	cut      *cutReader
 	warnings []string // for its first entry
-	refusal  error    // of an export that is a part of it
+	refusal  error    // of a part of it
 }
 
 func (g *Gatherer) newSource(file input.File) *source {

@@ -50,8 +50,7 @@ func (g *Gatherer) addText(s *source, raw string) error {
 	if !utf8.ValidString(raw) {
 		s.warnings = append(s.warnings, "some of it is not UTF-8 and was replaced; give --encoding if that text matters")
 	}
-	text := transcript.Clean(raw)
-	split := transcript.Split(text, s.describe())
+	text, split := trimCommands(s, transcript.Clean(raw))
 	g.hosts = append(g.hosts, split.Hosts...)
 
 	var kept []sections.Section
@@ -70,6 +69,7 @@ func (g *Gatherer) addText(s *source, raw string) error {
 		} else {
 			unknown = slices.Concat(unknown, out.unknown, out.foreign)
 		}
+		dropped = append(dropped, sifted.trim(s, &out)...)
 		kept, dropped = append(kept, out.sections...), append(dropped, out.unknown...)
 	}
 	if len(kept)+len(found) == 0 {

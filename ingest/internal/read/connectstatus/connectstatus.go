@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,10 @@ import (
 )
 
 // Status reads /connectors/NAME/status and /connectors?expand=status.
-var Status = format.Format{Name: "Connect status", Kind: evidence.KindLog, Detect: detect, Parse: parse}
+var Status = format.Format{
+	Name: "Connect status", Kind: evidence.KindLog, Detect: detect, Parse: parse,
+	Private: regexp.MustCompile(`"config"\s*:\s*\{((?:"(?:[^"\\]|\\.)*"|[^"}])*)`), // what expand=info adds
+}
 
 func detect(text string) bool {
 	isLog := strings.Contains(text, `"level"`) || strings.Contains(text, `"@timestamp"`)

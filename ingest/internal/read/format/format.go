@@ -26,6 +26,9 @@ type Format struct {
 	// Sift is for a format whose text is mostly not for a bundle, and may hold anything, even what other formats
 	// detect. It returns what Parse needs of a part, and the lines that are not in this format. Both keep the lines' numbers.
 	Sift func(text string) (kept, foreign string)
+	// Trim is for a format of which Parse uses some lines or words, while the others may hold anything. It returns
+	// the part's text without those, in the same format and with the same line numbers, and warns of what that hides.
+	Trim func(part Part, result *Result) (string, error)
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)

@@ -59,7 +59,7 @@ func (h *taskHeader) find(names ...string) int {
 	return -1
 }
 
-func (f *frame) readTask(line string) bool {
+func (f *frame) readTask(index int, line string) bool {
 	header := f.header
 	// BusyBox writes a task's priority apart from its state: "S N".
 	row := slices.DeleteFunc(cells.Split(line, header.separator), priorityFlag.MatchString)
@@ -72,8 +72,12 @@ func (f *frame) readTask(line string) bool {
 		return header.threads && row[header.id] == "-" // the process's own row in ps -m
 	}
 	task := evidence.Task{ID: id, Share: percent / 100, Thread: f.threads || header.threads}
-	if header.name >= 0 {
-		task.Name = taskName(row[header.name:len(row)-(len(header.names)-1-header.name)], task.Thread)
+	if f.rows[index] = line; header.name >= 0 {
+		end := len(row) - (len(header.names) - 1 - header.name)
+		task.Name = taskName(row[header.name:end], task.Thread)
+		if command := strings.Join(row[header.name:end], " "); command != task.Name {
+			f.rows[index] = withoutArguments(line, command, row[end:])
+		}
 	}
 	sizes := ""
 	if column := header.find("VIRT"); column >= 0 {

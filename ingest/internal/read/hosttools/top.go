@@ -14,7 +14,7 @@ import (
 )
 
 // Top reads top, with or without -H, from procps and BusyBox, and ps.
-var Top = format.Format{Name: "top or ps", Kind: evidence.KindCPU, Detect: detectTop, Parse: parseTop}
+var Top = format.Format{Name: "top or ps", Kind: evidence.KindCPU, Detect: detectTop, Trim: trimTop, Parse: parseTop}
 
 const decimal = `(\d+(?:[.,]\d+)?)`
 
@@ -47,6 +47,9 @@ type frame struct {
 	header    *taskHeader
 	sizes     []string // of each task's process, which tell whose thread it is
 
+	headerIndex int
+	rows        map[int]string // by index, each without its command's arguments
+
 	cores, idle, stolen float64
 	memory              map[string]float64
 }
@@ -77,17 +80,17 @@ func readFrames(part format.Part, result *format.Result) []*frame {
 		banner := topBanner.MatchString(line) || busyBoxBanner.MatchString(line)
 		summary := header != nil || taskCount.MatchString(line) || cpuLine.MatchString(line)
 		if banner || summary && (current == nil || current.header != nil) {
-			current = &frame{threads: threadsFlag.MatchString(part.Command), memory: map[string]float64{}}
+			current = &frame{threads: threadsFlag.MatchString(part.Command), memory: map[string]float64{}, rows: map[int]string{}}
 			current.Origin = part.Origin(index, line)
 			frames = append(frames, current)
 		}
 		switch {
 		case current == nil:
 		case header != nil:
-			current.header = header
+			current.header, current.headerIndex = header, index
 		case current.header == nil:
 			current.readSummary(line)
-		case !current.readTask(line) && looksLikeTask.MatchString(line):
+		case !current.readTask(index, line) && looksLikeTask.MatchString(line):
 			result.Skip(part, index, strings.Join(strings.Fields(line)[:2], " ")+" …", "it does not fit the header")
 		}
 	}

@@ -23,6 +23,9 @@ func detect(text string) bool {
 	if strings.Contains(text, `"metric.consumer_group_id"`) {
 		return false // a label of Confluent Cloud's metrics, which reads like group.id
 	}
+	if trimmedYAML.MatchString(text) {
+		text = strings.NewReplacer("- {", "- ", `", "`, "\"\n\"").Replace(text) // a line may hold several keys
+	}
 	kafka, keys, others, continued := false, 0, 0, false
 	for _, line := range cells.Lines(text) {
 		line = strings.TrimSpace(line)

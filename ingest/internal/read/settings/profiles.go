@@ -8,19 +8,26 @@ import (
 	"github.com/lagmortem/lagmortem/internal/clients"
 )
 
-func (d document) values(keys ...string) []string {
+var (
+	profileKeys = []string{"spring.config.activate.on-profile", "spring.profiles"}
+	activeKeys  = []string{"spring.profiles.active", "spring.profiles.include"}
+)
+
+func isAmong(written string, keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return clients.Squash(key) == clients.Squash(written) })
+}
+
+func choosesProfile(key string) bool { return isAmong(key, profileKeys) || isAmong(key, activeKeys) }
+
+func (d document) values(keys []string) []string {
 	var values []string
 	for _, e := range d {
-		if slices.ContainsFunc(keys, func(key string) bool { return clients.Squash(key) == clients.Squash(e.key) }) {
+		if isAmong(e.key, keys) {
 			value, _ := expand(e.value, nil)
 			values = append(values, strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(", |", r) })...)
 		}
 	}
 	return values
-}
-
-func (d document) profiles() []string {
-	return d.values("spring.config.activate.on-profile", "spring.profiles")
 }
 
 func (d document) setsConsumer() bool {
@@ -36,14 +43,14 @@ func activeEntries(documents []document, result *format.Result) document {
 	var active []string
 	relevant := 0
 	for _, d := range documents {
-		active = append(active, d.values("spring.profiles.active", "spring.profiles.include")...)
+		active = append(active, d.values(activeKeys)...)
 		if d.setsConsumer() {
 			relevant++
 		}
 	}
 	var entries document
 	for _, d := range documents {
-		profiles := d.profiles()
+		profiles := d.values(profileKeys)
 		applies := len(profiles) == 0 || slices.ContainsFunc(profiles, func(profile string) bool {
 			name, negated := strings.CutPrefix(profile, "!")
 			return slices.Contains(active, name) != negated || name == "default" && len(active) == 0

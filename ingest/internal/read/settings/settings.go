@@ -15,7 +15,7 @@ import (
 )
 
 // File reads properties, environment files and YAML.
-var File = format.Format{Name: "settings file", Kind: evidence.KindSettings, Detect: detect, Parse: parse}
+var File = format.Format{Name: "settings file", Kind: evidence.KindSettings, Detect: detect, Trim: trim, Parse: parse}
 
 // Parse reads one file that the user says holds settings, which may be none.
 // The text is as in format.Part.
@@ -64,7 +64,7 @@ func split(part format.Part, result *format.Result) (documents []document, isYAM
 	lines := cells.Lines(part.Text)
 	named := part.Command == "" && hasYAMLName(part.File)
 	isJSON := strings.HasPrefix(strings.TrimSpace(part.Text), "{")
-	if named || isJSON || yamlSection.MatchString(part.Text) && !assignment.MatchString(part.Text) {
+	if named || isJSON || trimmedYAML.MatchString(part.Text) || yamlSection.MatchString(part.Text) && !assignment.MatchString(part.Text) {
 		documents, err = splitYAML(lines, result)
 		return documents, true, err
 	}

@@ -21,6 +21,8 @@ var (
 	template    = regexp.MustCompile(`^(\s*[\w.-]+:\s+)(@.*|\{\{.*)$`)
 	tabIndent   = regexp.MustCompile(`^[ \t]*\t`)
 	spaceIndent = regexp.MustCompile(`^ +[^\s#]`)
+	// A password that starts with a star passes for an alias, and the error would quote it.
+	anchorName = regexp.MustCompile(`anchor '.*'`)
 )
 
 // mostEntries bounds what aliases, which can repeat each other, expand to.
@@ -67,7 +69,7 @@ func (f *flattener) decode(text string, firstIndex int) error {
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return fmt.Errorf("not valid YAML: %s", anchorName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor"))
 		}
 		var entries document
 		f.walk(&root, "", firstIndex, &entries)

@@ -10,7 +10,7 @@ import (
 )
 
 // Javacore reads the file that OpenJ9 and IBM's JVMs write on kill -3.
-var Javacore = format.Format{Name: "OpenJ9 javacore", Kind: evidence.KindThreadDump, Detect: javacoreStart.MatchString, Parse: parseJavacore}
+var Javacore = format.Format{Name: "OpenJ9 javacore", Kind: evidence.KindThreadDump, Detect: javacoreStart.MatchString, Trim: trimJavacore, Parse: parseJavacore}
 
 var (
 	javacoreStart = regexp.MustCompile(`(?m)^[ \t]*(?:0SECTION\s+TITLE|3XMTHREADINFO\s)`)
@@ -40,6 +40,19 @@ func parseJavacore(part format.Part, into *evidence.Set) (format.Result, error) 
 		}
 	}
 	return store(part, r.finish(), format.Result{AssumedZone: r.clock.AssumedZone}, into)
+}
+
+// j9Needed matches the title, the process id and the threads. Other sections hold the command line and the environment.
+var j9Needed = regexp.MustCompile(`^\s*(?:$|0SECTION\s|1TIDATETIME|1CIPROCESSID\s|3XM|4XESTACKTRACE\s)`)
+
+func trimJavacore(part format.Part, _ *format.Result) (string, error) {
+	lines := strings.Split(part.Text, "\n")
+	for i, line := range lines {
+		if !j9Needed.MatchString(line) {
+			lines[i] = "NULL" // a javacore's own empty line
+		}
+	}
+	return strings.Join(lines, "\n"), nil
 }
 
 func (r *javacoreReader) read(index int, tag, text string) {

@@ -16,7 +16,7 @@ import (
 // written between two callbacks, and so has no stack.
 var NodeReport = format.Format{
 	Name: "Node.js report", Kind: evidence.KindThreadDump, Detect: nodeReportStart.MatchString, Parse: parseNodeReport,
-	Private: regexp.MustCompile(`"environmentVariables": ?\{((?:"(?:[^"\\]|\\.)*"|[^"}])*)`),
+	Private: regexp.MustCompile(`"(?:environmentVariables": ?\{|commandLine": ?\[)((?:"(?:[^"\\]|\\.)*"|[^"}\]])*)`),
 }
 
 var nodeReportStart = regexp.MustCompile(`\{\s*"header":\s*\{\s*"reportVersion"`)

@@ -15,7 +15,7 @@ import (
 var (
 	PySpy = format.Format{
 		Name: "py-spy dump", Kind: evidence.KindThreadDump, Detect: detectPySpy, Parse: parsePySpy,
-		Private: regexp.MustCompile(`(?m)^ {12}\w+:( .*)$`), // the values that --locals prints
+		Private: regexp.MustCompile(`(?m)^(?: {12}\w+:|[ \t]*Process \d+: \S+)( .*)$`), // what --locals prints, and the arguments
 	}
 	PySpyJSON = format.Format{
 		Name: "py-spy dump in JSON", Kind: evidence.KindThreadDump, Detect: detectPySpyJSON, Parse: parsePySpyJSON,

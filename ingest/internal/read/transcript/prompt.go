@@ -12,6 +12,8 @@ type prompt struct {
 	host    string // empty if the prompt names none
 	command string
 	clock   string // a time that the prompt shows
+	// doubtful means that only its command tells it from other text.
+	doubtful bool
 }
 
 const (
@@ -72,7 +74,14 @@ func parsePrompt(line string) (prompt, bool) {
 		return found, true
 	}
 	found, ok := matchPrompt(doubtfulPrompt, line)
+	found.doubtful = true
 	return found, ok && knownCommand.MatchString(found.command)
+}
+
+// IsPrompt reports whether a line is a shell's prompt.
+func IsPrompt(line string) bool {
+	_, found := parsePrompt(strings.TrimSpace(line))
+	return found
 }
 
 // mayBePrompt spares table rows and stack frames the regular expressions.

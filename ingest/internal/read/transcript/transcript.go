@@ -26,6 +26,8 @@ type Transcript struct {
 	// Zone is nil unless the user or a date line gave one.
 	Zone     *time.Location
 	Warnings []string
+
+	commands []mark
 }
 
 // Piece is the text between two prompts or date lines.
@@ -56,6 +58,9 @@ func Split(text string, file File) Transcript {
 	for _, m := range marks {
 		s.addPiece(offset, m.start, line)
 		s.apply(m)
+		if m.command != "" {
+			s.result.commands = append(s.result.commands, m)
+		}
 		offset, line = m.end, m.line+m.lines
 	}
 	s.addPiece(offset, len(text), line)

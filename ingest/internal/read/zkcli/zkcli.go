@@ -14,14 +14,16 @@ import (
 )
 
 // Transcript reads a session, or the output of one command.
-var Transcript = format.Format{Name: "zkCli transcript", Kind: evidence.KindZooKeeper, Detect: detect, Command: oneShot, Parse: parse}
+var Transcript = format.Format{
+	Name: "zkCli transcript", Kind: evidence.KindZooKeeper, Detect: detect, Command: oneShot, Trim: trim, Parse: parse,
+}
 
 var (
 	prompt = regexp.MustCompile(`^\[zk:\s+\S*\([A-Z_]+\)\s+\d+\]\s*`)
 	// A value does not name its path: only the command before it does.
 	typed   = regexp.MustCompile(`^(ls2?|get|stat)((?:\s+-\w+)*)\s+"?(/[^\s"]*)"?(?:\s+\w+)?$`)
 	oneShot = regexp.MustCompile(`(?:zkCli|zookeeper-shell).*?[\s"'](ls2?|get|stat)((?:\s+-\w+)*)\s+["']?(/[^\s"'|;$]*)(?:[\s"'|;]|$)`)
-	noise   = regexp.MustCompile(`^(?:$|\[?\d{4}-\d\d-\d\d[ T]\d|WATCHER::|WatchedEvent |SLF4J|log4j:|` +
+	noise   = regexp.MustCompile(`^(?:$|…$|\[?\d{4}-\d\d-\d\d[ T]\d|WATCHER::|WatchedEvent |SLF4J|log4j:|` +
 		`Connecting to |Welcome to Zoo|JLine |at \S+\(|/\S*/java$|[\w.]*Exception)`)
 )
 
@@ -58,23 +60,53 @@ type reader struct {
 	verb, path string
 	answered   bool
 	last       *evidence.Offsets // the offset whose stat may follow
+	needed     map[int]bool      // the indexes of the lines that were used
 }
 
 func parse(part format.Part, into *evidence.Set) (format.Result, error) {
-	r := &reader{tree: newTree(part)}
+	return read(part).store(into)
+}
+
+// trim keeps what concerns consumers and topics. Other nodes hold users' credentials, and whatever applications put there.
+func trim(part format.Part, _ *format.Result) (string, error) {
+	lines, needed := strings.Split(part.Text, "\n"), read(part).needed
+	for i, line := range lines {
+		if line = strings.TrimSpace(line); !needed[i] && !watched.MatchString(line) {
+			lines[i] = prompt.FindString(line) + leftOut
+		}
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// leftOut stands for a line or a command, and is no answer.
+const leftOut = "…"
+
+var (
+	watched    = regexp.MustCompile(`^(?:$|WATCHER::|WatchedEvent state:)`)
+	kafkasPath = regexp.MustCompile(`/(?:consumers|brokers/topics)(?:/|$)`)
+	statField  = regexp.MustCompile(`^(?:[cmp]Zxid|[cm]time|\w+[vV]ersion|ephemeralOwner|dataLength|numChildren)$`)
+	refusal    = regexp.MustCompile(`^(?:Insufficient permission|Authentication is not valid)`)
+)
+
+func read(part format.Part) *reader {
+	r := &reader{tree: newTree(part), needed: map[int]bool{}}
 	r.startCommand(oneShot.FindStringSubmatch(part.Command))
 	lines := cells.Lines(part.Text)
 	for index := 0; index < len(lines); index++ {
 		line := strings.TrimSpace(lines[index])
 		if command := prompt.ReplaceAllString(line, ""); command != line || typed.MatchString(line) {
 			r.startCommand(typed.FindStringSubmatch(command))
+			r.needed[index] = r.verb != ""
 		} else if !noise.MatchString(line) {
 			whole, more := unwrap(line, lines[index+1:])
-			r.readAnswer(index, whole)
+			needed := r.readAnswer(index, whole)
+			for i := range more + 1 {
+				r.needed[index+i] = needed
+			}
 			index += more
 		}
 	}
-	return r.store(into)
+	return r
 }
 
 // unwrap joins a list or an object that a terminal broke into lines.
@@ -104,17 +136,19 @@ func (r *reader) startCommand(match []string) {
 
 var statLine = regexp.MustCompile(`^(\w+)\s+=\s+(.*)`)
 
-func (r *reader) readAnswer(index int, line string) {
+// readAnswer reports whether it had a use for the line.
+func (r *reader) readAnswer(index int, line string) bool {
 	names, isList := children(line)
 	stat := statLine.FindStringSubmatch(line)
 	switch {
 	case strings.HasPrefix(line, "Node does not exist"), line == "null":
-	case strings.HasPrefix(line, "Insufficient permission"), strings.HasPrefix(line, "Authentication is not valid"):
+	case refusal.MatchString(line):
 		r.result.Warn("ZooKeeper refused: " + format.Excerpt(line))
 	case stat != nil:
 		if stat[1] == "mtime" && r.last != nil {
 			r.dateCommit(r.last, stat[2])
 		}
+		return kafkasPath.MatchString(r.path) && statField.MatchString(stat[1])
 	case r.verb == "" && listsConsumers(line):
 		r.list(index, "/consumers/"+groupOfIDs(names)+"/ids", names)
 	case strings.HasPrefix(r.verb, "ls") && isList:
@@ -125,7 +159,11 @@ func (r *reader) readAnswer(index int, line string) {
 		r.result.Skip(r.part, index, line, "its list is cut off")
 	case r.verb == "get" && !r.answered:
 		r.answered, r.last = true, r.set(index, r.path, line)
+		return kafkasPath.MatchString(r.path)
+	default:
+		return false
 	}
+	return true
 }
 
 // groupOfIDs is what all the ids have in common before an underscore.

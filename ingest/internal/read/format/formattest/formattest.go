@@ -55,7 +55,27 @@ func ReadDamaged(t testing.TB, f format.Format, part format.Part) (*evidence.Set
 	if err != nil {
 		t.Fatal(err)
 	}
+	if f.Trim != nil {
+		checkTrimmed(t, f, part, &set, result)
+	}
 	return &set, result
+}
+
+// checkTrimmed holds what a bundle keeps of a part to the evidence and the warnings of the whole.
+func checkTrimmed(t testing.TB, f format.Format, part format.Part, want *evidence.Set, whole format.Result) {
+	t.Helper()
+	var trimming format.Result
+	var got evidence.Set
+	text, err := f.Trim(part, &trimming)
+	if err != nil || strings.Count(text, "\n") != strings.Count(part.Text, "\n") || f.Detect(part.Text) && !f.Detect(text) {
+		t.Fatalf("trimming gave the error %v, or other lines, or another format:\n%s", err, text)
+	}
+	part.Text = text
+	result, err := f.Parse(part, &got)
+	result.Warnings = append(trimming.Warnings, result.Warnings...)
+	if err != nil || !reflect.DeepEqual(&got, want) || !reflect.DeepEqual(result, whole) {
+		t.Errorf("trimmed to\n%.2000s\nit gives %v, %+v, %+v\nand not %+v, %+v", text, err, result, got, whole, *want)
+	}
 }
 
 // Refused checks that a part is refused with a message that holds a phrase.
