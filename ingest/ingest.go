@@ -37,15 +37,15 @@ func Load(paths ...string) (Evidence, error) {
 	return collected.Evidence(), nil
 }
 
-// Collect is Load with options. It samples live sources first and reads files
-// last, so that the logs cover the capture. If ctx ends during a capture, that
-// only ends the capture early: what it gathered is kept, and the files are read.
+// Collect is Load with options. It samples live sources first, then fetches, and reads
+// files last, so that the logs cover the capture. If ctx ends during a capture or a
+// fetch, that only ends it early: what it gathered is kept, and the rest is read.
 func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, error) {
 	reading, err := options.reading()
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 0 && !options.Live.requested() && options.ConsumerConfig == "" {
+	if len(paths) == 0 && !options.Live.requested() && !options.fetches() && options.ConsumerConfig == "" {
 		return nil, errors.New("no path or live source was given")
 	}
 	if err := input.Check(paths); err != nil {
@@ -57,8 +57,8 @@ func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, er
 			return nil, err
 		}
 	}
-	if options.Live.requested() {
-		err = captureAndRead(ctx, gatherer, options.Live, paths)
+	if options.Live.requested() || options.fetches() {
+		err = captureAndRead(ctx, gatherer, options, paths)
 	} else {
 		err = gatherer.AddPaths(ctx, paths)
 	}
@@ -68,12 +68,20 @@ func Collect(ctx context.Context, options Options, paths ...string) (*Bundle, er
 	return finish(gatherer.Bundle(), options, paths)
 }
 
-func captureAndRead(ctx context.Context, gatherer *gather.Gatherer, live Live, paths []string) error {
-	captured, err := live.capture(ctx)
-	if err != nil {
-		return err
+func captureAndRead(ctx context.Context, gatherer *gather.Gatherer, options Options, paths []string) error {
+	if options.Live.requested() {
+		captured, err := options.Live.capture(ctx)
+		if err != nil {
+			return err
+		}
+		gatherer.AddCapture(captured)
+		if ctx.Err() != nil {
+			ctx = context.WithoutCancel(ctx)
+		}
 	}
-	gatherer.AddCapture(captured)
+	if err := options.fetch(ctx, gatherer); err != nil {
+		gatherer.AddFailure("fetching", err)
+	}
 	// A capture can't be taken again, so no trouble with a file may cost it.
 	if err := gatherer.AddPaths(context.WithoutCancel(ctx), paths); err != nil {
 		gatherer.AddFailure("files", err)

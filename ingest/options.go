@@ -37,6 +37,9 @@ type Options struct {
 
 	// Live names the running systems to sample.
 	Live Live
+	// Kubernetes and Prometheus name what is fetched of the past.
+	Kubernetes Kubernetes
+	Prometheus Prometheus
 
 	// Redact removes what these patterns match within a line, as well as the usual secrets.
 	Redact []*regexp.Regexp
@@ -72,7 +75,7 @@ func (o Options) reading() (gather.Options, error) {
 	case o.RecordTime < 0, o.LinkSpeed < 0:
 		return reading, errors.New("a record time or a link speed can't be negative")
 	}
-	return reading, o.Live.validate()
+	return reading, cmp.Or(o.Live.validate(), o.validateFetching())
 }
 
 // override replaces the hints that came in bundles with those that are given now.

@@ -27,6 +27,8 @@ func ingestCommand() command {
 		examples: []example{
 			{"Sample the group and a JVM for a minute, then read its logs",
 				"ingest --bootstrap-server kafka:9092 --group orders --pid 4242 /var/log/app -o INC-123.zip"},
+			{"The morning after, on Kubernetes",
+				"ingest --kube deployment/orders -n shop --prometheus http://prometheus:9090 --group orders -o INC-123.zip"},
 			{"Merge what was gathered on several hosts", "ingest app-1.zip app-2.zip describe.txt -o INC-123.zip"},
 			{"Make a copy for a public issue", "ingest INC-123.zip --anonymize -o public.zip"},
 		},
@@ -35,17 +37,19 @@ func ingestCommand() command {
 }
 
 type ingestJob struct {
-	paths    []string
-	options  ingest.Options
-	captures bool // there is a live source
-	output   string
-	write    ingest.WriteOptions
+	paths       []string
+	options     ingest.Options
+	captures    bool // there is a live source
+	output      string
+	credentials []string // files that are read, and must not be overwritten
+	write       ingest.WriteOptions
 }
 
 func defineIngest(flags *pflag.FlagSet) action {
 	var job ingestJob
 	flags.StringVarP(&job.output, "output", "o", "", "the `FILE` to write, or - for standard output (default incident-TIME.zip)")
 	live := addLiveFlags(flags)
+	fetch := addFetchFlags(flags)
 	hints := addHintFlags(flags)
 	anonymize := flags.Bool("anonymize", false, "replace hosts, addresses, groups, topics and client ids with stand-ins")
 	keyFile := flags.String("key-file", "", "the `FILE` that the stand-ins come from; it stays with you "+
@@ -56,11 +60,15 @@ func defineIngest(flags *pflag.FlagSet) action {
 		if job.options, err = hints.parse(streams); err != nil {
 			return err
 		}
+		if err := fetch.addTo(&job.options, &live.live); err != nil {
+			return err
+		}
+		job.credentials = []string{fetch.tokenFile, fetch.headersFile}
 		if job.options.Live, err = live.options(); err != nil {
 			return usageError{err}
 		}
-		if job.captures = live.given(); len(paths) == 0 && !job.captures {
-			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper, --pid or --pprof")
+		if job.captures = live.given() || fetch.given(); len(paths) == 0 && !job.captures {
+			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper, --pid, --pprof, --kube or --prometheus")
 		}
 		size, err := humanize.ParseBytes(*maxSize)
 		if err != nil || int64(size) < 0 {
@@ -97,7 +105,7 @@ func (j ingestJob) check(streams Streams) error {
 		return err
 	}
 	if j.output != standardOutput {
-		read := inputs{append(slices.Clone(j.paths), j.options.ConsumerConfig, j.options.Live.CommandConfig, j.write.KeyFile), streams.In}
+		read := inputs{append(slices.Concat(j.paths, j.credentials), j.options.ConsumerConfig, j.options.Live.CommandConfig, j.write.KeyFile), streams.In}
 		if err := read.protect(j.output, false); err != nil {
 			return err
 		}
@@ -117,6 +125,7 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 	defer status.stop()
 	j.options.Progress = status.reading
 	if j.captures {
+		status.step("Connecting")
 		j.options.Live.Progress = status.capturing
 		var release context.CancelFunc
 		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
