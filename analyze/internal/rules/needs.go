@@ -47,7 +47,7 @@ func fixed(text string) func(*episode.Episode) string {
 }
 
 var (
-	needLog = Need{
+	needLog = orFromLogPlatform(Need{
 		Evidence: func(g *episode.Episode) string {
 			if mixesReplicas(g) {
 				return "each replica's log on its own"
@@ -59,7 +59,7 @@ var (
 		},
 		Command: fixed("lagmortem analyze EVIDENCE... /path/to/application/logs"),
 		Met:     func(g *episode.Episode) bool { return len(g.Consumers) > 0 && !mixesReplicas(g) },
-	}
+	})
 	needOffsets = Need{
 		Evidence: func(g *episode.Episode) string {
 			switch {
