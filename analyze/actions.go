@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 )
@@ -13,7 +14,7 @@ import (
 var actionOrder = []diagnosis.ActionKind{diagnosis.Mitigate, diagnosis.Investigate, diagnosis.Fix, diagnosis.Prevent}
 
 // actionsOf gathers the advice of every finding but the symptoms, which end with their cause.
-func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
+func actionsOf(g *episode.Episode, j judgement, d *diagnosis.Group) []diagnosis.Action {
 	var actions []diagnosis.Action
 	if j.cause() == diagnosis.Inconclusive || j.verdict.Unknown != "" {
 		for _, missing := range lists.First(d.Missing, 2) {
@@ -28,6 +29,9 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 		actions = append(actions, j.verdict.Actions...)
 	}
 	actions = append(actions, adviceOf(j.story(), d.Verdict.Status)...)
+	if d.Verdict.Status == diagnosis.Ongoing && !slices.ContainsFunc(actions, mitigates) {
+		actions = withStopgap(actions, j.verdict.Rule.StopgapIn(g))
+	}
 	var others []diagnosis.Action
 	for _, links := range append(slices.Clone(j.chains[min(len(j.chains), 1):]), j.risks) {
 		others = append(others, adviceOf(links, d.Verdict.Status)...)
@@ -36,6 +40,16 @@ func actionsOf(j judgement, d *diagnosis.Group) []diagnosis.Action {
 	actions = append(byUrgency(actions), byUrgency(others)...)
 	prevents := func(action diagnosis.Action) bool { return action.Kind == diagnosis.Prevent }
 	return append(slices.DeleteFunc(slices.Clone(actions), prevents), lists.Filter(actions, prevents)...)
+}
+
+func mitigates(action diagnosis.Action) bool { return action.Kind == diagnosis.Mitigate }
+
+// withStopgap leaves out a step whose command the stopgap has.
+func withStopgap(actions []diagnosis.Action, stopgap diagnosis.Action) []diagnosis.Action {
+	if stopgap.Text == "" {
+		return actions
+	}
+	return append(lists.Filter(actions, func(a diagnosis.Action) bool { return a.Command == "" || a.Command != stopgap.Command }), stopgap)
 }
 
 func adviceOf(links []link, status diagnosis.Status) []diagnosis.Action {
@@ -80,13 +94,14 @@ func timely(actions []diagnosis.Action, l link, status diagnosis.Status) []diagn
 }
 
 func settingAction(remedy tuning.Remedy, changes string, advice diagnosis.Tuning) diagnosis.Action {
-	kind, text := diagnosis.Fix, "To ride out such a gap in heartbeats, set "+changes+"."+tuning.Unseen(advice)
+	kind, text := diagnosis.Mitigate, "To ride out such a gap in heartbeats, set "+changes+"."+tuning.Unseen(advice)
 	switch {
 	case remedy.HoldsHeartbeats:
-		text = "Until the heartbeats go on, set " + changes + ", which outlasts a batch." + tuning.Unseen(advice)
+		kind, text = diagnosis.Fix, "Until heartbeats flow again, set "+changes+", which outlasts a batch."+tuning.Unseen(advice)
 	case remedy.Change == tuning.SizeBatch:
-		kind, text = diagnosis.Mitigate, "Set "+changes+" and restart the consumers. "+tuning.Outlook(advice)
+		text = "Set " + changes + " and restart the consumers. " + tuning.Outlook(advice)
 	case remedy.Change == tuning.SizeBatchIfSlow:
+		kind = diagnosis.Fix
 		text = "If the handler turns out to be slow, set " + changes + ". If it is stuck, no setting helps." + tuning.Unseen(advice)
 	}
 	return diagnosis.Action{Kind: kind, Text: text}

@@ -55,7 +55,7 @@ func TestConsumersThatLogNoIdAreToldApartByTheirThreads(t *testing.T) {
 func TestAnEvictionSoonAfterTheAssignmentDisprovesTheDefaultInterval(t *testing.T) {
 	got := diagnosed(files{"app.log": joins(0, 1) + evicted(60) + commitFails(70) + joins(71, 2) + evicted(86.1) + commitFails(99)}.load(t))
 	if current := got.Tuning.Settings["max.poll.interval.ms"].Current; *current != 15_000 || got.Verdict.Window.From.Before(dawn) {
-		t.Errorf("the interval is %d, and the episode begins at %v", *current, got.Verdict.Window.From)
+		t.Errorf("the interval is %d, and the incident begins at %v", *current, got.Verdict.Window.From)
 	}
 }
 

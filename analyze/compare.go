@@ -55,7 +55,7 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 	case is.Cause == diagnosis.Healthy:
 		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: %s is gone, and the offsets move.", was.Cause)
 	case is.Status != diagnosis.Ongoing && !beganAfter(is.Window, before.facts.Span.To):
-		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: the episode is %s, and no new one has begun.", is.Status)
+		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: the incident is %s, and no new one has begun.", is.Status)
 	case remains:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the cause is still %s.", was.Cause)
 	case rules.GivesWay(was.Cause, is.Cause) || rules.GivesWay(is.Cause, was.Cause):

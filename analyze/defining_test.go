@@ -61,7 +61,7 @@ func TestTheSlowDatabase(t *testing.T) {
 
 func TestTheEndlessLoop(t *testing.T) {
 	got := diagnosed(recorded(t, "endless-loop").set)
-	mustSay(t, got, "one after another", "Only subscriptions-1 was owned by every member that fell", "lies within offsets", "Tuning will not fix this",
+	mustSay(t, got, "one after another", "Only subscriptions-1 was owned by every member that was evicted", "lies within offsets", "Tuning will not fix this",
 		"timeout", "dead-letter topic", "kafka-console-consumer.sh")
 	if strings.Contains(everythingSaid(got), "--reset-offsets") {
 		t.Error("a command that skips is given, although the record's offset is not known")

@@ -98,7 +98,7 @@ func TestSkippedRecordsAreToldEvenWithoutLag(t *testing.T) {
 
 func TestAnOrderlyShutdownIsNamed(t *testing.T) {
 	got := diagnosed(recorded(t, "consumers-stopped").set)
-	mustSay(t, got, "shut down in good order", "Start the consumers")
+	mustSay(t, got, "shut down cleanly", "Start the consumers")
 	if len(got.Verdict.Candidates) > 0 {
 		t.Errorf("it could also be %v", got.Verdict.Candidates)
 	}

@@ -20,7 +20,7 @@ func examine(g *episode.Episode) examined {
 		Tuning: tuning.Advise(input), Capacity: tuning.Capacity(input),
 	}
 	d.Unexplained = j.unexplained
-	d.Actions = actionsOf(j, &d)
+	d.Actions = actionsOf(g, j, &d)
 	d.Partitions, d.Members, d.Processes, d.Hosts = positionsOf(g)
 	d.Charts, d.Timeline = charts.Of(g, &d, chartsOf(j)), timeline.Of(g, momentsOf(j))
 	return examined{facts: g, result: d, tuning: input}

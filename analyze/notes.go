@@ -23,7 +23,7 @@ func notesOf(g *episode.Episode, j judgement) []string {
 	}
 	if g.Incident != nil && len(g.Incident.Earlier) > 0 {
 		last := g.Incident.Earlier[len(g.Incident.Earlier)-1]
-		notes = append(notes, fmt.Sprintf("This is the latest episode. The evidence holds %s, the last from %s to %s UTC; --since "+
+		notes = append(notes, fmt.Sprintf("This is the latest incident. The evidence holds %s, the last from %s to %s UTC; --since "+
 			"and --until pick one.",
 			human.Count(len(g.Incident.Earlier), "earlier one"), last.From.UTC().Format(time.DateTime), last.To.UTC().Format(time.DateTime)))
 	}

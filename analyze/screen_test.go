@@ -26,6 +26,8 @@ func eachDiagnosis(t *testing.T, check func(*testing.T, *evidence.Set, diagnosis
 	})
 }
 
+var looksIntoAProcess = regexp.MustCompile(`jstack|jstat|py-spy|pprof|node inspect|ps -L`)
+
 var advisesASetting = regexp.MustCompile(`(Lower|Set|set|Raise) max[._]poll`)
 
 func TestAReportNeverContradictsItselfNorDoesHarm(t *testing.T) {
@@ -39,8 +41,13 @@ func TestAReportNeverContradictsItselfNorDoesHarm(t *testing.T) {
 				t.Errorf("at %s: %s %s", got.Verdict.Confidence, action.Text, action.Command)
 			}
 		}
+		if cause := got.Verdict.Cause; got.Verdict.Status == diagnosis.Ongoing && cause != diagnosis.Inconclusive {
+			if len(got.Actions) == 0 || got.Actions[0].Kind != diagnosis.Mitigate {
+				t.Errorf("%s goes on, and its steps start with no mitigation: %v", cause, got.Actions)
+			}
+		}
 		for _, missing := range got.Missing {
-			takenLive := strings.Contains(missing.Command, "PID") || strings.Contains(missing.Command, "--duration")
+			takenLive := looksIntoAProcess.MatchString(missing.Command) || strings.Contains(missing.Command, "--duration")
 			if takenLive && got.Verdict.Status == diagnosis.Resolved {
 				t.Errorf("the incident is over, and the report asks for %s", missing.Evidence)
 			}

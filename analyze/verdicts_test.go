@@ -160,11 +160,11 @@ func TestUntilPicksAnEarlierEpisode(t *testing.T) {
 	const day = 86400
 	set := files{"app.log": joins(0, 1) + evicted(300) + commitFails(350) + joins(353, 2) + appLine(day, pollThread, "ERROR", "Stopped") + "java.lang.OutOfMemoryError: Java heap space\n"}.load(t)
 	if got := diagnosed(set).Verdict.Cause; got != diagnosis.OutOfMemory {
-		t.Errorf("the latest episode is %s", got)
+		t.Errorf("the latest incident is %s", got)
 	}
 	set.Hints.Until = dawn.Add(time.Hour)
 	if got := diagnosed(set).Verdict; got.Cause != diagnosis.SlowProcessing || got.Status != diagnosis.Resolved {
-		t.Errorf("the earlier episode is %s (%s)", got.Cause, got.Status)
+		t.Errorf("the earlier incident is %s (%s)", got.Cause, got.Status)
 	}
 }
 

@@ -7,7 +7,10 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
@@ -137,5 +140,20 @@ func (l Live) capture(ctx context.Context) (live.Result, error) {
 	if l.Progress != nil {
 		options.Progress = func(progress live.Progress) { l.Progress(LiveProgress(progress)) }
 	}
-	return live.Capture(ctx, options)
+	captured, err := live.Capture(ctx, options)
+	captured.Flags = l.connectionFlags()
+	return captured, err
+}
+
+// connectionFlags are kept so that the commands in a report reach the cluster in the same way.
+func (l Live) connectionFlags() string {
+	var words []string
+	for _, flag := range [][]string{
+		{"--bootstrap-server", strings.Join(l.BootstrapServers, ",")}, {"--zookeeper", l.ZooKeeper}, {"--command-config", l.CommandConfig},
+	} {
+		if flag[1] != "" {
+			words = append(words, flag...)
+		}
+	}
+	return shellescape.QuoteCommand(words)
 }

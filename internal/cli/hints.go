@@ -23,8 +23,8 @@ type hintFlags struct {
 func addHintFlags(flags *pflag.FlagSet) *hintFlags {
 	h := &hintFlags{flags: flags}
 	flags.StringVar(&h.options.Timezone, "timezone", "", "the `ZONE` of times that name none: Europe/Berlin, +08:00 (default UTC)")
-	flags.StringVar(&h.since, "since", "", "explain an episode after this `TIME`: 2026-03-14 09:30")
-	flags.StringVar(&h.until, "until", "", "explain an episode before this `TIME`")
+	flags.StringVar(&h.since, "since", "", "explain an incident after this `TIME`: 2026-03-14 09:30")
+	flags.StringVar(&h.until, "until", "", "explain an incident before this `TIME`")
 	flags.StringVar(&h.options.Encoding, "encoding", "", "the `NAME` of the files' encoding: gbk, shift_jis (default UTF-8)")
 	flags.StringVar(&h.options.MessageColumn, "message-column", "", "the `NAME` of the column that holds the text of an exported log")
 	flags.StringVar(&h.options.ConsumerConfig, "consumer-config", "", "the consumer's settings: a properties or Spring YAML `FILE`")

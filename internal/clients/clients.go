@@ -31,7 +31,7 @@ type client struct {
 	// evenAssignment says how to share partitions evenly across topics.
 	evenAssignment func(Profile) string
 	// restart says how to bring back a consumer that has stopped, if not by restarting its process.
-	restart func(group string) runtimes.Advice
+	restart func(group, host string) runtimes.Advice
 
 	// defaults puts in, or changes, the Keys that the client has. 0 stands for a default that is not known.
 	defaults func(Version, map[string]int64)

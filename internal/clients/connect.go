@@ -1,6 +1,8 @@
 package clients
 
 import (
+	"cmp"
+	"net"
 	"net/url"
 	"regexp"
 	"strings"
@@ -69,14 +71,15 @@ var _ = register(&client{
 // connectGroupPrefix comes before a connector's name in that of its group.
 const connectGroupPrefix = "connect-"
 
-func restartTasks(group string) runtimes.Advice {
+func restartTasks(group, worker string) runtimes.Advice {
 	connector, named := strings.CutPrefix(group, connectGroupPrefix)
 	if !named {
 		connector = "NAME"
 	}
-	address := "http://WORKER:8083/connectors/" + url.PathEscape(connector) + "/restart?includeTasks=true&onlyFailed=true"
+	address := "http://" + net.JoinHostPort(cmp.Or(worker, "WORKER"), "8083") + "/connectors/" + url.PathEscape(connector) +
+		"/restart?includeTasks=true&onlyFailed=true"
 	return runtimes.Advice{
-		Text:    "Restart the failed task; Connect does not by itself.",
+		Text:    "Restart the failed task; Connect does not by itself. The command assumes its default port.",
 		Command: "curl -X POST " + shellescape.Quote(address),
 	}
 }

@@ -9,11 +9,11 @@ import (
 	"sync"
 )
 
-// sharedKeys are the settings that bear on lag and that most clients have, beyond the Keys.
+// sharedKeys are the settings that most clients have, beyond the Keys: those that bear on lag, and how the brokers are reached.
 var sharedKeys = strings.Fields(`
 	enable.auto.commit auto.commit.interval.ms auto.offset.reset isolation.level fetch.min.bytes fetch.max.bytes
 	fetch.max.wait.ms max.partition.fetch.bytes group.id group.instance.id group.protocol group.remote.assignor client.id
-	partition.assignment.strategy`)
+	partition.assignment.strategy bootstrap.servers security.protocol`)
 
 // Where a key is set in several ways, the higher rank wins.
 type rank int

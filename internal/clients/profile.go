@@ -180,9 +180,9 @@ func (p Profile) EvenAssignment() string {
 }
 
 // Restart says how to bring back a consumer that has stopped, where a restart of its process is not the way.
-func (p Profile) Restart(group string) (advice runtimes.Advice, special bool) {
+func (p Profile) Restart(group, host string) (advice runtimes.Advice, special bool) {
 	if restart := p.framework().restart; restart != nil {
-		return restart(group), true
+		return restart(group, host), true
 	}
 	return runtimes.Advice{}, false
 }

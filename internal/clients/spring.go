@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"slices"
 	"strings"
 
 	ev "github.com/lagmortem/lagmortem/internal/evidence"
@@ -70,6 +71,10 @@ func springForm(p Profile, section, prefix string) form {
 
 // springKeys are the properties that Spring Boot has below spring.kafka, squashed.
 var springKeys = map[string]string{
+	"bootstrapservers":           "bootstrap.servers",
+	"consumerbootstrapservers":   "bootstrap.servers",
+	"securityprotocol":           "security.protocol",
+	"consumersecurityprotocol":   "security.protocol",
 	"clientid":                   "client.id",
 	"consumerautocommitinterval": "auto.commit.interval.ms",
 	"consumerautooffsetreset":    "auto.offset.reset",
@@ -111,7 +116,7 @@ func interpretSpring(key string) (meant Meaning, known, its bool) {
 func typedProperty(property string) (Meaning, bool) {
 	key, known := springKeys[Squash(property)]
 	meant := Meaning{Key: key, Typed: true, prefix: rankCommon, section: rankCommon}
-	if strings.Contains(property, ".") && Squash(property) != "clientid" {
+	if strings.Contains(property, ".") && !slices.Contains([]string{"clientid", "securityprotocol"}, Squash(property)) {
 		meant.section = rankConsumer
 	}
 	return meant, known

@@ -22,6 +22,8 @@ type Set struct {
 	Totals    []LagTotal
 	Topics    []Topic
 
+	Connections []Connection
+
 	Events     []Event
 	Activities []Activity
 	Settings   []Settings

@@ -23,6 +23,7 @@ var Kinds = []Kind{
 		fewest: fewestSamples,
 	}),
 	kindOf(row[Topic]{name: "Topics", about: AboutCluster, in: func(s *Set) *[]Topic { return &s.Topics }}),
+	kindOf(row[Connection]{name: "Connections", about: AboutCluster, in: func(s *Set) *[]Connection { return &s.Connections }}),
 
 	kindOf(row[Event]{
 		name: "Events", about: AboutProcess, in: func(s *Set) *[]Event { return &s.Events },

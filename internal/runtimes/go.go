@@ -13,13 +13,14 @@ import (
 var Go = &Runtime{
 	ID: evidence.Go,
 	Dump: Advice{
-		Text:    "a goroutine dump, if the program serves net/http/pprof (SIGQUIT prints one too, but ends the process)",
-		Command: "curl -s 'http://HOST:6060/debug/pprof/goroutine?debug=2' > goroutines.txt",
+		Text:    "a goroutine dump (from net/http/pprof, assumed on port 6060; SIGQUIT prints one too, but ends the process)",
+		Command: "curl -s 'http://localhost:6060/debug/pprof/goroutine?debug=2'",
+		SaveAs:  "goroutines.txt",
 	},
 	MoreMemory: Advice{Text: "Restart it with a higher container limit, and set GOMEMLIMIT a little below that."},
 	FindLeak: Advice{
-		Text:    "Find what fills the memory with a heap profile, if the program serves net/http/pprof.",
-		Command: "go tool pprof -top http://HOST:6060/debug/pprof/heap",
+		Text:    "Find what fills the memory with a heap profile, if the program serves net/http/pprof (assumed on port 6060).",
+		Command: "go tool pprof -top http://localhost:6060/debug/pprof/heap",
 	},
 	trace:     regexp.MustCompile(`\bgoroutine \d+ \[|\w\.go:\d+\b|^panic: |\bruntime: out of memory|\b(?:dial|read|write) tcp \S+: `),
 	isLibrary: isGoLibrary,

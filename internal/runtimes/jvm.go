@@ -12,7 +12,8 @@ var JVM = &Runtime{
 	ID: evidence.JVM,
 	Dump: Advice{
 		Text:    "thread dumps",
-		Command: onlyIfJVM + "for i in 1 2 3 4 5; do jstack -l PID; sleep 10; done > threads.txt",
+		Command: onlyIfJVM + "for i in 1 2 3 4 5; do jstack -l PID; sleep 10; done",
+		SaveAs:  "threads.txt",
 	},
 	MoreMemory: Advice{Text: "Restart it with more memory (-Xmx, and the container's limit)."},
 	FindLeak: Advice{
@@ -39,11 +40,11 @@ var JVM = &Runtime{
 const onlyIfJVM = "grep -q libjvm /proc/PID/maps && "
 
 // Commands that only a JVM has.
-const (
-	// GCCommand reads counters that the JVM publishes, and does not attach.
-	GCCommand = "jstat -gc -t PID 1s 60 > gc.txt"
-	// HeapHistogramCommand pauses the JVM once.
-	HeapHistogramCommand = onlyIfJVM + "jcmd PID GC.class_histogram"
+var (
+	// GCFigures reads counters that the JVM publishes, and does not attach.
+	GCFigures = Advice{Command: "jstat -gc -t PID 1s 60", SaveAs: "gc.txt"}
+	// HeapHistogram pauses the JVM once.
+	HeapHistogram = Advice{Command: onlyIfJVM + "jcmd PID GC.class_histogram"}
 )
 
 // jvmLibraries are the packages that are not the user's own code.

@@ -12,7 +12,7 @@ var Node = &Runtime{
 	ID: evidence.Node,
 	// SIGUSR2 writes a report only under --report-on-signal, and otherwise ends the process.
 	Dump: Advice{
-		Text:    "the event loop's stack: type pause, bt and cont (this opens a debugger's port on 127.0.0.1 until the next restart)",
+		Text:    "the event loop's stack (type pause, bt and cont; this opens a debugger's port on 127.0.0.1 until the next restart)",
 		Command: "grep -q '^node' /proc/PID/comm && node inspect -p PID",
 	},
 	MoreMemory: Advice{Text: "Restart it with more memory (--max-old-space-size, and the container's limit)."},

@@ -13,8 +13,9 @@ import (
 var Python = &Runtime{
 	ID: evidence.Python,
 	Dump: Advice{
-		Text:    "stack dumps from py-spy (pip install py-spy; it needs root or SYS_PTRACE, and sends no signal)",
-		Command: "for i in 1 2 3 4 5; do py-spy dump --pid PID; sleep 10; done > stacks.txt",
+		Text:    "stack dumps (pip install py-spy; it needs root or SYS_PTRACE, and sends no signal)",
+		Command: "for i in 1 2 3 4 5; do py-spy dump --pid PID; sleep 10; done",
+		SaveAs:  "stacks.txt",
 	},
 	MoreMemory: Advice{Text: "Restart it with a higher container limit."},
 	FindLeak: Advice{

@@ -31,8 +31,12 @@ type Runtime struct {
 	servers []string
 }
 
-// Advice is a step for the user. In its Command, if it has one, PID and HOST are theirs to fill in.
-type Advice struct{ Text, Command string }
+// Advice is a step for the user.
+type Advice struct {
+	Text string
+	// Command, if there is one, runs where the process does, and has PID for its id. SaveAs is the file for its output.
+	Command, SaveAs string
+}
 
 // Wait is what the top of a stack waits on.
 type Wait string

@@ -79,7 +79,7 @@ func TestRecognise(t *testing.T) {
 
 func TestNoCommandSignalsAProcessOfAnotherKind(t *testing.T) {
 	signals, guarded := regexp.MustCompile(`jstack|jcmd|jmap|kill|node inspect`), regexp.MustCompile(`^grep -q \S+ /proc/PID/\w+ && `)
-	commands := []string{GCCommand, HeapHistogramCommand, Unknown.Dump.Command}
+	commands := []string{GCFigures.Command, HeapHistogram.Command, Unknown.Dump.Command}
 	for _, runtime := range All {
 		commands = append(commands, runtime.Dump.Command, runtime.FindLeak.Command)
 	}

@@ -82,7 +82,7 @@ func cpuChart(in incident) *diagnosis.Chart {
 	chart := &diagnosis.Chart{
 		Name: "cpu", Unit: diagnosis.Percent,
 		Title:   fmt.Sprintf(figures[0].title, hostName(figures[0].cpu.Host), human.Percent(figures[0].share)),
-		Caption: "The usual figures during the episode. A container that is throttled is short of CPU however idle its host.",
+		Caption: "The usual figures during the incident. A container that is throttled is short of CPU however idle its host.",
 		Limits:  []diagnosis.Limit{{Label: "100%", Value: 100}},
 	}
 	for i, f := range figures {
@@ -100,7 +100,7 @@ func gcChart(in incident) *diagnosis.Chart {
 	chart := &diagnosis.Chart{
 		Name: "gc", Unit: diagnosis.Seconds,
 		Title:   fmt.Sprintf("Garbage collection stopped the JVM for up to %s", human.Duration(gc.Longest().Duration)),
-		Caption: fmt.Sprintf("The longest stops on %s. In all, the JVM stood still for %s", hostName(gc.Host), human.Duration(gc.Paused)),
+		Caption: fmt.Sprintf("The longest GC pauses on %s. In all, the JVM was paused for %s", hostName(gc.Host), human.Duration(gc.Paused)),
 	}
 	if gc.Watched > 0 {
 		chart.Caption += " of " + human.Duration(gc.Watched)

@@ -40,8 +40,8 @@ func lagChart(in incident) *diagnosis.Chart {
 		Markers: markers(in.Episode, watched.Widen(watched.Duration(), watched.Duration())),
 	}
 	if watched.To.Before(in.Window().From) {
-		chart.Title = "Before the episode, lag " + course(in.Episode, totals)
-		chart.Caption += " There is none from the episode itself."
+		chart.Title = "Before the incident, lag " + course(in.Episode, totals)
+		chart.Caption += " There is none from the incident itself."
 	}
 	if len(chart.Series[0].Runs) > 1 {
 		chart.Caption += " Where the line breaks, there are no samples."

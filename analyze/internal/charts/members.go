@@ -33,7 +33,7 @@ const mostMemberLanes = 12
 func memberChart(in incident) *diagnosis.Chart {
 	lanes, source := lanesFromLogs(in.Episode), "as its own log tells"
 	if fromTables := lanesFromCensuses(in.MemberSamples); len(lanes) == 0 || len(in.Evictions) == 0 && len(fromTables) > len(lanes) {
-		lanes, source = fromTables, "as the views of the group show"
+		lanes, source = fromTables, "as the samples show"
 	}
 	lanes = within(lanes, view(in.Episode))
 	title := memberTitle(in, lanes)

@@ -23,7 +23,7 @@ func (m *Members) ReplacedOften() bool {
 	return m.Rejoins() >= max(clientlog.RestartLoopStarts-1, m.UsualSize()+1) && !m.Redeployed()
 }
 
-// Redeployed reports whether the members, or most of them, were replaced in good order, each about once.
+// Redeployed reports whether the members, or most of them, were replaced cleanly, each about once.
 func (m *Members) Redeployed() bool {
 	rejoins := m.Rejoins()
 	closed := lists.Filter(m.log.History, func(e *clientlog.Event) bool {

@@ -74,8 +74,8 @@ func detectBrokerSlow(g *episode.Episode) Result {
 		trackNames(split.led), name)
 	f.adviseCommand(diagnosis.Mitigate, fmt.Sprintf("Move the leadership off broker %d: put another in-sync "+
 		"replica first with "+
-		"kafka-reassign-partitions.sh and run kafka-leader-election.sh, or shut it down in good order. "+
-		"This shows the replicas:", split.Broker), describeTopic(split.led[0].Topic))
+		"kafka-reassign-partitions.sh and run kafka-leader-election.sh, or shut it down cleanly. "+
+		"This shows the replicas:", split.Broker), describeTopic(g, split.led[0].Topic))
 	f.advise(diagnosis.Investigate, "Look at the disk, network, request queue and quotas of "+name+".")
 	return found(f, needDumps)
 }

@@ -25,7 +25,7 @@ var _ = register(Rule{
 			"consumers can't fetch or commit.",
 		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time " +
 			"out while the " +
-			"controller or the group tool misses the same broker. A broker that is shut down in good order, " +
+			"controller or the group tool misses the same broker. A broker that is shut down cleanly, " +
 			"or that neither " +
 			"leads the group's partitions nor coordinates it, is no cause. A refused connection that the " +
 			"application logs " +
@@ -99,7 +99,7 @@ func failedConnections(g *episode.Episode, errors []*clientlog.Event, persistent
 	f.claimRecordsInHand(g)
 	f.claimStill(showsImpact, g, g.Tracks)
 	f.Summary = "The consumers can't reach " + name + ", so they can't fetch or commit. The application is not at fault."
-	f.adviseOnBroker(name)
+	f.adviseOnBroker(g, name)
 	return f
 }
 
@@ -112,11 +112,10 @@ func (f *Finding) claimRecordsInHand(g *episode.Episode) {
 	}
 }
 
-func (f *Finding) adviseOnBroker(name string) {
-	f.adviseCommand(diagnosis.Mitigate, "Check that "+strings.Replace(name, "a broker", "the broker", 1)+" is "+
-		"up, and can be "+
-		"reached at its advertised address from the consumers' hosts. Restart it if it hangs.",
-		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --unavailable-partitions")
+func (f *Finding) adviseOnBroker(g *episode.Episode, name string) {
+	f.adviseCommand(diagnosis.Mitigate, "Check that "+strings.Replace(name, "a broker", "the broker", 1)+
+		" is up, and can be reached at its advertised address from the consumers' hosts. Restart it if it hangs.",
+		kafkaTool(g, "topics", "--describe --unavailable-partitions"))
 	f.advise(diagnosis.Prevent, "Replicate the topic and __consumer_offsets over at least three brokers.")
 }
 
@@ -159,7 +158,7 @@ func stillBehindOneLeader(g *episode.Episode, errors []*clientlog.Event) *Findin
 	f.claimStill(showsImpact, g, split.led)
 	f.Summary = fmt.Sprintf("The consumers get nothing from %s, which leads %s. They keep up with the other brokers.",
 		name, trackNames(split.led))
-	f.adviseOnBroker(name)
+	f.adviseOnBroker(g, name)
 	return f
 }
 

@@ -27,9 +27,30 @@ func groupArgument(g *episode.Episode) string {
 	return "--group " + shellescape.Quote(g.Name)
 }
 
-func groupsTool(g *episode.Episode, arguments string) string {
-	return "kafka-consumer-groups.sh --bootstrap-server BROKER:9092 " + groupArgument(g) + " " + arguments
+// connection is the flags that reach the group's brokers, with placeholders in capitals for what the evidence does not show.
+func connection(g *episode.Episode, configFlag string) string {
+	cluster := g.ClusterAccess()
+	flags := "--bootstrap-server " + shellescape.Quote(cmp.Or(strings.Join(cluster.Brokers, ","), "BROKER:9092"))
+	if !cluster.Secured {
+		return flags
+	}
+	path, inHome := strings.CutPrefix(cmp.Or(cluster.CommandConfig, "CLIENT_PROPERTIES"), "~/")
+	if inHome {
+		return flags + " " + configFlag + " ~/" + shellescape.Quote(path)
+	}
+	return flags + " " + configFlag + " " + shellescape.Quote(path)
 }
+
+// kafkaTool calls one of Kafka's admin tools, such as "topics".
+func kafkaTool(g *episode.Episode, name, arguments string) string {
+	return "kafka-" + name + ".sh " + connection(g, "--command-config") + " " + arguments
+}
+
+func groupsTool(g *episode.Episode, arguments string) string {
+	return kafkaTool(g, "consumer-groups", groupArgument(g)+" "+arguments)
+}
+
+func topicArgument(topic string) string { return shellescape.Quote(cmp.Or(topic, "TOPIC")) }
 
 // captureTime is long enough to see an evicted member come back or, where none was evicted, several commits of the slowest clients.
 func captureTime(g *episode.Episode) time.Duration {
@@ -40,18 +61,17 @@ func captureTime(g *episode.Episode) time.Duration {
 }
 
 func captureCommand(g *episode.Episode) string {
-	source := "--bootstrap-server BROKER:9092"
+	source := connection(g, "--command-config")
 	if g.Settings.Protocol == evidence.ProtocolZooKeeper {
-		source = "--zookeeper HOST:2181/CHROOT"
+		source = "--zookeeper " + cmp.Or(g.ClusterAccess().ZooKeeper, "HOST:2181/CHROOT")
 	}
 	return fmt.Sprintf("lagmortem ingest %s %s --duration %.0fm -o capture.zip", source, groupArgument(g), math.Ceil(captureTime(g).Minutes()))
 }
 
-// readCommand prints records without joining the group or committing.
-func readCommand(partition evidence.Partition, offset, count int64) string {
-	return fmt.Sprintf("kafka-console-consumer.sh --bootstrap-server BROKER:9092 --topic %s --partition %d --offset %d "+
-		"--max-messages %d --property print.offset=true",
-		shellescape.Quote(cmp.Or(partition.Topic, "TOPIC")), partition.Number, offset, count)
+// readCommand prints records without joining the group or committing. Its flags are those that all versions of the tool take.
+func readCommand(g *episode.Episode, partition evidence.Partition, offset, count int64) string {
+	return fmt.Sprintf("kafka-console-consumer.sh %s --topic %s --partition %d --offset %d --max-messages %d --property print.offset=true",
+		connection(g, "--consumer.config"), topicArgument(partition.Topic), partition.Number, offset, count)
 }
 
 // dryRunWarning goes with every moveCommand.
@@ -73,18 +93,17 @@ func moveCommand(g *episode.Episode, offsets map[evidence.Partition]int64) strin
 		groupsTool(g, "--reset-offsets --from-file lagmortem-offsets.csv --dry-run")
 }
 
-func describeTopic(topic string) string {
-	return "kafka-topics.sh --bootstrap-server BROKER:9092 --describe --topic " + shellescape.Quote(cmp.Or(topic, "TOPIC"))
+func describeTopic(g *episode.Episode, topic string) string {
+	return kafkaTool(g, "topics", "--describe --topic "+topicArgument(topic))
 }
 
 // aclCommand lists the literal and the prefixed ACLs that apply to the group and to a topic.
 func aclCommand(g *episode.Episode, topic string) string {
-	return "kafka-acls.sh --bootstrap-server BROKER:9092 --list " + groupArgument(g) +
-		" --topic " + shellescape.Quote(cmp.Or(topic, "TOPIC")) + " --resource-pattern-type match"
+	return kafkaTool(g, "acls", "--list "+groupArgument(g)+" --topic "+topicArgument(topic)+" --resource-pattern-type match")
 }
 
 // quotaCommand makes three calls, as the tool lists the quotas of clients, of users and of a user's clients apart.
-const (
-	describeQuotas = "kafka-configs.sh --bootstrap-server BROKER:9092 --describe --entity-type "
-	quotaCommand   = describeQuotas + "clients; " + describeQuotas + "users; " + describeQuotas + "users --entity-type clients"
-)
+func quotaCommand(g *episode.Episode) string {
+	describe := kafkaTool(g, "configs", "--describe --entity-type ")
+	return describe + "clients; " + describe + "users; " + describe + "users --entity-type clients"
+}

@@ -107,9 +107,9 @@ func alsoLoggedAs(g *episode.Episode, errors []*clientlog.Event, kinds ...eviden
 var endingWords = map[evidence.EventKind]string{
 	evidence.Closed:         "The consumer was closed right after the error, and its process went on without it.",
 	evidence.ProcessExited:  "The process exited with a failure right after the error.",
-	evidence.ProcessStarted: "Each time, the process was started anew after the error.",
-	evidence.ClientStarted:  "Each time, the consumer was started anew after the error.",
-	evidence.Subscribed:     "Each time, the consumer was started anew after the error.",
+	evidence.ProcessStarted: "Each time, the process was restarted after the error.",
+	evidence.ClientStarted:  "Each time, the consumer was restarted after the error.",
+	evidence.Subscribed:     "Each time, the consumer was restarted after the error.",
 }
 
 // frameWords is ", at orders.py:36", where the error says so.
@@ -131,10 +131,10 @@ func tookItsProcess(g *episode.Episode, death *clientlog.Event) bool {
 }
 
 func (f *Finding) adviseRestart(g *episode.Episode) {
-	if restart, special := g.Settings.Restart(g.Name); special {
+	if restart, special := g.Settings.Restart(g.Name, g.TroubledProcess().Host); special {
 		f.adviseCommand(diagnosis.Mitigate, restart.Text, restart.Command)
 	} else {
-		f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", human.List(f.Hosts))+".")
+		f.adviseRestartOf(g, f.Hosts, "", ".")
 	}
 }
 

@@ -31,7 +31,7 @@ var _ = register(Rule{
 	},
 	Harm:   causal.Standstill,
 	Brings: effects(holdsHandler),
-	Remedy: tuning.WontFix("threads in a lock cycle wait for ever. Restart the process, and fix the " +
+	Remedy: tuning.WontFix("threads in a lock cycle wait forever. Restart the process, and fix the " +
 		"order in which the locks are taken.").AtAnySpeed(),
 	Charts:  []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
 	Applies: func(p clients.Profile) bool { return p.MayBeOnJVM() || p.Runtime() == runtimes.Go },
@@ -91,7 +91,7 @@ func detectDeadlock(g *episode.Episode) Result {
 	default:
 		f.Summary += ". The dump does not show whether a consumer's thread is among them."
 	}
-	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", dump.Host)+"; nothing else frees the locks. Keep the thread dump.")
+	f.adviseRestartOf(g, merged(nil, dump.Host), "", "; nothing else frees the locks. Keep the thread dump.")
 	f.advise(diagnosis.Fix, "Take the locks"+prefixed(" around ", stacks.ShortFrame(f.Frame))+" in the same order everywhere, or with a timeout.")
 	return found(f)
 }
@@ -115,7 +115,7 @@ func cycleWords(lock stacks.Deadlock, names string) string {
 	if !lock.Inferred {
 		return "Threads " + names + " each wait for a lock that another of them holds."
 	}
-	return fmt.Sprintf("%s have waited for locks for at least %s, and no other goroutine is at work that could release one.",
+	return fmt.Sprintf("%s have waited for locks for at least %s, and no other goroutine is running that could release one.",
 		human.Capital(names), human.Duration(lock.Cycle[0].Waited.Value))
 }
 

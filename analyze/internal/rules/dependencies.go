@@ -3,7 +3,9 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -50,7 +52,7 @@ func waitWords(sampled []stacks.Stack) string {
 }
 
 // blockingQueries lists each session that waits for a lock, and the one that holds it.
-const blockingQueries = `psql -x -c "SELECT w.pid, w.query, b.pid AS blocker, b.state, now() - b.xact_start AS open_for, b.query ` +
+const blockingQueries = `psql -h DB_HOST -p DB_PORT -x -c "SELECT w.pid, w.query, b.pid AS blocker, b.state, now() - b.xact_start AS open_for, b.query ` +
 	`FROM pg_stat_activity w LEFT JOIN pg_stat_activity b ON b.pid = ANY(pg_blocking_pids(w.pid)) WHERE w.state = 'active'"`
 
 // lookInto says how to see, at the other end, why a call takes long. Each command only reads.
@@ -58,24 +60,38 @@ var lookInto = map[string]runtimes.Advice{
 	"PostgreSQL": {Text: "Find the query in PostgreSQL, and the session that blocks it, if one does.", Command: blockingQueries},
 	"MySQL": {
 		Text:    "Find the query in MySQL, and the session that blocks it, if one does.",
-		Command: `mysql -E -e 'SELECT * FROM sys.innodb_lock_waits; SHOW FULL PROCESSLIST'`,
+		Command: `mysql -h DB_HOST -P DB_PORT -E -e 'SELECT * FROM sys.innodb_lock_waits; SHOW FULL PROCESSLIST'`,
 	},
 	"MongoDB": {
 		Text:    "Find the operation in MongoDB; COLLSCAN in its plan means that an index is missing.",
-		Command: `mongosh --eval 'db.currentOp({active: true, secs_running: {$gte: 1}})'`,
+		Command: `mongosh --host DB_HOST --port DB_PORT --eval 'db.currentOp({active: true, secs_running: {$gte: 1}})'`,
 	},
-	"Redis": {Text: "See what keeps Redis busy, and which clients are blocked.", Command: "redis-cli SLOWLOG GET 10; redis-cli CLIENT LIST"},
+	"Redis": {
+		Text:    "See what keeps Redis busy, and which clients are blocked.",
+		Command: "redis-cli -h DB_HOST -p DB_PORT SLOWLOG GET 10; redis-cli -h DB_HOST -p DB_PORT CLIENT LIST",
+	},
 	"Elasticsearch": {
 		Text:    "See whether Elasticsearch queues or rejects writes.",
-		Command: `curl -s 'http://HOST:9200/_cat/thread_pool/write,search?v'`,
+		Command: `curl -s 'http://DB_HOST:DB_PORT/_cat/thread_pool/write,search?v'`,
 	},
+}
+
+// plainAddress needs no quoting.
+var plainAddress = regexp.MustCompile(`^(\w[\w.-]*):(\d+)$`)
+
+// adviseQuery fills in the server's address, where an error gave it.
+func (f *Finding) adviseQuery(kind diagnosis.ActionKind, advice runtimes.Advice, server evidence.Dependency) {
+	if address := plainAddress.FindStringSubmatch(server.Address); address != nil {
+		advice.Command = strings.NewReplacer("DB_HOST", address[1], "DB_PORT", address[2]).Replace(advice.Command)
+	}
+	f.adviseCommand(kind, advice.Text+" This only reads.", advice.Command)
 }
 
 // adviseLookingInto gives the first step for a call that is slow or hangs.
 func (f *Finding) adviseLookingInto(kind diagnosis.ActionKind) {
 	caller := cmp.Or(stacks.ShortFrame(f.Frame), "the handler")
 	if advice, known := lookInto[f.WaitsOn.Name]; known && f.WaitsOn.Kind != evidence.OnConnectionPool {
-		f.adviseCommand(kind, advice.Text+" This only reads.", advice.Command)
+		f.adviseQuery(kind, advice, f.WaitsOn)
 		return
 	}
 	switch f.WaitsOn.Kind {

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
@@ -27,9 +29,22 @@ func detectDeploy(g *episode.Episode) Result {
 		delay, began := troubleAfter(g, r.Event, r.Until, func(kill *workloads.Event) bool { return g.Pods.Made(r, kill) })
 		if began {
 			f := changeFinding(r.Event, "A rollout of "+r.Workload+" begins", "A rollout of "+r.Workload+r.Images()+" began", delay)
-			f.advise(diagnosis.Investigate, "See what the rollout of "+r.Workload+" changed. If that can explain the verdict, roll it back.")
+			f.adviseRollback(g, r)
 			return found(f)
 		}
 	}
 	return cannotTell()
+}
+
+// adviseRollback gives a command only for the latest rollout, as that is the one which kubectl undoes.
+func (f *Finding) adviseRollback(g *episode.Episode, r *workloads.Rollout) {
+	if isPast(g) || r != g.Pods.Rollouts[len(g.Pods.Rollouts)-1] {
+		f.advise(diagnosis.Investigate, "See what the rollout of "+r.Workload+" changed.")
+		return
+	}
+	command := ""
+	if kind := g.Pods.KindOf(r); kind != "" {
+		command = kubectl("rollout undo", r.Namespace) + " " + shellescape.Quote(kind+"/"+r.Workload)
+	}
+	f.adviseCommand(diagnosis.Mitigate, "Roll back "+r.Workload+", if what its rollout changed can explain the verdict.", command)
 }

@@ -109,7 +109,7 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	}
 	fault := faultOf(same[0].Reason)
 	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
-		who+" failed in "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
+		who+" failed on "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
 	if same[0].Reason != evidence.RateLimited { // a limit lets most calls pass, and makes the handler wait for the rest
 		f.weighAgainstWork(g, errors, lagging)
 	}
@@ -120,7 +120,7 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
 	if skipped := g.EventsOf(evidence.RecordSkipped); !inHandler {
-		f.advise(diagnosis.Investigate, "See whether the handler needs what fails here"+inBrackets(detail)+". If it does, mend that first.")
+		f.advise(diagnosis.Mitigate, "If the handler needs what fails here"+inBrackets(detail)+", restore that first.")
 	} else if len(skipped) > 0 {
 		f.claim(showsImpact, "Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)
 		f.advise(diagnosis.Mitigate, mend+" Stop the consumers until then: they are skipping records that are not at fault.")

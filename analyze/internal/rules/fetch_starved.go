@@ -37,8 +37,9 @@ var _ = register(Rule{
 	Shows:  effects(starvesFetches),
 	Remedy: tuning.NotThePollSettings("the members wait for data that arrives too slowly. Look at the network " +
 		"and at quotas."),
-	Charts: []charts.ID{charts.Network, charts.Threads},
-	Detect: detectFetchStarved,
+	Charts:  []charts.ID{charts.Network, charts.Threads},
+	Stopgap: Stopgap{Text: "Move the consumer to a host with a good link to the brokers, or add consumers on such hosts."},
+	Detect:  detectFetchStarved,
 })
 
 const (

@@ -99,17 +99,17 @@ func gcDropsMember(g *episode.Episode, gc resources.GC, pause resources.Pause, d
 	f := gcFinding(gc)
 	f.Step = "The JVM stops for " + human.Duration(pause.Duration) + " to collect garbage"
 	f.addEvents([]*clientlog.Event{drop})
-	f.claim(proves, fmt.Sprintf("The JVM stood still for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
+	f.claim(proves, fmt.Sprintf("The JVM was paused for %s%s.", human.Duration(pause.Duration), at(pause.Span.From)), pause.Quote)
 	if pause.Span.Known() && !drop.At.IsZero() {
-		f.claim(supports, "The member lost its place in the group"+at(drop.At)+".", drop.Quote())
+		f.claim(supports, "The member was removed from the group"+at(drop.At)+".", drop.Quote())
 	} else {
-		f.claim(showsImpact, "The member lost its place in the group"+at(drop.At)+
+		f.claim(showsImpact, "The member was removed from the group"+at(drop.At)+
 			". The two can't be lined up, as one of the sources has no time of day.", drop.Quote())
 	}
 	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
-	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it lost its place in the group.",
+	f.Summary = fmt.Sprintf("A garbage collection froze the consumer%s for %s, so it was removed from the group.",
 		prefixed(" on ", gc.Host), human.Duration(pause.Duration))
-	f.adviseOnGC(gc)
+	f.adviseOnGC(g, gc)
 	return found(f)
 }
 
@@ -142,15 +142,15 @@ func gcTakesTime(g *episode.Episode, gc resources.GC) Result {
 	f.claimLag(g, ownedOn(g.Lagging, gc.Host))
 	f.Summary = fmt.Sprintf("The JVM%s spends %s of its time collecting garbage, and no record is handled meanwhile.",
 		prefixed(" on ", gc.Host), share)
-	f.adviseOnGC(gc)
+	f.adviseOnGC(g, gc)
 	return found(f)
 }
 
-func (f *Finding) adviseOnGC(gc resources.GC) {
+func (f *Finding) adviseOnGC(g *episode.Episode, gc resources.GC) {
 	if gc.HeapFull {
 		f.claim(supports, "Full collections no longer free the heap.", gc.Quote)
 	}
 	f.advise(diagnosis.Mitigate, "Restart the process"+prefixed(" on ", gc.Host)+" with a larger heap (-Xmx).")
 	f.adviseCommand(diagnosis.Fix, "Find what fills the heap, or move to a collector with short pauses. This command pauses the JVM once.",
-		runtimes.HeapHistogramCommand)
+		runIn(g.ProcessOn(gc.Host), runtimes.HeapHistogram))
 }

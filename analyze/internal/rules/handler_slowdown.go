@@ -32,12 +32,13 @@ var _ = register(Rule{
 		Do:         "Look at what the handler waits on, and what changed there. More consumers add load to it.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned, diagnosis.Stalled),
 	},
-	Harm:   causal.FallsBehind,
-	Brings: effects(overloadsMember, stopsCommits),
-	Shows:  effects(slowsHandler),
-	Remedy: tuning.NotThePollSettings("they add no throughput. Make the slow call as fast as it was.").ByCapacity(),
-	Charts: []charts.ID{charts.Threads},
-	Detect: detectHandlerSlowdown,
+	Harm:    causal.FallsBehind,
+	Brings:  effects(overloadsMember, stopsCommits),
+	Shows:   effects(slowsHandler),
+	Remedy:  tuning.NotThePollSettings("they add no throughput. Make the slow call as fast as it was.").ByCapacity(),
+	Charts:  []charts.ID{charts.Threads},
+	Stopgap: Stopgap{Text: "Undo the latest change to the handler, or to what it calls."},
+	Detect:  detectHandlerSlowdown,
 })
 
 const (

@@ -57,7 +57,7 @@ func Calm(g *episode.Episode) *Finding {
 		reasons = append(reasons, reason)
 	}
 	if g.Redeployed() {
-		reasons = append(reasons, "Its members were replaced in good order, as in a rolling deploy.")
+		reasons = append(reasons, "Its members were replaced cleanly, as in a rolling deploy.")
 	}
 	for _, topic := range g.UnreadTopics {
 		reasons = append(reasons, f.claimUnread(g, topic))
@@ -96,7 +96,7 @@ func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 		}
 	}
 	if len(g.Lag) < 2 {
-		f.claim(bearing, "The lag is "+human.Count(backlog, "record")+" in all, in a single view of the group.", quotes...)
+		f.claim(bearing, "The lag is "+human.Count(backlog, "record")+" in all, in a single sample.", quotes...)
 	} else {
 		first, last := g.Lag[0], g.Lag[len(g.Lag)-1]
 		text := fmt.Sprintf("Over %s the lag went from %s to %s",

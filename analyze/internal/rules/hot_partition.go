@@ -29,11 +29,12 @@ var _ = register(Rule{
 
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Harm:   causal.FallsBehind,
-	Brings: effects(overloadsMember),
-	Remedy: tuning.NotThePollSettings("one partition gets more than its owner can handle. Spread the keys.").ByCapacity(),
-	Charts: []charts.ID{charts.EachPartition},
-	Detect: detectHotPartition,
+	Harm:    causal.FallsBehind,
+	Brings:  effects(overloadsMember),
+	Remedy:  tuning.NotThePollSettings("one partition gets more than its owner can handle. Spread the keys.").ByCapacity(),
+	Charts:  []charts.ID{charts.EachPartition},
+	Stopgap: Stopgap{Text: "Slow down the producer that floods the partition. More consumers can't share one partition's backlog."},
+	Detect:  detectHotPartition,
 })
 
 const (
@@ -62,7 +63,7 @@ func detectHotPartition(g *episode.Episode) Result {
 	f := &Finding{Step: "The keys send most records to " + trackNames(hot)}
 	f.timeAsStanding(g, hot)
 	f.addTracks(hot)
-	comparison := fmt.Sprintf("%s gets %s, against %s for its topic's usual partition",
+	comparison := fmt.Sprintf("%s gets %s, against %s for its topic's median partition",
 		track, human.Rate(rate(track)), human.Rate(usual[track.Topic].Value))
 	f.claim(proves, comparison+".", track.Last.Quote())
 	f.claimGrowth(showsImpact, g, hot)
@@ -73,7 +74,7 @@ func detectHotPartition(g *episode.Episode) Result {
 	f.claimHotFrame(supports, lists.Filter(g.ThreadsOf(hot), func(t *stacks.Thread) bool { return t.Consumer != nil }))
 	f.Summary = "The traffic is skewed: " + comparison + ", which is more than one consumer can handle. More consumers will not help."
 	f.adviseCommand(diagnosis.Investigate, "Find the key that dominates "+track.String()+". This only reads.",
-		readCommand(track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), keySample))+
+		readCommand(g, track.Partition, track.Last.Committed.Value, min(max(track.Last.Lag.Value, 1), keySample))+
 			" --property print.key=true --property print.value=false")
 	f.advise(diagnosis.Fix, "Spread that key at the producer, or handle the partition's records in parallel where their order allows.")
 	return found(f)

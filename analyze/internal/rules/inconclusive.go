@@ -75,7 +75,7 @@ func (f *Finding) claimLoggedSigns(g *episode.Episode) string {
 		return "Records that fail are skipped after their retries. That loses them, but nothing shows that they hold the group up."
 	case len(failed) > 0:
 		f.claim(showsImpact, "A commit failed "+timesBetween(failed)+".", ends(failed)...)
-		return "A commit failed because the member had lost its place in the group. " +
+		return "A commit failed because the member had been removed from the group. " +
 			"The exception's text blames the poll interval whatever happened, and nothing else here shows why."
 	case len(errors) > 0 && len(g.Tracks) == 0:
 		return "The application logs errors, but nothing shows that they hold the group up."

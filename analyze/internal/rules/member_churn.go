@@ -35,8 +35,9 @@ var _ = register(Rule{
 	Shows:  effects(rebalances),
 	Remedy: tuning.NotThePollSettings("members keep coming and going. Stop the restarts, and give each " +
 		"instance an id of its own."),
-	Charts: []charts.ID{charts.Members, charts.Restarts},
-	Detect: detectMemberChurn,
+	Charts:  []charts.ID{charts.Members, charts.Restarts},
+	Stopgap: Stopgap{Text: "Pause rollouts and autoscaling, and stop any member that keeps restarting. The others then keep their partitions."},
+	Detect:  detectMemberChurn,
 })
 
 // rebalanceStorm is more rebalances than any start or deploy of a group brings.
@@ -77,10 +78,10 @@ func detectMemberChurn(g *episode.Episode) Result {
 				"Commits stood still for most of the time, and members that only restart get some work done in between.")
 		}
 	case logCovers(g) && len(g.Evictions)+g.Rebalances() == 0:
-		return ruledOut("The log shows no rebalance around the episode.")
+		return ruledOut("The log shows no rebalance around the incident.")
 	case logCovers(g) && len(g.Evictions) == 0:
 		return ruledOut("The log shows " + human.Count(g.Rebalances(), "rebalance") +
-			" around the episode, which a start or a deploy explains.")
+			" around the incident, which a start or a deploy explains.")
 	default:
 		return cannotTell(needLog)
 	}
@@ -121,8 +122,9 @@ func (f *Finding) blameInstanceID(g *episode.Episode, fenced []*clientlog.Event)
 	f.Timing = errorTiming(g, fenced)
 	f.claim(proves, "A member was fenced "+timesBetween(fenced)+", as another process joined with its instance id.",
 		ends(fenced)...)
-	f.Summary = "Two processes use the same group.instance.id" + inBrackets(id) + ", so each throws the other out of the group."
-	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, and stop the duplicate.")
+	f.Summary = "Two processes use the same group.instance.id" + inBrackets(id) + ", so each fences the other."
+	f.advise(diagnosis.Mitigate, "Stop one of the processes that share a group.instance.id.")
+	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, such as its pod's or host's name.")
 }
 
 func (f *Finding) blameRestarts(c *clientlog.Consumer) {

@@ -88,7 +88,7 @@ var (
 			if !g.Settings.OnJVM() {
 				return captureCommand(g) + " /path/to/application/logs"
 			}
-			return captureCommand(g) + " --pid PID /path/to/application/logs"
+			return captureCommand(g) + " --pid " + pidOf(g.TroubledProcess()) + " /path/to/application/logs"
 		},
 		Met: func(g *episode.Episode) bool {
 			noSuspect := len(g.Evictions) == 0 && len(g.Still) == 0
@@ -115,8 +115,8 @@ var (
 	}
 	needDumps = Need{
 		Fleeting: true,
-		Evidence: func(g *episode.Episode) string { return g.Settings.Runtime().Dump.Text },
-		Command:  func(g *episode.Episode) string { return g.Settings.Runtime().Dump.Command },
+		Evidence: func(g *episode.Episode) string { return onTroubledHost(g.Settings.Runtime().Dump.Text)(g) },
+		Command:  func(g *episode.Episode) string { return runIn(g.TroubledProcess(), g.Settings.Runtime().Dump) },
 		Met: func(g *episode.Episode) bool {
 			taken := onTroubledHosts(g, g.Dumps, func(d *evidence.ThreadDump) string { return d.Host })
 			return len(taken) >= 2 || processesAreGone(g)
@@ -125,16 +125,18 @@ var (
 	needGC = Need{
 		Fleeting: true,
 		Specific: true,
-		Evidence: fixed("GC figures"),
-		Command:  fixed(runtimes.GCCommand),
+		Evidence: onTroubledHost("GC figures"),
+		Command:  inTroubledProcess(runtimes.GCFigures),
 		Met:      func(g *episode.Episode) bool { return len(troubledGC(g)) > 0 || !g.Settings.OnJVM() },
 	}
 	needCPU = Need{
 		Fleeting: true,
 		Specific: true,
-		Evidence: fixed("CPU figures"),
-		Command:  fixed("top -b -d 5 -n 6 > top.txt; cat /sys/fs/cgroup/cpu.stat > cpu.stat"),
-		Met:      func(g *episode.Episode) bool { return len(troubledCPU(g)) > 0 },
+		Evidence: onTroubledHost("CPU figures"),
+		Command: inTroubledProcess(
+			runtimes.Advice{Command: "top -b -d 5 -n 6", SaveAs: "top.txt"},
+			runtimes.Advice{Command: "(cat /sys/fs/cgroup/cpu.stat || cat /sys/fs/cgroup/cpu/cpu.stat) 2>/dev/null", SaveAs: "cpu.stat"}),
+		Met: func(g *episode.Episode) bool { return len(troubledCPU(g)) > 0 },
 	}
 	needNetwork = Need{
 		Fleeting: true,
@@ -152,7 +154,7 @@ var (
 	needLeaders = Need{
 		Specific: true,
 		Evidence: fixed("the partitions' leaders"),
-		Command:  func(g *episode.Episode) string { return describeTopic(worst(g, g.Losing).Topic) },
+		Command:  func(g *episode.Episode) string { return describeTopic(g, worst(g, g.Losing).Topic) },
 		// A slow broker holds up a part of the partitions, and leaves their owners waiting in poll.
 		Met: func(g *episode.Episode) bool {
 			return len(g.Losing) == 0 || len(g.Losing) == len(g.Tracks) || keptBusy(g)
@@ -161,7 +163,7 @@ var (
 	needQuotas = Need{
 		Specific: true,
 		Evidence: fixed("the broker's quotas for clients and users"),
-		Command:  fixed(quotaCommand),
+		Command:  quotaCommand,
 		Met: func(g *episode.Episode) bool {
 			// A quota slows a member that waits in poll, and stops none.
 			return len(g.Losing) == 0 || len(g.Threads) > 0 && !g.Starved(g.Lagging)

@@ -83,7 +83,7 @@ func detectNoConsumers(g *episode.Episode) Result {
 	}
 	if !f.claimOrderlyCloses(g) {
 		f.Unknown = "Why they left is not shown."
-		f.advise(diagnosis.Investigate, "See whether the consumer processes are up. If they are, take thread dumps before you restart them.")
+		f.advise(diagnosis.Mitigate, "Start the consumers if they are down. If they are up, take thread dumps and then restart them.")
 	}
 	return found(f)
 }
@@ -108,7 +108,7 @@ func (f *Finding) claimOrderlyCloses(g *episode.Episode) bool {
 	}
 	f.is(causal.Exact)
 	f.claim(supports, "A consumer was closed "+timesBetween(closes)+", with no error before, and not started again.", ends(closes)...)
-	f.Summary += " The consumers whose logs were read were shut down in good order" + at(closes[len(closes)-1].At) + "."
+	f.Summary += " The consumers whose logs were read were shut down cleanly" + at(closes[len(closes)-1].At) + "."
 	f.advise(diagnosis.Mitigate, "Start the consumers, and find out what stopped them: a deploy, a scale-down or a person.")
 	return true
 }

@@ -28,11 +28,12 @@ var _ = register(Rule{
 			"or the client logs that its offset was out of range. With no reset policy it then fails, and skips nothing.",
 		Do: "Find out who or what moved it. If the jump was not meant, stop the group and put the offset back.",
 	},
-	Harm:   causal.PositionLost,
-	Brings: effects(growsLag, stopsCommits, emptiesGroup),
-	Shows:  effects(movesPosition),
-	Remedy: tuning.NotThePollSettings("the group's position jumped. Find out what moved it."),
-	Detect: detectOffsetReset,
+	Harm:    causal.PositionLost,
+	Brings:  effects(growsLag, stopsCommits, emptiesGroup),
+	Shows:   effects(movesPosition),
+	Remedy:  tuning.NotThePollSettings("the group's position jumped. Find out what moved it."),
+	Stopgap: Stopgap{Text: "If the jump was not meant, stop the group before it reads on."},
+	Detect:  detectOffsetReset,
 })
 
 // outOfRange returns the episode's offsets that were gone, apart from transaction markers.
@@ -81,14 +82,14 @@ func detectOffsetReset(g *episode.Episode) Result {
 		f.claim(provesIf(g.HasOffsetSeries()), fmt.Sprintf("The committed offset of %s is %d, and its log ends at %d.",
 			beyond[0], last.Committed.Value, last.HighWatermark.Value), last.Quote())
 		f.Summary = "The committed offset on " + trackNames(beyond) + " lies past the end of the log, as after a topic is " +
-			"created anew or truncated. The lag shown is not real, and records may be skipped."
+			"recreated or truncated. The lag shown is not real, and records may be skipped."
 	case g.HasOffsetSeries():
 		return ruledOut("No committed offset jumped.")
 	default:
 		return cannotTell(needOffsets)
 	}
 	f.advise(diagnosis.Investigate, "Find out what moved the offset: a --reset-offsets run, a seek in the code, retention, "+
-		"or a topic that was created anew.")
+		"or a topic that was recreated.")
 	return found(f)
 }
 
@@ -120,7 +121,7 @@ func failsOutOfRange(g *episode.Episode, gone []*clientlog.Event) *Finding {
 			groupsTool(g, "--reset-offsets --topic "+shellescape.Quote(target)+" --to-earliest --dry-run"))
 	}
 	f.advise(diagnosis.Fix, "Find out why the offset is gone: retention that is shorter than the consumer's downtime, "+
-		"or a topic that was created anew. Have the missing records sent again from their source.")
+		"or a topic that was recreated. Have the missing records sent again from their source.")
 	return f
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
@@ -36,7 +34,8 @@ var _ = register(Rule{
 	Brings: effects(blocksPartition),
 	Remedy: tuning.WontFix("a read_committed consumer can't pass an open transaction. End it at the " +
 		"producer.").AtAnySpeed(),
-	Detect: detectOpenTransaction,
+	Stopgap: Stopgap{Text: "If a producer holds a transaction open, have it commit or abort, or restart it."},
+	Detect:  detectOpenTransaction,
 })
 
 func detectOpenTransaction(g *episode.Episode) Result {
@@ -86,7 +85,7 @@ func detectOpenTransaction(g *episode.Episode) Result {
 	f.Summary = fmt.Sprintf("A producer's transaction has been left open at offset %d of %s, "+
 		"and a read_committed consumer may not read past it. The consumers are not at fault.",
 		point.Detail().LastStable.Value, track)
-	f.adviseFindingProducer(track)
+	f.adviseFindingProducer(g, track)
 	f.advise(diagnosis.Mitigate, "Have that producer commit or abort, or restart it, which aborts the transaction.")
 	f.advise(diagnosis.Prevent, "Lower the producer's transaction.timeout.ms.")
 	return found(f)
@@ -100,15 +99,14 @@ func unstableOffsets(g *episode.Episode, events []*clientlog.Event) Result {
 	f.claim(supports, "The client was told that its offsets are still part of a transaction "+timesBetween(events)+".", ends(events)...)
 	f.Summary = "The consumer can't start" + prefixed(" on ", partitionNames(f.Partitions)) +
 		", as its last commit is part of a transaction that is still open."
-	f.adviseCommand(diagnosis.Investigate, "Find the open transaction, and have its producer finish or abort it.",
-		"kafka-transactions.sh --bootstrap-server BROKER:9092 list")
+	f.adviseCommand(diagnosis.Mitigate, "Find the open transaction, and have its producer commit or abort it.",
+		kafkaTool(g, "transactions", "list"))
 	return found(f)
 }
 
-func (f *Finding) adviseFindingProducer(track *lag.Track) {
+func (f *Finding) adviseFindingProducer(g *episode.Episode, track *lag.Track) {
 	f.adviseCommand(diagnosis.Investigate, "Find the producer that holds the transaction.",
-		fmt.Sprintf("kafka-transactions.sh --bootstrap-server BROKER:9092 describe-producers --topic %s --partition %d",
-			shellescape.Quote(track.Topic), track.Number))
+		kafkaTool(g, "transactions", fmt.Sprintf("describe-producers --topic %s --partition %d", topicArgument(track.Topic), track.Number)))
 }
 
 // waitsOnSome reports whether members wait in poll, and get records from some of their partitions and none from others.
@@ -128,6 +126,6 @@ func transactionSuspected(g *episode.Episode, isolation cite.Quote) *Finding {
 	f.claimStill(showsImpact, g, g.Frozen)
 	f.Summary = "A read_committed consumer polls and gets nothing from " + trackNames(g.Frozen) + ", as it would behind an open transaction."
 	f.Unknown = "The last stable offset, which would prove it, is not shown."
-	f.adviseFindingProducer(worst(g, g.Frozen))
+	f.adviseFindingProducer(g, worst(g, g.Frozen))
 	return f
 }

@@ -76,7 +76,7 @@ func detectOutOfMemory(g *episode.Episode) Result {
 		prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) + "."
 	runtime := g.Settings.Runtime()
 	f.advise(diagnosis.Mitigate, runtime.MoreMemory.Text)
-	f.adviseCommand(diagnosis.Fix, runtime.FindLeak.Text, runtime.FindLeak.Command)
+	f.adviseCommand(diagnosis.Fix, runtime.FindLeak.Text, runIn(g.TroubledProcess(), runtime.FindLeak))
 	f.advise(diagnosis.Prevent, runtime.ExitOnShortage.Text)
 	return found(f)
 }

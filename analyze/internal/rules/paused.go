@@ -48,7 +48,7 @@ func detectPaused(g *episode.Episode) Result {
 	case commitsMove(g):
 		return ruledOut(offsetsMove)
 	case len(handlerStacksOf(g, lagging)) > len(stacks.Idle(stacks.Of(pollers)))/2:
-		return ruledOut("The handler is at work in the thread dumps.")
+		return ruledOut("The handler is running in the thread dumps.")
 	case len(pauses) == 0 || evicted:
 		return cannotTell(needDumps, needLog)
 	}
@@ -72,7 +72,7 @@ func detectPaused(g *episode.Episode) Result {
 	if idle {
 		f.Settled = true
 		_, quote := waitingInPoll(pollers)
-		f.claim(supports, "It still polls, and no worker is at work that it could be waiting for.", quote)
+		f.claim(supports, "It still polls, and no worker is running that it could be waiting for.", quote)
 	} else if !last.At.IsZero() {
 		f.Unknown = "Whether its workers are done or hang is not shown."
 		f.is(causal.General)

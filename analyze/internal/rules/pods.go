@@ -125,22 +125,15 @@ func (f *Finding) claimRestarts(g *episode.Episode, k kills) {
 		return after.Known() && after.Holds(e.At) && (e.Pod == "" || slices.Contains(k.pods, e.Pod))
 	})
 	if len(starts) > 0 {
-		f.claim(supports, "The log shows a consumer start anew "+timesBetween(starts)+".", ends(starts)...)
+		f.claim(supports, "The log shows a consumer restart "+timesBetween(starts)+".", ends(starts)...)
 	}
 	f.claimLag(g, g.Lagging)
 }
 
 // adviseLastLog points to the log of the container that was killed last.
 func (f *Finding) adviseLastLog(k kills) {
-	command := "kubectl logs --previous"
-	if k.last.Namespace != "" {
-		command += " --namespace=" + shellescape.Quote(k.last.Namespace)
-	}
-	if k.last.Container != "" {
-		command += " --container=" + shellescape.Quote(k.last.Container)
-	}
 	f.adviseCommand(diagnosis.Investigate, "See what the container was doing when it was killed.",
-		command+" -- "+shellescape.Quote(k.last.Pod))
+		kubectl("logs --previous", k.last.Namespace)+containerFlag(k.last.Container)+" -- "+shellescape.Quote(k.last.Pod))
 }
 
 // settling is how long after a change the trouble that it brings has shown itself: pods start, join and get their first records.

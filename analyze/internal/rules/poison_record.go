@@ -35,7 +35,8 @@ var _ = register(Rule{
 	Shows:  effects(failsRecords),
 	Remedy: tuning.WontFix("the same record fails at any batch size. Limit the retries, and send it " +
 		"to a dead-letter topic.").AtAnySpeed(),
-	Detect: detectPoisonRecord,
+	Stopgap: Stopgap{Text: "Find the record in the error, and filter it out or send it to a dead-letter topic. Then restart the consumers."},
+	Detect:  detectPoisonRecord,
 })
 
 // detectPoisonRecord tries each way in which such a record shows, those that say the most about it first.
@@ -96,7 +97,7 @@ func committedDuring(g *episode.Episode, span timespan.Span, suspects []evidence
 
 func (f *Finding) claimOthersPass(passing []*lag.Track) {
 	if len(passing) > 0 {
-		f.claim(supports, "Meanwhile the group got on with "+trackNames(passing)+".", passing[0].Last.Quote())
+		f.claim(supports, "Meanwhile the group kept committing on "+trackNames(passing)+".", passing[0].Last.Quote())
 	}
 }
 

@@ -89,7 +89,7 @@ func recordRetried(g *episode.Episode) *Finding {
 	if proved && isOngoing(g) && !record.onlySought() {
 		f.adviseSkipping(g, record)
 	} else {
-		f.adviseLooking(diagnosis.Investigate, record)
+		f.adviseLooking(g, diagnosis.Investigate, record)
 	}
 	f.adviseOnPoison()
 	return f
@@ -239,12 +239,12 @@ func (f *Finding) claimOtherBlocked(others []retried) {
 	f.Summary += " A record holds up " + human.Count(len(others), "other partition") + " too."
 }
 
-func (f *Finding) adviseLooking(kind diagnosis.ActionKind, r retried) {
-	f.adviseCommand(kind, "Look at "+r.String()+". This only reads.", readCommand(r.partition, r.offset, 1))
+func (f *Finding) adviseLooking(g *episode.Episode, kind diagnosis.ActionKind, r retried) {
+	f.adviseCommand(kind, "Look at "+r.String()+". This only reads.", readCommand(g, r.partition, r.offset, 1))
 }
 
 func (f *Finding) adviseSkipping(g *episode.Episode, r retried) {
-	f.adviseLooking(diagnosis.Mitigate, r) // so that it comes before the step that loses the record
+	f.adviseLooking(g, diagnosis.Mitigate, r) // so that it comes before the step that loses the record
 	loses := "that record"
 	if track := g.Track(r.partition); track != nil && track.Last.Committed.Known && track.Last.Committed.Value < r.offset {
 		loses = fmt.Sprintf("it and any of the %s before it that were not yet handled",

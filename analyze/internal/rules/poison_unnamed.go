@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
@@ -214,14 +213,14 @@ func (f *Finding) claimPlace(g *episode.Episode, place recordPlace) {
 	f.addPartitions(lag.Partitions(place.suspects)...)
 	f.claimStill(supports, g, place.suspects)
 	f.claimOthersPass(place.passing)
-	for _, t := range lists.First(place.suspects, mostSuspects) {
+	for i, t := range lists.First(place.suspects, mostSuspects) {
 		f.outlast(g, t)
 		from := t.Last.Committed.Value
 		count := max(cmp.Or(place.end(t).Value, t.Last.HighWatermark.Value)-from, 1)
 		if !place.end(t).Known {
 			count = min(count, g.Settings.PollRecords.Value)
 		}
-		f.adviseCommand(diagnosis.Investigate, fmt.Sprintf("Look for the record among the first %s of %s. This only reads.",
-			human.Count(count, "uncommitted record"), t), readCommand(t.Partition, from, count))
+		f.adviseFindingRecord(i == 0, fmt.Sprintf("among the first %s of %s", human.Count(count, "uncommitted record"), t),
+			readCommand(g, t.Partition, from, count))
 	}
 }

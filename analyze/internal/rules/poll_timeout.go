@@ -34,6 +34,7 @@ var _ = register(Rule{
 	Remedy:  tuning.Remedy{Change: tuning.SizeBatchIfSlow},
 	Charts:  []charts.ID{charts.SlowBatches, charts.Members, charts.Threads},
 	Applies: clients.Profile.HasPollLimit,
+	Stopgap: Stopgap{Text: "Restart any consumer that has not rejoined, which frees a handler that hangs.", AfterDumps: true},
 	Detect:  detectPollTimeout,
 })
 

@@ -26,7 +26,7 @@ var _ = register(Rule{
 			"given back. The handler waits for one, or times out. The database behind the pool is up.",
 		How: "The pool's own timeout in the log, or dumps with the handler in the pool's wait. The dumps also show who holds the " +
 			"connections. If the handlers themselves do, and hang, the cause is stuck-handler.",
-		Do:         "End or limit what holds the connections, or mend the leak. Then give the consumers a pool of their own.",
+		Do:         "End or limit what holds the connections, or fix the leak. Then give the consumers a pool of their own.",
 		GivesWayTo: causes(diagnosis.DownstreamFailure, diagnosis.StuckHandler),
 	},
 	Brings: effects(failsRecords, holdsHandler, slowsHandler, stopsConsumer),
@@ -119,11 +119,11 @@ func (f *Finding) blameHolders(g *episode.Episode, holders []stacks.Stack, dumpe
 		f.Summary += " The connections are held by " + human.Count(len(most), "other thread") + " in " + most[0].Path() + ". The database is up."
 		f.advise(diagnosis.Mitigate, "Stop or limit the work in "+most[0].Path()+", which holds the pool. Skip no record: none is at fault.")
 		if advice, known := lookInto[most[0].WaitsOn().Name]; known {
-			f.adviseCommand(diagnosis.Investigate, advice.Text+" This only reads.", advice.Command)
+			f.adviseQuery(diagnosis.Investigate, advice, most[0].WaitsOn())
 		}
 	case dumped || len(g.Dumps) > 0:
 		f.Summary += " No thread is seen to use one, so they may have been taken and never given back."
-		f.advise(diagnosis.Mitigate, "Restart the process, which frees leaked connections for a while. Skip no record: none is at fault.")
+		f.adviseRestartOf(g, f.Hosts, "", ", which frees leaked connections for a while. Skip no record: none is at fault.")
 		f.advise(diagnosis.Fix, "Find the path, often an error's, on which a connection, a transaction or a result is not closed.")
 	default:
 		f.Unknown = "Who holds the connections is not shown."

@@ -38,7 +38,7 @@ func detectProbeKilled(g *episode.Episode) Result {
 	k, exist := killsOf(g, evidence.LivenessKilled, evidence.StartupKilled)
 	if !exist {
 		if g.Window().Known() && g.Pods.NeverRestarted(g.Window().From) {
-			return ruledOut("The pods that are shown were there before the episode, and have never restarted.")
+			return ruledOut("The pods that are shown were there before the incident, and have never restarted.")
 		}
 		return cannotTell(needPods)
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
 	"github.com/lagmortem/lagmortem/analyze/internal/charts"
@@ -96,7 +94,7 @@ func detectProducerBlocked(g *episode.Episode) Result {
 		prefixed(". It lacks ", brokers) + ". The records that it reads are not at fault."
 	f.adviseCommand(diagnosis.Mitigate, "Bring back "+cmp.Or(brokers, "the broker that "+topic+" lacks")+
 		"; the consumers then go on by themselves. This shows the topic's leaders and in-sync replicas.",
-		"kafka-topics.sh --bootstrap-server BROKER:9092 --describe --topic "+shellescape.Quote(cmp.Or(f.WaitsOn.Name, "TOPIC")))
+		describeTopic(g, f.WaitsOn.Name))
 	f.advise(diagnosis.Prevent, "Keep the output topic's replication factor above its min.insync.replicas, and alert on partitions under it.")
 	return found(f)
 }

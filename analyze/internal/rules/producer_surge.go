@@ -22,7 +22,7 @@ var _ = register(Rule{
 		Cause: diagnosis.ProducerSurge,
 		Title: "The producers sped up",
 		What:  "The produce rate rose before the trouble began. It is a trigger and never the verdict: it brings out a limit that was already there.",
-		How:   "The high watermarks advance at least twice as fast as they did before the episode.",
+		How:   "The high watermarks advance at least twice as fast as they did before the incident.",
 		Do:    "Find out whether the new rate is here to stay, and size the group for the peak.",
 	},
 	Nature: causal.Trigger,

@@ -34,7 +34,8 @@ var _ = register(Rule{
 	Shows:  effects(agesBacklog),
 	Remedy: tuning.NotThePollSettings("the broker deletes records before they are read. Raise the topic's " +
 		"retention while the group catches up."),
-	Detect: detectRetentionLoss,
+	Stopgap: Stopgap{Text: "Raise the topic's retention, so that no more records are lost."},
+	Detect:  detectRetentionLoss,
 })
 
 func detectRetentionLoss(g *episode.Episode) Result {
@@ -71,7 +72,7 @@ func detectRetentionLoss(g *episode.Episode) Result {
 	}
 	f.Summary = fmt.Sprintf("%s of %s will never be read: the backlog outlived the topic's retention.",
 		human.Count(f.Lost.Value, "record"), cmp.Or(partitionNames(f.Partitions), "the topic"))
-	f.adviseOnRetention()
+	f.adviseOnRetention(g)
 	f.advise(diagnosis.Fix, "Have the lost records sent again from their source, if it still has them.")
 	return found(f)
 }
@@ -83,7 +84,7 @@ func detectRetentionRisk(g *episode.Episode) Result {
 		f.addPartitions(track.Partition)
 		f.Summary = fmt.Sprintf("Retention will start to delete unread records of %s in about %s.", track, human.Duration(left))
 		f.claim(proves, f.Summary, track.Last.Quote())
-		f.adviseOnRetention()
+		f.adviseOnRetention(g)
 		return found(f)
 	}
 	hasLogStart := func(t *lag.Track) bool { return t.Last.Detail().LogStart.Known }
@@ -98,13 +99,13 @@ func isSoon(left, retention time.Duration) bool {
 	return left <= max(retention/4, time.Hour) && (retention == 0 || left <= retention/2)
 }
 
-func (f *Finding) adviseOnRetention() {
+func (f *Finding) adviseOnRetention(g *episode.Episode) {
 	topic := "TOPIC"
 	if len(f.Partitions) > 0 {
 		topic = shellescape.Quote(f.Partitions[0].Topic)
 	}
 	f.adviseCommand(diagnosis.Mitigate,
 		"Raise the topic's retention.ms and retention.bytes now, if the brokers have the disk. This shows them.",
-		"kafka-configs.sh --bootstrap-server BROKER:9092 --describe --all --entity-type topics --entity-name "+topic)
+		kafkaTool(g, "configs", "--describe --all --entity-type topics --entity-name "+topic))
 	f.advise(diagnosis.Prevent, "Alert on lag in time, well before it reaches the retention.")
 }

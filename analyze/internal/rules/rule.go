@@ -27,6 +27,8 @@ type Rule struct {
 	Brings, Shows []causal.Effect
 	Remedy        tuning.Remedy
 	Charts        []charts.ID
+	// Stopgap limits the damage of ongoing trouble, where no finding knows a better first step.
+	Stopgap Stopgap
 	// Applies is set for a cause that only some clients can have. For the others it is no open question.
 	Applies func(clients.Profile) bool
 	// GivesWayOnly limits some of the causes in GivesWayTo to the clients in which the two look alike.

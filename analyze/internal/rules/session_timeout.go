@@ -24,13 +24,14 @@ var _ = register(Rule{
 		Do:         "Look for a GC pause, CPU throttling, a kill or a network fault at that time. A longer session timeout rides out short ones.",
 		GivesWayTo: causes(diagnosis.MemberChurn),
 	},
-	Nature: causal.General,
-	Harm:   causal.MemberStops,
-	Brings: effects(dropsMembers),
-	Shows:  effects(losesHeartbeats),
-	Remedy: tuning.Remedy{Change: tuning.LengthenSession},
-	Charts: []charts.ID{charts.Members},
-	Detect: detectSessionTimeout,
+	Nature:  causal.General,
+	Harm:    causal.MemberStops,
+	Brings:  effects(dropsMembers),
+	Shows:   effects(losesHeartbeats),
+	Remedy:  tuning.Remedy{Change: tuning.LengthenSession},
+	Charts:  []charts.ID{charts.Members},
+	Stopgap: Stopgap{Text: "Restart any consumer that is frozen or has not rejoined."},
+	Detect:  detectSessionTimeout,
 })
 
 func detectSessionTimeout(g *episode.Episode) Result {

@@ -62,7 +62,7 @@ func logCovers(g *episode.Episode) bool {
 // silentLog rules a cause out where it would have had to show in the log.
 func silentLog(g *episode.Episode, what string) Result {
 	if logCovers(g) {
-		return Result{Against: "The log covers the episode and has no " + what + ".", FromSilence: true}
+		return Result{Against: "The log covers the incident and has no " + what + ".", FromSilence: true}
 	}
 	return cannotTell(needLog)
 }

@@ -43,7 +43,8 @@ var _ = register(Rule{
 	GivesWayOnly: map[diagnosis.Cause]func(clients.Profile) bool{
 		diagnosis.SessionTimeout: clients.Profile.CanHoldUpHeartbeats,
 	},
-	Detect: detectSlowProcessing,
+	Stopgap: Stopgap{Text: "Take fewer records in each poll, or allow a batch more time, and restart the consumers."},
+	Detect:  detectSlowProcessing,
 })
 
 func detectSlowProcessing(g *episode.Episode) Result {

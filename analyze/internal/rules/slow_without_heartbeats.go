@@ -73,11 +73,11 @@ func (f *Finding) claimOverrun(o handling.Overrun) {
 	length := human.Duration(o.Batch.Duration())
 	switch {
 	case o.Timed != nil:
-		f.claim(proves, "The handler is slow, not stuck: it logged that it took "+length+", and was turned away as it finished.",
+		f.claim(proves, "The handler is slow, not stuck: it logged that it took "+length+", and was rejected by the broker as it finished.",
 			o.Quotes()...)
 	case o.Worked():
 		f.claim(proves, fmt.Sprintf("The handler is slow, not stuck, and its process was not frozen: "+
-			"it logged %s in %s, and was then turned away.", human.Count(o.Work.Records, "record"), length), o.Quotes()...)
+			"it logged %s in %s, and was then rejected by the broker.", human.Count(o.Work.Records, "record"), length), o.Quotes()...)
 	default:
 		f.claim(proves, "The handler does return: after "+length+" without a commit it tried one, too late.", o.Quotes()...)
 	}

@@ -30,6 +30,7 @@ var _ = register(Rule{
 	Remedy: tuning.NotYet("the evidence does not show why offsets stand still, and a slow handler " +
 		"and a stuck one need opposite advice.").AtAnySpeed(),
 	Charts:   []charts.ID{charts.Members, charts.Threads},
+	Stopgap:  Stopgap{Text: "Restart the consumers whose partitions stand still. If they stop at the same offset again, a record is at fault.", AfterDumps: true},
 	Detect:   func(g *episode.Episode) Result { return detectStalled(g, g.Tracks) },
 	DetectOn: detectStalled,
 })

@@ -39,8 +39,9 @@ var _ = register(Rule{
 	Shows:  effects(holdsHandler),
 	Remedy: tuning.WontFix("the handler never returns, so a smaller batch or a longer interval only " +
 		"hides it. Fix the handler, give it a timeout, and send the record to a dead-letter topic.").AtAnySpeed(),
-	Charts: []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
-	Detect: detectStuckHandler,
+	Charts:  []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
+	Stopgap: Stopgap{Text: "Restart the consumers that hang. If they hang again at the same offset, keep that record from the handler.", AfterDumps: true},
+	Detect:  detectStuckHandler,
 })
 
 // suspects are the signs that a handler may not return.
@@ -136,12 +137,12 @@ func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
 		f.Summary += f.claimSuspects(g, signs.gone)
 	}
 	if inTurn(signs.gone) {
-		f.Summary += fmt.Sprintf("; %s fell to it, one after another", human.Count(len(signs.gone), "consumer"))
+		f.Summary += fmt.Sprintf("; it got %s evicted, one after another", human.Count(len(signs.gone), "consumer"))
 	}
 	f.Summary += ". Tuning will not fix this."
 	f.claimStill(showsImpact, g, g.TracksWhere(func(t *lag.Track) bool { return len(f.Partitions) == 0 || slices.Contains(f.Partitions, t.Partition) }))
 	f.Settled = f.WaitsOn.Kind == evidence.OnDatabase && slices.ContainsFunc(signs.held, hangs)
-	f.adviseOnHang(blamed)
+	f.adviseOnHang(g, blamed)
 	f.adviseSplitting(g)
 }
 
@@ -155,11 +156,11 @@ func mayBeOneRecord(g *episode.Episode, signs suspects, waitsOn evidence.Depende
 	return !together && !isShared(waitsOn)
 }
 
-func (f *Finding) adviseOnHang(blamesRecord bool) {
+func (f *Finding) adviseOnHang(g *episode.Episode, blamesRecord bool) {
 	caller, timeout := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), timeoutFor(f.WaitsOn)
 	if !blamesRecord {
-		f.advise(diagnosis.Mitigate, "Keep the thread dumps. If the wait can't be ended at its other end, restart the process"+
-			prefixed(" on ", human.List(f.Hosts))+". Skip no record: none is shown to be at fault.")
+		f.adviseRestartOf(g, f.Hosts, "Keep the thread dumps. If you can't end the wait from the other side, ",
+			". Skip no record: none is shown to be at fault.")
 		f.advise(diagnosis.Fix, "Give the wait in "+caller+" "+cmp.Or(timeout, "a limit")+", so that it fails instead of hanging.")
 		f.Remedy = new(tuning.WontFix("the handler waits without end, and a smaller batch or a longer interval only hides that.").AtAnySpeed())
 		return
@@ -187,7 +188,7 @@ func (f *Finding) claimFalls(gone []*membership.Eviction) {
 	for _, e := range lists.First(gone, 6) {
 		quotes = append(quotes, e.Quote())
 	}
-	text := human.Count(len(gone), "member") + " fell one after another"
+	text := human.Count(len(gone), "member") + " were evicted one after another"
 	if first, last := gone[0].At, gone[len(gone)-1].At; !first.IsZero() {
 		text += fmt.Sprintf(", about %s apart from %s on", human.Duration(last.Sub(first)/time.Duration(len(gone)-1)), human.Clock(first))
 	}

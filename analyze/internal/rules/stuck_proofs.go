@@ -107,7 +107,7 @@ func waitIsStated(g *episode.Episode, signs suspects) *Finding {
 	return nil
 }
 
-// inTurn reports whether members fell one after another, as they do when a partition passes from each to the next.
+// inTurn reports whether members were evicted one after another, as they do when a partition passes from each to the next.
 func inTurn(gone []*membership.Eviction) bool {
 	return len(gone) > 1 && (gone[0].At.IsZero() || gone[len(gone)-1].At.Sub(gone[0].At) >= gone[0].Limit/2)
 }

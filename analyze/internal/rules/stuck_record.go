@@ -84,13 +84,12 @@ func (f *Finding) claimSuspects(g *episode.Episode, gone []*membership.Eviction)
 		if batch := g.Settings.PollRecords; batch.Assumed() && count >= batch.Value {
 			ranges[len(ranges)-1] += " (for a batch of " + batch.Mark(human.Count(batch.Value, "record")) + ")"
 		}
-		f.adviseCommand(diagnosis.Investigate, "Look at "+ranges[len(ranges)-1]+
-			" for a value that the handler has not met before. This only reads.", readCommand(partition, from, count))
+		f.adviseFindingRecord(len(ranges) == 1, "in "+ranges[len(ranges)-1], readCommand(g, partition, from, count))
 	}
 	text := fmt.Sprintf("The record is in one of %s", partitionNames(f.Partitions))
 	switch {
 	case len(f.Partitions) == 1 && len(gone) > 1:
-		text = fmt.Sprintf("Only %s was owned by every member that fell, so it holds the record", f.Partitions[0])
+		text = fmt.Sprintf("Only %s was owned by every member that was evicted, so it holds the record", f.Partitions[0])
 	case len(f.Partitions) == 1:
 		text = fmt.Sprintf("The record is in %s", f.Partitions[0])
 	}
@@ -106,6 +105,16 @@ func (f *Finding) claimSuspects(g *episode.Episode, gone []*membership.Eviction)
 		return " on a record in " + ranges[0]
 	}
 	return " on a record in " + strings.Replace(partitionNames(f.Partitions), " and ", " or ", 1)
+}
+
+// adviseFindingRecord is for a record that is only narrowed down, and so gets no command that skips it.
+func (f *Finding) adviseFindingRecord(firstPlace bool, where, command string) {
+	if !firstPlace {
+		f.adviseCommand(diagnosis.Investigate, "If it is not there, look "+where+".", command)
+		return
+	}
+	f.adviseCommand(diagnosis.Mitigate, "Find the record with an unusual value "+where+" (this only reads). Filter it out, "+
+		"or stop the group and move its offset past it, which loses it. Then restart the consumers.", command)
 }
 
 // lastLineOfAll returns the record line with which several fallen members all went silent, if they agree on its offset.

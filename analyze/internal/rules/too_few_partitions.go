@@ -27,12 +27,13 @@ var _ = register(Rule{
 			"More consumers change nothing.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned),
 	},
-	Harm:   causal.FallsBehind,
-	Brings: effects(growsLag, agesBacklog),
-	Shows:  effects(overloadsMember),
-	Remedy: tuning.NotThePollSettings("a partition has one reader at most. Add partitions, or make the handler faster.").ByCapacity(),
-	Charts: []charts.ID{charts.Members, charts.IdleMembers},
-	Detect: detectTooFewPartitions,
+	Harm:    causal.FallsBehind,
+	Brings:  effects(growsLag, agesBacklog),
+	Shows:   effects(overloadsMember),
+	Remedy:  tuning.NotThePollSettings("a partition has one reader at most. Add partitions, or make the handler faster.").ByCapacity(),
+	Charts:  []charts.ID{charts.Members, charts.IdleMembers},
+	Stopgap: Stopgap{Text: "Slow down the producers, or give the consumers that own partitions more CPU or worker threads."},
+	Detect:  detectTooFewPartitions,
 })
 
 func detectTooFewPartitions(g *episode.Episode) Result {

@@ -31,6 +31,7 @@ var _ = register(Rule{
 	Shows:    effects(growsLag),
 	Remedy:   tuning.NotThePollSettings("they add no throughput. Add consumers, or make the handler faster.").ByCapacity(),
 	Charts:   []charts.ID{charts.Threads},
+	Stopgap:  Stopgap{Text: "If the offsets still move, add consumers, up to one for each partition."},
 	Detect:   func(g *episode.Episode) Result { return detectUnderProvisioned(g, g.Tracks) },
 	DetectOn: detectUnderProvisioned,
 })
@@ -71,11 +72,12 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	}
 	if before := lag.CommitRate(behind, timespan.Of(g.Span.From, g.Worsening().From)); consumed < clearlyLess*before.Value {
 		f.Summary += " It handled " + human.Rate(before.Value) + " before, so something has slowed it."
-		f.advise(diagnosis.Investigate, "Find what changed"+at(g.Worsening().From)+" before adding consumers: a deploy, a setting, or a service that the handler calls.")
+		f.advise(diagnosis.Mitigate, "Find what changed"+at(g.Worsening().From)+
+			" and undo it, before you add consumers: a deploy, a setting, or a service that the handler calls.")
 	}
 	if confinedToOneHost(g, behind) {
 		f.Summary += " Only " + behind[0].Owner.Host + " is behind; the other hosts keep up."
-		f.advise(diagnosis.Investigate, "Look at "+behind[0].Owner.Host+" first: its network link, CPU and GC.")
+		f.advise(diagnosis.Mitigate, "Check the network link, CPU and GC of "+behind[0].Owner.Host+", or move its consumer to another host.")
 	}
 	if mayWait {
 		f.Unknown = "The log's timing lines account for only " + human.Percent(g.Utilization(behind).Value) +
@@ -85,6 +87,6 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	if g.SteadyMemberCount().Value >= g.PartitionCount() {
 		more = "Add partitions and consumers for them, as each partition has a consumer already,"
 	}
-	f.advise(diagnosis.Fix, more+" or make "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" faster.")
+	f.advise(diagnosis.Mitigate, more+" or make "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" faster.")
 	return f
 }

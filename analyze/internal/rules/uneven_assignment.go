@@ -75,7 +75,7 @@ func detectUnevenAssignment(g *episode.Episode) Result {
 	f.claimGrowth(showsImpact, g, behind)
 	f.Summary = fmt.Sprintf("The partitions are shared unevenly: %s %s %s and can't keep up, while other members own %s.",
 		whose(f.Members), human.Verb(len(heavy), "owns", "own"), partitionRange(heavy), partitionRange(light))
-	f.advise(diagnosis.Fix, g.Settings.EvenAssignment())
+	f.advise(diagnosis.Mitigate, g.Settings.EvenAssignment())
 	return found(f)
 }
 

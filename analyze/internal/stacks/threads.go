@@ -71,7 +71,7 @@ func Read(dumps []evidence.ThreadDump, log *clientlog.Log, span timespan.Span) (
 		return !d.Exact() || span.Holds(d.At)
 	})}
 	if left := len(dumps) - len(p.Dumps); left > 0 {
-		notes = []string{human.Count(left, "thread dump") + " from outside the episode went unused."}
+		notes = []string{human.Count(left, "thread dump") + " from outside the incident went unused."}
 	}
 	slices.SortStableFunc(p.Dumps, func(a, b *evidence.ThreadDump) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
 	known := identifyThreads(dumps, log)

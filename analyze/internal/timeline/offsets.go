@@ -133,7 +133,7 @@ func earlierEpisodes(g *episode.Episode) []diagnosis.Moment {
 	}
 	var moments []diagnosis.Moment
 	for _, span := range g.Incident.Earlier {
-		moments = append(moments, moment(span.From, "An earlier episode begins, which this report does not explain.", false, cite.Quote{}))
+		moments = append(moments, moment(span.From, "An earlier incident begins, which this report does not explain.", false, cite.Quote{}))
 	}
 	return fold(moments)
 }
@@ -150,7 +150,7 @@ func ending(g *episode.Episode) []diagnosis.Moment {
 		moments = append(moments, moment(peak.At, "Lag peaks at "+human.Count(peak.Lag, "record")+".", true, cite.Quote{}))
 	}
 	if g.Incident.Status == diagnosis.Resolved {
-		return append(moments, moment(window.To, "The episode is over.", false, cite.Quote{}))
+		return append(moments, moment(window.To, "The incident is over.", false, cite.Quote{}))
 	}
 	if len(g.Lag) > 0 {
 		last := g.Lag[len(g.Lag)-1]

@@ -45,7 +45,7 @@ func (s *sizing) size(in Input) {
 			human.Rate(s.BestPace), human.Rate(rate))
 	case rate > 0 && s.Recovered && s.working() > 0 && rate*float64(s.working()) <= s.ProduceRate.Value:
 		s.result.KeepsUp = new(true)
-		s.say("The group keeps up now. At the episode's %s for each consumer it would not, so expect the same if records become that slow again.",
+		s.say("The group keeps up now. At the incident's %s for each consumer it would not, so expect the same if records become that slow again.",
 			human.Rate(rate))
 	case rate > 0 && !isCeiling:
 		s.judge(rate, source)

@@ -167,6 +167,23 @@ func (h *History) Made(r *Rollout, e *Event) bool {
 	})
 }
 
+// KindOf is kubectl's word for the workload of a rollout, or empty if its events and pods don't tell.
+func (h *History) KindOf(r *Rollout) string {
+	if r.Kind == evidence.ScaledUp || r.Kind == evidence.ScaledDown {
+		return "deployment"
+	}
+	for _, c := range h.containers {
+		ordinal, named := strings.CutPrefix(c.Pod, r.Workload+"-")
+		switch {
+		case isOf(c.Pod, r.Revision):
+			return "deployment"
+		case named && strings.Trim(ordinal, "0123456789") == "":
+			return "statefulset"
+		}
+	}
+	return ""
+}
+
 // Images words what the rollout changed, to follow its name.
 func (r *Rollout) Images() string {
 	switch {

@@ -48,6 +48,8 @@ type Result struct {
 	Dumps    []Dump
 	Failures []Failure
 	Zone     string // of the host: an IANA name, or an offset such as "+02:00"
+	// Flags are those that reached the cluster, as a command line has them. They hold no secret.
+	Flags string
 }
 
 // Entry is one source's samples.

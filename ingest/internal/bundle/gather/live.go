@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // AddCapture adds a live capture. Files that are added after it are taken to be in its host's zone.
@@ -20,6 +21,9 @@ func (g *Gatherer) AddCapture(captured live.Result) {
 	for _, samples := range captured.Entries {
 		entry := bundle.Entry{Form: bundle.Live, Origin: samples.Name, Host: samples.Host, Warnings: samples.Warnings}
 		entry.Kinds, entry.Data = append(entry.Kinds, samples.Kind), string(samples.Data)
+		if samples.Kind == evidence.KindKafkaSnapshot || samples.Kind == evidence.KindZooKeeper {
+			entry.Command = captured.Flags
+		}
 		if len(g.options.Redact) > 0 {
 			entry.Data = g.redactor.JSON(entry.Data)
 		}

@@ -30,6 +30,8 @@ type Entry struct {
 	Throttles  []ThrottleSample `json:"throttle"`
 	Network    []NetworkSample  `json:"network"`
 
+	Connections []Connection `json:"connection"`
+
 	Containers     []Container     `json:"container"`
 	Autoscalers    []Autoscaler    `json:"autoscaler"`
 	WorkloadEvents []WorkloadEvent `json:"workload_event"`
@@ -219,6 +221,13 @@ type Activity struct {
 	LastOffset    *int64             `json:"last_offset,omitzero"`
 	LastPartition *Partition         `json:"last_partition,omitzero"`
 	Identical     int                `json:"identical,omitzero"`
+}
+
+type Connection struct {
+	Origin        `json:"origin,omitzero"`
+	Brokers       Endpoint `json:"brokers,omitzero"`
+	ZooKeeper     Endpoint `json:"zookeeper,omitzero"`
+	CommandConfig FreeText `json:"command_config,omitzero"`
 }
 
 type Settings struct {

@@ -57,6 +57,7 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 	case entry.Form == bundle.Log:
 		err = readLog(entry, location, set)
 	case entry.Form == bundle.Live:
+		noteConnection(entry.Origin, entry.Command, set)
 		err = live.Read(LiveEntry(entry), set)
 	case entry.Form == bundle.Observations:
 		err = readStored(entry, v1.Decode, set)

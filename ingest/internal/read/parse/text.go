@@ -29,6 +29,7 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 			piece.Stamp = evidence.Stamp{At: entry.Taken}
 			piece.Timing = transcript.Timing{Stamp: piece.Stamp, From: fromCapture}
 		}
+		noteConnection(entry.Origin, piece.Command, set)
 		for _, section := range finder.Of(piece) {
 			sources.parse(section, set)
 		}

@@ -52,5 +52,5 @@ func concernsKafka(key, value string) bool {
 	}
 	_, known := clients.Interpret(key)
 	isSection := key == "kafka" && value == ""
-	return known || isSection || key == "bootstrap.servers" || key == "connector.class" || strings.HasPrefix(clients.Squash(key), "springkafka")
+	return known || isSection || key == "connector.class" || strings.HasPrefix(clients.Squash(key), "springkafka")
 }
