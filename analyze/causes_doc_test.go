@@ -18,24 +18,23 @@ const causesIntro = `# Causes
 
 <!-- Generated from the rules by: go test ./analyze -run TestTheReferenceOfCauses -update -->
 
-` + "`lagmortem explain CAUSE`" + ` prints the same text. With less evidence a cause gives way to a more general one, and in
-the end to ` + "`inconclusive`" + `. [How a verdict is reached](verdicts.md) explains episodes, chains and confidence.
+` + "`lagmortem explain CAUSE`" + ` says what each is, how to tell, and what to do. With less evidence a cause gives way to a more
+general one, and in the end to ` + "`inconclusive`" + `. [How a verdict is reached](verdicts.md) explains chains and confidence.
 
 | Cause | Meaning | Gives way to |
 |---|---|---|
 `
 
 func causesReference() string {
-	var table, sections strings.Builder
+	var table strings.Builder
 	for _, cause := range analyze.Causes() {
 		var general []string
 		for _, next := range cause.GivesWayTo {
 			general = append(general, "`"+string(next)+"`")
 		}
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", cause.Cause, cause.Title, strings.Join(general, ", "))
-		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n**How to tell.** %s\n\n**What to do.** %s\n", cause.Cause, cause.What, cause.How, cause.Do)
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", cause.Cause, cause.Title, strings.Join(general, ", "))
 	}
-	return causesIntro + table.String() + sections.String()
+	return causesIntro + table.String()
 }
 
 func TestTheReferenceOfCausesIsCurrent(t *testing.T) {
