@@ -23,7 +23,8 @@ const (
 
 // FindEvictions returns, in time order, each time that a member did not poll within its limit.
 func FindEvictions(log *clientlog.Log, settings *config.History, offsets *lag.Offsets) []*Eviction {
-	f := evictionFinder{settings: settings, latestLimit: settings.Latest().PollInterval.Duration(), offsets: offsets}
+	latest := settings.Latest().PollInterval
+	f := evictionFinder{settings: settings, latestLimit: latest.Duration(), offsets: offsets}
 	var evictions []*Eviction
 	for _, consumer := range log.Consumers {
 		evictions = append(evictions, f.evictionsOf(consumer)...)
@@ -40,7 +41,7 @@ func FindEvictions(log *clientlog.Log, settings *config.History, offsets *lag.Of
 		}
 	}
 	for _, e := range evictions {
-		if assumed := settings.Latest().PollInterval.Assumed() && e.Limit == f.latestLimit; assumed && e.Return == nil {
+		if latest.Assumed() && e.Limit == f.latestLimit && e.Return == nil {
 			e.committing = lastAllCommitting(offsets, e.At)
 		}
 	}
