@@ -128,9 +128,19 @@ func (l Live) pprofEndpoints() ([]pprof.Endpoint, error) {
 
 // capture samples until the window or the context ends.
 func (l Live) capture(ctx context.Context) (live.Result, error) {
-	endpoints, err := l.pprofEndpoints()
+	options, err := l.sources()
 	if err != nil {
 		return live.Result{}, err
+	}
+	captured, err := live.Capture(ctx, options)
+	captured.Flags = l.connectionFlags()
+	return captured, err
+}
+
+func (l Live) sources() (live.Options, error) {
+	endpoints, err := l.pprofEndpoints()
+	if err != nil {
+		return live.Options{}, err
 	}
 	options := live.Options{
 		Bootstrap: l.BootstrapServers, Groups: slices.Compact(slices.Sorted(slices.Values(l.Groups))),
@@ -140,9 +150,7 @@ func (l Live) capture(ctx context.Context) (live.Result, error) {
 	if l.Progress != nil {
 		options.Progress = func(progress live.Progress) { l.Progress(LiveProgress(progress)) }
 	}
-	captured, err := live.Capture(ctx, options)
-	captured.Flags = l.connectionFlags()
-	return captured, err
+	return options, nil
 }
 
 // connectionFlags are kept so that the commands in a report reach the cluster in the same way.
