@@ -61,6 +61,7 @@ type examiner struct {
 	parser     layout.Parser
 	classifier message.Classifier
 	shape      []byte
+	repeats    *repeats
 }
 
 func (x *examiner) reset(order layout.DayOrder) {
@@ -69,6 +70,12 @@ func (x *examiner) reset(order layout.DayOrder) {
 }
 
 func (x *examiner) examine(raw string, e *entry) {
+	if !x.examineRepeat(raw, e) {
+		x.examineAnew(raw, e)
+	}
+}
+
+func (x *examiner) examineAnew(raw string, e *entry) {
 	line := &e.line
 	x.parser.Parse(raw, line)
 	if e.role = roleOf(line); e.role == blank || e.role == frame || e.role == statisticsLine || line.Partial {

@@ -1,5 +1,19 @@
 package layout
 
+import "strings"
+
+// LeadingStamp reads a stamp such as "2024-05-01 10:00:00" at the start of a line or of its first bracket. Its end is 0 if there is none.
+func (p *Parser) LeadingStamp(raw string) (stamp Stamp, end int) {
+	text := strings.TrimPrefix(raw, "[")
+	if len(text) < len("2024-05-01") || text[4] != '-' {
+		return Stamp{}, 0
+	}
+	if stamp, end = p.scanStamp(text); end > 0 {
+		end += len(raw) - len(text)
+	}
+	return stamp, end
+}
+
 // scanStamp reads the stamp that text starts with, and returns its length or 0.
 func (p *Parser) scanStamp(text string) (Stamp, int) {
 	if len(text) < len("1:00:00") {

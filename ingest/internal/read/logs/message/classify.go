@@ -29,7 +29,7 @@ func (c *Classifier) Classify(line *layout.Line) Match {
 		text = line.Message
 	}
 	least := leastUsage(line)
-	key := maphash.Bytes(seed, c.maskDigits(withoutMemberID(text))) + uint64(least)
+	key := c.Fingerprint(text) + uint64(least)
 	known := &c.recent[key%uint64(len(c.recent))]
 	if known.key != key {
 		known.key, known.match = key, find(text, least)
@@ -40,6 +40,16 @@ func (c *Classifier) Classify(line *layout.Line) Match {
 		m[statement] = 0
 	}
 	return m
+}
+
+// Fingerprint is equal for texts that differ only in their digits, or in the member's id.
+func (c *Classifier) Fingerprint(text string) uint64 {
+	before, after := aroundMemberID(text)
+	key := maphash.Bytes(seed, c.maskDigits(before))
+	if after != "" {
+		key += maphash.String(seed, after)
+	}
+	return key
 }
 
 // maskDigits turns every digit into 0, eight bytes at a time.
@@ -55,13 +65,12 @@ func (c *Classifier) maskDigits(text string) []byte {
 	return c.masked
 }
 
-// withoutMemberID cuts a line off at its Generation{…}, if that is how it ends.
-// The member id in there is new at each rebalance, and would defeat the cache.
-func withoutMemberID(text string) string {
+// aroundMemberID leaves out the numbers and the member id of a closing Generation{…}, which are new at each rebalance.
+func aroundMemberID(text string) (before, after string) {
 	if strings.HasSuffix(text, "'}") {
 		if at := strings.LastIndexByte(text, '{'); at >= 0 && strings.HasPrefix(text[at:], "{generationId=") {
-			return text[:at]
+			return text[:at], text[max(strings.LastIndexByte(text, ','), at):]
 		}
 	}
-	return text
+	return text, ""
 }

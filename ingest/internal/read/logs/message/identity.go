@@ -102,7 +102,7 @@ func IsKafkas(line *layout.Line) bool {
 // Subject is the part of a message that says which consumer or group it is
 // about. Records fold together only if it is equal.
 func Subject(text string) (subject, rest string) {
-	for _, opening := range [...]string{"[Consumer ", "stream-thread ["} {
+	for _, opening := range [...]string{ConsumerPrefix, "stream-thread ["} {
 		if strings.HasPrefix(text, opening) {
 			if inside, closed := bracketed(text, opening); closed {
 				end := len(opening) + len(inside)
@@ -126,4 +126,21 @@ func Subject(text string) (subject, rest string) {
 		}
 	}
 	return "", text
+}
+
+// ConsumerPrefix starts the Java consumer's messages: "[Consumer clientId=c-1, groupId=orders] ".
+const ConsumerPrefix = "[Consumer "
+
+// ConsumerPrefixEnd is where that bracket closes in a line, or 0.
+func ConsumerPrefixEnd(text string) int {
+	for at := 0; ; at++ {
+		next := strings.IndexByte(text[at:], '[')
+		if next < 0 {
+			return 0
+		}
+		if at += next; strings.HasPrefix(text[at:], ConsumerPrefix) {
+			subject, _ := Subject(text[at:])
+			return at + len(subject)
+		}
+	}
 }
