@@ -19,7 +19,7 @@ const (
 	shortestSilence = 5 * time.Second
 	// fewestBeats is what it takes to see a habit.
 	fewestBeats = 3
-	// habitLife is how long a wait counts as habit, and how long a pulse that has stopped is followed.
+	// habitLife is how long a wait counts as habit, and how long a pulse is remembered once it is no longer seen.
 	habitLife = time.Hour
 	// markerLag is the lag that a transaction's marker leaves on a partition that has been read to its end.
 	markerLag = 1
@@ -103,7 +103,8 @@ func (p *pulse) note(at time.Time, value int64, waiting bool) bool {
 		p.value, p.since, p.dumpedAt = value, at, 0
 	case !waiting:
 		p.since, p.dumpedAt = at, 0
-	case p.beats >= fewestBeats && silence >= max(overdue*p.usual(), shortestSilence, 2*p.dumpedAt) && silence < habitLife:
+	case p.beats < fewestBeats, p.dumpedAt > longestWait/2: // It has no habit yet, or its work has gone elsewhere for good.
+	case silence >= max(overdue*p.usual(), shortestSilence, 2*p.dumpedAt):
 		p.dumpedAt = silence
 		return true
 	}

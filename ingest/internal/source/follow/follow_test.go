@@ -146,6 +146,17 @@ func TestALogWithTheDateInItsName(t *testing.T) {
 	a.wantAllLines()
 }
 
+func TestTwoFilesThatLookLikeOneLogAreEachReadOnce(t *testing.T) {
+	a := startApp(t, "app.1.log")
+	for turn := range 6 {
+		a.open(fmt.Sprintf("app.%d.log", 1+turn%2), os.O_APPEND)
+		a.write(4)
+		a.check(os.Chtimes(a.file.Name(), time.Time{}, time.Now().Add(time.Duration(turn)*time.Second)))
+		a.poll()
+	}
+	a.wantAllLines()
+}
+
 func TestALossIsAdmitted(t *testing.T) {
 	a := startApp(t, "app.log")
 	a.write(8)

@@ -38,6 +38,9 @@ func (f *Logs) list() map[string]family {
 		info, err := os.Stat(place.Path)
 		if err == nil && info.Mode().IsRegular() && !slices.Contains(packedEndings, filepath.Ext(place.Path)) {
 			key := streamOf(place.Path)
+			if place.Named {
+				key = place.Path
+			}
 			families[key] = append(families[key], input.File{Place: place, Modified: info.ModTime(), Size: info.Size()})
 		}
 	}

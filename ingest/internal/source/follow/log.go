@@ -3,6 +3,7 @@ package follow
 import (
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ import (
 
 // rememberedFiles is how many of its rotated files a log knows again, whatever they are named.
 const rememberedFiles = 32
+
+var rotatedEnding = regexp.MustCompile(`^[.\-_]\d`)
 
 // Log is one log, through all of its rotations.
 type Log struct {
@@ -44,10 +47,12 @@ func decoding(encoding encoding.Encoding) transform.Transformer {
 }
 
 // start reads what the file holds already.
-func (l *Log) start() (err error) {
-	if l.tail.file, err = open(l.Path); err != nil {
+func (l *Log) start() error {
+	file, err := open(l.Path)
+	if err != nil {
 		return err
 	}
+	l.tail.hold(file)
 	l.decoder = transform.NewWriter(&l.Follower, decoding(l.encoding))
 	if err := l.tail.readOn(l.tail.file, l.decoder); err != nil {
 		l.tail.close()
@@ -83,19 +88,20 @@ func (l *Log) read() error {
 	}
 	if !l.tail.continuesIn(next) {
 		l.startOver()
+		// Two files that are named as one log's may both be in use, and take turns at being the newest.
+		if at := slices.IndexFunc(l.earlier, func(t tail) bool { return t.isOf(next) && t.continuesIn(next) }); at >= 0 {
+			l.tail.offset, l.tail.mark = l.earlier[at].offset, l.earlier[at].mark
+			l.earlier = slices.Delete(l.earlier, at, at+1)
+		}
 	}
-	l.tail.close()
-	l.tail.file = next
+	l.tail.hold(next)
 	return l.tail.readOn(next, l.decoder)
 }
 
 // owns reports whether a file is this log's under another name: a link's, or one from a rotation that streamOf does not know.
 func (l *Log) owns(path string, file *os.File) bool {
-	held, heldErr := l.tail.file.Stat()
-	other, err := file.Stat()
 	ending, extendsName := strings.CutPrefix(path, l.Path)
-	return heldErr == nil && err == nil && os.SameFile(held, other) ||
-		extendsName && strings.IndexAny(ending, ".-_") == 0 ||
+	return l.tail.isOf(file) || extendsName && rotatedEnding.MatchString(ending) ||
 		slices.ContainsFunc(l.earlier, func(t tail) bool { return t.continuesIn(file) })
 }
 
@@ -108,15 +114,14 @@ func (l *Log) forget(before time.Time) {
 
 // isReplaced waits for the new file's first byte, as a program writes to the renamed one until it is told not to.
 func (l *Log) isReplaced() bool {
-	held, heldErr := l.tail.file.Stat()
 	named, err := os.Stat(l.Path)
-	return heldErr == nil && err == nil && named.Size() > 0 && !os.SameFile(held, named)
+	return err == nil && named.Size() > 0 && !os.SameFile(l.tail.info, named)
 }
 
 func (l *Log) startOver() {
 	l.EndFile()
 	if len(l.tail.mark) > 0 {
-		l.earlier = append(l.earlier[max(len(l.earlier)-rememberedFiles, 0):], tail{offset: l.tail.offset, mark: l.tail.mark})
+		l.earlier = append(l.earlier[max(len(l.earlier)-rememberedFiles, 0):], l.tail)
 	}
 	l.tail.rewind()
 	l.decoder, l.rotated = transform.NewWriter(&l.Follower, decoding(l.encoding)), time.Now()

@@ -17,6 +17,7 @@ const (
 // A tail is how far a log has been read. It knows the log by its content, as a rotation may rename, copy or empty the file.
 type tail struct {
 	file   *os.File
+	info   os.FileInfo
 	offset int64
 	mark   []byte // the bytes just before offset
 }
@@ -28,6 +29,18 @@ func open(path string) (*os.File, error) {
 		return nil, err
 	}
 	return os.OpenInRoot(filepath.Dir(target), filepath.Base(target))
+}
+
+// hold lets go of the file before.
+func (t *tail) hold(file *os.File) {
+	t.close()
+	t.file = file
+	t.info, _ = file.Stat() // Without it, the file is known by its content alone.
+}
+
+func (t *tail) isOf(file *os.File) bool {
+	info, _ := file.Stat()
+	return os.SameFile(t.info, info)
 }
 
 // continuesIn reports whether a file has what was last read, where it was read.
