@@ -83,15 +83,15 @@ func (r *recorder) Glance(ctx context.Context, coarse bool) (evidence.Sealed, er
 			groups.Entries[i], _, _ = live.Thin(entry, (samples+coarseSamples/2)/coarseSamples) // If it fails, the entry stays whole.
 		}
 	}
-	observed, _, err := r.gather(ctx, groups)
+	observed, _, err := r.gather(ctx, groups, false)
 	return observed, err
 }
 
 func (r *recorder) Gather(ctx context.Context) (evidence.Sealed, func(io.Writer) error, error) {
-	return r.gather(ctx, r.Result(true))
+	return r.gather(ctx, r.Result(true), true)
 }
 
-func (r *recorder) gather(ctx context.Context, captured live.Result) (evidence.Sealed, func(io.Writer) error, error) {
+func (r *recorder) gather(ctx context.Context, captured live.Result, whole bool) (evidence.Sealed, func(io.Writer) error, error) {
 	if len(captured.Entries)+len(captured.Dumps)+len(captured.Failures)+len(r.logs.All()) == 0 {
 		return evidence.Sealed{}, nil, errors.New("no group, process or log has been seen")
 	}
@@ -104,13 +104,24 @@ func (r *recorder) gather(ctx context.Context, captured live.Result) (evidence.S
 	captured.Flags = r.options.Flags
 	gatherer.AddCapture(captured)
 	for _, log := range r.logs.All() {
-		if reduced := log.Reduced(); reduced != nil {
-			if err := gatherer.AddReduced(log.File, reduced, log.Warnings()); err != nil {
-				gatherer.AddFailure(log.Name, err)
-			}
+		if err := addLog(gatherer, log, whole); err != nil {
+			gatherer.AddFailure(log.Name, err)
 		}
 	}
 	return r.options.Finish(gatherer.Bundle())
+}
+
+// addLog reads a GC log as one only for a bundle, as that is slow and finds no episode.
+func addLog(gatherer *gather.Gatherer, log *follow.Log, whole bool) error {
+	if whole {
+		if text := log.GCText(); text != nil {
+			return gatherer.AddText(log.File, text)
+		}
+	}
+	if reduced := log.Reduced(); reduced != nil {
+		return gatherer.AddReduced(log.File, reduced, log.Warnings())
+	}
+	return nil
 }
 
 func (r *recorder) Close() {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/recording"
 )
 
@@ -73,16 +74,20 @@ func (f *Logs) takeUp(key string, file input.File) {
 		f.passOver(file.Path, fmt.Sprintf("the limit is %d logs", mostLogs))
 		return
 	}
-	switch isLog, err := f.isLog(file); {
+	kind, err := f.kindOf(file)
+	switch {
 	case err != nil:
 		f.passOver(file.Path, err.Error())
 		return
-	case !isLog:
+	case kind == evidence.KindUnknown:
 		f.passOver(file.Path, "it does not look like a log so far")
 		f.passedOver[file.Path] = file.Size
 		return
 	}
 	log := &Log{File: file, key: key, encoding: f.options.Encoding}
+	if kind == evidence.KindGC {
+		log.gc = &gcText{}
+	}
 	if err := log.start(); err != nil {
 		f.passOver(file.Path, err.Error())
 		return

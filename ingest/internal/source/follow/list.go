@@ -14,6 +14,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
@@ -99,25 +100,27 @@ func siblingsOf(log string) []string {
 	return paths
 }
 
-// isLog looks at both ends of a file, as a log may start with pages of class path, or with a hole.
-func (f *Logs) isLog(found input.File) (bool, error) {
+// kindOf returns KindLog, KindGC for a GC log, or KindUnknown. It looks at both ends of a file,
+// as a log may start with pages of class path, or with a hole.
+func (f *Logs) kindOf(found input.File) (evidence.SourceKind, error) {
 	file, err := open(found.Path)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	defer file.Close()
+	kind := evidence.KindUnknown
 	for _, offset := range []int64{0, max(found.Size-format.HeadSize, 0)} {
 		part, err := io.ReadAll(transform.NewReader(io.NewSectionReader(file, offset, format.HeadSize), decoding(f.options.Encoding)))
 		if err != nil {
-			return false, err
+			return "", err
 		}
 		text := strings.TrimLeft(string(part), "\x00")
-		if known := sections.Detect(text); known != nil {
-			return known.Kind == evidence.KindGC || logs.HasRecords(text), nil
-		}
-		if logs.Detect(text) || logs.HasRecords(text) {
-			return true, nil
+		switch known := sections.Detect(text); {
+		case known != nil && known.Name == gc.Log.Name:
+			kind = evidence.KindGC // unless its end shows it to be a standard output that an application writes to as well
+		case logs.HasRecords(text), known == nil && logs.Detect(text):
+			return evidence.KindLog, nil
 		}
 	}
-	return false, nil
+	return kind, nil
 }

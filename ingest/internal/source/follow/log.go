@@ -26,10 +26,11 @@ var rotatedEnding = regexp.MustCompile(`^[.\-_]\d`)
 type Log struct {
 	input.File // its Path is the file that is being written, and it has no Content
 	logs.Follower
+	gc *gcText // nil unless it began as a GC log
 
 	key      string
 	encoding encoding.Encoding
-	decoder  io.Writer // into the Follower
+	decoder  io.Writer
 	tail     tail
 	earlier  []tail // where its last few files ended
 
@@ -46,6 +47,13 @@ func decoding(encoding encoding.Encoding) transform.Transformer {
 	return unicode.BOMOverride(encoding.NewDecoder())
 }
 
+func (l *Log) newDecoder() io.Writer {
+	if l.gc != nil {
+		return transform.NewWriter(io.MultiWriter(&l.Follower, l.gc), decoding(l.encoding))
+	}
+	return transform.NewWriter(&l.Follower, decoding(l.encoding))
+}
+
 // start reads what the file holds already.
 func (l *Log) start() error {
 	file, err := open(l.Path)
@@ -53,7 +61,7 @@ func (l *Log) start() error {
 		return err
 	}
 	l.tail.hold(file)
-	l.decoder = transform.NewWriter(&l.Follower, decoding(l.encoding))
+	l.decoder = l.newDecoder()
 	if err := l.tail.readOn(l.tail.file, l.decoder); err != nil {
 		l.tail.close()
 		return err
@@ -124,7 +132,7 @@ func (l *Log) startOver() {
 		l.earlier = append(l.earlier[max(len(l.earlier)-rememberedFiles, 0):], l.tail)
 	}
 	l.tail.rewind()
-	l.decoder, l.rotated = transform.NewWriter(&l.Follower, decoding(l.encoding)), time.Now()
+	l.decoder, l.rotated = l.newDecoder(), time.Now()
 }
 
 // Warnings say how the log differs from the file of its name.
