@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -128,10 +126,8 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 		status.step("Connecting")
 		j.options.Live.Progress = status.capturing
 		var release context.CancelFunc
-		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, release = safefile.UntilSignal(ctx)
 		defer release()
-		// The first signal ends the capture. A second one ends the program.
-		context.AfterFunc(ctx, release)
 	}
 	collected, err := ingest.Collect(ctx, j.options, j.paths...)
 	if err != nil {

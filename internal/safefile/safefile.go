@@ -1,5 +1,5 @@
 // Package safefile writes files so that a full disk or a kill never leaves
-// half of one under its final name.
+// half of one under its final name, and Ctrl-C leaves no temporary one.
 package safefile
 
 import (
@@ -37,8 +37,12 @@ func Write(outputs ...Output) error {
 			continue
 		}
 		temporaries[i] = temporaryName(output.Path)
-		defer os.Remove(temporaries[i])
-		if err := output.writeTo(temporaries[i], os.O_CREATE|os.O_EXCL); err != nil {
+		file, remove, err := createTemporary(temporaries[i], output.permissions())
+		defer remove()
+		if err == nil {
+			err = output.writeTo(file, true)
+		}
+		if err != nil {
 			return failure(output.Path, err)
 		}
 	}
@@ -58,11 +62,12 @@ func Check(path string) error {
 	if isSpecial(path) {
 		return nil
 	}
-	probe, err := os.Create(temporaryName(path))
+	probe, remove, err := createTemporary(temporaryName(path), 0o600)
+	defer remove()
 	if err != nil {
 		return failure(path, err)
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return probe.Close()
 }
 
 // isSpecial reports whether path is a device or a pipe, which a rename would replace.
@@ -84,28 +89,32 @@ func temporaryName(path string) string {
 }
 
 func (o Output) publish(temporary string) error {
-	if temporary == "" {
-		return o.writeTo(o.Path, 0)
+	if temporary != "" {
+		return os.Rename(temporary, target(o.Path))
 	}
-	return os.Rename(temporary, target(o.Path))
-}
-
-func (o Output) writeTo(path string, flags int) error {
-	permissions := fs.FileMode(0o666)
-	if o.Private {
-		permissions = 0o600
-	} else if replaced, err := os.Stat(o.Path); err == nil {
-		permissions = replaced.Mode().Perm() // a file that was kept from others stays so
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|flags, permissions)
+	device, err := os.OpenFile(o.Path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
+	return o.writeTo(device, false)
+}
+
+func (o Output) permissions() fs.FileMode {
+	if o.Private {
+		return 0o600
+	}
+	if replaced, err := os.Stat(o.Path); err == nil {
+		return replaced.Mode().Perm() // a file that was kept from others stays so
+	}
+	return 0o666
+}
+
+func (o Output) writeTo(file *os.File, sync bool) (err error) {
 	buffered := bufio.NewWriter(file)
 	if err = o.Content(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if err == nil && flags&os.O_CREATE != 0 {
+	if err == nil && sync {
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {
