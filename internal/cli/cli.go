@@ -44,7 +44,10 @@ type action func(ctx context.Context, streams Streams, operands []string) error
 type example struct{ purpose, line string }
 
 func commands() []command {
-	return []command{ingestCommand(), analyzeCommand(), reportCommand(), watchCommand(), replayCommand(), demoCommand(), explainCommand(), versionCommand()}
+	return []command{
+		ingestCommand(), analyzeCommand(), reportCommand(), watchCommand(), replayCommand(), demoCommand(),
+		inspectCommand(), explainCommand(), versionCommand(),
+	}
 }
 
 // usageError is a mistake in the command line.

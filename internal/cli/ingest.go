@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -49,9 +46,7 @@ func defineIngest(flags *pflag.FlagSet) action {
 	live := addLiveFlags(flags)
 	fetch := addFetchFlags(flags)
 	hints := addHintFlags(flags)
-	anonymize := flags.Bool("anonymize", false, "replace hosts, addresses, groups, topics and client ids with stand-ins")
-	keyFile := flags.String("key-file", "", "the `FILE` that the stand-ins come from; it stays with you "+
-		"(default lagmortem/anonymize.key in your configuration folder)")
+	anonymize := addAnonymizeFlags(flags)
 	maxSize := flags.String("max-size", "10MB", "thin repeats until the bundle is no larger than `SIZE`; 0 thins nothing")
 	return func(ctx context.Context, streams Streams, paths []string) (err error) {
 		job.paths = paths
@@ -73,28 +68,15 @@ func defineIngest(flags *pflag.FlagSet) action {
 			return usagef("--max-size: %q is not a size such as 10MB or 500kB", *maxSize)
 		}
 		job.write.MaxSize = int64(size)
-		if job.write.KeyFile, err = chooseKeyFile(*anonymize, *keyFile); err != nil {
+		if err := anonymize.settle(); err != nil {
 			return err
 		}
+		job.write.KeyFile = anonymize.keyFile
 		if job.output == "" {
 			job.output = time.Now().UTC().Format("incident-20060102-150405.zip")
 		}
 		return job.run(ctx, streams)
 	}
-}
-
-func chooseKeyFile(anonymize bool, given string) (string, error) {
-	if !anonymize && given != "" {
-		return "", usagef("--key-file is for --anonymize")
-	}
-	if !anonymize || given != "" {
-		return given, nil
-	}
-	folder, err := os.UserConfigDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no place for the key (%w); give --key-file", err)
-	}
-	return filepath.Join(folder, "lagmortem", "anonymize.key"), nil
 }
 
 // check finds what would fail at the end, before a capture has taken its time.

@@ -31,7 +31,7 @@ func (j ingestJob) summarize(streams Streams, observed ingest.Evidence, written 
 	}
 	fmt.Fprintf(out, "\nWrote %s (%s, %s removed).\n", plaintext.Line(name), size, human.Count(written.Redacted, "secret"))
 	if j.write.KeyFile != "" {
-		fmt.Fprintf(out, "Names were replaced. Keep %s to yourself: it lists the real ones.\n", plaintext.Line(j.write.KeyFile))
+		printKeyNote(out, streams.Err, j.write.KeyFile, written.KeyError)
 	}
 	if j.output == standardOutput {
 		name = "BUNDLE.zip"

@@ -37,8 +37,12 @@ func reportCommand() command {
 			flags.StringVar(&job.baseline, "baseline", "", "compare with this earlier `BUNDLE`, and say whether the fix worked")
 			addGroupFlag(flags, &job.group)
 			hints := addHintFlags(flags)
+			job.anonymize = addAnonymizeFlags(flags)
 			return func(ctx context.Context, streams Streams, paths []string) (err error) {
 				if job.options, err = readingOptions(hints, streams, paths); err != nil {
+					return err
+				}
+				if err := job.anonymize.settle(); err != nil {
 					return err
 				}
 				job.paths = paths
@@ -51,12 +55,13 @@ func reportCommand() command {
 type reportJob struct {
 	paths            []string
 	options          ingest.Options
+	anonymize        *anonymizer
 	output, baseline string
 	group            string
 }
 
 func (j reportJob) inputs() inputs {
-	return inputs{append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig), j.options.Stdin}
+	return inputs{append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig, j.anonymize.keyFile), j.options.Stdin}
 }
 
 func (j reportJob) run(ctx context.Context, streams Streams) error {
@@ -65,11 +70,11 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	}
 	status := startProgress(streams.Err)
 	defer status.stop()
-	observed, err := load(ctx, status, j.options, j.paths)
+	observed, group, err := j.anonymize.load(ctx, status, j.options, j.paths, j.group)
 	if err != nil {
 		return err
 	}
-	if err := pickGroup(observed, j.group); err != nil {
+	if err := pickGroup(observed, group); err != nil {
 		return err
 	}
 	if j.baseline == "" {
@@ -80,12 +85,12 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 		Timezone: j.options.Timezone, Encoding: j.options.Encoding, LinkSpeed: j.options.LinkSpeed,
 		Redact: j.options.Redact, Stdin: j.options.Stdin, MessageColumn: j.options.MessageColumn,
 	}
-	before, err := load(ctx, status, same, []string{j.baseline})
+	before, group, err := j.anonymize.load(ctx, status, same, []string{j.baseline}, j.group)
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
 	}
 	// A baseline that names no group is taken to be about this one, as it is without --group.
-	if err := pickGroup(before, j.group); err != nil && len(evidence.Open(before).Groups()) > 0 {
+	if err := pickGroup(before, group); err != nil && len(evidence.Open(before).Groups()) > 0 {
 		return fmt.Errorf("--baseline: %w", err)
 	}
 	return j.publish(streams, status, observed, analyze.Compare(before, observed))
@@ -112,7 +117,12 @@ func (j reportJob) check() error {
 }
 
 // publish writes the report, and prints the verdict unless the report takes its place.
-func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
+func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) (err error) {
+	defer func() {
+		if err == nil && j.anonymize.wanted {
+			printKeyNote(streams.Err, streams.Err, j.anonymize.keyFile, j.anonymize.keyError)
+		}
+	}()
 	if j.output == standardOutput {
 		status.stop()
 		printWarnings(streams.Err, observed)

@@ -91,11 +91,18 @@ type Origin struct {
 	Text string // the line itself, for quoting
 	// Sequence is the line's number in time order, where the file is an export whose lines are in another.
 	Sequence int
+	// FileRank is where the file's real name sorted, if File is a stand-in.
+	FileRank int
 	Subject
 }
 
 // Position tells apart, and orders, the observations of one file.
 func (o *Origin) Position() int { return cmp.Or(o.Sequence, o.Line) }
+
+// CompareFile orders files by their real names. That order breaks ties, and so must outlast anonymizing.
+func (o *Origin) CompareFile(other *Origin) int {
+	return cmp.Or(cmp.Compare(o.FileRank, other.FileRank), cmp.Compare(o.File, other.File))
+}
 
 // Stamp is the time of a snapshot.
 type Stamp struct {

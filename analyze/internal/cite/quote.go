@@ -33,5 +33,5 @@ func (q Quote) Evidence() diagnosis.Evidence {
 // InOrder compares two observations by time, and then by where they were read,
 // so that the order of the inputs does not matter.
 func InOrder(at, otherAt time.Time, origin, other evidence.Origin) int {
-	return cmp.Or(at.Compare(otherAt), cmp.Compare(origin.File, other.File), cmp.Compare(origin.Position(), other.Position()))
+	return cmp.Or(at.Compare(otherAt), origin.CompareFile(&other), cmp.Compare(origin.Position(), other.Position()))
 }

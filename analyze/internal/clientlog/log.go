@@ -38,7 +38,7 @@ func Read(set *evidence.Set) *Log {
 // dateUntimedEvents gives a bare stack trace the time of the record before it.
 func dateUntimedEvents(events []*Event) {
 	slices.SortStableFunc(events, func(a, b *Event) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position(), b.Position()))
+		return cmp.Or(a.CompareFile(&b.Origin), cmp.Compare(a.Position(), b.Position()))
 	})
 	for i := 1; i < len(events); i++ {
 		if events[i].At.IsZero() && events[i].File == events[i-1].File {

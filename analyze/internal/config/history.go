@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -37,7 +36,7 @@ func (h *History) Latest() Settings { return h.At(time.Time{}) }
 func (h *History) At(at time.Time) Settings {
 	s := Settings{Values: map[string]Value{}}
 	files := lists.Filter(h.set.Settings, func(f evidence.Settings) bool { return f.Form != evidence.ConfigDump })
-	slices.SortStableFunc(files, func(a, b evidence.Settings) int { return cmp.Compare(a.File, b.File) })
+	slices.SortStableFunc(files, func(a, b evidence.Settings) int { return a.CompareFile(&b.Origin) })
 	for _, file := range files {
 		for key, setting := range file.Values {
 			s.Values[key] = settingValue(file, setting)

@@ -71,7 +71,7 @@ func sumExported(exported []evidence.LagTotal) *Series {
 		exported = whole
 	}
 	exported = slices.SortedStableFunc(slices.Values(exported), func(a, b evidence.LagTotal) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.File, b.File))
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Topic, b.Topic), a.CompareFile(&b.Origin))
 	})
 	var sum int64
 	group, byTopic := &Series{}, map[string]int64{}

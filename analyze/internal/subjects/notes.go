@@ -75,7 +75,7 @@ func (s *sharer) mixedLogs(group string) []string {
 func (s *sharer) othersErrors() (notes []string) {
 	const mostNamed, longestQuote = 3, 120
 	byLine := func(a, b evidence.Event) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Position(), b.Position()))
+		return cmp.Or(a.CompareFile(&b.Origin), cmp.Compare(a.Position(), b.Position()))
 	}
 	all := lists.Series(s.others, func(e evidence.Event) string { return e.Stream }, byLine)
 	for _, errors := range lists.First(all, mostNamed) {

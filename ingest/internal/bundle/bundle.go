@@ -62,7 +62,9 @@ type Entry struct {
 	Form   Form                  `json:"form"`
 	Kinds  []evidence.SourceKind `json:"kinds"`
 	Origin string                `json:"origin"` // the name under which reports quote it
-	Host   string                `json:"host,omitempty"`
+	// Rank, from 1, is where the real name sorted among the files, if Origin is a stand-in.
+	Rank int    `json:"rank,omitempty"`
+	Host string `json:"host,omitempty"`
 	// HostGiven means that Host outranks the prompts inside the entry.
 	HostGiven bool `json:"host_given,omitempty"`
 	PID       int  `json:"pid,omitempty"`
@@ -80,6 +82,15 @@ type Entry struct {
 	Warnings []string  `json:"warnings,omitempty"`
 
 	Data string `json:"-"`
+	// Tables spares anonymizing a second parse of the largest kind of entry.
+	Tables *ParsedTables `json:"-"`
+}
+
+// ParsedTables is the evidence of data that holds only snapshots of groups. Keeping it costs
+// little, as it shares their rows with the merged evidence.
+type ParsedTables struct {
+	Data string
+	Set  *evidence.Set
 }
 
 // Failure is a source from which nothing could be gathered.

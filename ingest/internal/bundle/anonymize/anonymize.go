@@ -17,17 +17,17 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-const statement = "Hosts, addresses, groups, topics, client ids and file names are stand-ins, " +
+const statement = "The names of hosts, pods, groups, topics, clients and files are stand-ins, " +
 	"and the application's own log text was left out."
 
-// Bundle returns an anonymized copy of b.
-func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
+// Bundle returns an anonymized copy of b, and a function that replaces the same names in other text.
+func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, error) {
 	stored, sources := make([]*v2.Entry, len(b.Entries)), make([][]evidence.Source, len(b.Entries))
 	found := names{}
 	for i, entry := range b.Entries {
 		set, err := parseWithoutApplicationText(entry)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		stored[i], sources[i] = parse.StoredForm(entry, set), set.Sources
 		found.addHost(entry.Host)
@@ -43,13 +43,17 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
 	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: leftOut(b, r)}
 	for i, entry := range b.Entries {
 		renamed := bundle.Entry{Origin: r.fileName(entry.Origin), Host: r.field(entry.Host), FirstLine: entry.FirstLine}
+		if renamed.Rank = i + 1; i > 0 && entry.Origin == b.Entries[i-1].Origin {
+			renamed.Rank = result.Entries[i-1].Rank
+		}
 		if entry.Command != "" {
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
 		r.replaceIn(stored[i])
 		if err := parse.Store(&renamed, stored[i], sources[i]); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		stored[i] = nil
 		result.Entries = append(result.Entries, renamed)
 	}
 	for _, failure := range b.Failed {
@@ -58,7 +62,7 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, error) {
 			Reason: "not read; the reason was left out, as it may hold names",
 		})
 	}
-	return result, nil
+	return result, r.field, nil
 }
 
 // leftOut keeps what is said of thinning. Other sentences name files that are not in the bundle.
@@ -77,6 +81,9 @@ func leftOut(b *bundle.Bundle, r *replacer) []string {
 }
 
 func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
+	if tables := entry.Tables; tables != nil && tables.Data == entry.Data && len(tables.Set.Events) == 0 {
+		return tables.Set, nil
+	}
 	whole, err := parse.Entry(entry)
 	if err != nil {
 		return nil, err
@@ -122,17 +129,21 @@ func copySubjects(to, from *evidence.Set) {
 }
 
 func (r *replacer) learnCutThreads(entries []*v2.Entry, found []string) {
-	seen := map[string]bool{}
-	for _, entry := range entries {
-		entry.Rewrite(func(holds v2.Text, text string) string {
-			if _, isThread := holds.(v2.ThreadName); isThread && !seen[text] {
-				seen[text] = true
-				r.learnCutThread(text, found)
-			}
-			return text
-		})
+	seen := map[v2.ThreadName]bool{}
+	learn := func(thread v2.ThreadName) {
+		if !seen[thread] {
+			seen[thread] = true
+			r.learnCutThread(string(thread), found)
+		}
 	}
-	clear(r.done)
+	for _, entry := range entries {
+		for i := range entry.Events {
+			learn(entry.Events[i].Thread)
+		}
+		for i := range entry.Activities {
+			learn(entry.Activities[i].Thread)
+		}
+	}
 }
 
 // rankMembers records the order of ZooKeeper consumer ids, from which ownership follows.
@@ -166,13 +177,18 @@ func (r *replacer) replaceIn(entry *v2.Entry) {
 		maps.DeleteFunc(settings.Values, isPlace)
 		maps.DeleteFunc(settings.Ignored, isPlace)
 	}
+	for i, connection := range entry.Connections {
+		if connection.CommandConfig != "" {
+			entry.Connections[i].CommandConfig = "client.properties" // a path may name a service
+		}
+	}
 	entry.Rewrite(func(holds v2.Text, text string) string {
 		switch holds.(type) {
 		case v2.Nameless:
 			return text
 		case v2.Warning:
 			return r.text(quotation.ReplaceAllString(text, "$1…"))
-		case v2.HostName, v2.PodName, v2.GroupName, v2.TopicName, v2.ClientName:
+		case v2.HostName, v2.PodName, v2.Namespace, v2.ImageName, v2.GroupName, v2.TopicName, v2.ClientName:
 			return r.field(text)
 		}
 		return r.text(text)

@@ -3,6 +3,7 @@ package anonymize
 import (
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
@@ -23,14 +24,28 @@ func (n names) add(of kind, name string) {
 
 // findIn notes the names in an entry's fields, and those that its text gives away by their place.
 func (n names) findIn(entry *v2.Entry) {
-	searched := map[v2.Text]bool{}
+	// A text may stand in fields of several types.
+	inFields, searched := map[string][]v2.Text{}, map[string]bool{}
+	var texts []string
 	entry.Rewrite(func(holds v2.Text, text string) string {
-		if !searched[holds] {
-			searched[holds] = true
-			n.findInField(holds, text)
+		switch holds.(type) {
+		case v2.FreeText, v2.ThreadName, v2.Warning:
+			texts = append(texts, text)
+		case v2.Code, v2.Nameless:
+		default:
+			if types := inFields[text]; !slices.Contains(types, holds) {
+				inFields[text] = append(types, holds)
+				n.findInField(holds, text)
+			}
 		}
 		return text
 	})
+	for _, text := range texts {
+		if !repeatsFields(text, inFields) && !searched[text] {
+			searched[text] = true
+			n.findInText(text)
+		}
+	}
 	for _, event := range entry.Events {
 		if event.WaitsOn.Kind == evidence.OnKafkaProducer {
 			n.add(topicKind, string(event.WaitsOn.Name))
@@ -40,6 +55,16 @@ func (n names) findIn(entry *v2.Entry) {
 		n.findInSettings(settings.Values)
 		n.findInSettings(settings.Ignored)
 	}
+}
+
+// repeatsFields spares the rows of a table the search, as they hold only numbers and names that are known.
+func repeatsFields(text string, inFields map[string][]v2.Text) bool {
+	for word := range strings.FieldsSeq(text) {
+		if word != "-" && !isNumber(word) && inFields[strings.TrimPrefix(word, "/")] == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (n names) findInField(holds v2.Text, text string) {
@@ -58,9 +83,43 @@ func (n names) findInField(holds v2.Text, text string) {
 		for _, word := range streamWord.FindAllString(text, -1) {
 			n.addHost(word)
 		}
-	case v2.Code, v2.Nameless:
+	case v2.Namespace:
+		n.addNamespace(text)
+	case v2.ImageName:
+		n.addImage(text)
 	default:
 		n.findInText(text)
+	}
+}
+
+func (n names) addNamespace(name string) {
+	if name != "default" && name != "kube-system" {
+		n.add(namespaceKind, name)
+	}
+}
+
+var plainVersion = regexp.MustCompile(`^(?:v?[\d.]+|latest)$`)
+
+func (n names) addImage(name string) {
+	if !plainVersion.MatchString(name) {
+		n.add(imageKind, name)
+	}
+}
+
+// addingWords is for names that may be absent, or too plain to tell from other text: "null", "a", ".*".
+func addingWords(of kind) func(names, string) {
+	return func(n names, name string) {
+		if name != "null" && name != "None" && twoLetters.MatchString(name) {
+			n.add(of, name)
+		}
+	}
+}
+
+var twoLetters = regexp.MustCompile(`\pL.*[\pL\d]`)
+
+func (n names) addTopics(list string) {
+	for _, topic := range strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(`, '"`, r) }) {
+		n.add(topicKind, topic)
 	}
 }
 
@@ -73,8 +132,10 @@ func (n names) findInSettings(values map[v2.Nameless]v2.Setting) {
 		case value == "null":
 		case key == "group.id", key == "application.id":
 			n.add(groupKind, value)
-		case key == "client.id", key == "group.instance.id", key == "client.rack":
+		case key == "client.id", key == "group.instance.id":
 			n.addClient(value)
+		case key == "client.rack":
+			addingWords(rackKind)(n, value)
 		case key == "bootstrap.servers", key == "zookeeper.connect", key == "metadata.broker.list":
 			n.addServers(value)
 		}
@@ -108,22 +169,39 @@ func (n names) addHost(host string) {
 const uuid = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
-	// What clients and brokers add to a name, and the rules read.
-	idSuffix = regexp.MustCompile(`(?:-` + uuid + `)?(?:-StreamThread-\d+(?:-restore)?(?:-consumer)?|-\d+)?(?:-?` + uuid + `)?$`)
+	// Clients and brokers add these, or a number, to a name, and the rules read them.
+	streamThread = regexp.MustCompile(`^-StreamThread-\d+(?:-restore)?(?:-consumer)?$`)
+	wholeUUID    = regexp.MustCompile(`^` + uuid + `$`)
 	// group_host-1600000012345-3fa85f64-0
 	zooKeeperID = regexp.MustCompile(`([\w.-]+)_([A-Za-z0-9.-]+)-\d{13}-[0-9a-f]{8}`)
 	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka(?:#consumer)?|sarama|kgo|kafkajs|kafka-python-[\d.]+|[\w-]{22})$`)
 	randomID    = regexp.MustCompile(`[A-Z].*[A-Z].*[A-Z].*[A-Z]`)
 )
 
+func withoutUUID(id string) string {
+	const length = 36
+	if start := len(id) - length; start >= 0 && wholeUUID.MatchString(id[start:]) {
+		return strings.TrimSuffix(id[:start], "-")
+	}
+	return id
+}
+
 // addClient takes a client, instance or member id.
 func (n names) addClient(id string) {
-	if match := zooKeeperID.FindStringSubmatch(id); match != nil {
-		n.add(groupKind, match[1])
-		n.addHost(match[2])
-		return
+	if strings.Contains(id, "_") {
+		if match := zooKeeperID.FindStringSubmatch(id); match != nil {
+			n.add(groupKind, match[1])
+			n.addHost(match[2])
+			return
+		}
 	}
-	stem := idSuffix.ReplaceAllString(id, "")
+	stem := withoutUUID(id)
+	if thread := strings.Index(stem, "-StreamThread-"); thread >= 0 && streamThread.MatchString(stem[thread:]) {
+		stem = stem[:thread]
+	} else if bare := strings.TrimRight(stem, "0123456789"); bare != stem && strings.HasSuffix(bare, "-") {
+		stem = strings.TrimSuffix(bare, "-")
+	}
+	stem = withoutUUID(stem)
 	group, isDefault := strings.CutPrefix(stem, "consumer-")
 	switch {
 	case isDefault:
@@ -150,6 +228,17 @@ var clues = []clue{
 	{regexp.MustCompile(`(?:groupId=|group\.id ?= ?|heartbeat-thread \| |--group[ =])([\w.-]*\w)|[Gg]roup ['"]([^'"]+)['"]`), adding(groupKind)},
 	{regexp.MustCompile(`(?:clientId=|instanceId=|network-thread \| )([\w.-]*\w)|([\w.-]+-` + uuid + `)|([\w.-]+-\d{13}-[0-9a-f]{8})`), names.addClient},
 	{regexp.MustCompile(`\b[Tt]opic(?:=| = | ?['"])([\w.-]*\w)|[Pp]artition ([\w.-]*[A-Za-z][\w.-]*)-\d+\b|([\w.-]+)-\d+=(?:Offset|Fetch)`), adding(topicKind)},
+	// {orders=UNKNOWN_TOPIC_OR_PARTITION}, Not authorized to access topics: [orders, refunds]
+	{regexp.MustCompile(`([\w.-]+)=(?:UNKNOWN_TOPIC|LEADER_NOT_AV|TOPIC_AUTH|INVALID_TOPIC)|[Tt]opic(?:s|\(s\)):? ?[\[({]([\w., '"-]+)[\])}]`), names.addTopics},
+	// Subscribed to pattern: 'orders.*', kafka-python's pattern: /orders.*/, librdkafka's "^orders.*"
+	{regexp.MustCompile(`(?i)(?:pattern|regex|regular expression|whitelist)(?: ?[:=] ?| )(?:'([^']+)'|"([^"]+)"|/(\S+)/)|` +
+		`(?i)(?:pattern|regex) ?[:=] ?([^\s'"/]\S*[^\s,])|(?:^|[\s"'\[])(\^[^\s"',]*[^\s"',:])`), addingWords(patternKind)},
+	{regexp.MustCompile(`(?i)\brack(?:_?id)?(?:: | ?= ?)(?:Optional\[|Some\(|['"])?([\w./-]*\w)`), addingWords(rackKind)},
+	{regexp.MustCompile(`(?i)\bcluster[ _.]?id(?:: | ?= ?)['"]?([\w-]+)`), addingWords(clusterKind)},
+	// The labels of a series, and Kubernetes' events.
+	{regexp.MustCompile(`(?:\b|_)namespace"?[=:] ?"([\w-]+)"`), names.addNamespace},
+	{regexp.MustCompile(`(?:\b|_)(?:pod|container|node)(?:_name)?"?[=:] ?"([\w.-]+)"`), names.addHost},
+	{regexp.MustCompile(`\b[Ii]mage"?[=: ] ?"([^"\s]+)"`), names.addImage},
 }
 
 // threadPrefix is what the old consumer puts before an id or a server in a thread's name.

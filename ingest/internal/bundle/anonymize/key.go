@@ -1,6 +1,7 @@
 package anonymize
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -15,39 +16,39 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/internal/safefile"
+	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 const keyHeader = "# The key of lagmortem's --anonymize, and the names that it has replaced. Do not share this file.\n"
 
-// Key gives each name its stand-in. Its file lists the pairs, for the user to look up.
+// Key gives each name its stand-in. Its file lists the pairs, for the user to look up. The file is only
+// ever appended to, in one write, so that neither a full disk nor another run takes anything out of it.
 type Key struct {
 	path     string
 	secret   []byte
 	standIns map[string]string // by real name
 	issued   map[string]bool
+	unsaved  []string // lines
 }
 
 // OpenKey reads a key file, or creates one.
 func OpenKey(path string) (*Key, error) {
-	key := &Key{path: path, standIns: map[string]string{}, issued: map[string]bool{}}
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		key.secret = make([]byte, sha256.Size)
-		rand.Read(key.secret)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return nil, err
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		if err := create(path); err != nil {
+			return nil, fmt.Errorf("cannot make the key file: %w", err)
 		}
-		return key, key.save()
+		text, err = os.ReadFile(path)
 	}
 	if err != nil {
 		return nil, err
 	}
+	key := &Key{path: path, standIns: map[string]string{}, issued: map[string]bool{}}
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if name, err := strconv.Unquote(rest); err == nil {
-			key.standIns[name], key.issued[first] = first, true
-		} else if first == "key" {
+			key.standIns[name], key.issued[first] = cmp.Or(key.standIns[name], first), true
+		} else if first == "key" && len(key.secret) != sha256.Size { // of two runs that made the file at once, the first wins
 			key.secret, _ = hex.DecodeString(rest)
 		}
 	}
@@ -57,20 +58,39 @@ func OpenKey(path string) (*Key, error) {
 	return key, nil
 }
 
-func (k *Key) save() error {
-	var lines []string
-	for name, standIn := range k.standIns {
-		lines = append(lines, standIn+" "+strconv.Quote(name)+"\n")
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
 	}
-	slices.Sort(lines)
-	output := safefile.Bytes(k.path, []byte(keyHeader+"key "+hex.EncodeToString(k.secret)+"\n"+strings.Join(lines, "")))
-	output.Private = true
-	return safefile.Write(output)
+	secret := make([]byte, sha256.Size)
+	rand.Read(secret)
+	return appendTo(path, os.O_CREATE, keyHeader+"key "+hex.EncodeToString(secret)+"\n")
 }
 
-// Remember adds the names that were replaced to the key file. A file that can't
-// be written still serves, as the stand-ins follow from the key alone.
-func (k *Key) Remember() { _ = k.save() }
+func appendTo(path string, flags int, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flags, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return cmp.Or(err, file.Sync(), file.Close())
+}
+
+// Remember adds the names that were replaced to the key file. If it fails, the stand-ins
+// still hold, as they follow from the key alone, but can't be looked up.
+func (k *Key) Remember() error {
+	if len(k.unsaved) == 0 {
+		return nil
+	}
+	slices.Sort(k.unsaved)
+	// The empty line ends one that a full disk cut short.
+	if err := appendTo(k.path, 0, "\n"+strings.Join(k.unsaved, "")); err != nil {
+		return fmt.Errorf("the key file lacks %s, so their stand-ins can't be looked up (%w); run this again once it can be written",
+			human.Count(len(k.unsaved), "name"), err)
+	}
+	k.unsaved = nil
+	return nil
+}
 
 func (k *Key) sum(text string) []byte {
 	mac := hmac.New(sha256.New, k.secret)
@@ -93,10 +113,16 @@ const (
 	clientKind
 	domainKind
 	fileKind
+	namespaceKind
+	imageKind
+	rackKind
+	patternKind
+	clusterKind
 )
 
 var prefixes = map[kind]string{
 	hostKind: "host", groupKind: "group", topicKind: "topic", clientKind: "client", domainKind: "domain", fileKind: "file",
+	namespaceKind: "namespace", imageKind: "image", rackKind: "rack", patternKind: "pattern", clusterKind: "cluster",
 }
 
 func (k *Key) standIn(of kind, name string) string {
@@ -106,10 +132,13 @@ func (k *Key) standIn(of kind, name string) string {
 	for attempt := 0; k.standIns[name] == ""; attempt++ {
 		if candidate := spell(of, name, k.sum(strconv.Itoa(attempt)+" "+name)); !k.issued[candidate] {
 			k.standIns[name], k.issued[candidate] = candidate, true
+			k.unsaved = append(k.unsaved, candidate+" "+strconv.Quote(name)+"\n")
 		}
 	}
 	return k.standIns[name]
 }
+
+const consonants, vowels = "bdfgjklmnprstvz", "aeiou"
 
 // spell uses letters only, so that no stand-in seems to end in a partition's or a thread's number.
 func spell(of kind, name string, sum []byte) string {
@@ -119,7 +148,6 @@ func spell(of kind, name string, sum []byte) string {
 	if of == addressKind {
 		return netip.AddrFrom4([4]byte{10, sum[0], sum[1], sum[2]%254 + 1}).String()
 	}
-	const consonants, vowels = "bdfgjklmnprstvz", "aeiou"
 	word := prefixes[of] + "-"
 	for i := 0; i < 8; i += 2 {
 		word += string(consonants[int(sum[i])%len(consonants)]) + string(vowels[int(sum[i+1])%len(vowels)])

@@ -1,6 +1,7 @@
 package anonymize
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -14,12 +15,13 @@ import (
 type replacer struct {
 	key      *Key
 	standIns map[string]string
-	lengths  []int // of the names, longest first
-	done     map[string]string
+	lengths  map[string][]int  // of the names that start with a word, longest first
+	done     map[string]string // fields
+	buffer   []byte
 }
 
 func newReplacer(key *Key, found names) *replacer {
-	r := &replacer{key: key, standIns: map[string]string{}, done: map[string]string{}}
+	r := &replacer{key: key, standIns: map[string]string{}, lengths: map[string][]int{}, done: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		r.add(name, key.standIn(found[name], name))
 	}
@@ -28,9 +30,19 @@ func newReplacer(key *Key, found names) *replacer {
 
 func (r *replacer) add(name, standIn string) {
 	r.standIns[name] = standIn
-	if at, found := slices.BinarySearchFunc(r.lengths, len(name), func(a, b int) int { return b - a }); !found {
-		r.lengths = slices.Insert(r.lengths, at, len(name))
+	word := firstWord(name)
+	if at, found := slices.BinarySearchFunc(r.lengths[word], len(name), func(a, b int) int { return b - a }); !found {
+		r.lengths[word] = slices.Insert(r.lengths[word], at, len(name))
 	}
+}
+
+// firstWord is the letters and digits that text starts with, or else its first byte.
+func firstWord(text string) string {
+	end := 0
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[:min(len(text), max(end, 1))]
 }
 
 // reserved is text that the rules go by. It is kept even if a host is called "kafka" or a topic "consumer".
@@ -47,49 +59,57 @@ func isBorder(text string, at int) bool {
 }
 
 func (r *replacer) text(text string) string {
-	if result, ok := r.done[text]; ok {
-		return result
-	}
-	var result strings.Builder
+	r.buffer = r.buffer[:0]
 	for at := 0; at < len(text); {
 		length, replacement := r.match(text, at)
-		result.WriteString(replacement)
+		r.buffer = append(r.buffer, replacement...)
 		at += length
 	}
-	r.done[text] = result.String()
-	return result.String()
+	if string(r.buffer) == text {
+		return text
+	}
+	return string(r.buffer)
 }
 
+// match takes the start of a word, and returns how much of the text from there is replaced, and by what.
 func (r *replacer) match(text string, at int) (length int, replacement string) {
-	if !isBorder(text, at) {
-		return 1, text[at : at+1]
+	if text[at] == ' ' {
+		return 1, " "
 	}
-	kept := ""
-	if strings.IndexByte("jsocik", text[at]) >= 0 && (at == 0 || text[at-1] != '.') {
+	word, kept := firstWord(text[at:]), ""
+	if end := at + len(word); end < len(text) && (at == 0 || text[at-1] != '.') && mayBeReserved(word, text[end]) {
 		kept = reserved.FindString(text[at:])
 	}
-	for _, length := range r.lengths {
+	for _, length := range r.lengths[word] {
 		if end := at + length; length >= len(kept) && end <= len(text) && isBorder(text, end) {
 			if standIn, ok := r.standIns[text[at:end]]; ok && !isNumber(text[at:end]) {
 				return length, standIn
 			}
 		}
 	}
-	if kept != "" {
-		return len(kept), kept
-	}
-	return 1, text[at : at+1]
+	kept = cmp.Or(kept, word)
+	return len(kept), kept
+}
+
+func mayBeReserved(word string, next byte) bool {
+	return next == '.' && strings.IndexByte("jsocik", word[0]) >= 0 || word == "kafka" || word == "consumer" && next == '_'
 }
 
 // isNumber matches a name that can't be told from an offset in free text.
-func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
+func isNumber(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // field replaces a field that holds just a name, and so may hold a number.
 func (r *replacer) field(text string) string {
-	if standIn, ok := r.standIns[text]; ok {
-		return standIn
+	replaced, known := r.done[text]
+	if !known {
+		if replaced, known = r.standIns[text]; !known {
+			replaced = r.text(text)
+		}
+		r.done[text] = replaced
 	}
-	return r.text(text)
+	return replaced
 }
 
 // cutThread is how much of a thread's name Spring Boot's log layout keeps: its end.

@@ -76,7 +76,7 @@ func (g *Gatherer) shareZones() {
 
 func (g *Gatherer) sortEntries() {
 	slices.SortStableFunc(g.entries, func(a, b pending) int {
-		return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Host, b.Host), cmp.Compare(a.FirstLine, b.FirstLine),
+		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Host, b.Host), cmp.Compare(a.FirstLine, b.FirstLine),
 			a.Taken.Compare(b.Taken), cmp.Compare(a.Form, b.Form), cmp.Compare(a.Data, b.Data), cmp.Compare(a.place.Name, b.place.Name))
 	})
 }

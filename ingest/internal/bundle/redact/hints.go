@@ -87,7 +87,7 @@ func formsIn(line string) (found hints) {
 		if end-start >= shortestEncoded {
 			found |= longWord
 		}
-		if end-start >= 4 {
+		if inID := start > 8 && line[start-1] == '-' && isDigit(line[start-2]); end-start >= 4 && !inID {
 			found |= formAt(line[start:])
 			for i := start + 1; end-start > shortestCard && i < end; i++ { // in a path
 				if line[i-1] == '/' {
@@ -100,7 +100,7 @@ func formsIn(line string) (found hints) {
 	return found
 }
 
-const shortestCard = 14
+const shortestCard, longestCard = 14, 19
 
 func formAt(text string) hints {
 	switch {
@@ -108,15 +108,17 @@ func formAt(text string) hints {
 	case isUpper(text[0]) && isUpper(text[1]):
 		return likeIBAN
 	case '2' <= text[0] && text[0] <= '6':
-		digits := 0
-		for i := 0; i < len(text) && digits < shortestCard; i++ {
+		digits := make([]byte, 0, longestCard)
+		for i := 0; i < len(text) && len(digits) < longestCard; i++ {
 			if isDigit(text[i]) {
-				digits++
-			} else if betweenGroups := i == 4 || i == 9 || i == 11 || i == 14; !betweenGroups || text[i] != ' ' && text[i] != '-' {
-				return 0
+				digits = append(digits, text[i])
+			} else if betweenGroups := i == 4 || i == 9 || i == 11 || i == 14 && len(digits) == 12; !betweenGroups || text[i] != ' ' && text[i] != '-' {
+				break
 			}
 		}
-		return likeCard
+		if len(digits) >= shortestCard && passesLuhn(digits) {
+			return likeCard
+		}
 	}
 	return 0
 }

@@ -94,12 +94,12 @@ var (
 func (r *Redactor) removeCards(line string) string {
 	return r.removeSpans(line, card, cardNumber.FindAllStringIndex(line, -1), func(start, end int) bool {
 		digits := separators.Replace(line[start:end])
-		return passesLuhn(digits) && issued.MatchString(digits) &&
+		return passesLuhn([]byte(digits)) && issued.MatchString(digits) &&
 			!beforeNumber.MatchString(line[max(0, start-longestName):start]) && !afterNumber.MatchString(line[end:])
 	})
 }
 
-func passesLuhn(digits string) bool {
+func passesLuhn(digits []byte) bool {
 	sum := 0
 	for i := range len(digits) {
 		digit := int(digits[len(digits)-1-i]-'0') << (i % 2)

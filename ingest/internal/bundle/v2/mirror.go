@@ -60,14 +60,16 @@ func mirrorLists(to, from reflect.Value) {
 func mirror(to, from reflect.Value) {
 	switch {
 	case from.IsZero():
+	case to.Kind() == reflect.String:
+		to.SetString(from.String())
 	case isMaybe(from, to):
-		if from.FieldByName("Known").Bool() {
+		if from.Field(maybeKnown).Bool() {
 			to.Set(reflect.New(to.Type().Elem()))
-			mirror(to.Elem(), from.FieldByName("Value"))
+			mirror(to.Elem(), from.Field(maybeValue))
 		}
 	case isMaybe(to, from):
-		to.FieldByName("Known").SetBool(true)
-		mirror(to.FieldByName("Value"), from.Elem())
+		to.Field(maybeKnown).SetBool(true)
+		mirror(to.Field(maybeValue), from.Elem())
 	case to.Kind() == reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
 		mirror(to.Elem(), from.Elem())
@@ -82,9 +84,18 @@ func mirror(to, from reflect.Value) {
 		for _, pair := range fieldPairs(to.Type(), from.Type()) {
 			mirror(to.Field(pair.to), from.Field(pair.from))
 		}
+	case to.Type() == from.Type():
+		to.Set(from)
 	default:
 		to.Set(from.Convert(to.Type()))
 	}
+}
+
+var maybeKnown, maybeValue = maybeField("Known"), maybeField("Value")
+
+func maybeField(name string) int {
+	field, _ := reflect.TypeFor[evidence.Maybe[int]]().FieldByName(name)
+	return field.Index[0]
 }
 
 func isMaybe(value, counterpart reflect.Value) bool {

@@ -350,7 +350,7 @@ type NetworkSample struct {
 
 type Container struct {
 	Origin      `json:"origin,omitzero"`
-	Namespace   PodName   `json:"namespace,omitzero"`
+	Namespace   Namespace `json:"namespace,omitzero"`
 	Node        HostName  `json:"node,omitzero"`
 	Address     HostName  `json:"address,omitzero"`
 	Created     time.Time `json:"created,omitzero"`
@@ -368,13 +368,13 @@ type Container struct {
 }
 
 type Image struct {
-	Repository PodName  `json:"repository,omitzero"`
-	Version    FreeText `json:"version,omitzero"`
+	Repository ImageName `json:"repository,omitzero"`
+	Version    ImageName `json:"version,omitzero"`
 }
 
 type Autoscaler struct {
 	Origin    `json:"origin,omitzero"`
-	Namespace PodName   `json:"namespace,omitzero"`
+	Namespace Namespace `json:"namespace,omitzero"`
 	Name      PodName   `json:"name,omitzero"`
 	Replicas  int       `json:"replicas,omitzero"`
 	Most      int       `json:"most,omitzero"`
@@ -385,7 +385,7 @@ type Autoscaler struct {
 type WorkloadEvent struct {
 	Origin    `json:"origin,omitzero"`
 	Kind      evidence.WorkloadEventKind `json:"kind,omitzero"`
-	Namespace PodName                    `json:"namespace,omitzero"`
+	Namespace Namespace                  `json:"namespace,omitzero"`
 	Stamp
 	First      time.Time      `json:"first,omitzero"`
 	Count      int            `json:"count,omitzero"`

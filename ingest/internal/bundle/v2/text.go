@@ -6,7 +6,9 @@ import "reflect"
 type (
 	HostName   string // or an address
 	Endpoint   string // a host, often with a port
-	PodName    string // or that of a container, a workload, an image or a namespace
+	PodName    string // or that of a container or a workload
+	Namespace  string
+	ImageName  string // its repository or its tag
 	GroupName  string
 	TopicName  string
 	ClientName string // a client, instance or member id
@@ -24,6 +26,8 @@ type Text interface{ text() }
 func (HostName) text()   {}
 func (Endpoint) text()   {}
 func (PodName) text()    {}
+func (Namespace) text()  {}
+func (ImageName) text()  {}
 func (GroupName) text()  {}
 func (TopicName) text()  {}
 func (ClientName) text() {}
@@ -34,7 +38,7 @@ func (Warning) text()    {}
 func (Code) text()       {}
 func (Nameless) text()   {}
 
-// Rewrite replaces all text that is not empty, map keys too. It gives each as its own type, and as a string.
+// Rewrite replaces all text that is not empty, map keys too. It gives each with the zero value of its type.
 func (e *Entry) Rewrite(replace func(holds Text, text string) string) {
 	rewrite(reflect.ValueOf(e), replace)
 }
@@ -42,7 +46,10 @@ func (e *Entry) Rewrite(replace func(holds Text, text string) string) {
 func rewrite(value reflect.Value, replace func(Text, string) string) {
 	switch value.Kind() {
 	case reflect.String:
-		if holds, isText := reflect.TypeAssert[Text](value); isText && value.Len() > 0 {
+		if value.Len() == 0 {
+			return
+		}
+		if holds, isText := reflect.TypeAssert[Text](reflect.Zero(value.Type())); isText {
 			value.SetString(replace(holds, value.String()))
 		}
 	case reflect.Pointer:
@@ -58,7 +65,7 @@ func rewrite(value reflect.Value, replace func(Text, string) string) {
 		}))
 	case reflect.Struct:
 		for i := range value.NumField() {
-			if member := value.Field(i); member.CanSet() {
+			if member := value.Field(i); member.Kind() > reflect.Float64 && member.CanSet() {
 				rewrite(member, replace)
 			}
 		}

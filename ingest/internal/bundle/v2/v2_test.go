@@ -54,7 +54,7 @@ func everyField() *evidence.Set {
 		f.fill(reflect.ValueOf(set).Elem().FieldByName(kind.Name))
 	}
 	set.Sources[0].File = ""
-	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) { origin.File = "" })
+	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) { origin.File, origin.FileRank = "", 0 })
 	set.Dumps[0].Deadlocks[0][0], set.Dumps[0].Threads[0].WaitsFor.Value = 0, 0
 	return set
 }

@@ -25,6 +25,7 @@ func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
 			return nil, err
 		}
 		annotate(&b.Entries[i], sets[i].Sources)
+		keepTables(&b.Entries[i], *sets[i])
 	}
 	all := merge(sets)
 	kubernetes.Join(all)
@@ -84,6 +85,13 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 	}
 	set.Sources[0].Warnings = slices.Concat(entry.Warnings, set.Sources[0].Warnings)
 	return set, nil
+}
+
+func keepTables(entry *bundle.Entry, set evidence.Set) {
+	if entry.Form == bundle.Text && slices.Equal(entry.Kinds, []evidence.SourceKind{evidence.KindGroupTable}) {
+		set.Sources = slices.Clone(set.Sources) // merging adds warnings
+		entry.Tables = &bundle.ParsedTables{Data: entry.Data, Set: &set}
+	}
 }
 
 // annotate notes in an entry what the manifest says of its content.

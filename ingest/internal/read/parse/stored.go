@@ -21,9 +21,9 @@ func LiveEntry(entry bundle.Entry) live.Entry {
 
 // StoredForm copies the evidence that was parsed from an entry. The entry's name stays out of it, as a merge may change that.
 func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
-	stored, own := v2.From(set), v2.StreamName(Stream(entry))
+	stored, own := v2.From(set), Stream(entry)
 	stored.Rewrite(func(holds v2.Text, text string) string {
-		if holds == own {
+		if _, isStream := holds.(v2.StreamName); isStream && text == own {
 			return ""
 		}
 		return text
@@ -37,7 +37,7 @@ func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) err
 	err := stored.Encode(&data)
 	*entry = bundle.Entry{
 		Form: bundle.Parsed, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
-		Data: data.String(),
+		Rank: entry.Rank, Data: data.String(),
 	}
 	annotate(entry, sources)
 	return err
@@ -50,7 +50,7 @@ func readStored(entry bundle.Entry, decode func(string, *evidence.Set) error, se
 	stream := Stream(entry)
 	renameStreams(set, func(named string) string { return cmp.Or(named, stream) })
 	set.EachOrigin(func(_ evidence.Kind, origin *evidence.Origin) {
-		origin.File, origin.Host = entry.Origin, cmp.Or(origin.Host, entry.Host)
+		origin.File, origin.FileRank, origin.Host = entry.Origin, entry.Rank, cmp.Or(origin.Host, entry.Host)
 	})
 	for i := range set.Sources {
 		set.Sources[i].File = entry.Origin

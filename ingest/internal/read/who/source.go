@@ -125,7 +125,7 @@ func sourcesOf(set *evidence.Set) []*source {
 	for _, one := range s.all {
 		one.finish(logEnds, end)
 	}
-	slices.SortStableFunc(s.all, func(a, b *source) int { return cmp.Compare(a.file, b.file) })
+	slices.SortStableFunc(s.all, func(a, b *source) int { return a.origins[0].CompareFile(b.origins[0]) })
 	return s.all
 }
 
