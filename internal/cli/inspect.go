@@ -52,7 +52,7 @@ func runInspect(ctx context.Context, streams Streams, paths []string) error {
 	printNames(table, contents)
 	path := plaintext.Line(shellescape.Quote(paths[0]))
 	if contents.Anonymized {
-		fmt.Fprintf(table, "\nTo remove one of them: lagmortem ingest %s --redact REGEX -o safer.zip\n", path)
+		fmt.Fprintf(table, "\nTo remove more: lagmortem ingest %s --redact REGEX -o safer.zip\n", path)
 	} else {
 		fmt.Fprintf(table, "\nThe log text may hold other names. To leave it out, and replace these:\n"+
 			"  lagmortem ingest %s --anonymize -o public.zip\n", path)

@@ -5,14 +5,12 @@ import (
 	"context"
 	"math"
 	"os"
-	"os/signal"
 	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
 
@@ -22,6 +20,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/recording"
+	"github.com/lagmortem/lagmortem/internal/safefile"
 	"github.com/lagmortem/lagmortem/internal/watch"
 )
 
@@ -150,10 +149,9 @@ func (j *watchJob) check() error {
 
 func (j *watchJob) run(ctx context.Context, streams Streams) error {
 	requests := watch.Requests()
-	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer release()
 	// The first signal finishes the bundle. A second one ends the program.
-	context.AfterFunc(ctx, release)
+	ctx, release := safefile.UntilSignal(ctx)
+	defer release()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(watchGCPercent)
 	}

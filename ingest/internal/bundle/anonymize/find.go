@@ -101,7 +101,7 @@ func (n names) addNamespace(name string) {
 var plainVersion = regexp.MustCompile(`^(?:v?[\d.]+|latest)$`)
 
 func (n names) addImage(name string) {
-	if !plainVersion.MatchString(name) {
+	if name = strings.TrimLeft(name, ":@"); !plainVersion.MatchString(name) {
 		n.add(imageKind, name)
 	}
 }

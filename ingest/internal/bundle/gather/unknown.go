@@ -28,7 +28,7 @@ func describeUnknown(pieces []transcript.Piece) []string {
 		if lines == 1 {
 			place = fmt.Sprintf("line %d", first)
 		}
-		if program, _, _ := strings.Cut(piece.Command, " "); program != "" {
+		if program, _, _ := strings.Cut(piece.Command, " "); program != "" && !strings.HasPrefix(program, "…") {
 			place += " (" + program + ")"
 		}
 		places = append(places, place)

@@ -16,7 +16,7 @@ func TrimCommands(text string, split Transcript) string {
 			// Commands that differ stay apart, as the same one twice means that time has passed.
 			command = neededOf(m.command)
 			if uses[command]++; uses[command] > 1 {
-				command += fmt.Sprintf(" %s%d", elided, uses[command])
+				command = strings.TrimSpace(fmt.Sprintf("%s %s%d", strings.TrimRight(command, elided+" "), elided, uses[command]))
 			}
 			short[m.command] = command
 		}
