@@ -17,7 +17,6 @@ import (
 type Output struct {
 	Path    string
 	Content func(io.Writer) error
-	Private bool // only its owner may read it
 }
 
 // Bytes is an output whose content is at hand.
@@ -100,9 +99,6 @@ func (o Output) publish(temporary string) error {
 }
 
 func (o Output) permissions() fs.FileMode {
-	if o.Private {
-		return 0o600
-	}
 	if replaced, err := os.Stat(o.Path); err == nil {
 		return replaced.Mode().Perm() // a file that was kept from others stays so
 	}
