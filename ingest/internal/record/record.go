@@ -119,7 +119,7 @@ func addLog(gatherer *gather.Gatherer, log *follow.Log, whole bool) error {
 		}
 	}
 	if reduced := log.Reduced(); reduced != nil {
-		return gatherer.AddReduced(log.File, reduced, log.Warnings())
+		gatherer.AddReduced(log.File, reduced, log.Warnings())
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func (g *Gatherer) addExport(s *source, export *envelope.Export, head string) er
 		return err
 	}
 	s.warnings = append(s.warnings, warnings...)
-	return g.addLog(s, reduced, s.entry(bundle.Log))
+	g.addLog(s, reduced, s.entry(bundle.Log))
+	return nil
 }
 
 // exportUnderPrompt reads one command's output if it is an export. There is no log if that is refused.

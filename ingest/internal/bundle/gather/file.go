@@ -77,28 +77,44 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 	hasPrompt := last.Command != ""
 	if hasPrompt {
 		var err error
-		if head, err = readUpTo(s.Content, head, maxTranscript); err != nil {
+		if head, err = s.readUpTo(head, maxTranscript); err != nil {
 			return err
 		}
 		if len(head) < maxTranscript {
 			return g.addText(s, head)
 		}
 	}
-	known := slices.ContainsFunc(start.Pieces, func(piece transcript.Piece) bool { return sections.Detect(piece.Text) != nil })
+	formats := make([]*format.Format, len(start.Pieces))
+	for i, piece := range start.Pieces {
+		formats[i] = sections.Detect(piece.Text)
+	}
+	known := slices.ContainsFunc(formats, func(f *format.Format) bool { return f != nil })
 	// A log may start with pages of class path or settings.
-	if s.startsAsLog(start.Pieces) || !known && logs.HasRecords(head[len(head)-format.HeadSize:]) {
+	if s.startsAsLog(start.Pieces, formats) || !known && logs.HasRecords(head[len(head)-format.HeadSize:]) {
 		s.Host = cmp.Or(s.Host, last.Host)
 		g.hosts = append(g.hosts, start.Hosts...)
-		reduced, err := logs.Reduce(io.MultiReader(strings.NewReader(head), s.Content))
-		if err != nil {
-			return err
-		}
-		return g.addLog(s, reduced, s.entry(bundle.Log))
+		return g.addLargeLog(s, head)
 	}
 	if !hasPrompt && !known {
 		return errUnknown
 	}
 	return g.addWhole(s, head)
+}
+
+func (g *Gatherer) addLargeLog(s *source, head string) error {
+	head, err := s.readUpTo(head, logs.HeadSize)
+	if err != nil {
+		return err
+	}
+	if len(head) < logs.HeadSize {
+		g.reduceSoon(s, head)
+		return nil
+	}
+	reduced, err := logs.Reduce(io.MultiReader(strings.NewReader(head), s.Content))
+	if err == nil {
+		g.addLog(s, reduced, s.entry(bundle.Log))
+	}
+	return err
 }
 
 func (g *Gatherer) addWhole(s *source, head string) error {

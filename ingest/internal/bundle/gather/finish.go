@@ -17,6 +17,7 @@ import (
 
 // Bundle returns what was gathered, in an order that does not depend on that of the paths.
 func (g *Gatherer) Bundle() *bundle.Bundle {
+	g.storeLogs()
 	g.hostsFromFolders()
 	g.sortEntries()
 	g.shareZones()

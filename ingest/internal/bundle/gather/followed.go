@@ -14,8 +14,8 @@ func (g *Gatherer) AddText(file input.File, text []byte) error {
 }
 
 // AddReduced adds a log that was reduced while it was followed. The file needs no content.
-func (g *Gatherer) AddReduced(file input.File, reduced *logs.Reduced, warnings []string) error {
+func (g *Gatherer) AddReduced(file input.File, reduced *logs.Reduced, warnings []string) {
 	s := g.newSource(file)
 	s.warnings = warnings
-	return g.addLog(s, reduced, s.entry(bundle.Log))
+	g.addLog(s, reduced, s.entry(bundle.Log))
 }

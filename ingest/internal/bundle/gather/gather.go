@@ -35,6 +35,7 @@ type Gatherer struct {
 
 	result  bundle.Bundle // without its entries
 	entries []pending
+	logs    heldLogs
 	hosts   []string // seen in prompts or captured
 	// keys holds AnonymizedWith of each source, which is empty for one with real names.
 	keys map[string]bool

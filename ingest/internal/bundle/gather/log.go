@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
@@ -48,10 +49,7 @@ func isZooKeeper(section sections.Section) bool { return section.Format.Kind == 
 func hasTellingRecords(text string) bool { return logs.HasRecords(text) && saysSomething(text) }
 
 func saysSomething(text string) bool {
-	reduced, err := logs.Reduce(strings.NewReader(text))
-	if err != nil {
-		return false
-	}
+	reduced := logs.ReduceWhole(text)
 	var set evidence.Set
 	logs.Read(reduced, logs.ReadOptions{}, &set)
 	namesThread := func(a evidence.Activity) bool { return a.Thread != "" }
@@ -73,11 +71,11 @@ func (l foundLog) covers(out *output) (covered []transcript.Piece) {
 }
 
 // startsAsLog decides from the first pieces of a large file whether to stream it.
-func (s *source) startsAsLog(pieces []transcript.Piece) bool {
+func (s *source) startsAsLog(pieces []transcript.Piece, formats []*format.Format) bool {
 	last := pieces[len(pieces)-1].Text
 	var other string
-	for _, piece := range pieces {
-		if known := sections.Detect(piece.Text); known != nil && known.Kind == evidence.KindThreadDump {
+	for i, piece := range pieces {
+		if known := formats[i]; known != nil && known.Kind == evidence.KindThreadDump {
 			return logs.HasRecords(piece.Text)
 		} else if known != nil && known.Sift != nil {
 			return false
@@ -97,7 +95,7 @@ func (s *source) startsAsLog(pieces []transcript.Piece) bool {
 	return true
 }
 
-func (g *Gatherer) addFoundLogs(s *source, found []foundLog, zoneKnown bool) error {
+func (g *Gatherer) addFoundLogs(s *source, found []foundLog, zoneKnown bool) {
 	for _, log := range found {
 		entry := s.entry(bundle.Log)
 		entry.Host, entry.FirstLine, entry.Command = log.Host, log.FirstLine, log.Command
@@ -107,28 +105,22 @@ func (g *Gatherer) addFoundLogs(s *source, found []foundLog, zoneKnown bool) err
 		if log.Timing.From == transcript.FromDateLine && log.Command != "" {
 			entry.Modified = log.Stamp.At
 		}
-		if err := g.addLog(s, log.reduced, entry); err != nil {
-			return err
-		}
+		g.addLog(s, log.reduced, entry)
 	}
-	return nil
 }
 
-func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) error {
+func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) {
 	reference := cmp.Or(entry.Modified, s.modified())
 	entry.Modified = time.Time{}
 	if logs.NeedsReference(reduced) {
 		entry.Modified = reference
-	}
-	if err := g.storeLog(reduced, &entry); err != nil {
-		return err
 	}
 	added := g.add(s, entry)
 	added.fromJVM = true
 	if own := logs.OwnZone(reduced); own != nil {
 		added.ownZone = time.Unix(0, 0).In(own).Format(offsetLayout)
 	}
-	return nil
+	g.logs.hold(len(g.entries)-1, reduced)
 }
 
 func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) (err error) {

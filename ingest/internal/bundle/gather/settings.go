@@ -45,7 +45,7 @@ func (r *settingsReader) File(file input.File) error {
 	s := r.newSource(file)
 	text, err := s.readHead()
 	if err == nil {
-		text, err = readUpTo(s.Content, text, maxSettings)
+		text, err = s.readUpTo(text, maxSettings)
 	}
 	switch {
 	case err != nil:

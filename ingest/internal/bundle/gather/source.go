@@ -43,16 +43,16 @@ func (s *source) readHead() (string, error) {
 	}
 	decoder := unicode.BOMOverride(cmp.Or(s.encoding, unicode.UTF8).NewDecoder())
 	s.Content = transform.NewReader(io.MultiReader(strings.NewReader(head), s.Content), decoder)
-	return readUpTo(s.Content, "", headSize)
+	return s.readUpTo("", headSize)
 }
 
 // readPastHole reads the head without the zeros before it, which are left by
 // truncating a log that is open, as logrotate's copytruncate does.
 func (s *source) readPastHole() (string, error) {
 	const shortestHole = "\x00\x00\x00\x00" // UTF-16 and many binary formats start with fewer
-	head, err := readUpTo(s.Content, "", headSize)
+	head, err := s.readUpTo("", headSize)
 	for skipped := 0; err == nil && strings.HasPrefix(head, shortestHole) && skipped < maxHole; skipped += headSize {
-		if head, err = readUpTo(s.Content, strings.TrimLeft(head, "\x00"), headSize); head == "" && err == nil {
+		if head, err = s.readUpTo(strings.TrimLeft(head, "\x00"), headSize); head == "" && err == nil {
 			return "", errBinary
 		}
 	}
@@ -60,10 +60,11 @@ func (s *source) readPastHole() (string, error) {
 }
 
 // readUpTo adds to start until it has size bytes, or the content ends.
-func readUpTo(content io.Reader, start string, size int64) (string, error) {
+func (s *source) readUpTo(start string, size int64) (string, error) {
 	var text strings.Builder
+	text.Grow(int(max(min(s.Size, size), 0)))
 	text.WriteString(start)
-	_, err := io.Copy(&text, io.LimitReader(content, size-int64(len(start))))
+	_, err := io.Copy(&text, io.LimitReader(s.Content, size-int64(len(start))))
 	return text.String(), err
 }
 

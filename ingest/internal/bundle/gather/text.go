@@ -87,7 +87,8 @@ func (g *Gatherer) addText(s *source, raw string) error {
 		}
 		g.add(s, entry).fromJVM = !slices.ContainsFunc(kept, isShellOutput)
 	}
-	return g.addFoundLogs(s, found, split.Zone != nil)
+	g.addFoundLogs(s, found, split.Zone != nil)
+	return nil
 }
 
 func withoutPrivate(text string, kept []sections.Section) string {

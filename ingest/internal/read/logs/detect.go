@@ -18,14 +18,18 @@ type census struct {
 	kafkaRecords   int // in Kafka's words, with a header or prefix
 }
 
-func takeCensus(head string) census {
-	var c census
+// takeCensus stops when it has counted enough.
+func takeCensus(head string, enough func(*census) bool) *census {
+	c := &census{}
 	var parser layout.Parser
-	for _, raw := range strings.FieldsFunc(plainSpaces(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for raw := range strings.FieldsFuncSeq(plainSpaces(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		var line layout.Line
 		parser.Reset()
 		if parser.Parse(raw, &line); line.Message != "" {
 			c.add(&line)
+		}
+		if enough(c) {
+			break
 		}
 	}
 	return c
@@ -89,16 +93,35 @@ func looksQuoted(text string) bool {
 // Detect reports whether the start of a text looks like a log. One pasted Kafka
 // line or stack trace does; prose, source code and binary data don't.
 func Detect(head string) bool {
-	c := takeCensus(head)
+	isText := !strings.Contains(head, "\x00")
+	c := takeCensus(head, func(c *census) bool { return isText && c.provesLog() })
 	if 10*c.damaged > c.lines && c.records+c.kafkaRecords <= c.damaged {
 		return false
 	}
-	return c.kafkaRecords > 0 || c.records >= 3 || c.crashes > 0 && 10*c.likely >= c.lines || c.likely > 0 && 5*c.likely >= c.lines
+	return c.provesLog() || c.crashes > 0 && 10*c.likely >= c.lines || c.likely > 0 && 5*c.likely >= c.lines
 }
 
 // HasRecords reports whether a text has a crash, or log records with their times, as a log
 // with thread dumps in it does and a thread dump alone doesn't.
 func HasRecords(head string) bool {
-	c := takeCensus(head)
-	return c.records+c.kafkaRecords+c.crashes+c.dated > 0
+	return takeCensus(head, (*census).hasRecords).hasRecords()
+}
+
+func (c *census) provesLog() bool  { return c.kafkaRecords > 0 || c.records >= 3 }
+func (c *census) hasRecords() bool { return c.records+c.kafkaRecords+c.crashes+c.dated > 0 }
+
+// WithoutRecords leaves out the lines that can only be an application's log records.
+func WithoutRecords(text string) string {
+	var others strings.Builder
+	var parser layout.Parser
+	var line layout.Line
+	for raw := range strings.Lines(text) {
+		parser.Reset()
+		parser.Parse(strings.TrimSuffix(raw, "\n"), &line)
+		isRecord := !line.Stamp.IsZero() && line.Level != layout.NoLevel && line.Message != "" && roleOf(&line) == ordinary
+		if !isRecord || strings.Contains(raw, "[gc") { // the JVM's own log has levels too
+			others.WriteString(raw)
+		}
+	}
+	return others.String()
 }

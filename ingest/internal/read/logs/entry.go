@@ -61,7 +61,7 @@ type examiner struct {
 	parser     layout.Parser
 	classifier message.Classifier
 	shape      []byte
-	repeats    *repeats
+	repeats    repeats
 }
 
 func (x *examiner) reset(order layout.DayOrder) {

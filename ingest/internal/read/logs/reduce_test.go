@@ -307,7 +307,7 @@ func TestLimitsAndFailures(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "line 3 is longer than 8 MiB") {
 		t.Errorf("a long line gave %v", err)
 	}
-	cutOff := io.MultiReader(strings.NewReader(strings.Repeat("a line\n", headSize/6)), iotest.ErrReader(io.ErrUnexpectedEOF))
+	cutOff := io.MultiReader(strings.NewReader(strings.Repeat("a line\n", HeadSize/6)), iotest.ErrReader(io.ErrUnexpectedEOF))
 	if _, err := Reduce(cutOff); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a cut-off source gave %v", err)
 	}
@@ -323,12 +323,13 @@ func FuzzLog(f *testing.F) {
 	f.Add("Dec 31 23:00:00 WARN a\n"+sampleDump+"10:00:00 [a-C-1] INFO 5 records took 1,5 s\n", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		Detect(text)
-		reduced, err := reduceInBlocks(strings.NewReader(text), 1+int(size), 1)
-		if err != nil {
+		reduced, inBlocks := ReduceWhole(text), newReducer(text)
+		if err := inBlocks.run(&blockReader{source: strings.NewReader(text), size: 1 + int(size)}, 1); err != nil {
 			t.Fatal(err)
 		}
-		if !strings.ContainsAny(text, "\x00\r") && !reflect.DeepEqual(reduced, reduceLineByLine(text, text)) {
-			t.Fatal("blocks and lines disagree")
+		want := reduceLineByLine(text, text)
+		if !strings.ContainsAny(text, "\x00\r") && (!reflect.DeepEqual(reduced, want) || !reflect.DeepEqual(inBlocks.finish(), want)) {
+			t.Fatal("the whole, blocks and lines disagree")
 		}
 		readStored(t, reduced, ReadOptions{})
 		DumpParts(reduced, ReadOptions{})

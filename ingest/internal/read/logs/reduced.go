@@ -19,6 +19,8 @@ type Reduced struct {
 	GC         []Excerpt
 	Statistics []Excerpt
 	Places     Places // empty unless the log was taken out of an export
+
+	level int // see Coarsen
 }
 
 // Totals describe the whole log, kept or not.

@@ -43,11 +43,13 @@ type reducer struct {
 
 // newReducer looks through the log's head first, as a rotated log starts with a
 // consumer's record lines, well before the line that shows whose they are.
-func newReducer(head string) *reducer {
+func newReducer(head string) *reducer { return reducerFor(&block{text: head}) }
+
+// reducerFor leaves the head searched.
+func reducerFor(b *block) *reducer {
 	r := &reducer{threads: map[string]bool{}, records: newRecordKeeper(), activities: newActivityKeeper()}
-	r.pasted = len(head) <= largestPaste
+	r.pasted = len(b.text) <= largestPaste
 	r.marks.Store(fixedMarkSet())
-	b := block{text: head}
 	b.search(fixedMarkSet(), layout.OrderUnknown)
 	for i := range b.entries {
 		if b.entries[i].provesThread {

@@ -8,10 +8,11 @@ import (
 
 // repeats remembers what the examiner made of the Java consumer's lines. A storm, or a client at DEBUG, is a few
 // messages from a few consumers, over and over with other numbers.
-type repeats [1 << 10]repeat
+type repeats map[uint64]*repeat
+
+const mostRepeats = 4096
 
 type repeat struct {
-	key   uint64
 	entry entry
 	// The message starts at from, and ends trailing bytes before the line does.
 	from, trailing int
@@ -29,15 +30,12 @@ func (x *examiner) examineRepeat(raw string, e *entry) bool {
 	}
 	// Numbers count up to the consumer's name, as they tell threads and consumers apart.
 	key := mix(x.classifier.Fingerprint(raw), raw[stampEnd:subjectEnd])
-	if x.repeats == nil {
-		x.repeats = &repeats{}
-	}
-	known := &x.repeats[key>>32%uint64(len(x.repeats))]
-	if known.key != key {
+	known := x.repeats[key]
+	if known == nil {
 		x.examineAnew(raw, e)
 		line := &e.line
 		if e.kafkas && e.role == ordinary && line.Text == raw && line.Stamp == stamp && line.Stream == "" && !line.Structured {
-			known.remember(key, raw, e)
+			x.remember(key, raw, e)
 		}
 		return true
 	}
@@ -49,12 +47,16 @@ func (x *examiner) examineRepeat(raw string, e *entry) bool {
 	return true
 }
 
-func (r *repeat) remember(key uint64, raw string, e *entry) {
+func (x *examiner) remember(key uint64, raw string, e *entry) {
 	from := strings.Index(raw, e.line.Message)
 	if from < 0 || !strings.HasPrefix(e.line.Message, message.ConsumerPrefix) {
 		return
 	}
-	*r = repeat{key: key, entry: *e, from: from, trailing: len(raw) - from - len(e.line.Message)}
+	if x.repeats == nil || len(x.repeats) == mostRepeats {
+		x.repeats = repeats{}
+	}
+	r := &repeat{entry: *e, from: from, trailing: len(raw) - from - len(e.line.Message)}
+	x.repeats[key] = r
 	line := &r.entry.line
 	line.Text, line.Message, line.Thread, line.Logger = "", "", strings.Clone(line.Thread), strings.Clone(line.Logger)
 }

@@ -42,7 +42,7 @@ func TestARepeatIsExaminedAsIfItWereNew(t *testing.T) {
 			t.Fatalf("%s\ngot  %+v\nwant %+v", raw, got, want)
 		}
 	}
-	if remembering.repeats == nil || *remembering.repeats == (repeats{}) {
+	if len(remembering.repeats) == 0 {
 		t.Error("no line was remembered")
 	}
 }

@@ -29,7 +29,7 @@ func (r *Reduced) Thin() bool {
 	records := parseRecords(r.Records)
 	from, to := thinnable(records)
 	r.Records = thinRecords(records, from, to)
-	r.Activities = thinActivities(r.Activities, from, to)
+	r.Activities = thinSeries(seriesOfActivities(r.Activities), from, to)
 	r.Statistics = thinStatistics(r.Statistics)
 	r.dropUnusedPlaces()
 	smaller := len(r.Records)+len(r.Activities)+len(r.Statistics) < before
@@ -109,21 +109,12 @@ func thinRecords(records []parsed, from, to int) []Record {
 	var x examiner
 	var meaningful, meaningless grouper[uint64, Record]
 	for i, record := range records {
-		e := entry{line: record.Line, match: record.Match, kind: record.Match.Kind(), provesThread: record.polling}
-		e.line.Stream = record.kept.Stream
-		events, kept := record.Events(record.polling), *record.kept
-		key := x.seriesOf(&e)
-		_, rest, _ := strings.Cut(kept.Text, "\n")
-		kept.digest = mix(mix(0, record.Line.Message), rest)
-		for _, event := range events {
-			key = x.mixShape(mix(key, string(event.Kind)), event.Detail)
-		}
+		key, kept := x.seriesAndRecord(record)
+		events := record.Events(record.polling)
 		switch {
 		case slices.ContainsFunc(events, changesOwner):
 			meaningful.add(key^uint64(i+1)<<32, kept) // a series of its own never folds
-		case record.IsConfigDump():
-			meaningful.add(key^kept.digest, kept)
-		case len(events) > 0:
+		case record.IsConfigDump(), len(events) > 0:
 			meaningful.add(key, kept)
 		default:
 			meaningless.add(key, kept)
@@ -138,6 +129,22 @@ func thinRecords(records []parsed, from, to int) []Record {
 	return thinned
 }
 
+// seriesAndRecord says which kept records may fold together, and returns the record ready for that.
+func (x *examiner) seriesAndRecord(record parsed) (key uint64, kept Record) {
+	e := entry{line: record.Line, match: record.Match, kind: record.Match.Kind(), provesThread: record.polling}
+	e.line.Stream = record.kept.Stream
+	key, kept = x.seriesOf(&e), *record.kept
+	_, rest, _ := strings.Cut(kept.Text, "\n")
+	kept.digest = mix(mix(0, record.Line.Message), rest)
+	for _, event := range record.Events(record.polling) {
+		key = x.mixShape(mix(key, string(event.Kind)), event.Detail)
+	}
+	if record.IsConfigDump() {
+		key ^= kept.digest
+	}
+	return key, kept
+}
+
 func changesOwner(event evidence.Event) bool {
 	switch event.Kind {
 	case evidence.Assigned, evidence.AssignmentShare, evidence.Revoked, evidence.Lost:
@@ -146,10 +153,10 @@ func changesOwner(event evidence.Event) bool {
 	return false
 }
 
-func thinActivities(activities []Activity, from, to int) []Activity {
+func seriesOfActivities(activities []Activity) [][]Activity {
 	var series grouper[[3]string, Activity]
 	for _, a := range activities {
 		series.add([3]string{a.Stream, a.Thread, a.Shape}, a)
 	}
-	return thinSeries(series.groups, from, to)
+	return series.groups
 }

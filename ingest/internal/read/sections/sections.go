@@ -10,6 +10,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/formats"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 )
 
@@ -34,6 +35,24 @@ func Head(text string) string {
 // Detect returns the format that text starts in, or nil.
 func Detect(text string) *format.Format {
 	head := Head(text)
+	if isOnlyLog(head) {
+		return nil
+	}
+	return firstToDetect(head)
+}
+
+// isOnlyLog spares the formats a log's records, which would cost them far more than the log costs to read.
+func isOnlyLog(text string) bool {
+	const glance = 2 << 10
+	start := text[:min(len(text), glance)]
+	if len(logs.WithoutRecords(start)) == len(start) {
+		return false
+	}
+	others := logs.WithoutRecords(text)
+	return strings.TrimSpace(others) == "" || len(others) < format.HeadSize && firstToDetect(others) == nil && len(findStarts(others)) == 0
+}
+
+func firstToDetect(head string) *format.Format {
 	for i := range formats.All {
 		if formats.All[i].Detect(head) {
 			return &formats.All[i]
@@ -76,6 +95,9 @@ func (f *Finder) Of(piece transcript.Piece) []Section {
 }
 
 func find(piece transcript.Piece) []Section {
+	if len(piece.Text) <= largestPaste && piece.Command == "" && isOnlyLog(piece.Text) {
+		return nil
+	}
 	var starts []start
 	if len(piece.Text) <= largestPaste && severalOutputs.MatchString(piece.Command) && !json.Valid([]byte(piece.Text)) {
 		starts = withoutEnclosedSettings(findStarts(piece.Text), piece.Text)

@@ -62,7 +62,7 @@ func compileStyles(styles ...string) []*regexp.Regexp {
 const promptWidth = 160
 
 func parsePrompt(line string) (prompt, bool) {
-	if !mayBePrompt(line) {
+	if hasFractionalTime(line) || !mayBePrompt(line) {
 		return prompt{}, false
 	}
 	for _, style := range promptStyles {
@@ -76,6 +76,13 @@ func parsePrompt(line string) (prompt, bool) {
 	found, ok := matchPrompt(doubtfulPrompt, line)
 	found.doubtful = true
 	return found, ok && knownCommand.MatchString(found.command)
+}
+
+// hasFractionalTime tells a log's "2026-03-14 09:30:05.123" from a prompt's clock, which shows whole seconds.
+func hasFractionalTime(line string) bool {
+	const minutesEnd, secondsEnd = len("2026-03-14 09:30"), len("2026-03-14 09:30:05")
+	line = strings.TrimPrefix(line, "[")
+	return len(line) > secondsEnd && isDigit(line[0]) && line[minutesEnd] == ':' && (line[secondsEnd] == '.' || line[secondsEnd] == ',')
 }
 
 // IsPrompt reports whether a line is a shell's prompt.

@@ -43,10 +43,13 @@ type resolver struct {
 func (r *resolver) joinStatusReports() {
 	timed := filter(r.logs, func(log *source) bool { return len(log.lines) > 0 })
 	r.logs = slices.DeleteFunc(r.logs, func(s *source) bool {
+		if len(s.lines) > 0 {
+			return false
+		}
 		own := filter(timed, func(log *source) bool {
 			return log.Role != evidence.RoleBroker && log.clientIDs.meets(s.clientIDs)
 		})
-		isReport := len(s.lines) == 0 && len(own) == 1
+		isReport := len(own) == 1
 		if isReport {
 			r.join(s, own[0], clue{because: "going by the client ids", proves: true})
 		}
