@@ -92,7 +92,6 @@ func pollersWithoutID(events []*Event) []*Event {
 
 // describe sums up a consumer's events.
 func (l *Log) describe(c *Consumer, set *evidence.Set) {
-	c.Name = l.nameOf(c)
 	if len(c.Threads) == 0 {
 		c.Threads = l.subscribingThreads(c)
 	}
@@ -118,17 +117,24 @@ func (l *Log) describe(c *Consumer, set *evidence.Set) {
 	c.Starts = slices.CompactFunc(starts, func(a, b time.Time) bool { return a.Sub(b).Abs() < time.Second })
 }
 
-// nameOf adds the host or the log to an id that replicas share.
-func (l *Log) nameOf(c *Consumer) string {
-	name := cmp.Or(c.id, "the consumer")
-	replicas := lists.Filter(l.Consumers, func(other *Consumer) bool { return other.id == c.id })
-	switch {
-	case len(replicas) == 1:
-		return name
-	case len(lists.Distinct(replicas, func(c *Consumer) string { return c.Host })) == len(replicas):
-		return name + " on " + c.Host
+// nameConsumers adds the host or the log to an id that replicas share.
+func nameConsumers(consumers []*Consumer) {
+	byID := map[string][]*Consumer{}
+	for _, c := range consumers {
+		byID[c.id] = append(byID[c.id], c)
 	}
-	return name + " in " + strings.TrimSuffix(c.Stream, "/") // a pod with no container named
+	for id, replicas := range byID {
+		hostsDiffer := len(lists.Distinct(replicas, func(c *Consumer) string { return c.Host })) == len(replicas)
+		for _, c := range replicas {
+			switch c.Name = cmp.Or(id, "the consumer"); {
+			case len(replicas) == 1:
+			case hostsDiffer:
+				c.Name += " on " + c.Host
+			default:
+				c.Name += " in " + strings.TrimSuffix(c.Stream, "/") // a pod with no container named
+			}
+		}
+	}
 }
 
 // subscribingThreads is for the new protocol, whose group lines all come from a

@@ -29,6 +29,7 @@ func Read(set *evidence.Set) *Log {
 	dateUntimedEvents(history)
 	slices.SortStableFunc(history, func(a, b *Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
 	log := &Log{History: history, Consumers: findConsumers(history), ends: logEnds(set)}
+	nameConsumers(log.Consumers)
 	for _, consumer := range log.Consumers {
 		log.describe(consumer, set)
 	}

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,17 +38,22 @@ func trimOverlappingLogs(sets []*evidence.Set) {
 		}
 	}
 	slices.SortStableFunc(copies, func(a, b *logCopy) int { return cmp.Compare(b.Sources[0].Records, a.Sources[0].Records) })
+	holders := map[eventLine][]int{} // of each line, among the fuller copies
 	for i, lesser := range copies {
-		for _, fuller := range copies[:i] {
-			if lesser.repeats(fuller) {
-				lesser.yieldTo(fuller)
+		sharing := map[int]bool{}
+		for line := range lesser.lines {
+			for _, fuller := range holders[line] {
+				sharing[fuller] = true
+			}
+			holders[line] = append(holders[line], i)
+		}
+		for _, fuller := range slices.Sorted(maps.Keys(sharing)) {
+			if lesser.repeats(copies[fuller]) {
+				lesser.yieldTo(copies[fuller])
 			}
 		}
 	}
 }
-
-// clearlyOther is how many events with no match settle it. A fleet's logs are compared pair by pair.
-const clearlyOther = 20
 
 // repeats reports whether the other log has this one's events, to the letter,
 // for the time that both cover. Two processes log some lines alike, never most.
@@ -62,9 +68,6 @@ func (l *logCopy) repeats(other *logCopy) bool {
 			if other.lines[lineOf(event)] {
 				shared++
 			}
-		}
-		if shared == 0 && all > clearlyOther {
-			return false
 		}
 	}
 	// Repeats fold differently where a copy starts or ends, so a few may not match.
