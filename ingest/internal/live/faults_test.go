@@ -81,8 +81,10 @@ func TestWrongPortNamesItsCause(t *testing.T) {
 		{"refused", refusing(t), "refused", "refused"},
 		{"silent", listen(t, say("")), "gave no answer in 1 s", "gave no answer in 1 s"},
 		{"closed", listen(t, hangUp), "may need TLS or SASL", "closed the connection"},
-		{"TLS", listen(t, say("\x15\x03\x03\x00\x02\x02\x50\x00")), "uses TLS", "need TLS"},
-		{"HTTP", listen(t, say("HTTP/1.1 400 Bad Request\r\n\r\n")), "it speaks HTTP", "client port"},
+		{"TLS", listen(t, say("\x15\x03\x03\x00\x02\x02\x50\x00")), "uses TLS", "uses TLS"},
+		{"HTTP", listen(t, say("HTTP/1.1 400 Bad Request\r\n\r\n")), "it speaks HTTP", "it speaks HTTP"},
+		{"SSH", listen(t, say("SSH-2.0-OpenSSH_9.2\r\n")), "it speaks SSH", "it speaks SSH"},
+		{"other", listen(t, say("-ERR unknown command\r\n")), "is not Kafka's", `begins with "-ERR"`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

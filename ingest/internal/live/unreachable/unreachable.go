@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -26,4 +27,18 @@ func Why(err error, server string, timeout time.Duration) string {
 		return fmt.Sprintf("%v; check the host and port, and that %s is running", dial.Err, server)
 	}
 	return err.Error()
+}
+
+// TLS is one of the results of Protocol.
+const TLS = "TLS"
+
+// Protocol names what a server speaks by the first four bytes of its answer, or returns "".
+func Protocol(opening string) string {
+	const alertRecord = "\x15\x03"
+	for start, protocol := range map[string]string{alertRecord: TLS, "HTTP": "HTTP", "SSH-": "SSH"} {
+		if strings.HasPrefix(opening, start) {
+			return protocol
+		}
+	}
+	return ""
 }

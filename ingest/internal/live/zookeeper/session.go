@@ -124,7 +124,8 @@ func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, erro
 		return nil, errors.New(unreachable.Why(err, "ZooKeeper", c.options.Timeout))
 	}
 	unused := make(chan net.Conn, 1)
-	unused <- socket
+	greeting := &greeting{Conn: socket}
+	unused <- greeting
 	close(unused)
 	dial := func(string, string, time.Duration) (net.Conn, error) {
 		if socket, first := <-unused; first {
@@ -141,6 +142,9 @@ func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, erro
 	if !abandon() {
 		err = fmt.Errorf("it accepted the connection and gave %s; it may be frozen, need TLS, or not be ZooKeeper's client port",
 			unreachable.Silence(c.options.Timeout))
+	}
+	if stranger := greeting.stranger.Load(); stranger != nil {
+		err = errors.New(*stranger)
 	}
 	if err != nil {
 		go conn.Close() // Takes a second when there is nobody to say goodbye to.
