@@ -42,6 +42,8 @@ type Live struct {
 
 	// PIDs are consumer processes on this machine, which must run Linux.
 	PIDs []int
+	// SignalEmbeddedJVM allows the SIGQUIT that thread dumps need to a program that embeds a JVM, which that may end.
+	SignalEmbeddedJVM bool
 	// Pprof holds the addresses at which Go consumers serve net/http/pprof, such as "localhost:6060".
 	Pprof []string
 
@@ -146,6 +148,7 @@ func (l Live) sources() (live.Options, error) {
 		Bootstrap: l.BootstrapServers, Groups: slices.Compact(slices.Sorted(slices.Values(l.Groups))),
 		CommandConfig: l.CommandConfig, KafkaVersion: l.KafkaVersion, ZooKeeper: l.ZooKeeper, ZooKeeperAuth: l.ZooKeeperAuth,
 		PIDs: slices.Compact(slices.Sorted(slices.Values(l.PIDs))), Pprof: endpoints, Duration: l.Duration, Interval: l.Interval,
+		SignalEmbeddedJVM: l.SignalEmbeddedJVM,
 	}
 	if l.Progress != nil {
 		options.Progress = func(progress live.Progress) { l.Progress(LiveProgress(progress)) }

@@ -32,6 +32,7 @@ func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
 	flags.StringVar(&f.live.ZooKeeper, "zookeeper", "", "read old-style groups from ZooKeeper at `HOST:PORT/chroot`")
 	flags.StringVar(&f.live.ZooKeeperAuth, "zookeeper-auth", "", "digest `USER:PASSWORD`; or set "+zookeeperAuthVariable)
 	flags.IntSliceVar(&f.live.PIDs, "pid", nil, "take host counters, and a JVM's or Python's stacks, from process `PID`; repeat it for several")
+	flags.BoolVar(&f.live.SignalEmbeddedJVM, "signal-embedded-jvm", false, "dump a JVM that another program embeds; the SIGQUIT may end it")
 	flags.StringArrayVar(&f.live.Pprof, "pprof", nil, "take a Go program's goroutines from its net/http/pprof `URL`; repeat it for several")
 	flags.Var((*seconds)(&f.live.Duration), "duration", "sample for this `TIME`; 0 takes one snapshot")
 	flags.Var((*seconds)(&f.live.Interval), "interval", "the `TIME` between samples (default 5s, or what suits the duration)")

@@ -26,6 +26,8 @@ type Options struct {
 	ZooKeeperAuth string // "user:password"
 	PIDs          []int
 	Pprof         []pprof.Endpoint
+	// SignalEmbeddedJVM allows SIGQUIT to a process that holds a JVM and is no Java launcher.
+	SignalEmbeddedJVM bool
 
 	Duration time.Duration // 0 takes one snapshot
 	Interval time.Duration // 0 suits it to the duration

@@ -51,7 +51,12 @@ func runtimeSources(options Options, process *host.Process, machine string, newT
 	java, err := jvm.Open(process)
 	switch {
 	case err == nil:
-		dumps.take = java.Dump
+		java.SignalEmbedded, dumps.take = options.SignalEmbeddedJVM, java.Dump
+		if !java.SignalEmbedded && java.IsEmbedded() && pyspy.IsPython(process) {
+			if spy, err := pyspy.Open(process, options.Timeout); err == nil {
+				dumps.take = dated(spy.Dump)
+			}
+		}
 		return []source{dumps, &gcSource{track: newTrack("GC counters", "gc.jsonl", evidence.KindGC), pid: process.PID, jvm: java}}
 	case !errors.Is(err, jvm.ErrNoJVM):
 		return refused("thread dumps and GC counters", err)

@@ -97,9 +97,8 @@ func isNotListening(err error) bool {
 }
 
 func (j *JVM) dial() (conn *net.UnixConn, err error) {
-	address := &net.UnixAddr{Net: "unix", Name: j.process.Path("root", "tmp", fmt.Sprintf(".java_pid%d", j.process.InnerPID))}
-	err = asOwnerOf(j.process, func() (err error) {
-		conn, err = net.DialUnix("unix", nil, address)
+	err = j.inTmp(".java_pid", func(socket string) (err error) {
+		conn, err = net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: socket})
 		return err
 	})
 	if err != nil {
@@ -110,6 +109,22 @@ func (j *JVM) dial() (conn *net.UnixConn, err error) {
 		return nil, errors.Join(errors.New("another process listens on the JVM's attach socket"), conn.Close())
 	}
 	return conn, nil
+}
+
+// inTmp acts, as the JVM's user, on the file in its /tmp that is named by a prefix and its id. The way into
+// its file system is opened beforehand: that user may not look into a process that holds a capability.
+func (j *JVM) inTmp(prefix string, action func(path string) error) error {
+	root, err := os.Open(j.process.Path("root"))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	name := fmt.Sprintf("/tmp/%s%d", prefix, j.process.InnerPID)
+	err = asOwnerOf(j.process, func() error { return action(fmt.Sprintf("/proc/self/fd/%d%s", root.Fd(), name)) })
+	if errno, isErrno := errors.AsType[syscall.Errno](err); isErrno {
+		return fmt.Errorf("%s: %w", name, errno) // The path through our descriptor would tell the user nothing.
+	}
+	return err
 }
 
 var caughtSignals = regexp.MustCompile(`(?m)^SigCgt:\s*[0-9a-f]*([0-9a-f])$`)
@@ -130,6 +145,9 @@ func (j *JVM) checkSignalIsSafe() error {
 	case j.attachIsDisabled():
 		return fmt.Errorf("the JVM runs with -XX:+DisableAttachMechanism, and was sent no signal; "+
 			"`kill -3 %d` makes it print a dump to its own output", j.process.PID)
+	case !j.SignalEmbedded && j.IsEmbedded():
+		return fmt.Errorf("%q embeds a JVM and was sent no signal, as SIGQUIT may end such a program; "+
+			"if it leaves that signal to the JVM, give --signal-embedded-jvm", j.process.Name)
 	case j.signals >= maxSignals:
 		return errNoListener
 	}
@@ -157,8 +175,8 @@ func (j *JVM) requestListener() (withdraw func(), err error) {
 	if _, err := j.process.Stat(); err != nil {
 		return nil, err
 	}
-	trigger := j.process.Path("root", "tmp", fmt.Sprintf(".attach_pid%d", j.process.InnerPID))
-	err = asOwnerOf(j.process, func() error {
+	const triggerPrefix = ".attach_pid"
+	err = j.inTmp(triggerPrefix, func(trigger string) error {
 		_ = os.Remove(trigger) // Left by a tool that was killed, if it is there at all.
 		file, err := os.OpenFile(trigger, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 		if err != nil {
@@ -169,7 +187,7 @@ func (j *JVM) requestListener() (withdraw func(), err error) {
 	if err != nil {
 		return nil, fmt.Errorf("attaching needs a writable /tmp in the JVM's file system, so it was sent no signal: %w", err)
 	}
-	withdraw = func() { _ = asOwnerOf(j.process, func() error { return os.Remove(trigger) }) }
+	withdraw = func() { _ = j.inTmp(triggerPrefix, os.Remove) }
 	j.signals++
 	if err := target.Signal(syscall.SIGQUIT); err != nil {
 		withdraw()

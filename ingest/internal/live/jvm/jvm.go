@@ -1,15 +1,17 @@
 // Package jvm takes thread dumps and GC counters from a running HotSpot JVM,
 // with no JDK tools. The attach signal kills what does not handle it, so it is
-// sent only to a process that is shown to be a JVM that does.
+// sent only to a process that is shown to be a Java launcher that does.
 package jvm
 
 import (
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +31,9 @@ var ErrNoJVM = errors.New("is not a JVM, and was sent no signal")
 
 // A JVM is a process that runs HotSpot.
 type JVM struct {
+	// SignalEmbedded allows the attach signal although another program embeds the JVM, and may have its own use for it.
+	SignalEmbedded bool
+
 	process  *host.Process
 	perfData string // the file that it shares its counters in, if any
 	signals  int    // sent so far
@@ -66,6 +71,20 @@ func Open(process *host.Process) (*JVM, error) {
 		return j, nil
 	}
 	return nil, fmt.Errorf("%q %w", process.Name, ErrNoJVM)
+}
+
+// IsEmbedded reports whether the JVM was started by another program than a Java launcher.
+func (j *JVM) IsEmbedded() bool {
+	if target, _ := os.Readlink(j.process.Path("exe")); path.Base(strings.TrimSuffix(target, " (deleted)")) == "java" {
+		return false
+	}
+	program, err := elf.Open(j.process.Path("exe"))
+	if err != nil {
+		return true
+	}
+	defer program.Close()
+	libraries, _ := program.ImportedLibraries() // A launcher of any name is linked with the JDK's library for them.
+	return !slices.Contains(libraries, "libjli.so")
 }
 
 // A Dump is the JVM's threads at one instant.
