@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafkaauth"
@@ -20,6 +21,7 @@ type store struct {
 	groups    []string
 	brokers   *brokerLink
 	zookeeper *zookeeper.Client // nil for the brokers' own store
+	release   func()            // gives up its share in the security settings
 	taken     int
 
 	mu        sync.Mutex
@@ -42,11 +44,6 @@ func newGroupSources(options Options, meter *meter) (groupSources, error) {
 	if err != nil {
 		return all, err
 	}
-	if options.CommandConfig != "" {
-		if err := kafkaauth.Apply(options.CommandConfig, config); err != nil {
-			return all, err
-		}
-	}
 	var ensemble zookeeper.Options
 	if options.ZooKeeper != "" {
 		if ensemble, err = zookeeper.Parse(options.ZooKeeper, options.ZooKeeperAuth); err != nil {
@@ -54,12 +51,25 @@ func newGroupSources(options Options, meter *meter) (groupSources, error) {
 		}
 		ensemble.Timeout = options.Timeout
 	}
+	var security kafkaauth.Applied
+	if options.CommandConfig != "" {
+		if security, err = kafkaauth.Apply(options.CommandConfig, options.Bootstrap, config); err != nil {
+			return all, err
+		}
+	}
+	users := &atomic.Int32{}
+	release := func() {
+		if users.Add(-1) == 0 {
+			security.Close()
+		}
+	}
 	add := func(source, name string, kind evidence.SourceKind) *store {
 		t := &track{source: source, meter: meter, entry: Entry{Name: name, Kind: kind}}
 		link := &brokerLink{ensemble: ensemble, options: kafka.Options{
 			Bootstrap: options.Bootstrap, Config: config, Timeout: options.Timeout, Warn: t.warn,
 		}}
-		all.stores = append(all.stores, &store{track: t, groups: options.Groups, brokers: link})
+		users.Add(1)
+		all.stores = append(all.stores, &store{track: t, groups: options.Groups, brokers: link, release: release})
 		return all.stores[len(all.stores)-1]
 	}
 	add("Kafka", "kafka.jsonl", evidence.KindKafkaSnapshot)
@@ -169,6 +179,7 @@ func (s *store) readZooKeeper(ctx context.Context) (wire.Sample, error) {
 
 func (s *store) close() {
 	s.brokers.close()
+	s.release()
 	if s.zookeeper != nil {
 		s.zookeeper.Close()
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/IBM/sarama"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/live/kafkaauth"
 )
 
 // A connection is a sarama broker whose socket we hold. sarama takes no
@@ -80,9 +82,8 @@ type handshakeError struct{ error }
 func (e handshakeError) Unwrap() error { return e.error }
 
 func handshake(ctx context.Context, raw net.Conn, address string, config *tls.Config) (net.Conn, error) {
-	config = config.Clone()
-	config.ServerName, _, _ = net.SplitHostPort(address) // It was just dialled.
-	secured := tls.Client(raw, config)
+	host, _, _ := net.SplitHostPort(address) // It was just dialled.
+	secured := tls.Client(raw, kafkaauth.ForBroker(config, host))
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = raw.Close() // The handshake's error is the one to report.
 		return nil, handshakeError{err}

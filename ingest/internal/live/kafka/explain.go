@@ -11,6 +11,7 @@ import (
 
 	"github.com/IBM/sarama"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/live/kafkaauth"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/unreachable"
 )
 
@@ -45,11 +46,15 @@ func (p *pool) whyNoConnection(err error) string {
 }
 
 func (p *pool) whyNoAnswer(conn *connection, err error) string {
-	const tlsAlertRecord = "\x15\x03"
 	opening, failure := conn.socket.history()
 	sasl := p.config.Net.SASL
 	var refusal sarama.KError
+	iam, isIAM := sasl.TokenProvider.(*kafkaauth.IAM)
 	switch {
+	case errors.Is(err, sarama.ErrSASLAuthenticationFailed) && isIAM:
+		return iam.WhyRefused()
+	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism) && isIAM:
+		return "this listener does not offer IAM; MSK's port for it is 9098, or 9198 from outside AWS"
 	case errors.Is(err, sarama.ErrSASLAuthenticationFailed):
 		return fmt.Sprintf("SASL %s authentication failed; check the credentials in --command-config", sasl.Mechanism)
 	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism):
@@ -60,10 +65,10 @@ func (p *pool) whyNoAnswer(conn *connection, err error) string {
 		return err.Error()
 	case isAlert(failure):
 		return alertAdvice(failure)
-	case strings.HasPrefix(opening, tlsAlertRecord):
+	case unreachable.Protocol(opening) == unreachable.TLS:
 		return "this listener uses TLS; give --command-config with security.protocol=SSL or SASL_SSL"
-	case strings.HasPrefix(opening, "HTTP/"), strings.HasPrefix(opening, "SSH-"):
-		return "this is not a Kafka broker: it speaks " + strings.TrimRight(opening[:4], "-")
+	case unreachable.Protocol(opening) != "":
+		return "this is not a Kafka broker: it speaks " + unreachable.Protocol(opening)
 	case opening == "" && errors.Is(err, context.DeadlineExceeded):
 		return "it accepted the connection and gave " + p.symptom(err) +
 			"; the broker may be frozen or older than 0.10 (--kafka-version), the listener may need TLS, or this is not Kafka's port"

@@ -26,19 +26,32 @@ func (s settings) first(keys ...string) string {
 	return ""
 }
 
-// Apply reads a client properties file into the config.
-func Apply(file string, config *sarama.Config) error {
+// Applied holds what a config needs for as long as it is in use.
+type Applied struct {
+	temporary string // a file
+}
+
+// Close removes it.
+func (a Applied) Close() {
+	if a.temporary != "" {
+		_ = os.Remove(a.temporary) // A cleaner may have been first.
+	}
+}
+
+// Apply reads a client properties file into the config. The brokers' addresses may tell an AWS region.
+func Apply(file string, brokers []string, config *sarama.Config) (applied Applied, err error) {
 	s, err := load(file)
 	if err != nil {
-		return fmt.Errorf("--command-config: %w", err)
+		return applied, fmt.Errorf("--command-config: %w", err)
 	}
 	if err = s.resolveProviders(); err == nil {
-		err = s.apply(config)
+		err = s.apply(config, brokers, &applied)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		applied.Close()
+		return Applied{}, fmt.Errorf("%s: %w", file, err)
 	}
-	return nil
+	return applied, nil
 }
 
 // Protocol names the security protocol that a config uses, as Kafka does.
@@ -72,7 +85,7 @@ func load(file string) (settings, error) {
 	return s, nil
 }
 
-func (s settings) apply(config *sarama.Config) (err error) {
+func (s settings) apply(config *sarama.Config, brokers []string, applied *Applied) (err error) {
 	switch strings.ToUpper(s["security.protocol"]) {
 	case "":
 		if s.first("sasl.jaas.config", "sasl.mechanism", "sasl.username", "ssl.truststore.location", "ssl.keystore.location") != "" {
@@ -95,7 +108,7 @@ func (s settings) apply(config *sarama.Config) (err error) {
 		}
 	}
 	if config.Net.SASL.Enable {
-		if err := s.applySASL(config); err != nil {
+		if err := s.applySASL(config, brokers, applied); err != nil {
 			return err
 		}
 	}

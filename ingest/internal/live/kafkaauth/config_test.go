@@ -27,9 +27,11 @@ func write(t *testing.T, text string) string {
 	return filepath.ToSlash(path)
 }
 
-func apply(t *testing.T, text string) (*sarama.Config, error) {
+func apply(t *testing.T, text string, brokers ...string) (*sarama.Config, error) {
 	config := sarama.NewConfig()
-	return config, Apply(write(t, text), config)
+	applied, err := Apply(write(t, text), brokers, config)
+	t.Cleanup(applied.Close)
+	return config, err
 }
 
 func wantRefusal(t *testing.T, text, want string) {
@@ -69,7 +71,7 @@ func TestRefusals(t *testing.T) {
 		login:                                "no security.protocol",
 		"security.protocol=TLS":              "security.protocol must be",
 		"security.protocol=SASL_SSL" + login: "no sasl.mechanism",
-		"security.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM": "not supported",
+		"security.protocol=SASL_SSL\nsasl.mechanism=DIGEST-MD5":  "sasl.mechanism must be",
 		"security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER": "token.endpoint.url",
 		plain:                                 "needs username",
 		plain + `sasl.password=s3cr3t\uZZZZ`:  "not a Java properties file",

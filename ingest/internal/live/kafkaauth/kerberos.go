@@ -5,20 +5,49 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/IBM/sarama"
 	krb5 "github.com/jcmturner/gokrb5/v8/config"
 )
 
-func (s settings) kerberos(login settings) (sarama.GSSAPIConfig, error) {
+// unusedKerberosSetting matches the lines of krb5.conf that the library parses, more strictly than Java, and never acts on.
+var unusedKerberosSetting = regexp.MustCompile(`(?im)^[ \t]*(dns_canonicalize_hostname|dns_lookup_realm|rdns|ccache_type|` +
+	`kdc_timesync|ignore_acceptor_hostname|k5login_authoritative|realm_try_domains|verify_ap_req_nofail)[ \t]*=.*$`)
+
+// loadRealms reads krb5.conf. If the library refuses it for a setting that it has no use for, the path
+// becomes that of a temporary copy without those, as sarama reads the file itself at each login.
+func loadRealms(path *string, applied *Applied) (*krb5.Config, error) {
+	text, err := os.ReadFile(*path)
+	if err != nil {
+		return nil, err
+	}
+	if realms, err := krb5.NewFromString(string(text)); err == nil {
+		return realms, nil
+	}
+	text = unusedKerberosSetting.ReplaceAll(text, nil)
+	realms, err := krb5.NewFromString(string(text))
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp("", "lagmortem-krb5-*.conf")
+	if err != nil {
+		return nil, fmt.Errorf("%s must be copied without some settings, which takes a writable TMPDIR: %w", *path, err)
+	}
+	*path, applied.temporary = file.Name(), file.Name()
+	_, err = file.Write(text)
+	return realms, errors.Join(err, file.Close())
+}
+
+func (s settings) kerberos(login settings, applied *Applied) (sarama.GSSAPIConfig, error) {
 	config := sarama.GSSAPIConfig{
 		ServiceName:        cmp.Or(login["serviceName"], s["sasl.kerberos.service.name"], "kafka"),
 		KerberosConfigPath: cmp.Or(javaProperty("java.security.krb5.conf"), os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
 		KeyTabPath:         cmp.Or(login["keyTab"], s["sasl.kerberos.keytab"]),
 		DisablePAFXFAST:    true, // Java does not use it either, and Active Directory refuses it.
 	}
-	realms, err := krb5.Load(config.KerberosConfigPath)
+	realms, err := loadRealms(&config.KerberosConfigPath, applied)
 	if err != nil {
 		return config, fmt.Errorf("GSSAPI, the default sasl.mechanism, needs Kerberos settings (KRB5_CONFIG): %w", err)
 	}

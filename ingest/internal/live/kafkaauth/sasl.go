@@ -10,7 +10,7 @@ import (
 	"github.com/xdg-go/scram"
 )
 
-func (s settings) applySASL(config *sarama.Config) error {
+func (s settings) applySASL(config *sarama.Config, brokers []string, applied *Applied) error {
 	login, err := s.loginOptions()
 	if err != nil {
 		return err
@@ -20,12 +20,20 @@ func (s settings) applySASL(config *sarama.Config) error {
 	// The default is Java's, not sarama's.
 	sasl.Mechanism = sarama.SASLMechanism(strings.ToUpper(cmp.Or(named, sarama.SASLTypeGSSAPI)))
 	sasl.User, sasl.Password = cmp.Or(s["sasl.username"], login["username"]), cmp.Or(s["sasl.password"], login["password"])
+	if s.usesIAM(sasl.Mechanism) {
+		if !config.Net.TLS.Enable {
+			return errors.New("MSK's IAM needs security.protocol=SASL_SSL")
+		}
+		sasl.Mechanism = sarama.SASLTypeOAuth
+		sasl.TokenProvider, err = newIAM(login, brokers)
+		return err
+	}
 	switch sasl.Mechanism {
 	case sarama.SASLTypeGSSAPI:
 		if named == "" && sasl.User != "" {
 			return errors.New("it has a user name and no sasl.mechanism, which then is GSSAPI; add PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512")
 		}
-		sasl.GSSAPI, err = s.kerberos(login)
+		sasl.GSSAPI, err = s.kerberos(login, applied)
 		return err
 	case sarama.SASLTypeOAuth:
 		sasl.TokenProvider, err = s.tokenProvider(login)
@@ -36,8 +44,7 @@ func (s settings) applySASL(config *sarama.Config) error {
 	case sarama.SASLTypeSCRAMSHA512:
 		sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient { return &scramLogin{hash: scram.SHA512} }
 	default:
-		return errors.New("sasl.mechanism must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, GSSAPI or OAUTHBEARER; " +
-			"others, such as AWS_MSK_IAM, are not supported")
+		return errors.New("sasl.mechanism must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, GSSAPI, OAUTHBEARER or AWS_MSK_IAM")
 	}
 	if sasl.User == "" || sasl.Password == "" {
 		return fmt.Errorf(`%s needs username="..." and password="..." in sasl.jaas.config`, sasl.Mechanism)

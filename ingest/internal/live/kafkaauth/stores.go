@@ -96,6 +96,7 @@ func identityInJKS(data []byte, storePassword, keyPassword string) (identity tls
 }
 
 func trustedInPKCS12(data []byte, password string) ([]*x509.Certificate, error) {
+	data = withMAC(data, password)
 	trusted, err := pkcs12.DecodeTrustStore(data, password)
 	if err == nil {
 		return trusted, nil
@@ -107,7 +108,7 @@ func trustedInPKCS12(data []byte, password string) ([]*x509.Certificate, error) 
 }
 
 func identityInPKCS12(data []byte, password string) (tls.Certificate, error) {
-	key, first, others, err := pkcs12.DecodeChain(data, password)
+	key, first, others, err := pkcs12.DecodeChain(withMAC(data, password), password)
 	if err != nil {
 		return tls.Certificate{}, pkcs12Error(err)
 	}
@@ -123,7 +124,7 @@ func identityInPKCS12(data []byte, password string) (tls.Certificate, error) {
 }
 
 func pkcs12Error(err error) error {
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
+	if errors.Is(err, pkcs12.ErrIncorrectPassword) || strings.Contains(err.Error(), pkcs12.ErrDecryption.Error()) {
 		return errStorePassword
 	}
 	return fmt.Errorf("%w; convert it to PEM with `openssl pkcs12`", err)

@@ -3,9 +3,13 @@ package kafkaauth
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/asn1"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -25,16 +29,37 @@ func (s settings) tlsConfig() (*tls.Config, error) {
 	if algorithm, isSet := s["ssl.endpoint.identification.algorithm"]; isSet && (algorithm == "" || strings.EqualFold(algorithm, "none")) {
 		// This setting waives the name alone. Go can only turn off all checks, so the chain is checked here.
 		config.InsecureSkipVerify = true
-		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state.PeerCertificates, roots) }
+		config.VerifyConnection = func(state tls.ConnectionState) error { return verify(state.PeerCertificates, roots, "") }
 	}
 	return config, nil
 }
 
-func verifyChain(chain []*x509.Certificate, roots *x509.CertPool) error {
+// ForBroker returns the TLS settings for one broker. As in Java, a certificate that lists no DNS name is
+// for the host name, though never the address, in its CN. Go refuses those, so its checks are made here.
+func ForBroker(config *tls.Config, host string) *tls.Config {
+	config = config.Clone()
+	config.ServerName = host
+	if _, err := netip.ParseAddr(host); err != nil && host != "" && !config.InsecureSkipVerify {
+		config.InsecureSkipVerify = true
+		config.VerifyConnection = func(state tls.ConnectionState) error { return verify(state.PeerCertificates, config.RootCAs, host) }
+	}
+	return config
+}
+
+var oidAlternativeNames = asn1.ObjectIdentifier{2, 5, 29, 17}
+
+// verify checks the whole chain, and the host name unless that is empty.
+func verify(chain []*x509.Certificate, roots *x509.CertPool, host string) error {
 	if len(chain) == 0 {
 		return errors.New("the broker sent no certificate")
 	}
-	if _, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: poolOf(chain[1:])}); err != nil {
+	leaf := *chain[0]
+	if host != "" && len(leaf.DNSNames) == 0 && leaf.Subject.CommonName != "" {
+		// As a listed name, the CN is also held to the authorities' name constraints.
+		leaf.DNSNames = []string{leaf.Subject.CommonName}
+		leaf.Extensions = append(slices.Clip(leaf.Extensions), pkix.Extension{Id: oidAlternativeNames})
+	}
+	if _, err := leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, Intermediates: poolOf(chain[1:])}); err != nil {
 		return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
 	}
 	return nil
