@@ -133,7 +133,7 @@ func (c *Client) report(ctx context.Context, address string, err error) {
 
 // reachesAdvertised reports whether any broker answers at the address that the cluster gives for it.
 func (c *Client) reachesAdvertised() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c.brokers)), c.pool.isOpen)
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.brokers)), c.pool.answers)
 }
 
 // advertised adds that the address came from the cluster, where the user did not give it and no other such works.

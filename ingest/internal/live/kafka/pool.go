@@ -17,6 +17,8 @@ type pool struct {
 	mu     sync.Mutex
 	open   map[string]*connection
 	silent map[string]*silence
+	// answering tells of each address whether its last request was answered.
+	answering map[string]bool
 
 	probing    context.Context
 	endProbing context.CancelFunc
@@ -24,7 +26,8 @@ type pool struct {
 }
 
 func newPool(config *sarama.Config, timeout time.Duration) *pool {
-	p := &pool{config: config, timeout: timeout, open: map[string]*connection{}, silent: map[string]*silence{}}
+	p := &pool{config: config, timeout: timeout}
+	p.open, p.silent, p.answering = map[string]*connection{}, map[string]*silence{}, map[string]bool{}
 	p.probing, p.endProbing = context.WithCancel(context.Background())
 	return p
 }
@@ -56,6 +59,7 @@ func send[T any](ctx context.Context, p *pool, address string, request func(*con
 	if ctx.Err() != nil {
 		return reply, ctx.Err()
 	}
+	p.fail(address)
 	return reply, p.explain(address, conn, err)
 }
 
@@ -91,13 +95,19 @@ func (p *pool) take(address string) *connection {
 func (p *pool) keep(address string, conn *connection) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.open[address] = conn
+	p.open[address], p.answering[address] = conn, true
 }
 
-func (p *pool) isOpen(address string) bool {
+func (p *pool) fail(address string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.open[address] != nil
+	delete(p.answering, address)
+}
+
+func (p *pool) answers(address string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.answering[address]
 }
 
 func (p *pool) close() {
