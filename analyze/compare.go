@@ -14,10 +14,11 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/rules"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/past"
 )
 
 // Compare diagnoses the later evidence like Run, and says for each group that
-// the baseline has too whether the fix worked.
+// the baseline has too whether the fix worked, and what it was for.
 func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 	earlier, groups := examineAll(baseline), examineAll(later)
 	matched := false
@@ -33,14 +34,44 @@ func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 		matched = true
 		after.result.Comparison = comparisonOf(earlier[at], *after)
 		after.result.Charts = append(charts.Compare(earlier[at].facts, after.facts), after.result.Charts...)
+		if before := earlier[at].result; before.Verdict.Cause != diagnosis.Healthy {
+			past.Retell(&before)
+			past.RetellTimeline(&after.result) // the two are shown as one
+			after.result.Comparison.Baseline = &before
+			after.result.Actions = withPrevention(after.result.Actions, before.Actions)
+		}
 	}
+	// Of groups that are equally well now, the one that had the incident leads.
+	slices.SortStableFunc(groups, func(a, b examined) int {
+		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.baselineUrgency(), a.baselineUrgency()))
+	})
 	d := diagnose(evidence.Open(later), groups)
+	if matched {
+		d.BaselineSources = diagnose(evidence.Open(baseline), nil).Sources
+	}
 	if !matched {
 		names := lists.Distinct(earlier, func(e examined) string { return e.facts.Name })
 		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+
 			", and this evidence is not.")
 	}
 	return d
+}
+
+func (e examined) baselineUrgency() int {
+	if c := e.result.Comparison; c != nil && c.Baseline != nil {
+		return urgency(c.Baseline.Verdict)
+	}
+	return 0
+}
+
+// withPrevention adds what would keep the baseline's incident from coming back, which no fix makes needless.
+func withPrevention(actions, baseline []diagnosis.Action) []diagnosis.Action {
+	for _, action := range baseline {
+		if action.Kind == diagnosis.Prevent && !slices.Contains(actions, action) {
+			actions = append(actions, action)
+		}
+	}
+	return actions
 }
 
 func comparisonOf(before, after examined) *diagnosis.Comparison {

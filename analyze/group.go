@@ -9,6 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/timeline"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
+	"github.com/lagmortem/lagmortem/internal/past"
 )
 
 func examine(g *episode.Episode) examined {
@@ -23,6 +24,9 @@ func examine(g *episode.Episode) examined {
 	d.Actions = actionsOf(g, j, &d)
 	d.Partitions, d.Members, d.Processes, d.Hosts = positionsOf(g)
 	d.Charts, d.Timeline = charts.Of(g, &d, chartsOf(j)), timeline.Of(g, momentsOf(j))
+	if d.Verdict.Status == diagnosis.Resolved && len(j.chains) > 0 {
+		past.Retell(&d)
+	}
 	return examined{facts: g, result: d, tuning: input}
 }
 

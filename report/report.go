@@ -17,7 +17,7 @@ import (
 	"github.com/lagmortem/lagmortem/report/internal/webpage"
 )
 
-// HTML writes the postmortem as one page that needs no script and makes no request.
+// HTML writes the postmortem as one page that makes no request, and loses nothing without its one script.
 // Long lists are cut, with a note, to keep it under 3 MB.
 func HTML(w io.Writer, d *diagnosis.Diagnosis) error {
 	document, err := webpage.Render(d)
@@ -63,11 +63,16 @@ func MarkdownWithPictures(w io.Writer, d *diagnosis.Diagnosis, reportPath string
 type TextOptions struct {
 	Width int  // in columns; 0 means 100
 	Color bool // use ANSI colours
+	Brief bool // write five plain lines for a chat channel instead, however long
 }
 
 // Text writes one screen: what broke, how we know, what to do, and what was read.
 // The rest is left to the other forms.
 func Text(w io.Writer, d *diagnosis.Diagnosis, options TextOptions) error {
+	if options.Brief {
+		_, err := io.WriteString(w, terminal.Brief(d))
+		return err
+	}
 	_, err := io.WriteString(w, terminal.Render(d, options.Width, options.Color))
 	return err
 }

@@ -34,10 +34,14 @@ func TestEveryDemoSaysWhatMattersOnOneScreen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := diagnose(t, name)
 			g, screen := d.Groups[0], oneScreen(t, d)
+			heading := "What to do"
+			if c := g.Comparison; c != nil && *c.Fixed {
+				g.Verdict, g.Findings, heading = c.Baseline.Verdict, c.Baseline.Findings, "Follow-up"
+			}
 			claims := g.Findings[0].Claims
 			wantInOrder(t, screen, g.Verdict.Title, g.Verdict.Summary, "How we know", claims[0].Text, claims[1].Text, "lagmortem report")
 			if len(g.Actions) > 0 {
-				wantInOrder(t, screen, "What to do", g.Actions[0].Text, g.Actions[0].Command)
+				wantInOrder(t, screen, heading, g.Actions[0].Text, g.Actions[0].Command)
 			}
 			for key, setting := range g.Tuning.Settings {
 				if setting.Recommended != nil && *setting.Recommended != *setting.Current {

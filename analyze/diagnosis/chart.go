@@ -59,6 +59,8 @@ type Marker struct {
 	At    time.Time
 	Label string
 	Tone  Tone
+	// Evidence is the line that tells of it, if there is one.
+	Evidence *Evidence
 }
 
 // Limit is a threshold that values are judged against.
@@ -86,4 +88,5 @@ type Span struct {
 	From, To time.Time
 	Label    string
 	Tone     Tone
+	Evidence *Evidence // of an instant, if there is any
 }

@@ -17,6 +17,12 @@ type Diagnosis struct {
 	Groups   []Group  `json:"groups"` // worst first; never empty
 	Sources  []Source `json:"sources"`
 	Warnings []string `json:"warnings"` // about the evidence as a whole
+
+	// BaselineSources are what a comparison's baseline was read from.
+	BaselineSources []Source    `json:"baseline_sources,omitempty"`
+	Postmortem      *Postmortem `json:"-"` // nil without people's notes
+	// DisplayZone is the zone in which reports show times, as "Europe/Berlin" or "+02:00". The default is UTC.
+	DisplayZone string `json:"-"`
 }
 
 // Group explains one consumer group.
@@ -138,6 +144,7 @@ type Moment struct {
 	Text     string     `json:"text"`
 	Trouble  bool       `json:"trouble"`
 	Evidence *Evidence  `json:"evidence,omitempty"`
+	Note     int        `json:"-"` // numbers an event of people's notes, from 1
 }
 
 // Source says how much of one input was understood.

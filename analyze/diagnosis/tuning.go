@@ -78,6 +78,8 @@ type Comparison struct {
 	Summary       string   `json:"summary"`
 	BaselineCause Cause    `json:"baseline_cause"`
 	Changes       []Change `json:"changes"`
+	// Baseline is the incident that the fix was for, in the past tense. It is nil if the baseline was healthy.
+	Baseline *Group `json:"baseline,omitempty"`
 }
 
 // Change is a figure or a setting, before and after.

@@ -20,22 +20,35 @@ func analyzeCommand() command {
 			{"A bundle from 'lagmortem ingest'", "analyze INC-123.zip"},
 			{"Loose files whose logs are in local time", "analyze logs/ describe.txt app-1=threads.txt --timezone Asia/Shanghai"},
 			{"One group of many", "analyze INC-123.zip --group billing"},
+			{"For the incident's chat channel", "analyze INC-123.zip --brief --display-timezone America/New_York"},
 			{"A log on standard input, for a script", "analyze - --json < app.log"},
 		},
 		define: func(flags *pflag.FlagSet) action {
-			asJSON := flags.Bool("json", false, "print the whole diagnosis as JSON")
+			var form analyzeForm
+			flags.BoolVar(&form.json, "json", false, "print the whole diagnosis as JSON")
+			flags.BoolVar(&form.brief, "brief", false, "print five lines for a chat channel")
+			addDisplayZoneFlag(flags, &form.displayZone)
 			var group string
 			addGroupFlag(flags, &group)
 			hints := addHintFlags(flags)
 			return func(ctx context.Context, streams Streams, paths []string) error {
+				if form.json && (form.brief || form.displayZone != "") {
+					return usagef("--json is the whole diagnosis, in UTC, and takes neither --brief nor --display-timezone")
+				}
 				options, err := readingOptions(hints, streams, paths)
 				if err != nil {
 					return err
 				}
-				return runAnalyze(ctx, streams, options, paths, group, *asJSON)
+				return runAnalyze(ctx, streams, options, paths, group, form)
 			}
 		},
 	}
+}
+
+// analyzeForm is how the diagnosis is printed.
+type analyzeForm struct {
+	json, brief bool
+	displayZone displayZone
 }
 
 func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.Options, error) {
@@ -45,7 +58,7 @@ func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.O
 	return hints.parse(streams)
 }
 
-func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, group string, asJSON bool) error {
+func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, group string, form analyzeForm) error {
 	status := startProgress(streams.Err)
 	defer status.stop()
 	observed, err := load(ctx, status, options, paths)
@@ -56,10 +69,15 @@ func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, pa
 		return err
 	}
 	found := analyze.Run(observed)
+	found.DisplayZone = string(form.displayZone)
 	status.stop()
-	if asJSON {
+	switch {
+	case form.json:
 		printWarnings(streams.Err, observed)
 		return report.JSON(streams.Out, found)
+	case form.brief:
+		printWarnings(streams.Err, observed)
+		return report.Text(streams.Out, found, report.TextOptions{Brief: true})
 	}
 	return printVerdict(streams, observed, found)
 }

@@ -29,12 +29,15 @@ func reportCommand() command {
 		examples: []example{
 			{"One page that can be sent as it is", "report INC-123.zip -o report.html"},
 			{"Markdown for a ticket, with its pictures beside it", "report that-folder/ -o report.md"},
-			{"Did the fix work?", "report after.zip --baseline before.zip -o report.html"},
+			{"With what only people know, in their time zone", "report INC-123.zip --notes notes.yaml --display-timezone Europe/Berlin"},
+			{"From the cause to the recovery: did the fix work?", "report after.zip --baseline before.zip -o report.html"},
 		},
 		define: func(flags *pflag.FlagSet) action {
 			var job reportJob
 			flags.StringVarP(&job.output, "output", "o", "report.html", "the `FILE` to write: .html, .md, or - to print Markdown")
 			flags.StringVar(&job.baseline, "baseline", "", "compare with this earlier `BUNDLE`, and say whether the fix worked")
+			flags.StringVar(&job.notes, "notes", "", "add a title, a summary, events and action items from this YAML `FILE`, unredacted")
+			addDisplayZoneFlag(flags, &job.displayZone)
 			addGroupFlag(flags, &job.group)
 			hints := addHintFlags(flags)
 			job.anonymize = addAnonymizeFlags(flags)
@@ -58,14 +61,21 @@ type reportJob struct {
 	anonymize        *anonymizer
 	output, baseline string
 	group            string
+
+	notes       string
+	displayZone displayZone
 }
 
 func (j reportJob) inputs() inputs {
-	return inputs{append(slices.Clone(j.paths), j.baseline, j.options.ConsumerConfig, j.anonymize.keyFile), j.options.Stdin}
+	return inputs{append(slices.Clone(j.paths), j.baseline, j.notes, j.options.ConsumerConfig, j.anonymize.keyFile), j.options.Stdin}
 }
 
 func (j reportJob) run(ctx context.Context, streams Streams) error {
 	if err := j.check(); err != nil {
+		return err
+	}
+	complete, err := j.readNotes()
+	if err != nil {
 		return err
 	}
 	status := startProgress(streams.Err)
@@ -78,7 +88,7 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	if j.baseline == "" {
-		return j.publish(streams, status, observed, analyze.Run(observed))
+		return j.publish(streams, status, observed, complete(analyze.Run(observed)))
 	}
 	// What is said of the window, the handler and the settings is about now, not about before the fix.
 	same := ingest.Options{
@@ -93,7 +103,7 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	if err := pickGroup(before, group); err != nil && len(evidence.Open(before).Groups()) > 0 {
 		return fmt.Errorf("--baseline: %w", err)
 	}
-	return j.publish(streams, status, observed, analyze.Compare(before, observed))
+	return j.publish(streams, status, observed, complete(analyze.Compare(before, observed)))
 }
 
 func isMarkdown(path string) bool { return hasExtension(path, ".md", ".markdown") }

@@ -150,6 +150,8 @@ func Filled(text string, width int) *diagnosis.Diagnosis {
 	for i := range d.Groups {
 		g := &d.Groups[i]
 		g.Charts[0].Lanes, g.Charts[0].Bars, g.Charts[1].Lanes = nil, nil, nil
+		baseline := *g
+		baseline.Comparison, g.Comparison.Baseline = nil, &baseline
 	}
 	return d
 }
@@ -160,6 +162,9 @@ func fill(v reflect.Value, text string, width int) {
 	case reflect.String:
 		v.SetString(text)
 	case reflect.Pointer:
+		if v.Type() == reflect.TypeFor[*diagnosis.Group]() {
+			return // a baseline, which would have a baseline
+		}
 		v.Set(reflect.New(v.Type().Elem()))
 		fill(v.Elem(), text, width)
 	case reflect.Struct:

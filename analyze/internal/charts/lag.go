@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/cite"
+	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -105,40 +107,53 @@ func markers(g *episode.Episode, span timespan.Span) []diagnosis.Marker {
 	const mostKinds = 3
 	var all []diagnosis.Marker
 	kinds := 0
-	add := func(m mark, times []time.Time) {
-		times = lists.Filter(times, func(t time.Time) bool { return !t.IsZero() && span.Holds(t) })
-		if len(times) == 0 || kinds == mostKinds {
+	add := func(m mark, events []diagnosis.Marker) {
+		events = lists.Filter(events, func(e diagnosis.Marker) bool { return !e.At.IsZero() && span.Holds(e.At) })
+		if len(events) == 0 || kinds == mostKinds {
 			return
 		}
 		kinds++
-		slices.SortFunc(times, time.Time.Compare)
+		slices.SortStableFunc(events, func(a, b diagnosis.Marker) int { return a.At.Compare(b.At) })
 		var last time.Time
-		for _, t := range times {
-			if t.Sub(last) > span.Duration()/(3*mostPoints) {
-				all, last = append(all, diagnosis.Marker{At: t, Label: m.label, Tone: m.tone}), t
+		for _, e := range events {
+			if e.At.Sub(last) > span.Duration()/(3*mostPoints) {
+				e.Label, e.Tone = m.label, m.tone
+				all, last = append(all, e), e.At
 			}
 		}
 	}
-	var evicted, moved []time.Time
+	var evicted, moved []diagnosis.Marker
 	for _, e := range g.Evictions {
-		evicted = append(evicted, e.At, e.End())
+		evicted = append(evicted, endsOf(e.Event)...)
 	}
 	for _, track := range g.Tracks {
 		for _, jump := range track.Jumps {
-			moved = append(moved, jump.After.At)
+			moved = append(moved, diagnosis.Marker{At: jump.After.At, Evidence: quoted(jump.After.Quote())})
 		}
 	}
 	add(mark{"Member evicted", diagnosis.Bad}, evicted)
 	add(mark{"Offset jumped", diagnosis.Bad}, moved)
 	for _, m := range marked {
-		var times []time.Time
+		var events []diagnosis.Marker
 		for _, e := range g.EventsOf(m.kind) {
 			// What is ordinary, such as the first join, matters only during the episode.
 			if m.tone != diagnosis.Muted || g.Window().Widen(timespan.ClockSkew, 0).Holds(e.At) && e.At.After(g.Lag[0].At) {
-				times = append(times, e.At, e.End())
+				events = append(events, endsOf(e)...)
 			}
 		}
-		add(m.mark, times)
+		add(m.mark, events)
 	}
 	return all
+}
+
+// endsOf marks an event and its last repeat, of which no line is kept.
+func endsOf(e *clientlog.Event) []diagnosis.Marker {
+	return []diagnosis.Marker{{At: e.At, Evidence: quoted(e.Quote())}, {At: e.End()}}
+}
+
+func quoted(quote cite.Quote) *diagnosis.Evidence {
+	if quote.Text == "" {
+		return nil
+	}
+	return new(quote.Evidence())
 }

@@ -63,7 +63,7 @@ func (r *logReader) read(e *clientlog.Event, eviction *membership.Eviction) {
 	switch {
 	case e.Count > 1 && (eviction != nil || e.Is(evidence.Joined, evidence.Joining)) && e.End().Sub(e.At) > timespan.ClockSkew:
 		if eviction != nil {
-			r.instant(evicted, e.At)
+			r.instant(evicted, e)
 		}
 		r.enter(cycling, e.At)
 		r.foldedUntil = e.End()
@@ -72,7 +72,7 @@ func (r *logReader) read(e *clientlog.Event, eviction *membership.Eviction) {
 			r.enter(owning, eviction.Batch().From)
 		}
 		r.enter(away, e.At)
-		r.instant(evicted, e.At)
+		r.instant(evicted, e)
 		r.eviction = eviction
 		clear(r.owned)
 	case e.Is(evidence.Subscribed):
@@ -80,18 +80,18 @@ func (r *logReader) read(e *clientlog.Event, eviction *membership.Eviction) {
 			r.enter(mark{}, r.lastSeenBefore(e.At))
 		}
 		r.leave(e.At)
-		r.instant(launched, e.At)
+		r.instant(launched, e)
 	case e.Is(evidence.ConsumerDied, evidence.OutOfMemory):
 		r.leave(e.At)
-		r.instant(died, e.At)
+		r.instant(died, e)
 	case e.Is(evidence.Closed):
 		if r.state != (mark{}) {
 			r.leave(e.At)
-			r.instant(stopped, e.At)
+			r.instant(stopped, e)
 		}
 	case e.Is(evidence.InstanceFenced):
 		r.leave(e.At)
-		r.instant(fenced, e.At)
+		r.instant(fenced, e)
 	case e.At.Before(r.foldedUntil), r.state == away && e != r.eviction.Return:
 	default:
 		r.readMembership(e)
@@ -111,7 +111,7 @@ func (r *logReader) readMembership(e *clientlog.Event) {
 			delete(r.owned, partition)
 		}
 	case evidence.SessionExpired:
-		r.instant(cutOff, e.At)
+		r.instant(cutOff, e)
 	case evidence.Lost:
 		clear(r.owned)
 	case evidence.Joined:
@@ -127,6 +127,11 @@ func (r *logReader) readMembership(e *clientlog.Event) {
 	} else {
 		r.enter(without, e.At)
 	}
+}
+
+func (r *logReader) instant(m mark, e *clientlog.Event) {
+	span := diagnosis.Span{From: e.At, To: e.At, Label: m.label, Tone: m.tone, Evidence: quoted(e.Quote())}
+	r.lane.Spans = append(r.lane.Spans, span)
 }
 
 func (r *logReader) leave(at time.Time) {

@@ -139,7 +139,3 @@ func (t *tracer) enter(state mark, at time.Time) {
 	}
 	t.state, t.since = state, at
 }
-
-func (t *tracer) instant(m mark, at time.Time) {
-	t.lane.Spans = append(t.lane.Spans, diagnosis.Span{From: at, To: at, Label: m.label, Tone: m.tone})
-}

@@ -4,6 +4,7 @@ package chart
 import (
 	"bytes"
 	"math"
+	"time"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -24,9 +25,9 @@ type Layout struct {
 
 // The layouts.
 var (
-	Wide       = Layout{width: 840, height: 230, margin: 2}
-	Narrow     = Layout{width: 343, height: 190, margin: 2}
-	Standalone = Layout{width: 760, height: 240, margin: 18, titled: true} // a picture that may be seen without its report
+	Wide       = Layout{width: 840, height: 196, margin: 2}
+	Narrow     = Layout{width: 343, height: 156, margin: 2}
+	Standalone = Layout{width: 760, height: 206, margin: 18, titled: true} // a picture that may be seen without its report
 )
 
 // Drawing is a chart that has been laid out.
@@ -41,11 +42,26 @@ type Drawing struct {
 	plot   *plot.Plot
 	legend legend
 	labels labels
+
+	overTime bool
+	axis     Axis
+	// These are known once it has been drawn.
+	area  vg.Rectangle // of a plot over time
+	spots []Spot
+}
+
+// Spot is a marker that has been drawn.
+type Spot struct {
+	Label    string
+	Time     time.Time
+	Evidence *diagnosis.Evidence
+	Note     int // its number, if it is an event of people's notes
+	at       vg.Point
 }
 
 // New lays out c. It returns nil if c holds nothing to draw.
-func New(c diagnosis.Chart, layout Layout) *Drawing {
-	d := &Drawing{layout: layout, width: layout.width - 2*layout.margin, height: layout.height, plot: newPlot()}
+func New(c diagnosis.Chart, axis Axis, layout Layout) *Drawing {
+	d := &Drawing{layout: layout, width: layout.width - 2*layout.margin, height: layout.height, plot: newPlot(), axis: axis}
 	var drawn bool
 	switch {
 	case len(c.Lanes) > 0:
@@ -92,7 +108,12 @@ func (d *Drawing) draw(canvas vg.CanvasSizer) {
 		c.FillText(heading, vg.Point{X: c.Min.X, Y: c.Max.Y - vg.Length(i)*lineHeight}, line)
 	}
 	d.legend.draw(draw.Crop(c, 0, 0, 0, d.legend.height()+6-d.headHeight()))
-	d.plot.Draw(draw.Crop(c, 0, -glyphRoom, d.footroom, -d.headHeight()-d.headroom))
+	c = draw.Crop(c, 0, -glyphRoom, d.footroom, -d.headHeight()-d.headroom)
+	if d.overTime {
+		c.Min.X += gutter - (d.plot.DataCanvas(c).Min.X - c.Min.X)
+	}
+	d.spots = nil
+	d.plot.Draw(c)
 }
 
 // PNG draws on white, at twice the size for sharp screens.

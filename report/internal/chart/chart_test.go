@@ -22,7 +22,7 @@ func lineOf(values ...float64) diagnosis.Chart {
 
 func svgOf(t *testing.T, c diagnosis.Chart) string {
 	t.Helper()
-	svg, err := New(c, Narrow).SVG()
+	svg, err := New(c, Axis{}, Narrow).SVG(func(Spot) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func labelsOf(svg string) []string {
 
 func TestTicksAreRound(t *testing.T) {
 	got := labelsOf(svgOf(t, lineOf(2e6, 2.1e6, 2.25e6, 2.2e6)))
-	want := []string{"Records", "14 Mar 2026, UTC", "03:00", "03:01", "03:02", "03:03", "0", "500k", "1M", "1.5M", "2M", "2.5M"}
+	want := []string{"Records", "0", "500k", "1M", "1.5M", "2M", "2.5M", "03:00", "03:01", "03:02", "03:03", "14 Mar 2026, UTC"}
 	if !slices.Equal(got, want) {
 		t.Errorf("labels are %q, want %q", got, want)
 	}
@@ -59,12 +59,12 @@ func TestOddValuesDraw(t *testing.T) {
 		if svg := svgOf(t, c); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || strings.Contains(svg, ":#") {
 			t.Errorf("%v has a bad number, or a colour that won't follow the page:\n%s", c, svg)
 		}
-		if _, err := New(c, Narrow).PNG(); err != nil {
+		if _, err := New(c, Axis{}, Narrow).PNG(); err != nil {
 			t.Errorf("%v: %v", c, err)
 		}
 	}
 	for _, c := range []diagnosis.Chart{{}, lineOf(), lineOf(math.NaN()), bars(2, math.NaN()), {Lanes: []diagnosis.Lane{{Name: "empty"}}}} {
-		if New(c, Wide) != nil {
+		if New(c, Axis{}, Wide) != nil {
 			t.Errorf("%v was drawn", c)
 		}
 	}

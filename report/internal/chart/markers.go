@@ -16,12 +16,12 @@ const (
 // addMarkers gives each kind of event a row above the plot, so that none hides another.
 func (d *Drawing) addMarkers(markers []diagnosis.Marker) {
 	var kinds []entry
-	times := map[string][]float64{}
+	byLabel := map[string][]diagnosis.Marker{}
 	for _, marker := range markers {
-		if times[marker.Label] == nil && len(kinds) < len(eventShapes) {
+		if byLabel[marker.Label] == nil && len(kinds) < len(eventShapes) {
 			kinds = append(kinds, d.legend.entry(marker.Label, eventSymbol, marker.Tone))
 		}
-		times[marker.Label] = append(times[marker.Label], seconds(marker.At))
+		byLabel[marker.Label] = append(byLabel[marker.Label], marker)
 	}
 	if len(kinds) == 0 {
 		return
@@ -31,15 +31,17 @@ func (d *Drawing) addMarkers(markers []diagnosis.Marker) {
 		for row, kind := range kinds {
 			y := c.Max.Y + (vg.Length(len(kinds)-row)-0.25)*markerRow
 			drawn := map[int]bool{}
-			for _, at := range times[kind.label] {
+			for _, marker := range byLabel[kind.label] {
+				at := seconds(marker.At)
 				if drawn[int(x(at)/4)] {
 					continue
 				}
 				drawn[int(x(at)/4)] = true
-				if row == 0 && len(times[kind.label]) <= fewMarkers {
+				if row == 0 && len(byLabel[kind.label]) <= fewMarkers {
 					c.StrokeLine2(draw.LineStyle{Color: kind.ink, Width: 0.75, Dashes: []vg.Length{2, 3}}, x(at), c.Min.Y, x(at), y)
 				}
 				c.DrawGlyphNoClip(kind.glyph(), vg.Point{X: x(at), Y: y})
+				d.spots = append(d.spots, Spot{at: vg.Point{X: x(at), Y: y}, Label: marker.Label, Time: marker.At, Evidence: marker.Evidence})
 			}
 		}
 	}))

@@ -24,6 +24,7 @@ type stripPainter func(c draw.Canvas, x func(float64) vg.Length, bottom, top vg.
 func (d *Drawing) addRow(index int, name string, strip stripPainter) {
 	d.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
 		top := c.Max.Y - vg.Length(index)*rowHeight
+		fillBox(c, paperInk, c.Min.X, top-stripTop+3, c.Min.X+textWidth(name), top-2) // no marker's line strikes the name
 		c.FillText(lettering(textInk, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: top - 2}, name)
 		strip(c, x, top-stripTop-stripHeight, top-stripTop)
 	}))
@@ -31,28 +32,25 @@ func (d *Drawing) addRow(index int, name string, strip stripPainter) {
 
 func (d *Drawing) addLanes(c diagnosis.Chart) bool {
 	lanes := c.Lanes[:min(len(c.Lanes), maxRows)]
-	var covered span
+	empty := true
 	for _, lane := range lanes {
 		for _, s := range lane.Spans {
-			covered.include(s.From)
-			covered.include(s.To)
+			empty = false
 			d.spanEntry(s)
 		}
 	}
-	if !covered.set {
+	if empty {
 		return false
-	}
-	for _, marker := range c.Markers {
-		covered.include(marker.At)
 	}
 	if len(lanes) < len(c.Lanes) {
 		d.legend.note = "The first " + human.Number(len(lanes)) + " of " + human.Number(len(c.Lanes))
 	}
-	d.setTimeAxis(covered, c.Elapsed)
-	d.height = vg.Length(len(lanes))*rowHeight + 2*lineHeight
+	d.setTimeAxis(c)
+	d.height = vg.Length(len(lanes))*rowHeight + 6
 	d.addMarkers(c.Markers)
+	d.addNoted()
 	for i, lane := range lanes {
-		d.addRow(i, d.labels.fit(lane.Name, d.width-50), d.laneStrip(lane.Spans))
+		d.addRow(i, d.labels.fit(lane.Name, d.width-gutter-glyphRoom), d.laneStrip(lane.Spans))
 	}
 	return true
 }
@@ -86,6 +84,7 @@ func (d *Drawing) laneStrip(spans []diagnosis.Span) stripPainter {
 					fillBox(c, entries[i].ink, min(left, right-2), bottom, right, top)
 				} else {
 					drawOutlined(c, entries[i], vg.Point{X: left, Y: middle})
+					d.spots = append(d.spots, Spot{at: vg.Point{X: left, Y: middle}, Label: s.Label, Time: s.From, Evidence: s.Evidence})
 				}
 			}
 		}

@@ -17,14 +17,12 @@ const (
 )
 
 func (d *Drawing) addSeries(c diagnosis.Chart) bool {
-	var covered span
 	var lines []painter
 	highest := 0.0
 	for _, series := range c.Series[:min(len(c.Series), maxSeries)] {
 		runs := downsample.Runs(finiteRuns(series.Runs), int(d.width))
 		points := slices.Concat(runs...)
 		for _, point := range points {
-			covered.include(point.At)
 			highest = max(highest, point.Value)
 		}
 		if len(points) > 0 {
@@ -32,17 +30,15 @@ func (d *Drawing) addSeries(c diagnosis.Chart) bool {
 			lines = append(lines, line(runs, d.legend.entry(series.Name, lineSymbol, series.Tone).ink, dotted))
 		}
 	}
-	if !covered.set {
+	if len(lines) == 0 {
 		return false
 	}
-	for _, marker := range c.Markers {
-		covered.include(marker.At)
-	}
 	d.legend.note = unitNames[c.Unit]
-	d.setTimeAxis(covered, c.Elapsed)
+	d.setTimeAxis(c)
 	setValueAxis(&d.plot.Y, c, highest)
 	d.addValueGrid()
 	d.addMarkers(c.Markers)
+	d.addNoted()
 	d.addLimits(c.Limits)
 	for _, line := range slices.Backward(lines) { // the first series lies on top
 		d.plot.Add(line)

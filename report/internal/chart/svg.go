@@ -6,10 +6,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 var (
@@ -19,7 +22,8 @@ var (
 )
 
 // SVG gives an element that scales with its place in a page, and needs CSS.
-func (d *Drawing) SVG() (string, error) {
+// A marker links to the element whose id target gives, unless that is empty.
+func (d *Drawing) SVG(target func(Spot) string) (string, error) {
 	width, height := d.size()
 	canvas := vgsvg.New(width, height)
 	d.draw(canvas)
@@ -37,7 +41,25 @@ func (d *Drawing) SVG() (string, error) {
 		return byName.Replace(fontProperty.ReplaceAllString(style, ""))
 	})
 	body = textElement.ReplaceAllStringFunc(body, withLength)
-	return fmt.Sprintf(`<svg viewBox="0 0 %g %g"><g %s`, width, height, body), nil
+	plotArea := ""
+	if d.overTime { // for the cursor: left, top, right and bottom
+		plotArea = fmt.Sprintf(` data-plot="%.1f %.1f %.1f %.1f"`, d.area.Min.X, height-d.area.Max.Y, d.area.Max.X, height-d.area.Min.Y)
+	}
+	body, _, _ = strings.Cut(body, "</svg>")
+	return fmt.Sprintf(`<svg viewBox="0 0 %g %g"%s><g %s%s</svg>`, width, height, plotArea, body, d.links(height, target)), nil
+}
+
+// links lays a plain link over each marker, so that the jump needs no script.
+func (d *Drawing) links(height vg.Length, target func(Spot) string) string {
+	var links strings.Builder
+	for _, spot := range d.spots {
+		if id := target(spot); id != "" {
+			at := spot.Time.In(d.axis.location)
+			fmt.Fprintf(&links, `<a href="#%s"><title>%s %s: %s</title><circle cx="%.1f" cy="%.1f" r="6"/></a>`, html.EscapeString(id),
+				at.Format(time.TimeOnly), zone.Label(at), html.EscapeString(readable(spot.Label)), spot.at.X, height-spot.at.Y)
+		}
+	}
+	return links.String()
 }
 
 // withLength holds a label to the width that it was laid out with, as a machine without Arial's metrics draws it wider.

@@ -80,7 +80,7 @@ func (r *report) chart(c page.Chart) {
 	if !r.pictures {
 		return
 	}
-	drawing := chart.New(c.Data, chart.Standalone)
+	drawing := chart.New(c.Data, c.Axis, chart.Standalone)
 	if drawing == nil {
 		return
 	}
@@ -88,6 +88,9 @@ func (r *report) chart(c page.Chart) {
 	r.linked = append(r.linked, link{name, drawing})
 	r.block("![Chart](<" + url.PathEscape(name) + ">)")
 	bullets(&r.document, page.List[string]{Items: drawing.Key()}, escape)
+	bullets(&r.document, page.List[page.Moment]{Items: c.Noted}, func(m page.Moment) string {
+		return escape(fmt.Sprintf("Note %d, %s: %s", m.Note, m.Clock, m.Text))
+	})
 }
 
 var unfitForFileName = regexp.MustCompile(`[^a-z0-9]+`)

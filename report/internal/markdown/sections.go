@@ -11,6 +11,10 @@ import (
 
 func (r *report) page(p page.Page) {
 	r.depth = 1
+	if p.Cover != nil {
+		r.cover(*p.Cover)
+		r.depth = 2
+	}
 	if p.Headline != "" {
 		r.overview(p)
 		r.depth = 2
@@ -19,23 +23,24 @@ func (r *report) page(p page.Page) {
 		r.verdict(g)
 		r.story(g)
 		r.timeline(g.Timeline)
-		r.findings(g.Findings, g.Summary)
+		r.findings("Evidence", g.Findings)
+		r.recovery(g)
 		section(r, page.UnexplainedHeading, g.Unexplained, unexplained)
 		r.tuning(g.Tuning)
 		r.capacity(g.Capacity)
 		section(r, "Ruled out", g.RuledOut, func(f page.Fact) string { return escape(f.Label + " " + f.Text) })
 		section(r, "Not checked", g.Missing, check)
-		section(r, "Action items", g.Actions, action)
-		r.owners(g.Owners)
+		r.actions(g)
+		r.owners(g)
 		section(r, "Notes", g.Notes, escape)
 	}
 	r.depth = 1
-	if p.Sources.Count > 0 || len(p.Sources.Warnings.Items) > 0 {
+	if p.Sources.Any() {
 		r.heading(1, "Sources")
 		r.table(p.Sources.Table)
 		bullets(&r.document, p.Sources.Warnings, func(warning string) string { return labelled("Warning", escape(warning)) })
 	}
-	r.block("_Written by lagmortem. Times are UTC._")
+	r.block("_Written by lagmortem. " + escape(p.Zone.Sentence()) + "_")
 }
 
 func section[T any](r *report, title string, list page.List[T], item func(T) string) {
@@ -43,6 +48,23 @@ func section[T any](r *report, title string, list page.List[T], item func(T) str
 		r.heading(1, title)
 		bullets(&r.document, list, item)
 	}
+}
+
+func (r *report) cover(c page.Cover) {
+	r.heading(0, c.Title)
+	r.facts(c.Facts)
+	r.paragraphs(c.Summary)
+	if len(c.Impact.Items) > 0 {
+		r.heading(1, "Impact")
+		r.paragraphs(c.Impact)
+	}
+}
+
+func (r *report) paragraphs(list page.List[string]) {
+	for _, text := range list.Items {
+		r.paragraph(text)
+	}
+	r.aside(list.Omitted)
 }
 
 func (r *report) overview(p page.Page) {
@@ -94,9 +116,46 @@ func (r *report) story(g page.Group) {
 		return
 	}
 	r.heading(1, "What happened")
-	bullets(&r.document, g.Story, fact)
-	for _, c := range g.Charts {
+	if g.Comparison != nil {
+		r.run(g.Comparison.Before)
+	}
+	r.account(g.Account)
+}
+
+// run introduces the run that does not head the report.
+func (r *report) run(v *page.Verdict) {
+	if v != nil {
+		r.block("**" + escape(v.Title+".") + "** " + escape(v.Summary))
+		r.aside(v.When)
+	}
+}
+
+func (r *report) account(a page.Account) {
+	bullets(&r.document, a.Story, fact)
+	for _, c := range a.Charts {
 		r.chart(c)
+	}
+}
+
+func (r *report) recovery(g page.Group) {
+	if c := g.Comparison; c != nil && c.Heading != "" {
+		r.heading(1, c.Heading)
+		r.run(c.After)
+		r.account(c.Later)
+		r.findings("Evidence after the change", c.Later.Findings)
+	}
+}
+
+func (r *report) actions(g page.Group) {
+	if len(g.Agreed.Items) == 0 {
+		section(r, "Action items", g.Actions, action)
+		return
+	}
+	r.heading(1, "Action items")
+	r.table(g.Agreed)
+	if len(g.Actions.Items) > 0 {
+		r.heading(2, page.SuggestedHeading)
+		bullets(&r.document, g.Actions, action)
 	}
 }
 
@@ -105,7 +164,7 @@ func (r *report) timeline(timeline []page.Moment) {
 		return
 	}
 	r.heading(1, "Timeline")
-	table := page.Table{Columns: []page.Column{{Name: "Time (UTC)"}, {Name: "Event"}, {Name: "Source", Code: true}}}
+	table := page.Table{Columns: []page.Column{{Name: "Time"}, {Name: "Event"}, {Name: "Source", Code: true}}}
 	for _, m := range timeline {
 		if m.Skipped != "" {
 			table.Items = append(table.Items, []string{"…", m.Skipped, ""})
@@ -114,23 +173,27 @@ func (r *report) timeline(timeline []page.Moment) {
 			m.Text += " (" + m.Repeats + ")"
 		}
 		where := cmp.Or(m.Quote, new(page.Quote)).Where
-		table.Items = append(table.Items, []string{strings.TrimSpace(m.Day + " " + m.Clock), m.Text, where})
+		if m.Note > 0 {
+			where = fmt.Sprint("note ", m.Note)
+		}
+		if day, zone, dated := strings.Cut(m.Day, ", "); dated {
+			m.Clock = day + " " + m.Clock + " " + zone
+		}
+		table.Items = append(table.Items, []string{m.Clock, m.Text, where})
 	}
 	r.table(table)
 }
 
-func (r *report) findings(findings page.List[page.Finding], verdict string) {
+func (r *report) findings(title string, findings page.List[page.Finding]) {
 	if len(findings.Items) == 0 {
 		return
 	}
-	r.heading(1, "Evidence")
+	r.heading(1, title)
 	// Links within a page don't survive pasting, so each quote follows the first claim that cites it.
 	shown := map[*page.Quote]bool{}
 	for _, f := range findings.Items {
 		r.heading(2, fmt.Sprintf("%s: %s (%s)", f.Role, f.Title, f.Confidence))
-		if f.Summary != verdict {
-			r.paragraph(f.Summary)
-		}
+		r.paragraph(f.Summary)
 		bullets(&r.document, f.Claims, func(claim page.Claim) string {
 			text, quotes := escape(claim.Text), ""
 			for _, q := range claim.Quotes.Items {
@@ -166,10 +229,7 @@ func (r *report) tuning(t *page.Tuning) {
 		r.block(labelled("Ready to paste", code(t.Snippet.Title)))
 		r.block(fenced(t.Snippet.Language, t.Snippet.Text))
 	}
-	for _, caveat := range t.Caveats.Items {
-		r.paragraph(caveat)
-	}
-	r.aside(t.Caveats.Omitted)
+	r.paragraphs(t.Caveats)
 }
 
 func (r *report) capacity(c *page.Capacity) {
@@ -198,11 +258,11 @@ func withCommand(markdown, command string) string {
 	return markdown + "\n" + fenced("sh", command)
 }
 
-func (r *report) owners(tables []page.Table) {
-	if len(tables) > 0 {
-		r.heading(1, "Where the lag is")
+func (r *report) owners(g page.Group) {
+	if len(g.Owners) > 0 {
+		r.heading(1, g.OwnersHeading())
 	}
-	for _, table := range tables {
+	for _, table := range g.Owners {
 		r.table(table)
 	}
 }

@@ -18,9 +18,9 @@ type Step struct {
 	Settles string // the causes that collecting this would confirm or rule out
 }
 
-// First is the most urgent action, if there is any.
+// First is the most urgent action. There is none once an incident is over and people have agreed on their own.
 func (g Group) First() *Step {
-	if len(g.Actions.Items) == 0 {
+	if len(g.Actions.Items) == 0 || g.Over() && !g.StillBehind && len(g.Agreed.Items) > 0 {
 		return nil
 	}
 	return &g.Actions.Items[0]
@@ -28,8 +28,11 @@ func (g Group) First() *Step {
 
 // FirstLabel heads First.
 func (g Group) FirstLabel() string {
-	if g.Mood == Good || g.Status == string(diagnosis.Resolved) {
+	switch {
+	case g.Mood == Good, g.StillBehind:
 		return "Do next"
+	case g.Over():
+		return "Follow-up"
 	}
 	return "Do now"
 }

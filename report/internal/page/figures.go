@@ -4,7 +4,7 @@ import "github.com/lagmortem/lagmortem/analyze/diagnosis"
 
 func (b builder) figures(figures []diagnosis.Figure) []diagnosis.Figure {
 	return cut(figures, b.Figures, "figure", func(f diagnosis.Figure) diagnosis.Figure {
-		return diagnosis.Figure{Label: b.name(f.Label), Value: b.name(f.Value), Note: b.name(f.Note)}
+		return diagnosis.Figure{Label: b.name(f.Label), Value: b.name(f.Value), Note: b.name(b.localized(f.Note))}
 	}).Items
 }
 

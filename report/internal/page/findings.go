@@ -26,8 +26,14 @@ type Claim struct {
 	Inline *Quote
 }
 
-func (b builder) findings(all []diagnosis.Finding, quotes *quoteBook) List[Finding] {
-	return cut(withoutRepeatedClaims(all), b.Findings, "finding", func(f diagnosis.Finding) Finding { return b.finding(f, quotes) })
+func (b builder) findings(g diagnosis.Group, quotes *quoteBook) List[Finding] {
+	return cut(withoutRepeatedClaims(g.Findings), b.Findings, "finding", func(f diagnosis.Finding) Finding {
+		finding := b.finding(f, quotes)
+		if f.Summary == g.Verdict.Summary {
+			finding.Summary = "" // it has been said
+		}
+		return finding
+	})
 }
 
 // withoutRepeatedClaims leaves a claim to the first finding that makes it.
@@ -52,7 +58,7 @@ func (b builder) finding(f diagnosis.Finding, quotes *quoteBook) Finding {
 		Title:      b.title(f.Title, f.Cause),
 		Summary:    b.text(f.Summary),
 		Role:       b.roleOf(f),
-		Onset:      onset(f.Onset),
+		Onset:      b.onset(f.Onset),
 		Confidence: b.name(string(f.Confidence)),
 		Separate:   f.Chain != 0,
 		Symptom:    f.Role == diagnosis.Symptom,

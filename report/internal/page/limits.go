@@ -20,6 +20,7 @@ type Limits struct {
 	Charts   int
 	Figures  int
 	Moments  int
+	Markers  int // of a group's charts that lead to a quote
 	Rows     int // of a table of partitions or owners
 	Items    int // of any other list
 	Text     int // characters of a sentence, a quoted line or a command
@@ -50,9 +51,16 @@ func omitted(count int, noun string) string {
 }
 
 // builder words a diagnosis within its limits.
-type builder struct{ Limits }
+type builder struct {
+	Limits
+	clock
+	origin string // tells a baseline's files from the later run's, which may have the same names
+}
 
-func (b builder) text(s string) string { return plaintext.Clip(plaintext.Line(s), b.Text) }
+// text is for the diagnosis's own sentences, whose times it gives in the display zone.
+func (b builder) text(s string) string { return b.verbatim(b.localized(s)) }
+
+func (b builder) verbatim(s string) string { return plaintext.Clip(plaintext.Line(s), b.Text) }
 
 // name shortens in the middle, as paths, ids and frames differ most at their ends.
 func (b builder) name(s string) string {

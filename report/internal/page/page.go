@@ -4,6 +4,7 @@
 package page
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,9 @@ type Page struct {
 	Headline string // of the overview
 	Groups   List[Group]
 	Sources  Sources
+	Cover    *Cover // nil unless people's notes give one
+	Noted    bool   // people added notes
+	Zone     Zone
 }
 
 // Group is the report on one consumer group.
@@ -27,39 +31,41 @@ type Group struct {
 	Others      []string // other faults, triggers and risks, in brief
 	Figures     []diagnosis.Figure
 	Comparison  *Comparison
-	Story       List[Fact]
-	Charts      []Chart
+	StillBehind bool // the baseline's fault is gone, and another goes on
+	Account
 	Timeline    []Moment
-	Findings    List[Finding]
 	Unexplained List[Error]
 	Tuning      *Tuning
 	Capacity    *Capacity
 	RuledOut    List[Fact]
 	Missing     List[Step]
 	Actions     List[Step]
+	Agreed      Table   // the action items of people's notes
 	Owners      []Table // lag by host, process, member and partition
 	Notes       List[string]
 	Appendix    []*Quote // those that no claim shows inline
+	Marked      []*Quote // those that only a chart's marker leads to
+}
+
+// Account tells one run: what happened, and how we know.
+type Account struct {
+	Story    List[Fact]
+	Charts   []Chart
+	Findings List[Finding]
 }
 
 // Fact is a labelled piece of text.
 type Fact struct{ Label, Text string }
 
-// Chart is a chart's words, and the data to draw it from.
-type Chart struct {
-	Title, Caption string
-	Data           diagnosis.Chart
-}
-
 // New lays out d within limits.
 func New(d *diagnosis.Diagnosis, limits Limits) Page {
-	b := builder{limits}
-	page := Page{Sources: b.sources(d)}
+	b := builder{Limits: limits, clock: clockOf(d)}
+	page := Page{Sources: b.sources(d), Cover: b.cover(d), Noted: d.Postmortem != nil, Zone: b.shownZone()}
 	inFull := limits.Groups
 	if len(d.Groups) > 1 {
 		page.Overview = cut(d.Groups, limits.Overview, "group", b.verdict)
 		troubled := countTroubled(d.Groups)
-		page.Headline = headline(troubled, len(d.Groups))
+		page.Headline = headline(d.Groups, troubled)
 		if len(d.Groups) > fewGroups {
 			inFull = min(inFull, max(troubled, 1))
 		}
@@ -74,6 +80,9 @@ func New(d *diagnosis.Diagnosis, limits Limits) Page {
 			page.Overview.Items[i].ID = id
 		}
 	}
+	if d.Postmortem != nil && len(page.Groups.Items) > 0 {
+		page.Groups.Items[0].Agreed = b.agreed(d.Postmortem.Actions)
+	}
 	return page
 }
 
@@ -83,52 +92,75 @@ const fewGroups = 3
 func countTroubled(groups []diagnosis.Group) int {
 	troubled := 0
 	for _, g := range groups {
-		if g.Verdict.Cause != diagnosis.Healthy {
+		if headOf(g).Verdict.Cause != diagnosis.Healthy {
 			troubled++
 		}
 	}
 	return troubled
 }
 
-func headline(troubled, all int) string {
-	switch troubled {
-	case 0:
+func headline(groups []diagnosis.Group, troubled int) string {
+	all := len(groups)
+	open := slices.ContainsFunc(groups, func(g diagnosis.Group) bool {
+		return g.Verdict.Cause != diagnosis.Healthy && g.Verdict.Status != diagnosis.Resolved
+	})
+	switch {
+	case troubled == 0:
 		return "All " + human.Number(all) + " consumer groups are healthy"
-	case 1:
+	case !open:
+		return human.Number(troubled) + " of " + human.Number(all) + " consumer groups had an incident"
+	case troubled == 1:
 		return "1 of " + human.Number(all) + " consumer groups needs a look"
 	}
 	return human.Number(troubled) + " of " + human.Number(all) + " consumer groups need a look"
 }
 
 func (b builder) group(g diagnosis.Group, id string) Group {
-	quotes := &quoteBook{groupID: id, all: map[Quote]*Quote{}}
+	b = b.about(g)
+	quotes, head := &quoteBook{groupID: id, all: map[Quote]*Quote{}}, headOf(g)
 	group := Group{
 		Verdict:     b.verdict(g),
-		Figures:     b.figures(g.Impact.Figures),
+		Figures:     b.figures(head.Impact.Figures),
 		Comparison:  b.comparison(g.Comparison),
-		Story:       cut(g.Story, b.Items, "step", b.storyStep),
-		Charts:      cut(g.Charts, b.Charts, "chart", b.chart).Items,
-		Findings:    b.findings(g.Findings, quotes),
-		Others:      cut(b.others(g), b.Findings, "finding", b.text).Items,
+		Others:      cut(b.others(head), b.Findings, "finding", b.text).Items,
 		Unexplained: b.unexplained(g.Unexplained, quotes),
-		Timeline:    b.timeline(g.Timeline, quotes),
 		Tuning:      b.tuning(g.Tuning),
 		Capacity:    b.capacity(g.Capacity),
 		RuledOut:    cut(g.RuledOut, b.Items, "cause", b.ruledOut),
 		Missing:     cut(g.Missing, b.Items, "check", b.missing),
 		Actions:     cut(g.Actions, b.Items, "action", b.action),
 		Owners:      b.owners(g),
-		Notes:       cut(g.Notes, b.Items, "note", b.text),
+		Notes:       cut(notesOf(g), b.Items, "note", b.text),
 	}
-	group.ID, group.Appendix = id, quotes.rest
-	if len(g.Findings) > 0 && g.Findings[0].Cause == g.Verdict.Cause {
-		group.Place = b.place(g.Findings[0])
+	if baselineOf(g) != nil {
+		b.fromCauseToRecovery(&group, g, quotes)
+	} else {
+		group.Account = b.account(g, quotes)
+		group.Timeline = b.timeline(b.entries(g), quotes)
+		group.Charts = b.charts(g.Charts, g.Timeline, quotes)
+	}
+	group.ID, group.Appendix, group.Marked = id, quotes.rest, quotes.marked
+	if len(head.Findings) > 0 && head.Findings[0].Cause == head.Verdict.Cause {
+		group.Place = b.place(head.Findings[0])
 	}
 	return group
 }
 
-func (b builder) chart(c diagnosis.Chart) Chart {
-	return Chart{Title: b.text(c.Title), Caption: b.text(c.Caption), Data: c}
+// account leaves the charts for last, so that their markers lead to the quotes that the text already has.
+func (b builder) account(g diagnosis.Group, quotes *quoteBook) Account {
+	return Account{Story: cut(g.Story, b.Items, "step", b.storyStep), Findings: b.findings(g, quotes)}
+}
+
+func notesOf(g diagnosis.Group) []string {
+	notes := slices.Clone(g.Notes)
+	if baseline := baselineOf(g); baseline != nil {
+		for _, note := range baseline.Notes {
+			if !slices.Contains(g.Notes, note) {
+				notes = append(notes, "Of the baseline: "+note)
+			}
+		}
+	}
+	return notes
 }
 
 func (b builder) storyStep(step diagnosis.Step) Fact {

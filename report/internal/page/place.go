@@ -68,14 +68,3 @@ func (b builder) briefPlace(f diagnosis.Finding) string {
 	}
 	return text
 }
-
-// onset is "began 03:12:45 to 03:12:50 UTC", with the day.
-func onset(w *diagnosis.Window) string {
-	switch {
-	case w == nil:
-		return ""
-	case w.From == nil:
-		return "began by " + window(*w)
-	}
-	return "began " + window(*w)
-}

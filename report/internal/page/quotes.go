@@ -35,6 +35,7 @@ func (b builder) quote(e diagnosis.Evidence) Quote {
 	if e.Line != nil {
 		quote.Where += ":" + strconv.Itoa(*e.Line)
 	}
+	quote.Where += b.origin
 	return quote
 }
 
@@ -43,13 +44,24 @@ type quoteBook struct {
 	groupID string
 	all     map[Quote]*Quote
 	rest    []*Quote // those that no claim shows inline, in the order first cited
+	marked  []*Quote // those that only a chart's marker leads to
 }
 
-func (book *quoteBook) add(quote Quote) *Quote {
+func (book *quoteBook) add(quote Quote) *Quote { return book.addTo(&book.rest, quote) }
+
+// addMarked returns nil for a new quote once there are that many.
+func (book *quoteBook) addMarked(quote Quote, limit int) *Quote {
+	if len(book.marked) >= limit {
+		return book.all[quote]
+	}
+	return book.addTo(&book.marked, quote)
+}
+
+func (book *quoteBook) addTo(list *[]*Quote, quote Quote) *Quote {
 	if book.all[quote] == nil {
 		numbered := quote
 		numbered.ID = book.groupID + "-q" + strconv.Itoa(len(book.all)+1)
-		book.all[quote], book.rest = &numbered, append(book.rest, &numbered)
+		book.all[quote], *list = &numbered, append(*list, &numbered)
 	}
 	return book.all[quote]
 }

@@ -17,21 +17,29 @@ type Sources struct {
 	Table    Table
 }
 
+// Any reports whether there is anything to say.
+func (s Sources) Any() bool { return s.Count > 0 || len(s.Warnings.Items) > 0 }
+
 func (b builder) sources(d *diagnosis.Diagnosis) Sources {
 	table := Table{Columns: []Column{
 		{Name: "Source", Code: true}, {Name: "Kind"}, {Name: "Host", Code: true}, {Name: "What was read"}, {Name: "Covers"},
 	}}
-	table.List = cut(d.Sources, max(b.Rows, b.Items), "source", func(s diagnosis.Source) []string {
-		covers := window(s.Window)
+	all := slices.Clone(d.BaselineSources)
+	for i := range all {
+		all[i].File += ofBaseline
+	}
+	all = append(all, d.Sources...)
+	table.List = cut(all, max(b.Rows, b.Items), "source", func(s diagnosis.Source) []string {
+		covers := b.window(s.Window)
 		if s.TimeFrom != "" {
-			covers = strings.TrimSpace(covers + " (" + b.name(s.TimeFrom) + ")")
+			covers = strings.TrimSpace(covers + " (" + b.name(b.localized(s.TimeFrom)) + ")")
 		}
 		return []string{b.name(s.File), b.name(s.Kind), b.name(s.Host), b.text(understood(s)), covers}
 	})
 	return Sources{
-		Count:    len(d.Sources),
-		Kinds:    b.text(countKinds(d.Sources)),
-		Warnings: cut(b.warnings(d), b.Items, "warning", b.text),
+		Count:    len(all),
+		Kinds:    b.text(countKinds(all)),
+		Warnings: cut(b.warnings(all, d.Warnings), b.Items, "warning", b.text),
 		Table:    table.withoutEmptyColumns(),
 	}
 }
@@ -68,8 +76,8 @@ func countKinds(sources []diagnosis.Source) string {
 }
 
 // warnings puts those of failed sources first, then those of the evidence as a whole.
-func (b builder) warnings(d *diagnosis.Diagnosis) []string {
-	return slices.Concat(b.sourceWarnings(d.Sources, true), d.Warnings, b.sourceWarnings(d.Sources, false))
+func (b builder) warnings(sources []diagnosis.Source, general []string) []string {
+	return slices.Concat(b.sourceWarnings(sources, true), general, b.sourceWarnings(sources, false))
 }
 
 // sourceWarnings gives a warning that several sources share once.

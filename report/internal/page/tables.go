@@ -22,6 +22,14 @@ type Column struct {
 	Numeric, Code bool
 }
 
+// OwnersHeading heads the tables of lag by owner.
+func (g Group) OwnersHeading() string {
+	if g.Over() {
+		return "Lag at the last sample"
+	}
+	return "Where the lag is"
+}
+
 // owners leaves out a roll-up that is no finer than the one before it.
 func (b builder) owners(g diagnosis.Group) []Table {
 	var tables []Table

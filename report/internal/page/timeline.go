@@ -10,48 +10,75 @@ import (
 
 // Moment is an entry of the timeline.
 type Moment struct {
-	Day     string // set where the date changes
+	Day     string // set where the date or the zone's offset changes: "14 Mar 2026, UTC"
 	Clock   string
 	Text    string
 	Repeats string
 	Trouble bool
 	Quote   *Quote
+	Note    int // its number, if it is from people's notes
 	// Skipped says how many entries before this one were left out.
 	Skipped string
 }
 
-// timeline keeps how an incident began and how it ended, and cuts the middle.
-func (b builder) timeline(all []diagnosis.Moment, quotes *quoteBook) []Moment {
-	var timeline []Moment
-	kept, head := all, len(all)
-	if len(all) > b.Moments {
-		head = b.Moments / 2
-		kept = slices.Concat(all[:head], all[len(all)-(b.Moments-head):])
+// entry is a moment, with the builder for the run that it is from.
+type entry struct {
+	diagnosis.Moment
+	by *builder
+}
+
+func (b builder) entries(g diagnosis.Group) []entry {
+	entries := make([]entry, len(g.Timeline))
+	for i, m := range g.Timeline {
+		entries[i] = entry{m, &b}
 	}
-	for i, m := range kept {
-		moment := Moment{Clock: m.At.UTC().Format(time.TimeOnly), Text: b.text(m.Text), Repeats: repeats(m), Trouble: m.Trouble}
-		if i == 0 || !sameDay(kept[i-1].At, m.At) {
-			moment.Day = m.At.UTC().Format(dayLayout)
+	return entries
+}
+
+// timeline keeps how an incident began, how it ended and what people noted, and cuts the middle.
+func (b builder) timeline(all []entry, quotes *quoteBook) []Moment {
+	slices.SortStableFunc(all, func(a, b entry) int { return a.At.Compare(b.At) })
+	head := b.Moments / 2
+	tail := len(all) - (b.Moments - head)
+	var timeline []Moment
+	day, skipped, noted := "", 0, 0
+	for i, m := range all {
+		if m.Note > 0 {
+			noted++
 		}
-		if i == head {
-			moment.Skipped = omitted(len(all)-len(kept), "event")
+		if i >= head && i < tail && (m.Note == 0 || noted > b.Moments) {
+			skipped++
+			continue
 		}
-		if m.Evidence != nil {
-			moment.Quote = quotes.add(b.quote(*m.Evidence))
+		moment := m.by.moment(m.Moment, quotes)
+		if today := b.format(m.At, dayLayout) + ", " + b.label(m.At); today != day {
+			moment.Day, day = today, today
 		}
+		moment.Skipped, skipped = omitted(skipped, "event"), 0
 		timeline = append(timeline, moment)
 	}
 	return timeline
 }
 
-func repeats(m diagnosis.Moment) string {
+func (b builder) moment(m diagnosis.Moment, quotes *quoteBook) Moment {
+	moment := Moment{Clock: b.format(m.At, time.TimeOnly), Text: b.text(m.Text), Repeats: b.repeats(m), Trouble: m.Trouble, Note: m.Note}
+	if m.Note > 0 {
+		moment.Text = b.verbatim(m.Text)
+	}
+	if m.Evidence != nil {
+		moment.Quote = quotes.add(b.quote(*m.Evidence))
+	}
+	return moment
+}
+
+func (c clock) repeats(m diagnosis.Moment) string {
 	switch {
 	case m.Count < 2:
 		return ""
 	case m.Until == nil || m.Until.Unix() == m.At.Unix():
 		return human.Times(m.Count)
-	case sameDay(m.At, *m.Until):
-		return human.Times(m.Count) + ", until " + m.Until.UTC().Format(time.TimeOnly)
+	case c.sameDay(m.At, *m.Until):
+		return human.Times(m.Count) + ", until " + c.format(*m.Until, time.TimeOnly)
 	}
-	return human.Times(m.Count) + ", until " + m.Until.UTC().Format(stampLayout)
+	return human.Times(m.Count) + ", until " + c.format(*m.Until, stampLayout)
 }

@@ -19,7 +19,7 @@ type Error struct {
 func (b builder) unexplained(all []diagnosis.Unexplained, quotes *quoteBook) List[Error] {
 	return cut(all, b.Findings, "error", func(e diagnosis.Unexplained) Error {
 		quote := quotes.add(b.quote(e.Evidence))
-		return Error{b.text(e.Text), human.Times(e.Count), window(diagnosis.Window{From: e.First, To: e.Last}), quote}
+		return Error{b.verbatim(e.Text), human.Times(e.Count), b.window(diagnosis.Window{From: e.First, To: e.Last}), quote}
 	})
 }
 

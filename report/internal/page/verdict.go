@@ -44,15 +44,33 @@ func (v Verdict) Heading() string {
 }
 
 func (b builder) verdict(g diagnosis.Group) Verdict {
+	leading := headOf(g)
+	verdict := b.ownVerdict(leading)
+	verdict.Name, verdict.Lag = b.name(cmp.Or(g.Group, leading.Group)), number(g.Impact.Lag)
+	if leadsWithBaseline(g) {
+		verdict.Status = "" // the later evidence can't say
+		if isFixed(g) {
+			verdict.Status = fixed
+		}
+	}
+	return verdict
+}
+
+// fixed is the status of a baseline's incident that the later evidence shows to be gone.
+const fixed = "fixed"
+
+// Over reports whether nothing is left to do at once.
+func (v Verdict) Over() bool { return v.Status == string(diagnosis.Resolved) || v.Status == fixed }
+
+func (b builder) ownVerdict(g diagnosis.Group) Verdict {
+	b = b.about(g)
 	verdict := Verdict{
-		Name:       b.name(g.Group),
 		Cause:      b.name(string(g.Verdict.Cause)),
 		Title:      b.title(g.Verdict.Title, g.Verdict.Cause),
 		Summary:    b.text(g.Verdict.Summary),
 		Mood:       Bad,
 		Confidence: b.name(string(g.Verdict.Confidence)),
-		When:       window(g.Verdict.Window),
-		Lag:        number(g.Impact.Lag),
+		When:       b.window(g.Verdict.Window),
 		Candidates: b.causes(g.Verdict.Candidates),
 	}
 	if g.Verdict.Status != diagnosis.NoEpisode {

@@ -16,7 +16,11 @@ func (s *screen) advice(g page.Group, shown depth) {
 	if tuning >= len(steps) {
 		steps = append(slices.Clone(steps), g.Actions.Items[tuning])
 	}
-	s.section("What to do", func() {
+	heading := "What to do"
+	if g.Over() && !g.StillBehind {
+		heading = g.FirstLabel()
+	}
+	s.section(heading, func() {
 		for i, step := range steps {
 			s.step(fmt.Sprintf("  %d. ", i+1), step)
 		}

@@ -65,6 +65,9 @@ func (s *screen) facts(g page.Group, shown depth) {
 }
 
 func (s *screen) evidence(g page.Group, limit int) {
+	if g.Comparison != nil && g.Comparison.Before != nil {
+		g.Account = g.Comparison.Later
+	}
 	if len(g.Findings.Items) == 0 || g.Findings.Items[0].Cause != g.Cause {
 		return
 	}

@@ -17,9 +17,9 @@ const maxBytes = 3_000_000
 
 // lengths are tried in order until one fits.
 var lengths = []page.Limits{
-	{Groups: 10, Overview: 1000, Findings: 20, Claims: 12, Quotes: 4, Lines: 40, Charts: 10, Figures: 12, Moments: 60, Rows: 100, Items: 40, Text: 4000, Name: 300, Names: 200},
-	{Groups: 4, Overview: 500, Findings: 10, Claims: 8, Quotes: 2, Lines: 20, Charts: 8, Figures: 12, Moments: 40, Rows: 40, Items: 30, Text: 1500, Name: 200, Names: 200},
-	{Groups: 1, Overview: 100, Findings: 6, Claims: 5, Quotes: 1, Lines: 10, Charts: 6, Figures: 10, Moments: 20, Rows: 20, Items: 16, Text: 600, Name: 120, Names: 180},
+	{Groups: 10, Overview: 1000, Findings: 20, Claims: 12, Quotes: 4, Lines: 40, Charts: 10, Figures: 12, Moments: 60, Markers: 40, Rows: 100, Items: 40, Text: 4000, Name: 300, Names: 200},
+	{Groups: 4, Overview: 500, Findings: 10, Claims: 8, Quotes: 2, Lines: 20, Charts: 8, Figures: 12, Moments: 40, Markers: 20, Rows: 40, Items: 30, Text: 1500, Name: 200, Names: 200},
+	{Groups: 1, Overview: 100, Findings: 6, Claims: 5, Quotes: 1, Lines: 10, Charts: 6, Figures: 10, Moments: 20, Markers: 10, Rows: 20, Items: 16, Text: 600, Name: 120, Names: 180},
 }
 
 var (
@@ -30,7 +30,10 @@ var (
 
 	templates = template.Must(template.New("").Funcs(template.FuncMap{
 		"styles":   func() template.CSS { return template.CSS(chart.CSS() + styles) },
-		"drawings": drawings,
+		"policy":   policy,
+		"script":   func() template.JS { return template.JS(script) },
+		"figure":   figureOf,
+		"noteID":   noteID,
 		"fold":     fold,
 		"unbroken": unbroken,
 	}).ParseFS(templateFiles, "*.html"))
@@ -41,7 +44,7 @@ func Render(d *diagnosis.Diagnosis) (string, error) {
 	var document strings.Builder
 	for _, limits := range lengths {
 		document.Reset()
-		if err := templates.ExecuteTemplate(&document, "page.html", page.New(d, limits)); err != nil {
+		if err := write(&document, page.New(d, limits)); err != nil {
 			return "", fmt.Errorf("setting the HTML report: %w", err)
 		}
 		if document.Len() < maxBytes {
@@ -49,33 +52,6 @@ func Render(d *diagnosis.Diagnosis) (string, error) {
 		}
 	}
 	return document.String(), nil
-}
-
-// drawing is a chart for one size of screen.
-type drawing struct {
-	Class string
-	SVG   template.HTML
-	Key   []string
-}
-
-// drawings draws a chart twice, as one that is merely scaled down can't be read on a phone.
-func drawings(c page.Chart) ([]drawing, error) {
-	var all []drawing
-	for _, size := range []struct {
-		class  string
-		layout chart.Layout
-	}{{"wide", chart.Wide}, {"narrow", chart.Narrow}} {
-		drawn := chart.New(c.Data, size.layout)
-		if drawn == nil {
-			break
-		}
-		svg, err := drawn.SVG()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, drawing{size.class, template.HTML(svg), drawn.Key()})
-	}
-	return all, nil
 }
 
 var quantity = regexp.MustCompile(`\d[\d,.]* (ms|s|min|h|[kMG]?B/s)\b`)
