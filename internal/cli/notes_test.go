@@ -18,6 +18,7 @@ func TestNotesAndTheDisplayZone(t *testing.T) {
 	}
 	expect(t, "report app.log --notes notes.yaml --display-timezone Europe/Berlin -o -", 0,
 		"# Late invoices", "04:05:00 CET | On-call is paged", "were read as CET")
+	expect(t, "analyze app.log notes.yaml", 0, "notes for a report")
 	expect(t, "report app.log --notes typo.yaml -o -", 1, `--notes typo.yaml: line 2: unknown key "tickt"; did you mean ticket?`)
 	expect(t, "report app.log --notes notes.yaml -o notes.yaml", 1, "is an input")
 	expect(t, "analyze app.log --brief --display-timezone +08:00", 0, "11:00:00 UTC+08:00", "\nWhy: ")

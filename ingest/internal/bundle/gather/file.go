@@ -37,6 +37,7 @@ var (
 	errBinary  = errors.New("not text; if it is UTF-16 without a byte-order mark, give --encoding")
 	errEmpty   = errors.New("it is empty")
 	errReport  = errors.New("a lagmortem report, not evidence")
+	errNotes   = errors.New("notes for a report, not evidence")
 )
 
 func (g *Gatherer) addFile(file input.File) error {
@@ -51,6 +52,8 @@ func (g *Gatherer) addFile(file input.File) error {
 		return errBinary
 	case userfile.IsReport(head):
 		return errReport
+	case userfile.IsNotes(head):
+		return errNotes
 	}
 	if export := g.exportIn(s, head); export != nil {
 		return g.addExport(s, export, head)
