@@ -35,6 +35,11 @@ func verdictOf(g *episode.Episode, j judgement) diagnosis.Verdict {
 		Cause: j.cause(), Title: cmp.Or(j.verdict.Title, j.verdict.Rule.Title), Confidence: j.verdict.Confidence, Summary: summaryOf(j.verdict),
 		Status: diagnosis.NoEpisode, Window: window(cmp.Or(g.Span, g.Pods.KillSpan())), Candidates: j.candidates(),
 	}
+	for _, supposed := range g.Supposed {
+		if len(j.chains) > 0 && j.verdict.RestsOn(supposed.Files) {
+			v.Summary += " " + supposed.Text
+		}
+	}
 	switch {
 	case g.Incident != nil && (len(j.chains) > 0 || !g.Incident.Tentative):
 		v.Status, v.Window = g.Incident.Status, window(g.Incident.Span)

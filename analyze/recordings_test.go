@@ -132,6 +132,7 @@ func only(set *evidence.Set, keep func(evidence.SourceKind) bool) *evidence.Set 
 	if keep(evidence.KindCPU) {
 		less.CPU, less.Throttles = set.CPU, set.Throttles
 	}
+	less.Metrics = lists.Filter(set.Metrics, func(m evidence.Metric) bool { return keptFiles[m.File] })
 	if keep(evidence.KindNetwork) {
 		less.Network = set.Network
 	}

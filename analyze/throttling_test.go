@@ -35,12 +35,12 @@ func TestThrottlingCountsOnlyForTheGroupsPods(t *testing.T) {
 	}{
 		"named like the group":  {cpuPeriods(ordersPod, 90) + cpuPeriods(otherPod, 0), "", true, "assumed that the pods of orders"},
 		"the only application":  {cpuPeriods(otherPod, 90), "", true, "assumed that the pods of web"},
-		"at a member's address": {cpuPeriods(otherPod, 90) + cpuPeriods("db-0", 0), podAt(otherPod, "192.0.2.10"), true, "throttling of db-0"},
+		"at a member's address": {cpuPeriods(otherPod, 90) + cpuPeriods("db-0", 0), podAt(otherPod, "192.0.2.10"), true, "metrics of db-0"},
 		"hardly throttled":      {cpuPeriods(ordersPod, 5), "", false, ""},
-		"a neighbour":           {cpuPeriods(ordersPod, 0) + cpuPeriods(otherPod, 90), "", false, "throttling of " + otherPod},
-		"one of two strangers":  {cpuPeriods("db-0", 0) + cpuPeriods(otherPod, 90), "", false, "throttling of db-0 and " + otherPod},
-		"at another address":    {cpuPeriods(otherPod, 90), podAt(otherPod, "192.0.2.99"), false, "throttling of " + otherPod},
-		"the member is known":   {cpuPeriods(otherPod, 90), podAt("shop-0", "192.0.2.10"), false, "throttling of " + otherPod},
+		"a neighbour":           {cpuPeriods(ordersPod, 0) + cpuPeriods(otherPod, 90), "", false, "metrics of " + otherPod},
+		"one of two strangers":  {cpuPeriods("db-0", 0) + cpuPeriods(otherPod, 90), "", false, "metrics of db-0 and " + otherPod},
+		"at another address":    {cpuPeriods(otherPod, 90), podAt(otherPod, "192.0.2.99"), false, "metrics of " + otherPod},
+		"the member is known":   {cpuPeriods(otherPod, 90), podAt("shop-0", "192.0.2.10"), false, "metrics of " + otherPod},
 	} {
 		t.Run(name, func(t *testing.T) {
 			given := files{"lag.txt": watch(900, slowsAt300), "cpu.json": c.metrics}

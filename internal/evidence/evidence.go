@@ -40,6 +40,8 @@ type Set struct {
 	Containers     []Container
 	Autoscalers    []Autoscaler
 	WorkloadEvents []WorkloadEvent
+
+	Metrics []Metric
 }
 
 // Hints are what the user said because the files don't.
@@ -60,6 +62,7 @@ const (
 	KindKafkaSnapshot SourceKind = "kafka-snapshot"
 	KindZooKeeper     SourceKind = "zookeeper"
 	KindLagHistory    SourceKind = "lag-history"
+	KindMetrics       SourceKind = "metrics"
 	KindThreadDump    SourceKind = "thread-dump"
 	KindGC            SourceKind = "gc"
 	KindCPU           SourceKind = "cpu"

@@ -40,6 +40,7 @@ type ThrottleSample struct {
 	Stamp
 	Periods, ThrottledPeriods int64
 	ThrottledTime             time.Duration
+	Namespace                 string // of a pod that a cluster's metrics are about
 }
 
 // NetworkSample is one reading of one interface: totals, or rates where the

@@ -83,6 +83,16 @@ var Kinds = []Kind{
 			return cmp.Or(e.First, e.At), e.At
 		},
 	}),
+
+	kindOf(row[Metric]{
+		name: "Metrics", about: AboutWorkload, in: func(s *Set) *[]Metric { return &s.Metrics },
+		span: func(m *Metric) (from, to time.Time) {
+			if len(m.Points) == 0 {
+				return from, to
+			}
+			return m.Points[0].At, m.Points[len(m.Points)-1].At
+		},
+	}),
 }
 
 // About says what a kind of observation describes, and so which groups it goes to.

@@ -13,6 +13,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
 	"github.com/lagmortem/lagmortem/analyze/internal/owners"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
@@ -39,6 +40,9 @@ type Episode struct {
 	Settings   config.Settings
 	RecordTime handling.RecordTime
 	Pods       *workloads.History
+	Metrics    metrics.Lines
+	// Supposed are the ties between pods and the group that nothing proves.
+	Supposed []subjects.Supposition
 	// Overruns are the batches that outlasted the session, where heartbeats wait for the handler.
 	Overruns []handling.Overrun
 	// Outages are those of the incident's time.
@@ -123,16 +127,17 @@ func narrow(group subjects.Group, h history) *Episode {
 	})
 	backlog := h.Trends.During(found.Window(), owned)
 	lines := h.lines.Within(found.Scope(settings), profile.Threads)
+	measured := metrics.Read(set)
 	meter := handling.Meter{
 		Lines: lines, Members: changes, Backlog: backlog, Stacks: profile, Settings: settings,
-		Window: window, Worsening: worsening,
+		Window: window, Worsening: worsening, Metrics: measured,
 	}
-	pods := workloads.Read(set)
+	pods := workloads.Read(set, measured)
 	settings.PollRecords = meter.BatchSize()
 	meter.Settings = settings
 	return &Episode{
 		Name: group.Name, Hints: set.Hints, Notes: slices.Concat(group.Notes, h.notes, dumpNotes, ownerNotes, pods.Notes()),
-		Span: h.Span, Pods: pods,
+		Span: h.Span, Pods: pods, Metrics: measured, Supposed: group.Supposed,
 		Others: group.Others, Leftover: group.Leftover,
 		Incident: found, Settings: settings, RecordTime: meter.RecordTime(set.Hints.RecordTime),
 		Overruns: meter.Overruns(excerpt), Excerpt: excerpt, Backlog: backlog, Changes: changes, Profile: profile, Lines: lines,

@@ -9,6 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -22,6 +23,7 @@ const (
 	FromFlag        TimeSource = "--record-time"
 	FromTimingLines TimeSource = "the log's timing lines"
 	FromRecordLines TimeSource = "the gaps between the log's per-record lines"
+	FromListener    TimeSource = "the listener's timer"
 	FromBatchLength TimeSource = "the length of a batch"
 	FromCommitRate  TimeSource = "the commit rate of members with a backlog"
 	FromEviction    TimeSource = "the eviction itself"
@@ -50,6 +52,7 @@ type Meter struct {
 	Members  *membership.Changes
 	Backlog  *lag.Backlog
 	Stacks   *stacks.Profile
+	Metrics  metrics.Lines
 	Settings config.Settings
 	// Window is the episode, and Worsening the part of it in which the lag did not drain.
 	Window, Worsening timespan.Span
@@ -61,11 +64,15 @@ func (m Meter) RecordTime(given time.Duration) RecordTime {
 		return RecordTime{Mean: given, Source: FromFlag}
 	}
 	stated, paced := m.timeFromTimingLines(), m.timeFromRecordLines()
+	timed := m.timeFromListener()
+	if timed.Known() && paced.Mean.Seconds()*busyListener > timed.Mean.Seconds() {
+		paced = RecordTime{} // not every record has a line
+	}
 	// Timing lines may cover only one step of the handler; the pace of the lines covers all of it.
 	if stated.Known() && min(paced.Mean, paced.Samples.Quantile(0.5)) > stated.Mean*5/4 {
 		stated = RecordTime{}
 	}
-	for _, logged := range []RecordTime{stated, paced} {
+	for _, logged := range []RecordTime{stated, paced, timed} {
 		if logged.Known() && m.accountsForEvictions(logged) {
 			return logged
 		}

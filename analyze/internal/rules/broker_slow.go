@@ -31,7 +31,7 @@ var _ = register(Rule{
 	Shows:  effects(capsTraffic),
 	Remedy: tuning.NotThePollSettings("one broker is slow to hand out records.").AtAnySpeed(),
 	Charts: []charts.ID{charts.Threads},
-	Detect: detectBrokerSlow,
+	Detect: withMetrics(detectBrokerSlow, brokerSlowInMetrics),
 })
 
 func detectBrokerSlow(g *episode.Episode) Result {

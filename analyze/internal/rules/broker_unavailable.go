@@ -36,7 +36,7 @@ var _ = register(Rule{
 	Brings: effects(stopsConsumer, holdsHandler, slowsHandler, blocksSends),
 	Shows:  effects(losesBroker),
 	Remedy: tuning.NotThePollSettings("a broker can't be reached. Restore it, or the route to it.").AtAnySpeed(),
-	Detect: detectBrokerUnavailable,
+	Detect: withMetrics(detectBrokerUnavailable, unavailableInMetrics),
 })
 
 func detectBrokerUnavailable(g *episode.Episode) Result {

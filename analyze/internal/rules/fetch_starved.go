@@ -39,7 +39,7 @@ var _ = register(Rule{
 		"and at quotas."),
 	Charts:  []charts.ID{charts.Network, charts.Threads},
 	Stopgap: Stopgap{Text: "Move the consumer to a host with a good link to the brokers, or add consumers on such hosts."},
-	Detect:  detectFetchStarved,
+	Detect:  withMetrics(detectFetchStarved, starvedInMetrics),
 })
 
 const (

@@ -38,7 +38,7 @@ var _ = register(Rule{
 		"heap or the collector."),
 	Charts:  []charts.ID{charts.GC, charts.Members},
 	Applies: clients.Profile.MayBeOnJVM,
-	Detect:  detectGCPause,
+	Detect:  withMetrics(detectGCPause, gcInMetrics),
 })
 
 const (

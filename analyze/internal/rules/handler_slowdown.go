@@ -38,7 +38,7 @@ var _ = register(Rule{
 	Remedy:  tuning.NotThePollSettings("they add no throughput. Make the slow call as fast as it was.").ByCapacity(),
 	Charts:  []charts.ID{charts.Threads},
 	Stopgap: Stopgap{Text: "Undo the latest change to the handler, or to what it calls."},
-	Detect:  detectHandlerSlowdown,
+	Detect:  withMetrics(detectHandlerSlowdown, slowdownInMetrics),
 })
 
 const (

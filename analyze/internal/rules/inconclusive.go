@@ -57,6 +57,8 @@ func NoVerdict(g *episode.Episode, hasLeads bool) *Finding {
 	}
 	switch {
 	case f.Summary != "":
+	case len(g.Metrics) > 0 && !hasLeads:
+		f.Summary = "Metrics are judged by what changes as the lag grows, and the group's lag is not among the files."
 	case hasLeads:
 		f.Summary = "Something went wrong, as shown below. Without the group's offsets, nothing shows whether it holds the group up."
 	default:

@@ -37,7 +37,7 @@ var _ = register(Rule{
 		"instance an id of its own."),
 	Charts:  []charts.ID{charts.Members, charts.Restarts},
 	Stopgap: Stopgap{Text: "Pause rollouts and autoscaling, and stop any member that keeps restarting. The others then keep their partitions."},
-	Detect:  detectMemberChurn,
+	Detect:  withMetrics(detectMemberChurn, churnInMetrics),
 })
 
 // rebalanceStorm is more rebalances than any start or deploy of a group brings.

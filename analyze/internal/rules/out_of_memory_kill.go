@@ -13,6 +13,7 @@ func killedForMemory(g *episode.Episode, k kills) *Finding {
 	f.Summary = k.memoryWords()
 	f.claim(k.bearing(g), f.Summary, k.memoryQuotes()...)
 	f.claimRestarts(g, k)
+	f.claimKilledLate(g)
 	f.advise(diagnosis.Mitigate, "Raise the container's memory limit"+prefixed(" above ", k.container.MemoryLimit)+
 		". A larger heap alone makes it worse: the limit counts all of the process's memory.")
 	f.adviseLastLog(k)

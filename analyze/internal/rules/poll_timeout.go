@@ -35,7 +35,7 @@ var _ = register(Rule{
 	Charts:  []charts.ID{charts.SlowBatches, charts.Members, charts.Threads},
 	Applies: clients.Profile.HasPollLimit,
 	Stopgap: Stopgap{Text: "Restart any consumer that has not rejoined, which frees a handler that hangs.", AfterDumps: true},
-	Detect:  detectPollTimeout,
+	Detect:  withMetrics(detectPollTimeout, pollTimeoutInMetrics),
 })
 
 func detectPollTimeout(g *episode.Episode) Result {

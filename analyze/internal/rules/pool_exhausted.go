@@ -33,7 +33,7 @@ var _ = register(Rule{
 	Shows:  effects(drainsPool),
 	Remedy: tuning.WontFix("the handler waits for a connection at any batch size. Free the pool.").AtAnySpeed(),
 	Charts: []charts.ID{charts.Threads},
-	Detect: detectPoolExhausted,
+	Detect: withMetrics(detectPoolExhausted, poolInMetrics),
 })
 
 func detectPoolExhausted(g *episode.Episode) Result {

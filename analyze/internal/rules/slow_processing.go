@@ -44,7 +44,7 @@ var _ = register(Rule{
 		diagnosis.SessionTimeout: clients.Profile.CanHoldUpHeartbeats,
 	},
 	Stopgap: Stopgap{Text: "Take fewer records in each poll, or allow a batch more time, and restart the consumers."},
-	Detect:  detectSlowProcessing,
+	Detect:  withMetrics(detectSlowProcessing, slowInMetrics),
 })
 
 func detectSlowProcessing(g *episode.Episode) Result {
@@ -70,7 +70,8 @@ func detectSlowProcessing(g *episode.Episode) Result {
 		text, _ := waitingInPoll(g.ThreadsOf(g.Lagging))
 		return ruledOut(text)
 	}
-	if g.RecordTime.Measured() && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
+	limitUnseen := g.RecordTime.Source == handling.FromListener && g.Settings.PollInterval.Assumed()
+	if g.RecordTime.Measured() && !limitUnseen && len(failed) == 0 && g.FullBatch() <= g.Settings.PollInterval.Duration() {
 		return ruledOut(fmt.Sprintf("%s, within the limit of %s.", batchArithmetic(g), g.Settings.LimitWords(g.Settings.PollInterval.Duration())))
 	}
 	return cannotTell(needLog, needDumps)

@@ -41,7 +41,7 @@ var _ = register(Rule{
 		"hides it. Fix the handler, give it a timeout, and send the record to a dead-letter topic.").AtAnySpeed(),
 	Charts:  []charts.ID{charts.UnfinishedBatches, charts.Members, charts.Threads},
 	Stopgap: Stopgap{Text: "Restart the consumers that hang. If they hang again at the same offset, keep that record from the handler.", AfterDumps: true},
-	Detect:  detectStuckHandler,
+	Detect:  withMetrics(detectStuckHandler, stuckInMetrics),
 })
 
 // suspects are the signs that a handler may not return.

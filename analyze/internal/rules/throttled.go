@@ -28,7 +28,7 @@ var _ = register(Rule{
 	Brings: effects(capsTraffic, stopsCommits),
 	Remedy: tuning.NotThePollSettings("the broker holds fetches back to a quota. Raise the quota."),
 	Charts: []charts.ID{charts.Network, charts.Threads},
-	Detect: detectThrottled,
+	Detect: withMetrics(detectThrottled, throttledInMetrics),
 })
 
 func detectThrottled(g *episode.Episode) Result {

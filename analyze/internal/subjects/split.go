@@ -19,6 +19,8 @@ type Group struct {
 	Evidence *evidence.Set
 	// Notes say which ties are merely supposed, and what was left out.
 	Notes []string
+	// Supposed are the workloads that nothing proves to be the group's.
+	Supposed []Supposition
 	// Others are the errors of brokers and of processes that nothing ties to any group. They are never the group's own.
 	Others []evidence.Event
 	// Leftover marks the nameless group of log lines that fit none of the named ones.
@@ -45,7 +47,7 @@ func Split(set *evidence.Set) []Group {
 		hasTables := len(own.Snapshots)+len(own.Totals) > 0
 		groups = append(groups, Group{
 			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
-			BrokerChanges: shares.brokerChanges, Watched: watched,
+			BrokerChanges: shares.brokerChanges, Watched: watched, Supposed: shares.supposedWorkloads(name),
 			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), shares.workloadNotes(name), leftOut),
 		})
 	}
@@ -121,6 +123,10 @@ func (s *sharer) recipients(kind evidence.Kind) func(i int) []string {
 		return func(i int) []string { return s.ofSettings(&s.set.Settings[i]) }
 	case "Dumps":
 		return func(i int) []string { return s.ofDump(kind, &s.set.Dumps[i]) }
+	case "Throttles":
+		return func(i int) []string { return s.ofThrottling(kind, &s.set.Throttles[i]) }
+	case "Metrics":
+		return func(i int) []string { return s.ofMetric(&s.set.Metrics[i]) }
 	case "Containers":
 		return func(i int) []string {
 			return s.workloads.of(s.set.Containers[i].Namespace, s.set.Containers[i].Workload).groups
@@ -237,9 +243,6 @@ func (s *sharer) ofDump(kind evidence.Kind, dump *evidence.ThreadDump) []string 
 }
 
 func (s *sharer) ofReading(kind evidence.Kind, origin *evidence.Origin) []string {
-	if isOfMonitoredPod(origin) {
-		return s.workloads.ofPod(origin).groups
-	}
 	var groups []string
 	if isOfMachine(kind, origin) {
 		groups = s.onHost[origin.Host]

@@ -26,12 +26,16 @@ type ties struct {
 	onHost        map[string][]string // groups
 	supposedHosts map[string][]string // by group
 	workloads     *workloads
+
+	monitored        map[monitoredKey]*monitored
+	brokerNamespaces []string // of the brokers' metrics
 }
 
 // roster is what the evidence that names a group says of its members.
 type roster struct {
 	marks
-	hosts set // addresses where they have no name
+	hosts     set // addresses where they have no name
+	addresses set
 }
 
 type processKey struct {
@@ -52,7 +56,8 @@ func tie(all *evidence.Set) *ties {
 	t.tieHosts(all)
 	t.workloads = readWorkloads(all)
 	t.tieWorkloads(all)
-	t.tieMonitoredPods(all)
+	t.tieMonitored(all)
+	t.brokerNamespaces = brokerNamespaces(all)
 	return t
 }
 
@@ -145,6 +150,7 @@ func (r *roster) addSnapshot(snapshot *evidence.Snapshot, hosts map[string]strin
 		r.members.add(member)
 		r.clientIDs.add(clientID)
 		r.hosts.add(cmp.Or(hosts[address], address))
+		r.addresses.add(address)
 	}
 	for _, row := range lists.Pointers(snapshot.Offsets) {
 		r.topics.add(row.Topic)
@@ -160,6 +166,7 @@ func (r *roster) addAll(other *roster) {
 	r.clientIDs.addAll(other.clientIDs)
 	r.topics.addAll(other.topics)
 	r.hosts.addAll(other.hosts)
+	r.addresses.addAll(other.addresses)
 }
 
 func (t *ties) findGroupsInQuestion(all *evidence.Set) {

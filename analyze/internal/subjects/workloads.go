@@ -16,9 +16,12 @@ import (
 type workload struct {
 	workloadKey
 	pods, addresses set
-	named           set // the groups that its settings or its autoscaler name
+	hosts           set // of its processes that are in no pod
+	files           set
+	named           set // the groups that its settings, its autoscaler or its consumers' metrics name
 	job             bool
 	hasSettings     bool
+	hasClients      bool        // metrics show its consumers
 	onlyMonitored   bool        // nothing but metrics shows it
 	ends            []time.Time // of its containers
 
@@ -32,7 +35,6 @@ type workloadKey struct{ namespace, name string }
 type workloads struct {
 	all   []*workload
 	byKey map[workloadKey]*workload
-	byPod map[string]*workload // of the pods that metrics are about
 }
 
 func (w *workloads) of(namespace, name string) *workload {
@@ -45,10 +47,11 @@ func (w *workloads) of(namespace, name string) *workload {
 }
 
 func readWorkloads(all *evidence.Set) *workloads {
-	found := &workloads{byKey: map[workloadKey]*workload{}, byPod: map[string]*workload{}}
+	found := &workloads{byKey: map[workloadKey]*workload{}}
 	for _, c := range lists.Pointers(all.Containers) {
 		w := found.of(c.Namespace, c.Workload)
 		w.pods.add(c.Pod)
+		w.files.add(c.File)
 		w.addresses.add(c.Address)
 		w.named.add(c.Group)
 		w.job, w.hasSettings = w.job || c.Job && c.Revision == "", w.hasSettings || c.HasSettings
@@ -58,6 +61,7 @@ func readWorkloads(all *evidence.Set) *workloads {
 	}
 	for _, e := range lists.Pointers(all.WorkloadEvents) {
 		w := found.of(e.Namespace, e.Workload)
+		w.files.add(e.File)
 		if w.pods.add(e.Pod); isKill(e) && e.Exact() {
 			w.ends = append(w.ends, e.At)
 		}
@@ -76,7 +80,7 @@ func (t *ties) tieWorkloads(all *evidence.Set) {
 	}
 	for _, group := range t.inQuestion {
 		for _, w := range lists.Filter(t.workloads.all, func(w *workload) bool { return t.runsMember(w, group) }) {
-			w.groups = lists.WithName(w.groups, group)
+			w.groups, w.supposedBy = lists.WithName(w.groups, group), ""
 		}
 	}
 	for _, group := range t.inQuestion {
@@ -91,7 +95,14 @@ func (t *ties) tieWorkloads(all *evidence.Set) {
 
 // runsMember reports whether one of the workload's pods is known as a member's, or its settings name the group.
 func (t *ties) runsMember(w *workload, group string) bool {
-	pods, roster := lists.SortedKeys(w.pods), t.rosterOf(group)
+	// A StatefulSet's pods have the same names in every namespace, and only an address tells them apart.
+	pods := lists.Filter(lists.SortedKeys(w.pods), func(pod string) bool {
+		return !slices.ContainsFunc(t.workloads.all, func(other *workload) bool { return other.isElsewhereThan(w) && other.pods[pod] })
+	})
+	roster := t.rosterOf(group)
+	if len(pods) < len(w.pods) && w.addresses.meets(roster.addresses) {
+		return true
+	}
 	inClientID := func(pod string) bool {
 		return slices.ContainsFunc(lists.SortedKeys(roster.clientIDs), func(id string) bool { return strings.Contains("-"+id+"-", "-"+pod+"-") })
 	}
@@ -99,8 +110,15 @@ func (t *ties) runsMember(w *workload, group string) bool {
 		return true
 	}
 	// The same settings in another namespace are usually for another cluster.
-	hasNamesake := slices.ContainsFunc(t.workloads.all, func(other *workload) bool { return other != w && other.name == w.name })
-	return w.named[group] && !hasNamesake
+	return w.named[group] && !t.workloads.hasNamesake(w)
+}
+
+func (w *workload) isElsewhereThan(other *workload) bool {
+	return w.namespace != other.namespace && w.namespace != "" && other.namespace != ""
+}
+
+func (w *workloads) hasNamesake(one *workload) bool {
+	return slices.ContainsFunc(w.all, func(other *workload) bool { return other != one && other.name == one.name })
 }
 
 // roleEnding is what people add to a group's name to name its Deployment, or the other way round.
@@ -124,6 +142,9 @@ func (t *ties) supposeWorkload(all *evidence.Set, group string) (*workload, stri
 	if consumers := lists.Filter(possible, func(w *workload) bool { return w.hasSettings }); len(consumers) == 1 {
 		return consumers[0], "as no others have a consumer's settings"
 	}
+	if consumers := lists.Filter(possible, func(w *workload) bool { return w.hasClients }); len(consumers) == 1 {
+		possible = consumers
+	}
 	switch {
 	case len(possible) != 1:
 	case restartsWith(all, group, possible[0]):
@@ -136,7 +157,10 @@ func (t *ties) supposeWorkload(all *evidence.Set, group string) (*workload, stri
 
 // isElsewhere reports whether the workload's addresses and the members' are both known. None is the same, or they would be tied.
 func (t *ties) isElsewhere(w *workload, group string) bool {
-	if w.onlyMonitored {
+	if t.runsOn(group, lists.SortedKeys(w.hosts)) {
+		return false
+	}
+	if w.onlyMonitored && len(w.addresses) == 0 {
 		return t.unnamedHosts(group) <= 0 // every member's host has a name, and it is no pod's
 	}
 	return len(w.addresses) > 0 && slices.ContainsFunc(lists.SortedKeys(t.rosterOf(group).hosts), evidence.IsAddress)
@@ -163,14 +187,34 @@ func (w *workloads) groupsOfSettings(settings *evidence.Settings) (groups []stri
 	return groups, len(own) > 0 && (len(configured) > 1 || othersAreTied)
 }
 
+// Supposition is a tie that nothing proves, and the files whose evidence hangs on it.
+type Supposition struct {
+	Text  string
+	Files []string
+}
+
+func (s *sharer) supposedWorkloads(group string) (supposed []Supposition) {
+	for _, w := range s.workloads.all {
+		if w.supposedBy == "" || !slices.Contains(w.groups, group) {
+			continue
+		}
+		who := "the pods of " + w.name
+		if len(w.pods) == 0 && w.onlyMonitored {
+			who = "the processes in " + human.List(lists.SortedKeys(w.files))
+		}
+		supposed = append(supposed, Supposition{
+			Text: fmt.Sprintf("It is assumed that %s run this group, %s.", who, w.supposedBy), Files: lists.SortedKeys(w.files),
+		})
+	}
+	return supposed
+}
+
 // workloadNotes say which pods are only supposed to be the group's, and which kills were left out.
 func (s *sharer) workloadNotes(group string) (notes []string) {
-	for _, w := range s.workloads.all {
-		if w.supposedBy != "" && slices.Contains(w.groups, group) {
-			notes = append(notes, fmt.Sprintf("It is assumed that the pods of %s run this group, %s.", w.name, w.supposedBy))
-		}
+	for _, supposed := range s.supposedWorkloads(group) {
+		notes = append(notes, supposed.Text)
 	}
-	notes = append(notes, s.untiedPodsNote()...)
+	notes = append(notes, s.monitoringNotes()...)
 	untied := lists.Filter(lists.Pointers(s.set.WorkloadEvents), func(e *evidence.WorkloadEvent) bool {
 		return isKill(e) && len(s.workloads.of(e.Namespace, e.Workload).groups) == 0
 	})

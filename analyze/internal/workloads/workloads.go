@@ -9,6 +9,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -41,8 +42,9 @@ func (e *Event) Span() timespan.Span {
 }
 
 // Read takes one group's share of the evidence.
-func Read(share *evidence.Set) *History {
-	h := &History{containers: lists.Pointers(share.Containers), autoscalers: share.Autoscalers, Events: distinct(share.WorkloadEvents)}
+func Read(share *evidence.Set, measured metrics.Lines) *History {
+	h := &History{containers: lists.Pointers(share.Containers), autoscalers: share.Autoscalers}
+	h.Events = distinct(slices.Concat(share.WorkloadEvents, restartsIn(measured)))
 	slices.SortStableFunc(h.containers, func(a, b *evidence.Container) int {
 		return cite.InOrder(time.Time{}, time.Time{}, a.Origin, b.Origin)
 	})

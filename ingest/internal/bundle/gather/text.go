@@ -139,7 +139,7 @@ func blank(text string, pieces []transcript.Piece, sifted siftings) string {
 // needsModified reports whether a section's times depend on when its file was
 // written. Otherwise that time stays out of the bundle, and a copy of the file gives the same bytes.
 func needsModified(section sections.Section) bool {
-	if !section.Timing.NeedsModified || section.Format.Kind == evidence.KindSettings {
+	if !section.Timing.NeedsModified || section.Format.Dated || section.Format.Kind == evidence.KindSettings {
 		return false
 	}
 	start := func(stamp evidence.Stamp) time.Time {

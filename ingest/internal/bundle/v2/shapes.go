@@ -35,6 +35,8 @@ type Entry struct {
 	Containers     []Container     `json:"container"`
 	Autoscalers    []Autoscaler    `json:"autoscaler"`
 	WorkloadEvents []WorkloadEvent `json:"workload_event"`
+
+	Metrics []Metric `json:"metric"`
 }
 
 // Source leaves out the file's name, as Origin does: it is the entry's, and a merge may change it.
@@ -334,6 +336,23 @@ type ThrottleSample struct {
 	Periods          int64         `json:"periods,omitzero"`
 	ThrottledPeriods int64         `json:"throttled_periods,omitzero"`
 	ThrottledTime    time.Duration `json:"throttled_time_ns,omitzero"`
+	Namespace        PodName       `json:"namespace,omitzero"`
+}
+
+type Metric struct {
+	Origin    `json:"origin,omitzero"`
+	Measure   evidence.Measure `json:"measure,omitzero"`
+	Namespace PodName          `json:"namespace,omitzero"`
+	Instance  Endpoint         `json:"instance,omitzero"`
+	Of        FreeText         `json:"of,omitzero"`
+	ClientID  ClientName       `json:"client_id,omitzero"`
+	Group     GroupName        `json:"group,omitzero"`
+	Points    []MetricPoint    `json:"points,omitzero"`
+}
+
+type MetricPoint struct {
+	At    time.Time `json:"at,omitzero"`
+	Value float64   `json:"value,omitzero"`
 }
 
 type NetworkSample struct {

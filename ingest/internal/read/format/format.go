@@ -29,6 +29,8 @@ type Format struct {
 	// Trim is for a format of which Parse uses some lines or words, while the others may hold anything. It returns
 	// the part's text without those, in the same format and with the same line numbers, and warns of what that hides.
 	Trim func(part Part, result *Result) (string, error)
+	// Dated marks a format in which every record has its full time, so that the file's own does not matter.
+	Dated bool
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)

@@ -31,32 +31,42 @@ func HasJSON(text string, keys ...string) bool {
 // One that is damaged is counted in the result.
 func Documents(part Part, result *Result) []Document {
 	var documents []Document
+	EachDocument(part, result, func(document Document, decoder *json.Decoder) (keep func(), err error) {
+		err = decoder.Decode((*json.RawMessage)(&document.JSON))
+		return func() { documents = append(documents, document) }, err
+	})
+	return documents
+}
+
+// EachDocument is Documents for values that are too large to copy. read takes one whole value from the decoder,
+// and its keep is called unless that is damaged.
+func EachDocument(part Part, result *Result, read func(Document, *json.Decoder) (keep func(), err error)) {
 	index, rest, damaged := 0, part.Text, false
 	for found := documentStart.FindStringIndex(rest); found != nil; found = documentStart.FindStringIndex(rest) {
 		above := rest[:found[0]]
 		index, rest = index+strings.Count(above, "\n"), rest[found[0]:]
-		var value json.RawMessage
 		decoder := json.NewDecoder(strings.NewReader(rest))
-		err := decoder.Decode(&value)
+		keep, err := read(Document{Index: index, Above: above}, decoder)
 		length := int(decoder.InputOffset())
 		// What is indented after a damaged value is the rest of that value.
 		fragment := damaged && (rest[0] == ' ' || rest[0] == '\t')
 		switch {
 		case err != nil:
-			length = len(rest)
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				length = max(1, int(syntax.Offset)-1)
+				length = max(1, int(syntax.Offset)-1, length)
+			} else {
+				length = len(rest)
 			}
 			if !fragment {
 				result.Skip(part, index, rest[:min(len(rest), 40)], "the JSON that starts there is damaged or cut off")
 			}
 			damaged = true
 		case !fragment:
-			documents, damaged = append(documents, Document{Index: index, Above: above, JSON: value}), false
+			keep()
+			damaged = false
 		}
 		index, rest = index+strings.Count(rest[:length], "\n"), rest[length:]
 	}
-	return documents
 }
 
 // Decode fills value from a document, or counts the document as unread.

@@ -48,6 +48,7 @@ var All = []format.Format{
 	hosttools.CPUStat,
 	hosttools.Identity,
 	laghistory.ContainerCPU,
+	laghistory.Metrics,
 	laghistory.Prometheus,
 	laghistory.CloudWatch,
 	laghistory.ConfluentCloud,

@@ -133,7 +133,7 @@ func (r *csvReader) addColumns() {
 			r.result.Warn("rounded offsets were not used; export with Formatted data off")
 			continue
 		}
-		if rounded && quantityOf(c.labels.metric()).countsPeriods() {
+		if row := rowOf(c.labels.metric()); rounded && (row.quantity.countsPeriods() || row.measure.IsCounter()) {
 			r.leaveOut(c.labels.metric(), "they are rounded; export with Formatted data off")
 			continue
 		}

@@ -94,11 +94,11 @@ var table = []knownSeries{
 	{ending: "kafka_broker_offset", quantity: highWatermark},
 
 	// The Java consumer
-	{ending: consumer + "time_between_poll_avg", quantity: ofClient, measure: evidence.PollGapMean, millis: true},
-	{ending: consumer + "time_between_poll_max", quantity: ofClient, measure: evidence.PollGapMax, millis: true},
+	{ending: consumer + "time_between_poll_max", quantity: ofClient, measure: evidence.PollGap, millis: true},
 	{ending: consumer + "last_poll_seconds_ago", quantity: ofClient, measure: evidence.SinceLastPoll},
 	{ending: consumer + "poll_idle_ratio_avg", quantity: ofClient, measure: evidence.PollIdleShare},
 	{ending: consumer + "coordinator_(?:metrics_)?rebalance(?:_total)?", quantity: ofClient, measure: evidence.Rebalances},
+	{ending: consumer + "records_consumed(?:_records)?(?:_total)?", quantity: ofClient, measure: evidence.RecordsPolled},
 	{ending: consumer + "fetch_latency_avg", quantity: ofClient, measure: evidence.FetchLatency, millis: true},
 	{ending: consumer + "fetch_throttle_time_avg", quantity: ofClient, measure: evidence.FetchThrottle, millis: true},
 	// Spring's listener timer
@@ -148,6 +148,13 @@ func rowOf(metric string) knownSeries {
 }
 
 func quantityOf(metric string) quantity { return rowOf(metric).quantity }
+
+func (q quantity) isOfGroup() bool { return q >= lag && q <= state }
+
+func (q quantity) isOfPartition() bool { return q >= highWatermark && q <= leader }
+
+// isBesideLag reports whether a series is about the processes or the brokers, and no offset.
+func (q quantity) isBesideLag() bool { return q >= cpuPeriods }
 
 // Selection says what picks, among a metric's series, those that bear on one group.
 type Selection string

@@ -35,6 +35,20 @@ func (l labels) first(names ...string) string {
 	return ""
 }
 
+// pod prefers the exported_ labels, which Prometheus gives a series that is about another pod than the one it scraped.
+func (l labels) pod() (namespace, pod string) {
+	return cmp.Or(l["exported_namespace"], l.first(namespaceLabels...)), cmp.Or(l["exported_pod"], l.first(podLabels...))
+}
+
+func (l labels) has(wanted labels) bool {
+	for name, value := range wanted {
+		if l[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
 func (l labels) metric() string {
 	if strings.Contains(l[nameLabel], "ConsumerLagMetrics") {
 		return cmp.Or(l["name"], l[nameLabel])

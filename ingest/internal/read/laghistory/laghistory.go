@@ -1,10 +1,11 @@
-// Package laghistory reads what monitoring kept of a group's lag: the answers of Prometheus, CloudWatch,
-// Confluent Cloud, Datadog and Burrow, Grafana's CSV and an exporter's page. A gap in them is never a zero.
+// Package laghistory reads what monitoring kept of a group's lag, and of the metrics beside it: the answers of Prometheus,
+// CloudWatch, Confluent Cloud, Datadog and Burrow, Grafana's CSV and an exporter's page. A gap in them is never a zero.
 package laghistory
 
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
@@ -35,81 +36,106 @@ func (g groupAt) compare(other groupAt) int {
 	return cmp.Or(g.at.Compare(other.at), cmp.Compare(g.group, other.group))
 }
 
-type partitionAt struct {
-	evidence.Partition
-	at time.Time
-}
-
-// sample is a snapshot while its rows are being filled in.
-type sample struct {
-	evidence.Snapshot
-	rows map[evidence.Partition]int
-}
-
-// ends are what a partition's own series say, for every group that reads it.
-type ends struct {
-	highWatermark, logStart evidence.Maybe[int64]
-	point                   // the last that was read
-}
+// sample is a snapshot while its rows, which are kept in order, are being filled in.
+type sample struct{ evidence.Snapshot }
 
 // history joins series by time into snapshots.
 type history struct {
 	part    format.Part
 	result  format.Result
+	rows    map[string]knownSeries         // by the metric's name
+	groups  map[string][]curve             // by name
+	ends    map[evidence.Partition][]curve // what a partition's own series say, for every group that reads it
+	beside  []curve                        // of pods, processes and brokers
 	samples map[groupAt]*sample
-	ends    map[partitionAt]ends
-	cpu     []series
 	totals  []evidence.LagTotal
-	seen    map[evidence.LagTotal]int64 // the lag of each total, by its time and subject
-	unused  map[string][]string         // the names of series, by the reason
+	unused  map[string][]string // the names of series, by the reason
 }
 
 func newHistory(part format.Part) *history {
 	return &history{
-		part: part, samples: map[groupAt]*sample{}, ends: map[partitionAt]ends{},
-		seen: map[evidence.LagTotal]int64{}, unused: map[string][]string{},
+		part: part, rows: map[string]knownSeries{}, groups: map[string][]curve{}, ends: map[evidence.Partition][]curve{},
+		samples: map[groupAt]*sample{}, unused: map[string][]string{},
 	}
 }
 
-// add takes in a series, by its metric's name if it has one.
-func (h *history) add(s series) {
-	measures := quantityOf(s.labels.metric())
-	if s.labels.metric() == "" {
-		if !h.unnamedIsLag(s) {
+func (h *history) add(s series) { h.addCurve(curveOf(s)) }
+
+// addCurve takes in a series, by its metric's name if it has one.
+func (h *history) addCurve(c curve) {
+	name := c.labels.metric()
+	if _, seen := h.rows[name]; !seen {
+		h.rows[name] = rowOf(name)
+	}
+	if c.knownSeries = h.rows[name]; name == "" {
+		if !h.unnamedIsLag(c) {
 			return
 		}
-		measures = lag
+		c.quantity = lag
 	}
-	if measures.countsPeriods() {
-		h.cpu = append(h.cpu, s)
-		return
+	c.partition, c.split = c.labels.partition()
+	ofWholeGroup := c.quantity == lag || c.quantity == members || c.quantity == state
+	switch c.dropGaps(); {
+	case c.quantity == unusable:
+		h.leaveOut(name, "they are no lag, nor another metric that lagmortem knows")
+	case !c.labels.has(c.only), len(c.times) == 0:
+	case c.quantity.isBesideLag():
+		h.beside = append(h.beside, c)
+	case !c.split && !ofWholeGroup:
+		h.leaveOut(name, "they are not a lag, or one partition's offset")
+	case c.quantity.isOfPartition():
+		h.cover(c)
+		h.ends[c.partition] = append(h.ends[c.partition], c)
+	default:
+		h.cover(c)
+		group := c.labels.first(groupLabels...)
+		h.groups[group] = append(h.groups[group], c)
 	}
-	group := s.labels.first(groupLabels...)
-	partition, split := s.labels.partition()
-	ofWholeGroup := measures == lag || measures == members || measures == state
-	if measures == unusable || measures >= leader || !split && !ofWholeGroup {
-		h.leaveOut(s.labels.metric(), "they are not a lag, or one partition's offset")
-		return
+}
+
+func (h *history) cover(c curve) {
+	h.result.Cover(c.point(0).at)
+	h.result.Cover(c.point(len(c.times) - 1).at)
+}
+
+// join turns a group's series into samples and totals, at some of their times.
+func (h *history) join(group string, times []int64) {
+	type topicAt struct {
+		topic string
+		at    int64
 	}
-	for _, p := range s.points {
-		if p.isGap(measures) {
-			continue
-		}
-		h.result.Cover(p.at)
-		value := evidence.Known(int64(math.Round(p.value)))
-		switch {
-		case measures == highWatermark || measures == logStart:
-			h.setEnd(partitionAt{partition, p.at}, measures, value, p)
-		case measures == members:
-			h.sample(group, p).MemberCount = evidence.Known(int(value.Value))
-		case measures == state:
-			h.sample(group, p).State, _ = kafkaterm.State(s.labels["state"])
-		case split:
-			h.fill(h.sample(group, p).row(partition), s.labels, measures, value)
-		case p.rough:
-			h.leaveOut(s.labels.metric(), "a sum of lag needs a time; run date before curl")
-		default:
-			h.addTotal(evidence.LagTotal{At: p.at, Group: group, Topic: partition.Topic}, value.Value, p.index)
+	summed, curves := map[topicAt]int64{}, h.groups[group]
+	rows := rowsOfSample(curves)
+	// In the order of their rows, each is added at the end.
+	slices.SortStableFunc(curves, func(a, b curve) int { return a.partition.Compare(b.partition) })
+	for _, c := range curves {
+		for i := range c.at(times) {
+			p := c.point(i)
+			value := evidence.Known(int64(math.Round(p.value)))
+			switch {
+			case c.quantity == members:
+				h.sample(group, p).MemberCount = evidence.Known(int(value.Value))
+			case c.quantity == state:
+				h.sample(group, p).State, _ = kafkaterm.State(c.labels["state"])
+			case c.split:
+				s := h.sample(group, p)
+				if s.Offsets == nil {
+					s.Offsets = make([]evidence.Offsets, 0, rows)
+				}
+				h.fill(s.row(c.partition), c.labels, c.quantity, value)
+			case p.rough:
+				h.leaveOut(c.labels.metric(), "a sum of lag needs a time; run date before curl")
+			default:
+				key := topicAt{c.partition.Topic, c.times[i]}
+				if earlier, seen := summed[key]; !seen {
+					summed[key] = value.Value
+					h.totals = append(h.totals, evidence.LagTotal{
+						Origin: h.part.Origin(p.index, ""), At: p.at, Group: group, Topic: key.topic, Lag: value.Value,
+					})
+				} else if earlier != value.Value {
+					h.result.Warn(rivalSeries)
+				}
+			}
 		}
 	}
 }
@@ -118,14 +144,18 @@ func (p point) stamp() evidence.Stamp {
 	return evidence.Stamp{At: p.at, Rough: p.rough && !p.at.IsZero()}
 }
 
-// isGap reports whether a point holds no value. Exporters give -1 or NaN where nothing is committed.
-func (p point) isGap(measures quantity) bool {
-	return math.IsNaN(p.value) || math.Abs(p.value) > math.MaxInt64/2 || p.value == -1 || p.value < 0 && measures != lag
-}
-
 // Replicas of an exporter repeat each other, but two clusters may also have a group of one name.
 const rivalSeries = "several series differ about the same group, topic and partition, and only one value was used for each time; " +
 	"if they are not an exporter's replicas, export each on its own"
+
+// rowsOfSample is how many rows a sample has on average. Allotting them at once leaves no garbage.
+func rowsOfSample(curves []curve) int {
+	points := 0
+	for _, own := range byPartition(curves) {
+		points += len(timesOf(own))
+	}
+	return points / len(timesOf(curves))
+}
 
 func (h *history) fill(row *evidence.Offsets, l labels, measures quantity, value evidence.Maybe[int64]) {
 	switch measures {
@@ -155,43 +185,38 @@ func detail(row *evidence.Offsets) *evidence.OffsetsDetail {
 	return row.Detail
 }
 
-func (h *history) setEnd(key partitionAt, which quantity, value evidence.Maybe[int64], p point) {
-	known := h.ends[key]
-	if known.point = p; which == logStart {
-		known.logStart = value
-	} else {
-		known.highWatermark = value
-	}
-	h.ends[key] = known
-}
-
-func (h *history) addTotal(total evidence.LagTotal, value int64, index int) {
-	if earlier, seen := h.seen[total]; seen {
-		if earlier != value {
-			h.result.Warn(rivalSeries)
+// fillEnds gives a row what its partition's own series say at a time.
+func (h *history) fillEnds(row *evidence.Offsets, at time.Time) {
+	for _, c := range h.ends[row.Partition] {
+		i, found := slices.BinarySearch(c.times, at.UnixMilli())
+		if !found {
+			continue
 		}
-		return
+		switch value := int64(math.Round(c.values[i])); c.quantity {
+		case highWatermark:
+			row.HighWatermark = evidence.Known(value)
+		case logStart:
+			detail(row).LogStart = evidence.Known(value)
+		case leader:
+			detail(row).Leader = evidence.Known(int32(value))
+		}
 	}
-	h.seen[total] = value
-	total.Origin, total.Lag = h.part.Origin(index, ""), value
-	h.totals = append(h.totals, total)
 }
 
 func (h *history) sample(group string, p point) *sample {
 	key := groupAt{group, p.at}
 	if h.samples[key] == nil {
-		h.samples[key] = &sample{
-			Snapshot: evidence.Snapshot{Origin: h.part.Origin(p.index, ""), Stamp: p.stamp(), Group: group, Sampled: true},
-			rows:     map[evidence.Partition]int{},
-		}
+		h.samples[key] = &sample{evidence.Snapshot{
+			Origin: h.part.Origin(p.index, ""), Stamp: p.stamp(), Group: group, Sampled: true,
+		}}
 	}
 	return h.samples[key]
 }
 
 func (s *sample) row(partition evidence.Partition) *evidence.Offsets {
-	if _, seen := s.rows[partition]; !seen {
-		s.rows[partition] = len(s.Offsets)
-		s.Offsets = append(s.Offsets, evidence.Offsets{Partition: partition, Line: s.Line})
+	i, found := slices.BinarySearchFunc(s.Offsets, partition, evidence.Offsets.Compare)
+	if !found {
+		s.Offsets = slices.Insert(s.Offsets, i, evidence.Offsets{Partition: partition, Line: s.Line})
 	}
-	return &s.Offsets[s.rows[partition]]
+	return &s.Offsets[i]
 }

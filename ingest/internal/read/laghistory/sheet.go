@@ -47,7 +47,7 @@ func labelOfColumn(name string) string {
 	name = strings.ReplaceAll(strings.ToLower(name), " ", "_")
 	others := []string{
 		nameLabel, "consumer_id", "client_id", "member_host", "job", "instance", "cluster", "cluster_name",
-		"namespace", "pod", "container",
+		"namespace", "pod", "container", "pool", "reason",
 	}
 	switch {
 	case name == "series" || name == "metric":

@@ -13,6 +13,9 @@ import (
 )
 
 func (h *history) store(into *evidence.Set) (format.Result, error) {
+	for group, times := range h.timesToKeep() {
+		h.join(group, times)
+	}
 	snapshots := h.snapshots()
 	totals := finest(h.totals, snapshots)
 	times := map[time.Time]bool{}
@@ -26,14 +29,22 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 	for _, reading := range throttles {
 		times[reading.At] = true
 	}
+	metrics := h.metrics()
+	for _, metric := range metrics {
+		for _, p := range metric.Points {
+			times[p.At] = true
+		}
+	}
+	pods := h.podAddresses()
 	h.warnUnused()
-	if len(times) == 0 {
-		return h.result.Refuse("a monitoring export with no lag, offsets or CPU throttling in it")
+	if len(times)+len(pods) == 0 {
+		return h.result.Refuse("a monitoring export with no lag, offsets or known metric in it")
 	}
 	into.Snapshots, into.Totals = append(into.Snapshots, snapshots...), append(into.Totals, totals...)
-	into.Throttles = append(into.Throttles, throttles...)
-	h.result.Records, h.result.Unit = len(times), "sample"
-	summaries := []string{format.DescribeGroups(snapshots), describeTotals(totals), throttled}
+	into.Throttles, into.Metrics = append(into.Throttles, throttles...), append(into.Metrics, metrics...)
+	into.Containers, into.Hosts = append(into.Containers, pods...), append(into.Hosts, scrapedPods(metrics)...)
+	h.result.Records, h.result.Unit = max(len(times), 1), "sample"
+	summaries := []string{format.DescribeGroups(snapshots), describeTotals(totals), throttled, describeMetrics(metrics)}
 	h.result.Summary = strings.Join(slices.DeleteFunc(summaries, func(summary string) bool { return summary == "" }), "; ")
 	return h.result, nil
 }
@@ -42,26 +53,34 @@ func (h *history) store(into *evidence.Set) (format.Result, error) {
 // exports them, become snapshots of no group, for the analysis to join.
 func (h *history) snapshots() []evidence.Snapshot {
 	if len(h.samples) == 0 {
-		for key, known := range h.ends {
-			first := h.sample("", known.point)
-			first.Line = min(first.Line, h.part.FirstLine+known.index)
-			first.row(key.Partition).Line = h.part.FirstLine + known.index
-		}
+		h.sampleEnds()
 	}
 	var snapshots []evidence.Snapshot
 	for _, key := range slices.SortedFunc(maps.Keys(h.samples), groupAt.compare) {
 		snapshot := h.samples[key].Snapshot
-		slices.SortFunc(snapshot.Offsets, func(a, b evidence.Offsets) int { return a.Compare(b.Partition) })
 		for i := range snapshot.Offsets {
-			row := &snapshot.Offsets[i]
-			known := h.ends[partitionAt{row.Partition, key.at}]
-			if row.HighWatermark = known.highWatermark; known.logStart.Known {
-				detail(row).LogStart = known.logStart
-			}
+			h.fillEnds(&snapshot.Offsets[i], key.at)
 		}
 		snapshots = append(snapshots, snapshot)
 	}
 	return snapshots
+}
+
+func (h *history) sampleEnds() {
+	for _, partition := range slices.SortedFunc(maps.Keys(h.ends), evidence.Partition.Compare) {
+		for _, c := range h.ends[partition] {
+			if c.quantity == leader {
+				h.leaveOut(c.labels.metric(), "leaders are read only from the file that has the partitions' lag")
+				continue
+			}
+			for i := range c.times {
+				p := c.point(i)
+				first := h.sample("", p)
+				first.Line = min(first.Line, h.part.FirstLine+p.index)
+				first.row(partition).Line = h.part.FirstLine + p.index
+			}
+		}
+	}
 }
 
 // finest drops the sums whose parts are there too, which would count twice.

@@ -8,19 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
-
-// ContainerCPU is an answer of Prometheus's that is about throttling, and so is listed as no lag history.
-var ContainerCPU = format.Format{Name: "Prometheus query", Kind: evidence.KindCPU, Detect: detectContainerCPU, Parse: parsePrometheus}
-
-func detectContainerCPU(text string) bool {
-	return strings.Contains(text, `"container_cpu_cfs_`) && !strings.Contains(text, "kafka_") && detectPrometheus(text)
-}
 
 func (q quantity) countsPeriods() bool { return q == cpuPeriods || q == throttledPeriods }
 
@@ -28,11 +20,17 @@ func (q quantity) countsPeriods() bool { return q == cpuPeriods || q == throttle
 type container struct{ namespace, pod, name string }
 
 func containerOf(l labels) container {
-	return container{l["namespace"], l.first("pod", "pod_name"), l.first("container", "container_name")}
+	namespace, pod := l.pod()
+	return container{namespace, pod, l.first("exported_container", "container", "container_name")}
 }
 
 func (c container) String() string {
 	return strings.Trim(c.namespace+"/"+c.pod+"/"+c.name, "/")
+}
+
+// subject gives the pod's name as the host's, as it is inside the pod.
+func (c container) subject() evidence.Subject {
+	return evidence.Subject{Host: c.pod, Pod: c.pod, Container: c.name, Workload: who.WorkloadOfPod(c.pod)}
 }
 
 // counters are both series of one run of a container, by time.
@@ -70,7 +68,7 @@ func (h *history) throttling() (readings []evidence.ThrottleSample, summary stri
 
 func (h *history) pairCounters() map[string]counters {
 	runs := map[string]counters{}
-	for _, s := range h.cpu {
+	for _, s := range h.besideWhere(quantity.countsPeriods) {
 		of := containerOf(s.labels)
 		if of.pod == "" {
 			h.leaveOut(s.labels.metric(), "they name no pod")
@@ -84,13 +82,11 @@ func (h *history) pairCounters() map[string]counters {
 			runs[shared.key()] = run
 		}
 		counter := run.periods
-		if quantityOf(s.labels.metric()) == throttledPeriods {
+		if s.quantity == throttledPeriods {
 			counter = run.throttled
 		}
-		for _, p := range s.points {
-			if !p.isGap(cpuPeriods) {
-				counter[p.at] = p
-			}
+		for i := range s.times {
+			counter[s.point(i).at] = s.point(i)
 		}
 	}
 	return runs
@@ -124,9 +120,10 @@ func (h *history) addUp(c container, steps []step) (readings []evidence.Throttle
 			continue
 		}
 		origin := h.part.Origin(s.index, human.Number(throttled)+" of "+human.Count(periods, "CPU period")+" throttled so far")
-		// Inside a pod, its name is the host's.
-		origin.Subject = evidence.Subject{Host: c.pod, Pod: c.pod, Container: c.name, Workload: who.WorkloadOfPod(c.pod)}
-		readings = append(readings, evidence.ThrottleSample{Origin: origin, Stamp: s.stamp(), Periods: periods, ThrottledPeriods: throttled})
+		origin.Subject = c.subject()
+		readings = append(readings, evidence.ThrottleSample{
+			Origin: origin, Stamp: s.stamp(), Periods: periods, ThrottledPeriods: throttled, Namespace: c.namespace,
+		})
 		h.result.Cover(s.at)
 	}
 	return readings
@@ -134,23 +131,17 @@ func (h *history) addUp(c container, steps []step) (readings []evidence.Throttle
 
 // applications picks the one container of each pod that may be a consumer.
 func (h *history) applications(all []container) (picked []container) {
-	byPod, namespaces := map[string][]container{}, map[string]map[string]bool{}
+	byPod := map[string][]container{}
 	for _, c := range all {
-		workload := who.WorkloadOfPod(c.pod)
-		if namespaces[workload] == nil {
-			namespaces[workload] = map[string]bool{}
-		}
-		byPod[c.pod], namespaces[workload][c.namespace] = append(byPod[c.pod], c), true
+		pod := container{c.namespace, c.pod, ""}.String()
+		byPod[pod] = append(byPod[pod], c)
 	}
 	for _, pod := range slices.Sorted(maps.Keys(byPod)) {
 		application, found := applicationAmong(byPod[pod])
 		for _, c := range byPod[pod] {
-			switch {
-			case len(namespaces[who.WorkloadOfPod(pod)]) > 1:
-				h.leaveOut(c.String(), "their workload is in several namespaces; export only the consumers' namespace")
-			case found && c == application:
+			if found && c == application {
 				picked = append(picked, c)
-			default:
+			} else {
 				h.leaveOut(c.String(), "they are a pod's total, a sidecar's or a broker's, or one of several containers'")
 			}
 		}

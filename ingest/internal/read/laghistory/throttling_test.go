@@ -40,12 +40,11 @@ func TestOnlyAPodsApplicationIsRead(t *testing.T) {
 	ft.Warned(t, result, "mail-0, mail-0/istio-proxy were not used")
 
 	for text, says := range map[string]string{
-		metric(throttledOf+mailApp, "5"):                                                                      "in one file",
-		throttledContainer("'id':'/'"):                                                                        "name no pod",
-		throttledContainer("'pod':'main-0','container':'kafka'"):                                              "main-0/kafka were not used",
-		throttledContainer("'pod':'mail-0','container':'otel-side'"):                                          "a sidecar's",
-		throttledContainer(mailApp) + "," + throttledContainer("'pod':'mail-0','container':'cron'"):           "several containers",
-		throttledContainer(mailApp+",'namespace':'a'") + "," + throttledContainer(mailApp+",'namespace':'b'"): "several namespaces",
+		metric(throttledOf+mailApp, "5"):                                                            "in one file",
+		throttledContainer("'id':'/'"):                                                              "name no pod",
+		throttledContainer("'pod':'main-0','container':'kafka'"):                                    "main-0/kafka were not used",
+		throttledContainer("'pod':'mail-0','container':'otel-side'"):                                "a sidecar's",
+		throttledContainer(mailApp) + "," + throttledContainer("'pod':'mail-0','container':'cron'"): "several containers",
 	} {
 		ft.Refused(t, ContainerCPU, ft.Part("", matrix(text)), says)
 	}
