@@ -174,7 +174,7 @@ var (
 	wholeUUID    = regexp.MustCompile(`^` + uuid + `$`)
 	// group_host-1600000012345-3fa85f64-0
 	zooKeeperID = regexp.MustCompile(`([\w.-]+)_([A-Za-z0-9.-]+)-\d{13}-[0-9a-f]{8}`)
-	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka(?:#consumer)?|sarama|kgo|kafkajs|kafka-python-[\d.]+|[\w-]{22})$`)
+	defaultID   = regexp.MustCompile(`^(?:consumer|rdkafka(?:#consumer)?|sarama|kgo|kafkajs|(?:kafka-python|aiokafka)-[\d.]+|[\w-]{22})$`)
 	randomID    = regexp.MustCompile(`[A-Z].*[A-Z].*[A-Z].*[A-Z]`)
 )
 

@@ -33,7 +33,7 @@ func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
 
 // Store replaces an entry's data with its parsed evidence, which had these sources.
 func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) error {
-	var data strings.Builder
+	var data doubling
 	err := stored.Encode(&data)
 	*entry = bundle.Entry{
 		Form: bundle.Parsed, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
@@ -41,6 +41,14 @@ func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) err
 	}
 	annotate(entry, sources)
 	return err
+}
+
+// doubling copies a large text less often than a Builder, which grows by a quarter.
+type doubling struct{ strings.Builder }
+
+func (d *doubling) Write(p []byte) (int, error) {
+	d.Grow(len(p))
+	return d.Builder.Write(p)
 }
 
 func readStored(entry bundle.Entry, decode func(string, *evidence.Set) error, set *evidence.Set) error {
