@@ -162,7 +162,9 @@ func (n names) addHost(host string) {
 		return
 	}
 	short, domain, _ := strings.Cut(host, ".")
-	n.add(hostKind, short)
+	if short != "kafka" { // it names nobody, and the rules know the old client's frames by it
+		n.add(hostKind, short)
+	}
 	n.add(domainKind, domain)
 }
 

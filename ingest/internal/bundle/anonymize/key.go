@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,12 +126,20 @@ var prefixes = map[kind]string{
 	namespaceKind: "namespace", imageKind: "image", rackKind: "rack", patternKind: "pattern", clusterKind: "cluster",
 }
 
+var replicaNumber = regexp.MustCompile(`-\d{1,2}$`)
+
 func (k *Key) standIn(of kind, name string) string {
 	if k.issued[name] {
 		return name // anonymized before
 	}
+	// app-1 and app-2 stay replicas of one application, which ties the log of one to the group of the other.
+	stem, number := name, ""
+	if of == hostKind {
+		number = replicaNumber.FindString(name)
+		stem = strings.TrimSuffix(name, number)
+	}
 	for attempt := 0; k.standIns[name] == ""; attempt++ {
-		if candidate := spell(of, name, k.sum(strconv.Itoa(attempt)+" "+name)); !k.issued[candidate] {
+		if candidate := spell(of, name, k.sum(strconv.Itoa(attempt)+" "+stem)) + number; !k.issued[candidate] {
 			k.standIns[name], k.issued[candidate] = candidate, true
 			k.unsaved = append(k.unsaved, candidate+" "+strconv.Quote(name)+"\n")
 		}
