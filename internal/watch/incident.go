@@ -131,8 +131,12 @@ func (w *watcher) complain(what string, err error) {
 
 // subject is the group that the bundle was opened for, or else the worst.
 func (i *incident) subject(found *diagnosis.Diagnosis) diagnosis.Group {
-	at := slices.IndexFunc(found.Groups, func(g diagnosis.Group) bool { return slices.Contains(i.groups, g.Group) })
-	return found.Groups[max(at, 0)]
+	for _, name := range i.groups {
+		if at := slices.IndexFunc(found.Groups, func(g diagnosis.Group) bool { return g.Group == name }); at >= 0 {
+			return found.Groups[at]
+		}
+	}
+	return found.Groups[0]
 }
 
 func mayBeSlowOrStuck(verdict diagnosis.Verdict) bool {
