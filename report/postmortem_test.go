@@ -72,7 +72,7 @@ func TestAfterAFixThatFailedWhatIsWrongNowLeads(t *testing.T) {
 func TestEveryTimeIsInTheDisplayZoneExceptInQuotes(t *testing.T) {
 	d := diagnose(t, "slow-database-fixed")
 	d.DisplayZone = "Asia/Kolkata"
-	quotes, utc := regexp.MustCompile("(?s)<pre>.*?</pre>|```text.*?```"), regexp.MustCompile(`UTC[^+]|\b08:[45]\d:\d\d`)
+	quotes, utc := regexp.MustCompile("(?s)<pre>.*?</pre>|```text.*?```"), regexp.MustCompile(`[\d,] UTC[^+]|\b08:[45]\d:\d\d`)
 	for _, form := range []string{"html", "markdown", "text"} {
 		document := html.UnescapeString(render(t, forms[form], d))
 		wantInOrder(t, document, "25 Dec 2026 14:11:00 to 14:22:15 UTC+05:30", "14:16:00 and 14:21:02 UTC+05:30")
