@@ -129,6 +129,9 @@ func (j reportJob) check() error {
 // publish writes the report, and prints the verdict unless the report takes its place.
 func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) (err error) {
 	defer func() {
+		if err == nil && j.anonymize.wanted && j.notes != "" {
+			warn(streams.Err, "the text of --notes is in the report as you wrote it, with any real names")
+		}
 		if err == nil && j.anonymize.wanted {
 			printKeyNote(streams.Err, streams.Err, j.anonymize.keyFile, j.anonymize.keyError)
 		}
