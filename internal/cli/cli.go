@@ -46,7 +46,7 @@ type example struct{ purpose, line string }
 func commands() []command {
 	return []command{
 		ingestCommand(), analyzeCommand(), reportCommand(), watchCommand(), replayCommand(), demoCommand(),
-		inspectCommand(), explainCommand(), versionCommand(),
+		alertsCommand(), checkCommand(), inspectCommand(), explainCommand(), versionCommand(),
 	}
 }
 

@@ -21,7 +21,7 @@ func replayCommand() command {
 		summary: "Check past incidents against their expected verdicts, or against new settings",
 		about: "An incident is NAME.zip with NAME.expected.json beside it. A PATH is one of them, or a folder of them.\n" +
 			"With --consumer-config or --set, replay asks whether those settings would have survived each incident, " +
-			"and needs no expectation file. The exit code is 1 unless every incident holds.",
+			"and needs no expectation file. The exit code is 1 unless every incident passes.",
 		examples: []example{
 			{"Keep an incident: write its expectation", "replay incidents/INC-123.zip --update"},
 			{"Check them all", "replay incidents/"},
@@ -75,9 +75,9 @@ func (j replayJob) run(ctx context.Context, streams Streams, paths []string) err
 		}
 	}
 	if failed > 0 {
-		return fmt.Errorf("%s of %s did not hold", human.Number(failed), human.Count(len(incidents), "incident"))
+		return fmt.Errorf("%s of %s failed", human.Number(failed), human.Count(len(incidents), "incident"))
 	}
-	_, err = fmt.Fprintf(streams.Out, "%s held.\n", human.Count(len(incidents), "incident"))
+	_, err = fmt.Fprintf(streams.Out, "%s passed.\n", human.Count(len(incidents), "incident"))
 	return err
 }
 

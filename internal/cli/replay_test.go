@@ -22,11 +22,11 @@ func TestReplayAndUpdate(t *testing.T) {
 	expect(t, "replay incidents", 1, "FAIL", "there is no expectation")
 	expect(t, "replay incidents --update", 0, "wrote ")
 	accepted := readFile(t, expectedPath)
-	expect(t, "replay incidents incidents/INC-1.zip "+expectedPath, 0, "ok ", "slow-processing", "1 incident held.")
+	expect(t, "replay incidents incidents/INC-1.zip "+expectedPath, 0, "ok ", "slow-processing", "1 incident passed.")
 
 	wrong := strings.Replace(accepted, "slow-processing", "gc-pause", 1)
 	writeFile(t, expectedPath, wrong)
-	expect(t, "replay incidents", 1, `group "orders": cause: expected gc-pause, found slow-processing`, "1 of 1 incident did not hold")
+	expect(t, "replay incidents", 1, `group "orders": cause: expected gc-pause, found slow-processing`, "1 of 1 incident failed")
 	expect(t, "replay incidents --update", 0, "expected gc-pause")
 	if readFile(t, expectedPath) != accepted {
 		t.Error("--update did not restore the expectation")

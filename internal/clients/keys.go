@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // sharedKeys are the settings that most clients have, beyond the Keys: those that bear on lag, and how the brokers are reached.
@@ -85,6 +87,19 @@ func stem(key string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(Squash(key), "ms"), "s", "")
 }
 
+// mistyped finds the one of the Keys that a name misses by a wrong letter, or by two that changed places.
+// They are long, so that no other setting comes as near.
+func mistyped(name string) (key string, near bool) {
+	const mostSlips = 2
+	name = Squash(name)
+	for _, key := range Keys {
+		if meant := Squash(key); max(len(name)-len(meant), len(meant)-len(name)) <= 1 && levenshtein.ComputeDistance(name, meant) <= mostSlips {
+			return key, true
+		}
+	}
+	return "", false
+}
+
 // Interpret reads a key of a settings file, and reports whether it is meant as a consumer's setting that bears on lag.
 func Interpret(written string) (Meaning, bool) {
 	const longest = 200
@@ -113,6 +128,9 @@ func interpretPlain(key string) (Meaning, bool) {
 		}
 		prefix, name := key[:start], key[start:]
 		kafkaKey, near := knownKeys().byStem[stem(name)]
+		if _, standard := knownKeys().ranks[prefix]; standard && !near {
+			kafkaKey, near = mistyped(name)
+		}
 		if !near {
 			continue
 		}

@@ -138,6 +138,9 @@ func interpretProperty(property string) (Meaning, bool) {
 		name = property
 	}
 	key, near := knownKeys().byStem[stem(name)]
+	if !near {
+		key, near = mistyped(name)
+	}
 	if Squash(name) == "concurrency" {
 		key, near = ev.ListenerConcurrency, true
 	}

@@ -84,6 +84,7 @@ type Source struct {
 	TimeFrom string // where its times came from: "date lines", "the file's name"
 	From, To time.Time
 	Warnings []string
+	Exporter Exporter
 	Failed   bool // nothing could be gathered; Warnings says why
 }
 

@@ -69,7 +69,7 @@ func (p Proposal) applyTo(in Input) (tried Input, ignored []string, err error) {
 	}
 	in.Settings = settings
 	if err := in.checkTogether(values); err != nil {
-		return in, nil, fmt.Errorf("%s would refuse these settings: %w", in.Client.Name(), err)
+		return in, nil, err
 	}
 	return in, ignored, nil
 }
@@ -114,22 +114,24 @@ func (in Input) checkTogether(proposed map[string]string) error {
 	number := func(key string) int64 { return in.setting(key).Number }
 	const interval, session = clients.MaxPollInterval, clients.SessionTimeout
 	const heartbeat, request = clients.HeartbeatInterval, clients.RequestTimeout
-	misordered := func(low, relation, high string) error {
-		return fmt.Errorf("%s (%s) must be %s %s (%s)",
-			low, human.Number(number(low)), relation, high, human.Number(number(high)))
+	refuse := func(why string) error { return fmt.Errorf("%s would refuse these settings: %s", in.Client.Name(), why) }
+	order := func(low, relation, high string) string {
+		value := func(key string) string { return in.mark(key, in.number(key, number(key))) }
+		return fmt.Sprintf("%s (%s) must be %s %s (%s)", in.name(low), value(low), relation, in.name(high), value(high))
 	}
 	switch profile := in.Client; {
 	case profile.NewProtocol() && touches(session, heartbeat, "partition.assignment.strategy"):
-		return errors.New("with group.protocol=consumer, the session timeout, the heartbeat interval and the assignment strategy " +
+		return refuse("with group.protocol=consumer, the session timeout, the heartbeat interval and the assignment strategy " +
 			"are the broker's to set")
 	case profile.NewProtocol(), !profile.Has(session):
 		return nil
 	case touches(session, heartbeat) && number(session) > 0 && number(heartbeat) >= number(session):
-		return misordered(heartbeat, "below", session)
+		// Most clients refuse this. librdkafka starts, and loses one session after another.
+		return errors.New("a member can't stay in its group with these settings: " + order(heartbeat, "below", session))
 	case profile.Traits().RequestOutlastsLimits && touches(session, request) && number(session) >= number(request):
-		return misordered(session, "below", request)
+		return refuse(order(session, "below", request))
 	case profile.Traits().SessionWithinPollLimit && touches(session, interval) && number(session) > number(interval):
-		return misordered(session, "at most", interval)
+		return refuse(order(session, "at most", interval))
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 type rehearsal struct {
 	then, tried Input // the incident as it was, and with the proposed settings
 	wholeFile   bool
+	times       RecordTime // those that the batches were run with
+	isBound     bool       // a batch takes at least BatchMS
 	diagnosis.Rehearsal
 }
 
@@ -104,6 +106,7 @@ func (r *rehearsal) runBatches() {
 		r.end(diagnosis.CannotTell, "The evidence holds no eviction and no record time to try these settings on.")
 		return
 	}
+	r.times = times
 	r.step("%s", times.describe())
 	for _, key := range []string{clients.MaxPollRecords, profile.LimitKey()} {
 		if profile.Has(key) {
@@ -111,7 +114,7 @@ func (r *rehearsal) runBatches() {
 		}
 	}
 	batch, isBound := r.longestBatch(times)
-	r.BatchMS, r.LimitMS = milliseconds(batch), milliseconds(r.tried.limit())
+	r.BatchMS, r.LimitMS, r.isBound = milliseconds(batch), milliseconds(r.tried.limit()), isBound
 	r.judge(batch, isBound)
 }
 

@@ -51,6 +51,7 @@ type Source struct {
 	To       time.Time           `json:"to,omitzero"`
 	Warnings []Warning           `json:"warnings,omitzero"`
 	Failed   bool                `json:"failed,omitzero"`
+	Exporter evidence.Exporter   `json:"exporter,omitzero"`
 }
 
 type Origin struct {

@@ -69,4 +69,5 @@ type Result struct {
 	// those named no zone.
 	From, To    time.Time
 	AssumedZone bool
+	Exporter    evidence.Exporter
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,6 +61,7 @@ func (t *tally) add(kind evidence.SourceKind, host string, result format.Result,
 	k := t.kinds[at]
 	k.Records += result.Records
 	k.BadLines += result.BadLines
+	k.Exporter = cmp.Or(k.Exporter, result.Exporter)
 	k.counts[result.Unit] += result.Records
 	k.Warnings = appendNew(k.Warnings, result.Warnings...)
 	if result.Records == 0 {
