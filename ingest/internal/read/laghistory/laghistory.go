@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/kafkaterm"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/exporters"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -66,6 +67,7 @@ func (h *history) addCurve(c curve) {
 	name := c.labels.metric()
 	if _, seen := h.rows[name]; !seen {
 		h.rows[name] = rowOf(name)
+		h.result.Exporter = cmp.Or(h.result.Exporter, exporters.Publishing(name))
 	}
 	if c.knownSeries = h.rows[name]; name == "" {
 		if !h.unnamedIsLag(c) {
