@@ -88,8 +88,7 @@ func load(ctx context.Context, status *progress, options ingest.Options, paths [
 	if err != nil {
 		return ingest.Evidence{}, err
 	}
-	status.step("Analyzing")
-	return collected.Evidence(), nil
+	return status.parse(collected), nil
 }
 
 // printVerdict does not warn twice in one place: the verdict ends with the warnings.

@@ -61,7 +61,7 @@ func (a *anonymizer) load(ctx context.Context, status *progress, options ingest.
 		return ingest.Evidence{}, "", err
 	}
 	// A misspelt group is best answered with the real names.
-	if plain := collected.Evidence(); pickGroup(plain, group) != nil && len(evidence.Open(plain).Groups()) > 0 {
+	if plain := status.parse(collected); pickGroup(plain, group) != nil && len(evidence.Open(plain).Groups()) > 0 {
 		return plain, "", pickGroup(plain, group)
 	}
 	status.step("Anonymizing")
@@ -69,6 +69,7 @@ func (a *anonymizer) load(ctx context.Context, status *progress, options ingest.
 	if err != nil {
 		return ingest.Evidence{}, "", err
 	}
+	status.step("Analyzing")
 	a.keyError = cmp.Or(hidden.KeyError, a.keyError)
 	return hidden.Evidence, hidden.Replace(group), nil
 }

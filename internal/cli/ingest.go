@@ -129,7 +129,8 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
+	observed := status.parse(collected)
 	status.stop()
-	j.summarize(streams, collected.Evidence(), written)
+	j.summarize(streams, observed, written)
 	return nil
 }

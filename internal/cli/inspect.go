@@ -44,8 +44,8 @@ func runInspect(ctx context.Context, streams Streams, paths []string) error {
 	if err != nil {
 		return err
 	}
+	sources := evidence.Open(status.parse(collected)).Sources
 	status.stop()
-	sources := evidence.Open(collected.Evidence()).Sources
 	table := tabwriter.NewWriter(streams.Out, 0, 0, 2, ' ', 0)
 	printInside(table, sources)
 	printRemoved(table, contents, sources)

@@ -22,16 +22,18 @@ const (
 type progress struct {
 	out   io.Writer
 	width int // 0: there is no terminal, and nothing is drawn
+	began time.Time
 
 	mutex     sync.Mutex
-	text      func() string // nil until there is something to say
+	text      func() string
 	drawn     bool
 	announced bool        // the length of a capture has been told
 	timer     *time.Timer // nil once stopped
 }
 
 func startProgress(out io.Writer) *progress {
-	p := &progress{out: out, width: terminalWidth(out)}
+	p := &progress{out: out, width: terminalWidth(out), began: time.Now()}
+	p.step("Reading")
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.width > 0 {
@@ -46,10 +48,8 @@ func (p *progress) draw() {
 	if p.timer == nil {
 		return
 	}
-	if p.text != nil {
-		p.overwrite(plaintext.Clip(plaintext.Line(p.text()), p.width-1))
-		p.drawn = true
-	}
+	p.overwrite(plaintext.Clip(plaintext.Line(p.text()), p.width-1))
+	p.drawn = true
 	p.timer.Reset(progressPeriod)
 }
 
@@ -64,10 +64,24 @@ func (p *progress) set(text func() string) {
 	p.text = text
 }
 
-func (p *progress) step(text string) { p.set(func() string { return text + "..." }) }
+// elapsed keeps the line moving while there is nothing else to count.
+func (p *progress) elapsed() string { return human.Duration(time.Since(p.began).Truncate(time.Second)) }
+
+func (p *progress) step(text string) {
+	p.set(func() string { return fmt.Sprintf("[%s] %s...", p.elapsed(), text) })
+}
 
 func (p *progress) reading(file string, totalBytes int64) {
-	p.set(func() string { return fmt.Sprintf("Read %s, now in %s", humanize.Bytes(uint64(totalBytes)), file) })
+	p.set(func() string {
+		return fmt.Sprintf("[%s] Read %s, now in %s", p.elapsed(), humanize.Bytes(uint64(totalBytes)), file)
+	})
+}
+
+// parse makes evidence of what was read, which may take longer than the reading did.
+func (p *progress) parse(collected *ingest.Bundle) ingest.Evidence {
+	p.step("Parsing")
+	defer p.step("Analyzing")
+	return collected.Evidence()
 }
 
 // capturing follows a live capture. Where there is no terminal, it says once how long that will take.

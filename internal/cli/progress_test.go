@@ -11,13 +11,13 @@ import (
 
 func TestProgressIsDrawnAndCleared(t *testing.T) {
 	var screen strings.Builder
-	status := &progress{out: &screen, width: 40, timer: time.AfterFunc(time.Hour, func() {})}
+	status := &progress{out: &screen, width: 40, began: time.Now().Add(-time.Hour), timer: time.AfterFunc(time.Hour, func() {})}
 	status.reading("app\x1b.log", 2e9)
 	status.draw()
 	status.stop()
 	status.draw()
 	lines := strings.FieldsFunc(screen.String(), func(r rune) bool { return r == '\r' })
-	if len(lines) != 2 || !strings.HasPrefix(lines[0], "Read 2.0 GB, now in app") || strings.Contains(lines[0], "\x1b") || lines[1] != strings.Repeat(" ", 39) {
+	if len(lines) != 2 || !strings.HasPrefix(lines[0], "[60 min] Read 2.0 GB, now in app") || strings.Contains(lines[0], "\x1b") || lines[1] != strings.Repeat(" ", 39) {
 		t.Errorf("drew %q", lines)
 	}
 }

@@ -3,12 +3,9 @@ package gather
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
@@ -121,18 +118,9 @@ func (g *Gatherer) addLargeLog(s *source, head string) error {
 }
 
 func (g *Gatherer) addWhole(s *source, head string) error {
-	tooLarge := fmt.Errorf("over the limit of %s for a file that is not a log", humanize.Bytes(maxText))
-	if s.Size > maxText {
-		return tooLarge
-	}
-	var text strings.Builder
-	text.Grow(int(s.Size))
-	text.WriteString(head)
-	if _, err := io.Copy(&text, io.LimitReader(s.Content, maxText)); err != nil {
+	text, err := s.readWhole(head, maxText)
+	if err != nil {
 		return err
 	}
-	if text.Len() > maxText {
-		return tooLarge
-	}
-	return g.addText(s, text.String())
+	return g.addText(s, text)
 }

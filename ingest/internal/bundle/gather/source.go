@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,7 +37,7 @@ func (g *Gatherer) newSource(file input.File) *source {
 
 // readHead leaves the rest of the file in s.Content, as UTF-8.
 func (s *source) readHead() (string, error) {
-	head, err := s.readPastHole()
+	head, err := s.readPastHole(maxHole)
 	hasMark := strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff")
 	if err != nil || s.encoding == nil && !hasMark {
 		return head, err // decoding UTF-8 to itself would cost more than reducing a log
@@ -48,11 +49,16 @@ func (s *source) readHead() (string, error) {
 
 // readPastHole reads the head without the zeros before it, which are left by
 // truncating a log that is open, as logrotate's copytruncate does.
-func (s *source) readPastHole() (string, error) {
+func (s *source) readPastHole(limit int64) (string, error) {
 	const shortestHole = "\x00\x00\x00\x00" // UTF-16 and many binary formats start with fewer
 	head, err := s.readUpTo("", headSize)
-	for skipped := 0; err == nil && strings.HasPrefix(head, shortestHole) && skipped < maxHole; skipped += headSize {
-		if head, err = s.readUpTo(strings.TrimLeft(head, "\x00"), headSize); head == "" && err == nil {
+	isHole := strings.HasPrefix(head, shortestHole)
+	for skipped := int64(0); err == nil && isHole && head[0] == 0; {
+		rest := strings.TrimLeft(head, "\x00")
+		if skipped += int64(len(head) - len(rest)); skipped > limit {
+			return "", fmt.Errorf("it starts with more than the limit of %s of zeros", humanize.Bytes(uint64(limit)))
+		}
+		if head, err = s.readUpTo(rest, headSize); head == "" && err == nil {
 			return "", errBinary
 		}
 	}

@@ -2,13 +2,10 @@ package gather
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
@@ -110,8 +107,8 @@ func checkLines(kept []sections.Section) error {
 	for _, section := range kept {
 		number := section.FirstLine
 		for line := range strings.Lines(section.Text) {
-			if len(line) > maxLine && !strings.Contains(line[:100], "{") {
-				return fmt.Errorf("line %d is over the limit of %s", number, humanize.Bytes(maxLine))
+			if len(line) > maxLine && !strings.Contains(line[:jsonWithin], "{") {
+				return errLongLine(number)
 			}
 			number++
 		}

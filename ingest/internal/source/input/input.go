@@ -1,6 +1,6 @@
 // Package input turns the paths that a user gives into a series of plain
 // files and bundles. It opens folders, archives and compressed files, knows
-// them by their content, and never unpacks to disk.
+// them by their content, and leaves nothing on disk.
 package input
 
 import (

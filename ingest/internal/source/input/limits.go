@@ -16,7 +16,7 @@ type Limits struct {
 	Files    int   // in all folders and archives together
 	Nesting  int   // of archives and compression
 	Unpacked int64 // bytes out of all archives and compressed files together
-	HeldZip  int64 // bytes of a zip that is not a file on disk, and so must be held in memory
+	HeldZip  int64 // bytes of a zip that is not a file on disk, and so must be copied
 }
 
 // DefaultLimits are well above real use. docs/inputs.md states them.

@@ -3,19 +3,20 @@ package input
 import (
 	"archive/tar"
 	"archive/zip"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/spool"
 )
 
 // openTar streams a tar file's members. Those that are named like a bundle's
 // are held until the end, as its manifest may come after its entries.
 func (w *Walker) openTar(ctx context.Context, file File, depth int) error {
 	held := newHeldMembers()
+	defer held.data.Discard()
 	streamErr := w.streamTar(ctx, file, held, depth)
 	if Stops(streamErr) {
 		return streamErr
@@ -55,9 +56,9 @@ func (w *Walker) streamTar(ctx context.Context, file File, held *heldMembers, de
 	}
 }
 
-// heldMembers keeps members of a tar file in memory as a zip file, which can be read in any order.
+// heldMembers keeps members of a tar file as a zip file, which can be read in any order.
 type heldMembers struct {
-	data   bytes.Buffer
+	data   spool.Spool
 	writer *zip.Writer
 }
 
@@ -69,7 +70,7 @@ func newHeldMembers() *heldMembers {
 
 func (h *heldMembers) wants(header *tar.Header) bool {
 	_, isPart := bundle.FolderOf(cleanName(header.Name))
-	return isPart && header.Size <= bundle.MaxSize-int64(h.data.Len())
+	return isPart && header.Size <= bundle.MaxSize-h.data.Size()
 }
 
 func (h *heldMembers) add(header *tar.Header, content io.Reader) error {
@@ -84,5 +85,5 @@ func (h *heldMembers) archive() (*zip.Reader, error) {
 	if err := h.writer.Close(); err != nil {
 		return nil, err
 	}
-	return zip.NewReader(bytes.NewReader(h.data.Bytes()), int64(h.data.Len()))
+	return zip.NewReader(&h.data, h.data.Size())
 }

@@ -119,6 +119,15 @@ func TestLimitsAreNamed(t *testing.T) {
 	}
 }
 
+func TestAZipsIndexIsNotReadFarPastTheLimit(t *testing.T) {
+	const members = 5000
+	archive := strings.NewReader(ft.Zip(slices.Repeat([]string{"a/", ""}, members)...))
+	walker := Walker{Limits: Limits{Files: 3}}
+	if _, err := walker.newZipReader(archive, archive.Size()); !Stops(err) || walker.files > members/2 {
+		t.Errorf("%v, after %d files", err, walker.files)
+	}
+}
+
 func FuzzWalk(f *testing.F) {
 	f.Add(gz(ft.Tar("a", ft.Zip("b", zst("c")))))
 	f.Add(ft.Tar("../a", "b"))

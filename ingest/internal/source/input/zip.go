@@ -15,10 +15,13 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/spool"
 )
 
 func (w *Walker) openZip(ctx context.Context, file File, source io.Reader, isBundle bool, depth int) error {
-	archive, err := w.readZipIndex(file, source)
+	var held spool.Spool
+	defer held.Discard()
+	archive, err := w.readZipIndex(ctx, file, source, &held)
 	if errors.Is(err, zip.ErrFormat) && isBundle {
 		return file.Refuse(errors.New("the bundle is cut off: the end of the zip file is missing"))
 	}
@@ -69,19 +72,49 @@ func (w *Walker) visitZip(ctx context.Context, within Place, archive *zip.Reader
 	return nil
 }
 
-func (w *Walker) readZipIndex(file File, source io.Reader) (*zip.Reader, error) {
+// readZipIndex copies a zip file to held unless it is on disk, as its index is at its end.
+func (w *Walker) readZipIndex(ctx context.Context, file File, source io.Reader, held *spool.Spool) (*zip.Reader, error) {
 	if disk, ok := source.(onDisk); ok {
-		return zip.NewReader(disk, disk.size)
+		return w.newZipReader(disk, disk.size)
 	}
-	held, err := io.ReadAll(io.LimitReader(file.Content, w.Limits.HeldZip+1))
-	if err != nil {
-		return nil, err
+	if file.Size <= w.Limits.HeldZip {
+		if _, err := io.Copy(held, io.LimitReader(w.watched(ctx, file.Name, file.Content), w.Limits.HeldZip+1)); err != nil {
+			return nil, err
+		}
 	}
-	if int64(len(held)) > w.Limits.HeldZip {
+	if max(file.Size, held.Size()) > w.Limits.HeldZip {
 		return nil, fmt.Errorf("a zip file inside an archive or a pipe is over the limit of %s; save it as a file",
 			humanize.Bytes(uint64(w.Limits.HeldZip)))
 	}
-	return zip.NewReader(bytes.NewReader(held), int64(len(held)))
+	return w.newZipReader(held, held.Size())
+}
+
+// newZipReader gives up on an index of far too many files, all of which the reader would hold before they can be counted.
+func (w *Walker) newZipReader(content io.ReaderAt, size int64) (*zip.Reader, error) {
+	const readTwice = 2000 // entries, in the search for the index's end
+	index := &indexGuard{ReaderAt: content, most: w.Limits.Files + readTwice}
+	archive, err := zip.NewReader(index, size)
+	if index.done = true; index.entries > index.most {
+		return nil, w.countFiles(index.entries)
+	}
+	return archive, err
+}
+
+// indexGuard counts the entries of a zip file's index as they are read.
+type indexGuard struct {
+	io.ReaderAt
+	entries, most int
+	done          bool
+}
+
+func (g *indexGuard) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := g.ReaderAt.ReadAt(p, offset)
+	if !g.done {
+		if g.entries += bytes.Count(p[:n], []byte("PK\x01\x02")); g.entries > g.most {
+			return 0, zip.ErrFormat
+		}
+	}
+	return n, err
 }
 
 // admit checks the limits from the index. The zip reader holds each member to its stated size.

@@ -1,0 +1,54 @@
+package gather
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
+)
+
+func sourceOf(content io.Reader, size int) *source {
+	return New(Options{}).newSource(input.File{Content: content, Size: int64(size)})
+}
+
+func TestAFileThatIsNotALogHasALimit(t *testing.T) {
+	const head, rest = "head\n", "and the rest\n"
+	const whole = len(head + rest)
+	for _, size := range []int{0, whole} {
+		if text, err := sourceOf(strings.NewReader(rest), size).readWhole(head, int64(whole)); text != head+rest || err != nil {
+			t.Errorf("size %d, at the limit: %q, %v", size, text, err)
+		}
+		_, err := sourceOf(strings.NewReader(rest), size).readWhole(head, int64(whole-1))
+		if fmt.Sprint(err) != "over the limit of 17 B for a file that is not a log" {
+			t.Errorf("size %d, past the limit: %v", size, err)
+		}
+	}
+}
+
+func TestALongLineIsRefusedBeforeItsEnd(t *testing.T) {
+	long := strings.Repeat("x", maxLine+1e6)
+	rest := strings.NewReader(long)
+	_, err := sourceOf(rest, 0).readWhole("one\ntwo\n", maxText)
+	if fmt.Sprint(err) != "line 3 is over the limit of 4.0 MB" || rest.Len() == 0 {
+		t.Errorf("%v, with %d bytes unread", err, rest.Len())
+	}
+	if _, err := sourceOf(strings.NewReader(long), 0).readWhole("one\n"+`{"a":"`, maxText); err != nil {
+		t.Errorf("JSON: %v", err)
+	}
+}
+
+func TestLeadingZerosHaveALimit(t *testing.T) {
+	const limit = 2 * headSize
+	for zeros, want := range map[int]string{
+		limit:     "text<nil>",
+		limit + 1: "it starts with more than the limit of 524 kB of zeros",
+		3 * limit: "it starts with more than the limit of 524 kB of zeros",
+	} {
+		head, err := sourceOf(strings.NewReader(strings.Repeat("\x00", zeros)+"text"), 0).readPastHole(limit)
+		if got := head + fmt.Sprint(err); got != want {
+			t.Errorf("%d zeros: %.80q", zeros, got)
+		}
+	}
+}
