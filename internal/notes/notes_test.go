@@ -36,7 +36,8 @@ func TestValuesStayAsTyped(t *testing.T) {
 		Title: "A: b", Ticket: "0012", Severity: "1.0", Summary: []string{"One\ntwo.", "- three", "- four"}, Impact: []string{"no"},
 		Actions: []diagnosis.FollowUp{{Text: "Alert", Owner: "Platform team", Due: "2026-04-01"}},
 	}
-	for _, text := range []string{clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), "---\n" + clean + "---\n"} {
+	pasted := "```yaml\n" + strings.ReplaceAll(clean, ": ", ":\u00a0") + "```\n"
+	for _, text := range []string{clean, pasted, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), "---\n" + clean + "---\n"} {
 		if diff := cmp.Diff(want, noted(t, diagnosis.Resolved, text).Postmortem); diff != "" {
 			t.Errorf("%q: %s", text, diff)
 		}
@@ -45,7 +46,7 @@ func TestValuesStayAsTyped(t *testing.T) {
 
 func TestAMistakeNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"title: a\nsumary: b":                              `line 2: unknown key "sumary"; did you mean summary?`,
+		"title: a\nsummry: b":                              `line 2: unknown key "summry"; did you mean summary?`,
 		"events:\n  - at: 03:00\n    whom: b":              `line 3: unknown key "whom"; the keys here are at, kind, text`,
 		"title: a\n\ntitle: b":                             "line 3: title is already given on line 1",
 		"title: a\nticket: #123":                           "line 2: YAML takes what follows a #",

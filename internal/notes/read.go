@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,6 +48,8 @@ func Read(r io.Reader, zone *time.Location) (*Notes, error) {
 	}.read(root)
 }
 
+var fence = regexp.MustCompile("(?m)^```\\w*")
+
 func document(r io.Reader) (*yaml.Node, error) {
 	content, err := io.ReadAll(io.LimitReader(r, mostBytes+1))
 	if err != nil {
@@ -54,6 +57,9 @@ func document(r io.Reader) (*yaml.Node, error) {
 	}
 	if len(content) > mostBytes {
 		return nil, fmt.Errorf("it is over %d KiB, too long for notes", mostBytes>>10)
+	}
+	if utf8.Valid(content) { // as pasted from a chat or a wiki: in a code fence, with no-break spaces
+		content = bytes.ReplaceAll(fence.ReplaceAll(content, nil), []byte("\u00a0"), []byte(" "))
 	}
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
