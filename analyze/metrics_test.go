@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/ingest"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Constructed answers of Prometheus's: an hour, scraped every 30 s, in which the group orders falls behind after 20 minutes.
@@ -357,6 +360,24 @@ func TestAListenersTimerGivesTheRecordTimeUnlessItTimesBatches(t *testing.T) {
 			ownPod.client("fetch_manager_records_consumed_total", counts(troubleAt, 20, 8)))
 		if advice, _ := json.Marshal(got); strings.Contains(string(advice), `"the listener's timer"`) != want {
 			t.Errorf("at %g calls a second, got %.3000s", calls, advice)
+		}
+	}
+}
+
+// Recorded: Prometheus 2.42 scraped a Spring Boot consumer and prometheus-kafka-consumer-group-exporter while a rollout
+// made each record take 800 ms. Series that no reader uses were dropped.
+func TestRecordedMetricsShowTheSlowerHandler(t *testing.T) {
+	observed, err := ingest.Load("testdata/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := diagnosed(evidence.Open(observed))
+	if !strings.HasPrefix(outline(got), "handler-slowdown likely") || !strings.Contains(outline(got), "slow-processing/contributing") {
+		t.Errorf("got %s", outline(got))
+	}
+	for _, cause := range []diagnosis.Cause{diagnosis.PoolExhausted, diagnosis.Throttled} {
+		if !slices.ContainsFunc(got.RuledOut, func(r diagnosis.RuledOut) bool { return r.Cause == cause }) {
+			t.Errorf("%s is not ruled out", cause)
 		}
 	}
 }

@@ -99,7 +99,7 @@ func TestManyUnusedSeriesAreNamedByPrefix(t *testing.T) {
 		fmt.Fprintf(&page, "jvm_pool%d_bytes 1\n", i)
 	}
 	_, result := ft.Read(t, Page, ft.Part("", exporterPage+page.String()))
-	ft.Warned(t, result, "the series of go_goroutines, jvm_* were not used")
+	ft.Warned(t, result, "some series of go_goroutines, jvm_* were not used")
 }
 
 func TestALogThatQuotesAMetricIsNoPage(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 // docs/formats.md states the first two.
 const (
 	// mostRows is how many values of lag a file keeps: each takes about 300 bytes in the analysis.
-	mostRows = 200_000
+	mostRows = 100_000
 	// fewestSamples are left to each group, however many partitions there are: two hours at the usual 15 s.
 	fewestSamples = 480
 	// stretch is how many samples are kept or dropped together.

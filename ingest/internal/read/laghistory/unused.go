@@ -23,7 +23,11 @@ func (h *history) leaveOut(name, reason string) {
 func (h *history) warnUnused() {
 	for _, reason := range slices.Sorted(maps.Keys(h.unused)) {
 		names := slices.Compact(slices.Sorted(slices.Values(h.unused[reason])))
-		h.result.Warn("the series of " + strings.Join(abridge(names), ", ") + " were not used: " + reason)
+		which, shown := "the", abridge(names)
+		if len(shown) < len(names) {
+			which = "some" // others of the same prefix may have been
+		}
+		h.result.Warn(which + " series of " + strings.Join(shown, ", ") + " were not used: " + reason)
 	}
 }
 
