@@ -12,8 +12,9 @@ type Metric struct {
 	Measure   Measure
 	Namespace string
 	Instance  string // where the process itself was scraped
-	// Of tells a process's pools, listeners or reasons apart, and ClientID its consumers. Few series name their Group.
+	// Of tells a process's pools or listeners apart, and ClientID its consumers. Few series name their Group.
 	Of, ClientID, Group string
+	Reason              string        // of LastEnd, in Kubernetes' word
 	Points              []MetricPoint // in order; a counter's never fall
 }
 
@@ -63,7 +64,7 @@ const (
 // What Kubernetes says of a container.
 const (
 	Restarts Measure = "restarts" // a counter
-	// LastEnd is 1 while the metric's Of is the reason for which the container last ended.
+	// LastEnd is 1 while the metric's Reason is the one for which the container last ended.
 	LastEnd Measure = "last-end"
 )
 

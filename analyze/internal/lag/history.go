@@ -19,7 +19,7 @@ const (
 // followLagAlone judges a history that has lag and no offsets. It follows the
 // floor of the curve, which the sawtooth of commits does not lift.
 func (t *Track) followLagAlone() {
-	points := lists.Filter(t.Points, func(p Point) bool { return p.Lag.Known })
+	points := t.withLag()
 	if len(points) < fewestInHistory {
 		t.judgeOneSample()
 		return

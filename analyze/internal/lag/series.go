@@ -154,12 +154,20 @@ func (s *Series) LastMember() (member string, owned bool) {
 
 // spacing is the usual time between samples of the lag; 0 if there are not two.
 func (s *Series) spacing() time.Duration {
-	points := lists.Filter(s.Points, func(p Point) bool { return p.Lag.Known })
-	var gaps []time.Duration
+	points := s.withLag()
+	gaps := make([]time.Duration, 0, len(points))
 	for i := 1; i < len(points); i++ {
 		gaps = append(gaps, points[i].At.Sub(points[i-1].At))
 	}
 	return lists.Median(gaps)
+}
+
+// withLag returns the points that give the lag. They usually all do, and then are not copied.
+func (s *Series) withLag() []Point {
+	if !slices.ContainsFunc(s.Points, func(p Point) bool { return !p.Lag.Known }) {
+		return s.Points
+	}
+	return lists.Filter(s.Points, func(p Point) bool { return p.Lag.Known })
 }
 
 // showsCommits reports whether there are two samples of the offsets to compare.

@@ -18,7 +18,7 @@ type Lines map[evidence.Measure][]*Line
 // Read takes one group's share of the evidence, and joins what several files hold of one series.
 func Read(share *evidence.Set) Lines {
 	key := func(m *evidence.Metric) string {
-		return fmt.Sprintf("%q", []string{string(m.Measure), m.Namespace, m.Who(), m.Of, m.ClientID})
+		return fmt.Sprintf("%q", []string{string(m.Measure), m.Namespace, m.Who(), m.Of, m.Reason, m.ClientID})
 	}
 	byStart := func(a, b *evidence.Metric) int {
 		return cmp.Or(a.Points[0].At.Compare(b.Points[0].At), cmp.Compare(a.File, b.File), cmp.Compare(a.Instance, b.Instance))

@@ -28,9 +28,9 @@ func restartsIn(all metrics.Lines) (events []evidence.WorkloadEvent) {
 				e.First = sample.At // it is seen to have run undisturbed before
 			}
 			quote := line.Quote(sample, "a restart")
-			for _, reason := range all.Beside(line, evidence.LastEnd) {
-				if reason.Mean(timespan.At(sample.At)).Value > 0 {
-					e.Detail, quote = reason.Of, line.Quote(sample, "a restart, after "+reason.Of)
+			for _, end := range all.Beside(line, evidence.LastEnd) {
+				if end.Mean(timespan.At(sample.At)).Value > 0 {
+					e.Detail, quote = end.Reason, line.Quote(sample, "a restart, after "+end.Reason)
 				}
 			}
 			if e.Text = quote.Text; e.Detail == "OOMKilled" {

@@ -337,15 +337,16 @@ type ThrottleSample struct {
 	Periods          int64         `json:"periods,omitzero"`
 	ThrottledPeriods int64         `json:"throttled_periods,omitzero"`
 	ThrottledTime    time.Duration `json:"throttled_time_ns,omitzero"`
-	Namespace        PodName       `json:"namespace,omitzero"`
+	Namespace        Namespace     `json:"namespace,omitzero"`
 }
 
 type Metric struct {
 	Origin    `json:"origin,omitzero"`
 	Measure   evidence.Measure `json:"measure,omitzero"`
-	Namespace PodName          `json:"namespace,omitzero"`
+	Namespace Namespace        `json:"namespace,omitzero"`
 	Instance  Endpoint         `json:"instance,omitzero"`
-	Of        FreeText         `json:"of,omitzero"`
+	Of        ClientName       `json:"of,omitzero"`
+	Reason    Nameless         `json:"reason,omitzero"`
 	ClientID  ClientName       `json:"client_id,omitzero"`
 	Group     GroupName        `json:"group,omitzero"`
 	Points    []MetricPoint    `json:"points,omitzero"`

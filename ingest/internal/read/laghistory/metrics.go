@@ -23,8 +23,8 @@ func (h *history) besideWhere(wanted func(quantity) bool) []curve {
 // metricKey is what the series of one evidence.Metric share.
 type metricKey struct {
 	evidence.Subject
-	measure                                  evidence.Measure
-	namespace, instance, of, clientID, group string
+	measure                                          evidence.Measure
+	namespace, instance, of, reason, clientID, group string
 }
 
 // concurrentCycle matches the collectors whose time the JVM counts although the application runs meanwhile.
@@ -55,7 +55,7 @@ func (h *history) metrics() (all []evidence.Metric) {
 		origin.Subject = key.Subject
 		all = append(all, evidence.Metric{
 			Origin: origin, Measure: key.measure, Namespace: key.namespace, Instance: key.instance,
-			Of: key.of, ClientID: key.clientID, Group: key.group, Points: combine(byKey[key]),
+			Of: key.of, Reason: key.reason, ClientID: key.clientID, Group: key.group, Points: combine(byKey[key]),
 		})
 	}
 	return all
@@ -82,7 +82,7 @@ func (h *history) keyOf(c curve) metricKey {
 	l, pod := c.labels, containerOf(c.labels)
 	key := metricKey{
 		measure: c.measure, namespace: pod.namespace, clientID: l.first("client_id", "clientId", "clientid"),
-		of: l.first("pool", "spring_kafka_listener_id", "reason"), group: l["messaging_kafka_consumer_group"],
+		of: l.first("pool", "spring_kafka_listener_id"), reason: l["reason"], group: l["messaging_kafka_consumer_group"],
 	}
 	if c.measure == evidence.HandlerCalls || c.measure == evidence.HandlerTime {
 		key.of = cmp.Or(key.of, l["name"])
