@@ -98,7 +98,7 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 	if !hasPrompt && !known {
 		return errUnknown
 	}
-	return g.addWhole(s, head)
+	return g.addWhole(s, head, limitFor(formats))
 }
 
 func (g *Gatherer) addLargeLog(s *source, head string) error {
@@ -117,8 +117,8 @@ func (g *Gatherer) addLargeLog(s *source, head string) error {
 	return err
 }
 
-func (g *Gatherer) addWhole(s *source, head string) error {
-	text, err := s.readWhole(head, maxText)
+func (g *Gatherer) addWhole(s *source, head string, limit sizeLimit) error {
+	text, err := s.readWhole(head, limit)
 	if err != nil {
 		return err
 	}

@@ -17,10 +17,10 @@ func TestAFileThatIsNotALogHasALimit(t *testing.T) {
 	const head, rest = "head\n", "and the rest\n"
 	const whole = len(head + rest)
 	for _, size := range []int{0, whole} {
-		if text, err := sourceOf(strings.NewReader(rest), size).readWhole(head, int64(whole)); text != head+rest || err != nil {
+		if text, err := sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole), textLimit.of}); text != head+rest || err != nil {
 			t.Errorf("size %d, at the limit: %q, %v", size, text, err)
 		}
-		_, err := sourceOf(strings.NewReader(rest), size).readWhole(head, int64(whole-1))
+		_, err := sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole - 1), textLimit.of})
 		if fmt.Sprint(err) != "over the limit of 17 B for a file that is not a log" {
 			t.Errorf("size %d, past the limit: %v", size, err)
 		}
@@ -30,11 +30,11 @@ func TestAFileThatIsNotALogHasALimit(t *testing.T) {
 func TestALongLineIsRefusedBeforeItsEnd(t *testing.T) {
 	long := strings.Repeat("x", maxLine+1e6)
 	rest := strings.NewReader(long)
-	_, err := sourceOf(rest, 0).readWhole("one\ntwo\n", maxText)
+	_, err := sourceOf(rest, 0).readWhole("one\ntwo\n", textLimit)
 	if fmt.Sprint(err) != "line 3 is over the limit of 4.0 MB" || rest.Len() == 0 {
 		t.Errorf("%v, with %d bytes unread", err, rest.Len())
 	}
-	if _, err := sourceOf(strings.NewReader(long), 0).readWhole("one\n"+`{"a":"`, maxText); err != nil {
+	if _, err := sourceOf(strings.NewReader(long), 0).readWhole("one\n"+`{"a":"`, textLimit); err != nil {
 		t.Errorf("JSON: %v", err)
 	}
 }
@@ -50,5 +50,14 @@ func TestLeadingZerosHaveALimit(t *testing.T) {
 		if got := head + fmt.Sprint(err); got != want {
 			t.Errorf("%d zeros: %.80q", zeros, got)
 		}
+	}
+}
+
+func TestLagHistoryHasALimitOfItsOwn(t *testing.T) {
+	start := `{"data":{"resultType":"matrix","result":[{"metric":{},"values":[` + strings.Repeat(`[1773489600,"1"],`, headSize)
+	content := strings.NewReader(start)
+	err := New(Options{}).addFile(input.File{Content: content, Size: historyLimit.bytes + 1})
+	if !strings.HasPrefix(fmt.Sprint(err), "over the limit of 200 MB for lag history") || content.Len() == 0 {
+		t.Errorf("%v, with %d bytes unread", err, content.Len())
 	}
 }

@@ -4,16 +4,45 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
 	"github.com/lagmortem/lagmortem/ingest/internal/spool"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
+// sizeLimit is how large a file of one kind may be.
+type sizeLimit struct {
+	bytes int64
+	of    string // ends the refusal
+}
+
+// docs/inputs.md states these.
+var (
+	textLimit = sizeLimit{maxText, "a file that is not a log"}
+	// historyLimit is three weeks of 15 s lag for 100 partitions.
+	historyLimit = sizeLimit{200e6, "lag history and metrics; export a shorter range, a longer step or fewer series"}
+)
+
+// limitFor takes the formats that a file starts in.
+func limitFor(formats []*format.Format) sizeLimit {
+	isHistory := func(f *format.Format) bool {
+		return f != nil && (f.Kind == evidence.KindLagHistory || f.Name == laghistory.Prometheus.Name)
+	}
+	if slices.ContainsFunc(formats, isHistory) {
+		return historyLimit
+	}
+	return textLimit
+}
+
 // readWhole returns head and the rest of the file. What does not tell its size waits outside memory until it is known to fit.
-func (s *source) readWhole(head string, limit int64) (string, error) {
-	tooLarge := fmt.Errorf("over the limit of %s for a file that is not a log", humanize.Bytes(uint64(limit)))
+func (s *source) readWhole(head string, most sizeLimit) (string, error) {
+	limit := most.bytes
+	tooLarge := fmt.Errorf("over the limit of %s for %s", humanize.Bytes(uint64(limit)), most.of)
 	size := s.Size
 	if size > limit {
 		return "", tooLarge
