@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -27,6 +28,10 @@ type List interface {
 	// Changed reports whether something happened between two samples that thinning must not hide.
 	Changed(i, j int) bool
 	Append(from List, i int)
+	// Grow makes room for more.
+	Grow(more int)
+	// Share replaces the list with another, without a copy. A change to an observation then shows in both.
+	Share(from List)
 	// Keep replaces the list with a new one, so that a copy of the set is not changed.
 	Keep(wanted func(i int) bool)
 }
@@ -37,6 +42,34 @@ func (s *Set) EachOrigin(visit func(Kind, *Origin)) {
 		list := kind.In(s)
 		for i := range list.Len() {
 			visit(kind, list.Origin(i))
+		}
+	}
+}
+
+// Count is how many observations of the kind the sets hold together.
+func (k Kind) Count(sets []*Set) (count int) {
+	for _, set := range sets {
+		count += k.In(set).Len()
+	}
+	return count
+}
+
+// Take moves the observations of other sets to the end of this one's, in order.
+func (s *Set) Take(others []*Set) {
+	for _, kind := range Kinds {
+		all, more := kind.In(s), kind.Count(others)
+		for _, other := range others {
+			switch list := kind.In(other); {
+			case list.Len() == 0:
+			case list.Len() == more && all.Len() == 0:
+				all.Share(list)
+			default:
+				all.Grow(more)
+				for i := range list.Len() {
+					all.Append(list, i)
+				}
+				more -= list.Len()
+			}
 		}
 	}
 }
@@ -90,6 +123,10 @@ func (l *list[T, P]) Repeats(i int, other List, j int) bool {
 func (l *list[T, P]) Changed(i, j int) bool { return l.changed != nil && l.changed(l.at(i), l.at(j)) }
 
 func (l *list[T, P]) Append(from List, i int) { *l.items = append(*l.items, *from.(*list[T, P]).at(i)) }
+
+func (l *list[T, P]) Grow(more int) { *l.items = slices.Grow(*l.items, more) }
+
+func (l *list[T, P]) Share(from List) { *l.items = slices.Clip(*from.(*list[T, P]).items) }
 
 func (l *list[T, P]) Keep(wanted func(i int) bool) {
 	var kept []T

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // mark stands where a secret was. It is a plain word in every format that we read.
@@ -23,16 +25,27 @@ func New(patterns []*regexp.Regexp) *Redactor {
 	return &Redactor{Counts: map[string]int{}, patterns: patterns}
 }
 
+// A batch is enough work to be worth another core.
+const linesInBatch, linesAhead = 1 << 9, 1 << 15
+
 // Text returns text without its secrets.
 func (r *Redactor) Text(text string) string {
 	lines := strings.Split(text, "\n")
 	before := r.total()
-	for i, line := range lines {
-		if !isFrame(line) {
-			r.redactLine(lines[i:])
-		}
-		for _, pattern := range r.patterns {
-			lines[i] = r.removeMatches(lines[i], pattern)
+	for from := 0; from < len(lines); from += linesAhead {
+		// The search for hints is most of the work, and needs no order.
+		searched := slices.Clone(lines[from:min(from+linesAhead, len(lines))])
+		for i, found := range parallel.MapBatches(searched, linesInBatch, hintsOfLine) {
+			rest := lines[from+i:]
+			if rest[0] != searched[i] { // a secret from above ran on into it
+				found = hintsOfLine(rest[0])
+			}
+			if found != 0 {
+				r.redactLine(rest, found)
+			}
+			for _, pattern := range r.patterns {
+				rest[0] = r.removeMatches(rest[0], pattern)
+			}
 		}
 	}
 	if r.total() == before {
@@ -51,14 +64,21 @@ func (r *Redactor) total() (sum int) {
 // isFrame spares the bulk of a thread dump the search.
 func isFrame(line string) bool {
 	frame, ok := strings.CutPrefix(strings.TrimSpace(line), "at ")
-	return ok && strings.HasSuffix(frame, ")") && !strings.ContainsAny(frame, "= ")
+	code := strings.TrimSuffix(frame, "Native Method)")
+	return ok && strings.HasSuffix(frame, ")") && !strings.Contains(code, " ") && !strings.Contains(code, "=")
+}
+
+func hintsOfLine(line string) hints {
+	if isFrame(line) {
+		return 0
+	}
+	// The key of a request's header is in most DEBUG lines.
+	before, after, _ := strings.Cut(line, "RequestHeader(apiKey=")
+	return hintsIn(before) | hintsIn(after)
 }
 
 // redactLine cleans lines[0], and those of the following lines that continue a secret in it.
-func (r *Redactor) redactLine(lines []string) {
-	// The key of a request's header is in most DEBUG lines.
-	before, after, _ := strings.Cut(lines[0], "RequestHeader(apiKey=")
-	found := hintsIn(before) | hintsIn(after)
+func (r *Redactor) redactLine(lines []string, found hints) {
 	if found&keyWords != 0 {
 		r.removeKeyBlock(lines)
 	}

@@ -59,6 +59,26 @@ func Split(line string, separator rune) []string {
 	return row
 }
 
+// AppendWords is strings.Fields for a caller that has room for the words, and millions of rows.
+func AppendWords(words []string, line string) []string {
+	for i := 0; i < len(line); {
+		for i < len(line) && line[i] == ' ' {
+			i++
+		}
+		start := i
+		for i < len(line) && '!' <= line[i] && line[i] <= '~' {
+			i++
+		}
+		if i < len(line) && line[i] != ' ' {
+			return append(words, strings.Fields(line[start:])...)
+		}
+		if i > start {
+			words = append(words, line[start:i])
+		}
+	}
+	return words
+}
+
 var plainWord = regexp.MustCompile(`^[#(]?[A-Za-z][\w.()-]*`)
 
 // HeaderWords returns the words of a header that is aligned with spaces, up to

@@ -3,6 +3,8 @@ package cells
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -40,6 +42,9 @@ func asPrinted(line string) string {
 	if strings.HasPrefix(line, `"`) && strings.HasSuffix(line, `"`) && strings.Count(line, `"`) == 2 {
 		line = line[1 : len(line)-1]
 	}
+	if !strings.Contains(line, "<") && !strings.Contains(line, "←") {
+		return line
+	}
 	for _, arrow := range []string{"<-", "<=", "<<", "←"} {
 		// A search that began with the space would stop at all of a table's padding.
 		if before, _, found := strings.Cut(line, arrow); found && strings.HasSuffix(before, " ") {
@@ -62,5 +67,8 @@ func Lines(text string) []string {
 
 // Decoration reports whether a line is blank, an empty row, a rule or a code fence.
 func Decoration(line string) bool {
+	if line != "" && line[0] < utf8.RuneSelf && unicode.IsLetter(rune(line[0])) {
+		return false
+	}
 	return strings.Trim(line, " \t,;|:+=-`\"─━┌┐└┘├┤┬┴┼") == "" || strings.HasPrefix(strings.TrimSpace(line), "```")
 }

@@ -16,8 +16,11 @@ var (
 // Int reads a cell that holds a whole number, so that any mark before three
 // digits groups thousands. It refuses "1.2E+08", whose digits are lost.
 func Int(cell string) (int64, bool) {
-	if value, err := strconv.ParseInt(cell, 10, 64); err == nil {
+	if value, ok := plainInt(cell); ok {
 		return value, true
+	}
+	if !strings.ContainsAny(cell, "0123456789") {
+		return 0, false
 	}
 	cell = zeroCents.ReplaceAllString(strings.Replace(cell, "−", "-", 1), "")
 	if grouped.MatchString(cell) {
@@ -26,6 +29,20 @@ func Int(cell string) (int64, bool) {
 	value, err := strconv.ParseInt(cell, 10, 64)
 	return value, err == nil
 }
+
+// plainInt reads digits alone, and too few of them to overflow, several times as fast as strconv.
+func plainInt(cell string) (value int64, ok bool) {
+	const mostDigits = 18
+	for i := range len(cell) {
+		if !isDigit(cell[i]) {
+			return 0, false
+		}
+		value = value*10 + int64(cell[i]-'0')
+	}
+	return value, cell != "" && len(cell) <= mostDigits
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 // Float reads a finite number. Its last point or comma is the decimal mark, as
 // the tools that print fractions never group thousands themselves.
@@ -46,11 +63,14 @@ func Float(cell string) (float64, bool) {
 
 // Missing reports whether a cell is one of the ways to print no value.
 func Missing(cell string) bool {
-	if len(cell) > len("unknown") {
+	if cell == "" {
+		return true
+	}
+	if len(cell) > len("unknown") || isDigit(cell[0]) {
 		return false
 	}
 	switch strings.ToLower(cell) {
-	case "", "-", "–", "—", "unknown", "none", "null", "n/a", "na", "#n/a", "nan":
+	case "-", "–", "—", "unknown", "none", "null", "n/a", "na", "#n/a", "nan":
 		return true
 	}
 	return false

@@ -34,6 +34,8 @@ type Format struct {
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)
+	// Independent marks a Parse that does not look at what the set holds, so that several parts can be parsed at once.
+	Independent bool
 }
 
 // HeadSize is how much text Detect is shown.

@@ -12,12 +12,25 @@ import (
 // "orders (stable, 3 members, 12 partitions, lag 1,500)".
 func DescribeGroups(snapshots []evidence.Snapshot) string {
 	var names []string
-	latest := map[string]*evidence.Snapshot{}
-	for _, snapshot := range snapshots {
-		joined := latest[snapshot.Group]
-		if joined == nil {
-			joined = &evidence.Snapshot{Group: snapshot.Group}
-			names, latest[snapshot.Group] = append(names, snapshot.Group), joined
+	named := make(map[string]bool, len(snapshots))
+	for i := range snapshots {
+		if group := snapshots[i].Group; !named[group] {
+			names, named[group] = append(names, group), true
+		}
+	}
+	const described = 8 // more than a list shows
+	for i, name := range names[:min(len(names), described)] {
+		names[i] = describeGroup(latestOf(name, snapshots))
+	}
+	return human.List(names)
+}
+
+func latestOf(group string, snapshots []evidence.Snapshot) *evidence.Snapshot {
+	joined := &evidence.Snapshot{Group: group}
+	for i := range snapshots {
+		snapshot := &snapshots[i]
+		if snapshot.Group != group {
+			continue
 		}
 		joined.State = cmp.Or(snapshot.State, joined.State)
 		joined.MemberCount = cmp.Or(snapshot.MemberCount, joined.MemberCount)
@@ -25,10 +38,7 @@ func DescribeGroups(snapshots []evidence.Snapshot) string {
 			joined.Offsets = snapshot.Offsets
 		}
 	}
-	for i, name := range names {
-		names[i] = describeGroup(latest[name])
-	}
-	return human.List(names)
+	return joined
 }
 
 func describeGroup(snapshot *evidence.Snapshot) string {

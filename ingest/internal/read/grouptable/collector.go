@@ -51,7 +51,7 @@ func (c *collector) addSummary(snapshot evidence.Snapshot) {
 
 func (c *collector) newTable(snapshot evidence.Snapshot, view view) *table {
 	snapshot.Stamp = c.part.Stamp
-	created := &table{Snapshot: snapshot, view: view, rows: map[evidence.Partition]bool{}, members: map[string]int{}}
+	created := &table{Snapshot: snapshot, view: view}
 	c.tables = append(c.tables, created)
 	return created
 }
@@ -87,7 +87,7 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 	default:
 		offsets := values.offsets(group)
 		offsets.Line, offsets.Text = origin.Line, origin.Text
-		target.addOffsets(offsets)
+		target.Offsets = append(target.Offsets, offsets)
 		if !header.has(colHost) && (c.zooKeeper || offsets.ClientID == "" && zkid.Generated(offsets.Member)) {
 			target.Protocol = evidence.ProtocolZooKeeper
 		}
@@ -116,7 +116,7 @@ func (c *collector) finish(result *format.Result) []evidence.Snapshot {
 	c.placeNotices()
 	slices.SortStableFunc(c.tables, func(a, b *table) int { return a.Line - b.Line })
 	c.dateTables(result)
-	var snapshots []evidence.Snapshot
+	snapshots := make([]evidence.Snapshot, 0, len(c.tables))
 	for _, t := range c.tables {
 		if t.ownersBelow {
 			showOwners(&t.Snapshot)
@@ -138,23 +138,25 @@ func (c *collector) dateTables(result *format.Result) {
 		group string
 		view  view
 	}
-	seen, undated := map[run]bool{}, false
+	seen, undated := make(map[run]bool, len(c.tables)), false
 	clock := cells.Clock{Zone: c.part.Zone}
 	for _, t := range c.tables {
 		if c.times != nil {
 			t.time = c.times[t.Line-c.part.FirstLine]
 		}
-		clock.Learn(t.time)
+		if t.time != "" {
+			clock.Learn(t.time)
+		}
 	}
 	for _, t := range c.tables {
-		at, err := clock.Read(t.time)
-		if err == nil {
-			t.Stamp = evidence.Stamp{At: at}
-			result.Cover(at)
-			result.AssumedZone = clock.AssumedZone
-			continue
-		}
 		if t.time != "" {
+			at, err := clock.Read(t.time)
+			if err == nil {
+				t.Stamp = evidence.Stamp{At: at}
+				result.Cover(at)
+				result.AssumedZone = clock.AssumedZone
+				continue
+			}
 			result.Skip(c.part, t.Line-c.part.FirstLine, t.time, err.Error())
 		}
 		if seen[run{t.Group, t.view}] {

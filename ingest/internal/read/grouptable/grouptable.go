@@ -9,7 +9,9 @@ import (
 )
 
 // Describe reads the offsets, members and state views of a group.
-var Describe = format.Format{Name: "group table", Kind: evidence.KindGroupTable, Detect: detectTables, Parse: parseTables}
+var Describe = format.Format{
+	Name: "group table", Kind: evidence.KindGroupTable, Detect: detectTables, Parse: parseTables, Independent: true,
+}
 
 func detectTables(text string) bool {
 	lines, _ := cells.TimedLines(text)
@@ -53,7 +55,7 @@ func store(snapshots []evidence.Snapshot, result format.Result, into *evidence.S
 	if len(snapshots) == 0 {
 		return result.Refuse("no rows")
 	}
-	into.Snapshots = append(into.Snapshots, snapshots...)
+	into.Take([]*evidence.Set{{Snapshots: snapshots}})
 	result.Records, result.Unit, result.Summary = len(snapshots), "table", format.DescribeGroups(snapshots)
 	return result, nil
 }

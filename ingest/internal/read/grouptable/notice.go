@@ -67,6 +67,9 @@ func (n notice) contradicts(snapshot *evidence.Snapshot) bool {
 // placeNotices gives each notice to its table. Notices go to standard error, so
 // the last may stand below its table; one without a table is a snapshot itself.
 func (c *collector) placeNotices() {
+	if len(c.notices) == 0 {
+		return
+	}
 	byGroup := map[string][]*table{}
 	for _, t := range c.tables {
 		byGroup[t.Group] = append(byGroup[t.Group], t)

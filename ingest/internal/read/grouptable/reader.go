@@ -2,6 +2,7 @@ package grouptable
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
@@ -12,6 +13,8 @@ import (
 type reader struct {
 	lines  []string
 	header *layout // nil above the first one
+	// names are the words of that header, if it is on one line and aligned with spaces.
+	names  []string
 	bare   []*layout
 	tables *collector
 
@@ -28,15 +31,22 @@ func (r *reader) read(index int) int {
 	}
 	if r.header != nil {
 		if found, ok := r.header.exact(line); ok {
-			return 1 + r.addRow(index, found, line, r.lines[index+1:])
+			return 1 + r.addRow(index, &found, line, r.lines[index+1:])
 		}
 	}
 	if startsSummary(r.lines[index:]) {
-		r.header = nil
+		r.header, r.names = nil, nil
 		return r.readSummary(index)
 	}
+	if r.repeatsHeader(index) {
+		r.tables.startTable(index, line)
+		return 1
+	}
 	if header, length := headerAt(r.lines[index:]); header != nil {
-		r.header = header
+		r.header, r.names = header, nil
+		if length == 1 && cells.Separator(line) == cells.Blanks {
+			r.names = strings.Fields(line)
+		}
 		r.tables.startTable(index, line)
 		return length
 	}
@@ -44,6 +54,14 @@ func (r *reader) read(index int) int {
 		return r.readIrregular(index)
 	}
 	return 1
+}
+
+// repeatsHeader spares working out the same layout for each group of --all-groups, whose headers differ only in their padding.
+func (r *reader) repeatsHeader(index int) bool {
+	line, below := r.lines[index], r.lines[index+1:]
+	mayBeWrapped := len(below) > 0 && !hasDigit(below[0])
+	return r.names != nil && !mayBeWrapped && len(line) <= longestHeader && !strings.Contains(line, "\t") &&
+		slices.Equal(r.names, cells.AppendWords(make([]string, 0, usualColumns), line))
 }
 
 func (r *reader) readMessage(index int) bool {
@@ -86,7 +104,7 @@ func (r *reader) readIrregular(index int) int {
 	if r.header != nil {
 		pieces := r.pieces(index + 1)
 		if found, text, used := r.header.unwrap(line, pieces); used > 0 {
-			return 1 + used + r.addRow(index, found, text, r.lines[index+1+used:])
+			return 1 + used + r.addRow(index, &found, text, r.lines[index+1+used:])
 		}
 		for used := range len(pieces) + 1 {
 			text := strings.Join(r.lines[index:index+1+used], " ")
@@ -115,14 +133,14 @@ func whyUnread(line string) string {
 
 // addRow also mends a client id that was wrapped, which leaves a row looking
 // whole. It returns how many of the following lines it used.
-func (r *reader) addRow(index int, found row, text string, following []string) (used int) {
+func (r *reader) addRow(index int, found *row, text string, following []string) (used int) {
 	if len(following) > 0 && r.header.columns[len(r.header.columns)-1] == colClient {
 		rest := strings.TrimSpace(following[0])
-		if rest != "" && strings.HasPrefix(found[colMember], found[colClient]+rest+"-") {
+		if rest != "" && len(rest) < len(found[colMember]) && strings.HasPrefix(found[colMember], found[colClient]+rest+"-") {
 			found[colClient] += rest
 			text, used = text+rest, 1
 		}
 	}
-	r.tables.addRow(r.header, &found, index, text)
+	r.tables.addRow(r.header, found, index, text)
 	return used
 }

@@ -39,6 +39,9 @@ func (r *row) offset(c column) evidence.Maybe[int64] {
 // Kafka 0.10.2 to 1.0 print nothing between a long member id and the host.
 var gluedHost = regexp.MustCompile(`(-[0-9a-f]{12})(\S*/\S)`)
 
+// usualColumns is room for the cells of any row of Kafka's own tool.
+const usualColumns = 12
+
 // exact reads a line that has one cell for each column.
 func (l *layout) exact(line string) (row, bool) {
 	if l.separator != cells.Blanks {
@@ -53,7 +56,7 @@ func (l *layout) exact(line string) (row, bool) {
 	if l.separator != cells.Blanks && l.separator != '\t' {
 		return row{}, false
 	}
-	values := strings.Fields(line)
+	values := cells.AppendWords(make([]string, 0, usualColumns), line)
 	if len(values) == len(l.columns)-1 && l.has(colHost) {
 		values = strings.Fields(gluedHost.ReplaceAllString(line, "$1 $2"))
 	}

@@ -2,6 +2,7 @@ package grouptable
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
@@ -16,7 +17,11 @@ func startsSummary(lines []string) bool {
 	if !strings.HasPrefix(strings.TrimSpace(lines[0]), "GROUP") {
 		return false
 	}
-	for _, line := range lines[1:min(3, len(lines))] {
+	below := lines[1:min(3, len(lines))]
+	if !slices.ContainsFunc(below, func(line string) bool { return strings.Contains(line, "COORDINATOR") }) {
+		return false
+	}
+	for _, line := range below {
 		if next := summaryLine.FindStringSubmatch(line); next != nil {
 			return strings.HasPrefix(next[1], "COORDINATOR") && !strings.Contains(line, "STATE") && summaryLine.MatchString(lines[0])
 		}

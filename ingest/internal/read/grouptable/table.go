@@ -1,7 +1,6 @@
 package grouptable
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,8 +11,9 @@ import (
 type table struct {
 	evidence.Snapshot
 	view        view
-	time        string // the cell that dates it, if there is such a column
-	rows        map[evidence.Partition]bool
+	time        string       // the cell that dates it, if there is such a column
+	rows        partitionSet // of Offsets[:indexed]
+	indexed     int
 	members     map[string]int
 	complete    bool // every member has a row
 	ownersBelow bool // kafkactl names them in a table of its own
@@ -26,33 +26,59 @@ func (t *table) startsAgain(values *row) bool {
 		return true
 	}
 	number := values.number(colPartition)
-	seen := t.rows[evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)}]
-	return seen && number.Known
+	return number.Known && t.hasRow(evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)})
+}
+
+// fewRows are searched faster than a map of them is made.
+const fewRows = 16
+
+func (t *table) hasRow(partition evidence.Partition) bool {
+	if len(t.Offsets) <= fewRows {
+		return slices.ContainsFunc(t.Offsets, func(row evidence.Offsets) bool { return row.Partition == partition })
+	}
+	if t.rows == nil {
+		t.rows = partitionSet{}
+	}
+	for ; t.indexed < len(t.Offsets); t.indexed++ {
+		t.rows.add(t.Offsets[t.indexed].Partition)
+	}
+	return t.rows.has(partition)
+}
+
+// partitionSet has a bit for each partition, 64 to an entry.
+type partitionSet map[evidence.Partition]uint64
+
+func entryAndBit(p evidence.Partition) (evidence.Partition, uint64) {
+	return evidence.Partition{Topic: p.Topic, Number: p.Number >> 6}, 1 << (p.Number & 63)
+}
+
+func (s partitionSet) add(p evidence.Partition) {
+	entry, bit := entryAndBit(p)
+	s[entry] |= bit
+}
+
+func (s partitionSet) has(p evidence.Partition) bool {
+	entry, bit := entryAndBit(p)
+	return s[entry]&bit != 0
 }
 
 // linesLike counts the lines that start with the same word as the first: about
 // as many as a group has rows.
 func linesLike(lines []string) int {
-	word := firstWord.FindString(lines[0])
+	indent := len(lines[0]) - len(strings.TrimLeft(lines[0], " \t"))
+	word := lines[0][:indent+strings.IndexAny(lines[0][indent:], " \t")+1]
 	if count := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, word) }); count >= 0 {
 		return count
 	}
 	return len(lines)
 }
 
-var firstWord = regexp.MustCompile(`^\s*\S+\s`)
-
 // reserve spares a large table the copies and the slack of growing row by row.
 func (t *table) reserve(rows int) {
 	const most = 1 << 15
-	if rows = min(rows, most); len(t.Offsets) == 0 {
-		t.Offsets, t.rows = make([]evidence.Offsets, 0, rows), make(map[evidence.Partition]bool, rows)
+	if len(t.Offsets) == 0 {
+		t.Offsets = make([]evidence.Offsets, 0, min(rows, most))
 	}
-}
-
-func (t *table) addOffsets(offsets evidence.Offsets) {
-	t.rows[offsets.Partition] = true
-	t.Offsets = append(t.Offsets, offsets)
 }
 
 func (t *table) addMember(values *row, origin evidence.Origin) {
@@ -71,6 +97,9 @@ func (t *table) addMember(values *row, origin evidence.Origin) {
 func (t *table) member(member evidence.Member) *evidence.Member {
 	index, seen := t.members[member.ID]
 	if !seen {
+		if t.members == nil {
+			t.members = map[string]int{}
+		}
 		index = len(t.Members)
 		t.members[member.ID] = index
 		t.Members = append(t.Members, member)

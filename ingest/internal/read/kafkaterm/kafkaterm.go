@@ -36,6 +36,9 @@ func State(name string) (state evidence.GroupState, isName bool) {
 // Event Hubs gives 0.0.0.0 for every member, which is no address.
 func Address(host string) string {
 	host = host[strings.LastIndexByte(host, '/')+1:]
+	if !strings.HasPrefix(host, "0") && !strings.Contains(host, ":") {
+		return host // as in nearly every row
+	}
 	if withoutPort, _, err := net.SplitHostPort(host); err == nil {
 		host = withoutPort
 	}

@@ -15,8 +15,16 @@ func merge(sets []*evidence.Set) *evidence.Set {
 	all, repeats := &evidence.Set{}, make([]int, len(sets))
 	for _, kind := range evidence.Kinds {
 		m := merger{kind: kind, all: kind.In(all), earlier: map[sighting][]int{}}
+		count := kind.Count(sets)
 		for i, set := range sets {
-			repeats[i] += m.add(kind.In(set))
+			switch list := kind.In(set); {
+			case list.Len() == 0:
+			case list.Len() == count && kind.About == evidence.AboutGroup: // nothing changes those later
+				m.all.Share(list)
+			default:
+				m.all.Grow(count - m.all.Len())
+				repeats[i] += m.add(list)
+			}
 		}
 	}
 	for i, set := range sets {

@@ -13,16 +13,21 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
 // Bundle parses every entry, and notes in each its kinds and its span of time.
 func Bundle(b *bundle.Bundle) (*evidence.Set, error) {
-	sets := make([]*evidence.Set, len(b.Entries))
+	sets, failures := make([]*evidence.Set, len(b.Entries)), make([]error, len(b.Entries))
+	parallel.Batches(len(b.Entries), 1, func(from, to int) {
+		for i := from; i < to; i++ {
+			sets[i], failures[i] = Entry(b.Entries[i])
+		}
+	})
 	for i := range b.Entries {
-		var err error
-		if sets[i], err = Entry(b.Entries[i]); err != nil {
-			return nil, err
+		if failures[i] != nil {
+			return nil, failures[i]
 		}
 		annotate(&b.Entries[i], sets[i].Sources)
 		keepTables(&b.Entries[i], *sets[i])

@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // Where a source's times came from, apart from the ways that package transcript knows.
@@ -45,10 +46,41 @@ type kindTally struct {
 }
 
 func (t *tally) parse(section sections.Section, into *evidence.Set) {
+	t.count(section, parseSection(section, into))
+}
+
+// parseAll uses all cores if the formats allow it.
+func (t *tally) parseAll(all []sections.Section, into *evidence.Set) {
+	if slices.ContainsFunc(all, func(s sections.Section) bool { return !s.Format.Independent }) {
+		for _, section := range all {
+			t.parse(section, into)
+		}
+		return
+	}
+	var sets []*evidence.Set
+	for i, o := range parallel.Map(all, func(s sections.Section) outcome { return parseSection(s, &evidence.Set{}) }) {
+		t.count(all[i], o)
+		sets = append(sets, o.set)
+	}
+	into.Take(sets)
+}
+
+// outcome is what came of parsing a section into a set.
+type outcome struct {
+	set    *evidence.Set
+	result format.Result
+	err    error
+}
+
+func parseSection(section sections.Section, into *evidence.Set) outcome {
 	result, err := section.Format.Parse(section.Part, into)
-	kind := t.add(section.Format.Kind, section.Host, result, section.Timing)
-	if err != nil {
-		kind.failures = append(kind.failures, fmt.Sprintf("line %d: %s: %v", section.FirstLine, section.Format.Name, err))
+	return outcome{into, result, err}
+}
+
+func (t *tally) count(section sections.Section, o outcome) {
+	kind := t.add(section.Format.Kind, section.Host, o.result, section.Timing)
+	if o.err != nil {
+		kind.failures = append(kind.failures, fmt.Sprintf("line %d: %s: %v", section.FirstLine, section.Format.Name, o.err))
 	}
 }
 

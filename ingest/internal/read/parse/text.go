@@ -23,6 +23,7 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 		sources.zone = split.Zone.String()
 	}
 	var finder sections.Finder
+	var found []sections.Section
 	for _, piece := range split.Pieces {
 		piece.Host = cmp.Or(piece.Host, entry.Host)
 		if !entry.Taken.IsZero() {
@@ -30,10 +31,9 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 			piece.Timing = transcript.Timing{Stamp: piece.Stamp, From: fromCapture}
 		}
 		noteConnection(entry.Origin, piece.Command, set)
-		for _, section := range finder.Of(piece) {
-			sources.parse(section, set)
-		}
+		found = append(found, finder.Of(piece)...)
 	}
+	sources.parseAll(found, set)
 	if entry.PID != 0 {
 		for i := range set.Dumps {
 			set.Dumps[i].PID = entry.PID

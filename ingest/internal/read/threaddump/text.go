@@ -12,7 +12,9 @@ import (
 
 // Text reads jstack's layout and its relatives: kill -3, jcmd, jstack -F,
 // ThreadMXBean printers, Spring's actuator, IntelliJ and Arthas.
-var Text = format.Format{Name: "thread dump", Kind: evidence.KindThreadDump, Detect: detectText, Parse: parseText}
+var Text = format.Format{
+	Name: "thread dump", Kind: evidence.KindThreadDump, Detect: detectText, Parse: parseText, Independent: true,
+}
 
 const (
 	banner         = "Full thread dump"

@@ -60,7 +60,8 @@ func mayBeDate(line string) bool {
 	if line[0] == '1' || line[0] == '2' {
 		return true
 	}
-	for i := 1; i < len(line)-1; i++ {
+	first := strings.IndexByte(line, ':')
+	for i := max(first, 1); first >= 0 && i < len(line)-1; i++ {
 		if line[i] == ':' && isDigit(line[i-1]) && isDigit(line[i+1]) {
 			return true
 		}

@@ -2,8 +2,10 @@ package transcript
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
+
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 type markKind int
@@ -50,31 +52,71 @@ func cutLine(text string, offset int) (line string, next int) {
 func scan(text string) []mark {
 	var marks []mark
 	// A bare number is a time only where `date +%s` may have printed it: not in JSON, nor as an offset from ZooKeeper.
-	hasZooKeeper := strings.Contains(text, "[zk: ") || strings.Contains(text, "WATCHER::")
+	hasZooKeeper := sync.OnceValue(func() bool { return containsOneOf(text, "[zk: ", "WATCHER::") })
 	command := ""
-	for offset, number := 0, 1; offset < len(text); number++ {
-		line, next := cutLine(text, offset)
-		found, ok := parseMark(line)
-		if ok && found.read.epoch && isDigit(line[0]) {
-			ok = isDigit(text[offset]) && (command == "" && !hasZooKeeper || strings.Contains(command, "date"))
+	done := 0 // where the last mark ends
+	for _, found := range candidatesIn(text) {
+		line, next := cutLine(text, found.start)
+		if found.start < done || found.kind == dateMark && startsDump(text, next) {
+			continue
 		}
-		if ok && (found.kind != dateMark || !startsDump(text, next)) {
-			found.line, found.lines, found.start = number, 1, offset
-			for strings.HasSuffix(found.command, `\`) && next < len(text) && found.lines < mostCommandLines {
-				line, next = cutLine(text, next)
-				found.command = strings.TrimSuffix(found.command, `\`) + strings.TrimPrefix(line, "> ")
-				found.lines++
-				number++
+		if found.read.epoch && isDigit(line[0]) {
+			dateMayHaveRun := command == "" && !hasZooKeeper() || strings.Contains(command, "date")
+			if !isDigit(text[found.start]) || !dateMayHaveRun {
+				continue
 			}
-			if found.kind == promptMark {
-				command = found.command
-			}
-			found.end = next
-			marks = append(marks, found)
 		}
-		offset = next
+		for strings.HasSuffix(found.command, `\`) && next < len(text) && found.lines < mostCommandLines {
+			line, next = cutLine(text, next)
+			found.command = strings.TrimSuffix(found.command, `\`) + strings.TrimPrefix(line, "> ")
+			found.lines++
+		}
+		if found.kind == promptMark {
+			command = found.command
+		}
+		found.end, done = next, next
+		marks = append(marks, found)
 	}
 	return marks
+}
+
+// scanBlock is how many bytes one core searches at a time.
+const scanBlock = 1 << 20
+
+// candidatesIn returns the lines that look like marks on their own. It searches several blocks of the text at once.
+func candidatesIn(text string) []mark {
+	type block struct {
+		marks []mark // numbered within it
+		lines int    // that start in it
+	}
+	blocks := make([]block, len(text)/scanBlock+1)
+	parallel.Batches(len(text), scanBlock, func(offset, end int) {
+		var own block
+		index := offset / scanBlock
+		if offset > 0 {
+			_, offset = cutLine(text, offset-1)
+		}
+		for offset < end {
+			line, next := cutLine(text, offset)
+			own.lines++
+			if found, ok := parseMark(line); ok {
+				found.line, found.lines, found.start = own.lines, 1, offset
+				own.marks = append(own.marks, found)
+			}
+			offset = next
+		}
+		blocks[index] = own
+	})
+	var all []mark
+	above := 0
+	for _, b := range blocks {
+		for _, found := range b.marks {
+			found.line += above
+			all = append(all, found)
+		}
+		above += b.lines
+	}
+	return all
 }
 
 const mostCommandLines = 30
@@ -89,11 +131,16 @@ var oddSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\t", " ")
 
 // containsOneOf is much faster than strings.ContainsAny on long text.
 func containsOneOf(text string, marks ...string) bool {
-	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+	for _, mark := range marks {
+		if at := strings.IndexByte(text, mark[0]); at >= 0 && strings.Contains(text[at:], mark) {
+			return true
+		}
+	}
+	return false
 }
 
 func parseMark(line string) (mark, bool) {
-	if line == "" {
+	if line == "" || strings.HasPrefix(line, "at ") && !mayBeDate(line) { // a stack frame
 		return mark{}, false
 	}
 	if containsOneOf(line, "\u00a0", "\u202f", "\t") {

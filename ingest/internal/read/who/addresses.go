@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -32,16 +33,16 @@ func (r *resolver) resolveAddresses() {
 		}
 	}
 	listed := maps.Clone(hosts)
-	owners := ownersOf(r.set.Snapshots)
+	owners := sync.OnceValue(func() owners { return ownersOf(r.set.Snapshots) })
 	for _, log := range r.logs {
-		addresses, because := owners.addressesOf(log, r.logs)
+		addresses, because := owners().addressesOf(log, r.logs)
 		for _, address := range addresses {
 			if listed[address] == nil {
 				add(address, r.hostOf(log), because)
 			}
 		}
 		// Where members have several addresses, that is all that says whose host a nameless file is of.
-		if len(addresses) == 1 && r.hostOf(log) == "" && len(owners.addresses) > 1 {
+		if len(addresses) == 1 && r.hostOf(log) == "" && len(owners().addresses) > 1 {
 			for _, s := range filter(r.joined[log], (*source).isMeasured) {
 				s.Host = addresses[0]
 				if named := listed[s.Host]; len(named) == 1 {
