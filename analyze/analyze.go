@@ -16,7 +16,11 @@ import (
 
 // Run diagnoses every group in the evidence, which is what ingest.Load returns.
 func Run(ev evidence.Sealed) *diagnosis.Diagnosis {
-	return diagnose(evidence.Open(ev), examineAll(ev))
+	set := evidence.Open(ev)
+	return diagnose(set, worstFirst(episode.Map(set, func(g *episode.Episode) examined {
+		e := examine(g)
+		return examined{result: e.result, leftover: e.leftover, lag: e.lag} // the facts of every group would fill the memory
+	})))
 }
 
 // Causes describes every cause that a diagnosis can name.
@@ -27,24 +31,24 @@ type examined struct {
 	facts  *episode.Episode
 	result diagnosis.Group
 	tuning tuning.Input
+
+	leftover bool
+	lag      int64
 }
 
 // examineAll returns the groups worst first.
 func examineAll(ev evidence.Sealed) []examined {
-	var all []examined
-	for _, g := range episode.Of(evidence.Open(ev)) {
-		all = append(all, examine(g))
-	}
-	slices.SortStableFunc(all, func(a, b examined) int {
-		return cmp.Or(cmp.Compare(b.rank(), a.rank()),
-			cmp.Compare(b.facts.TotalLag().Value, a.facts.TotalLag().Value))
-	})
+	return worstFirst(episode.Map(evidence.Open(ev), examine))
+}
+
+func worstFirst(all []examined) []examined {
+	slices.SortStableFunc(all, func(a, b examined) int { return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.lag, a.lag)) })
 	return all
 }
 
 // rank puts lines that fit no named group last, whatever they show.
 func (e examined) rank() int {
-	if e.facts.Leftover {
+	if e.leftover {
 		return -1
 	}
 	return urgency(e.result.Verdict)

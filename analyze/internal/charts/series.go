@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -31,7 +32,8 @@ func splitAtGaps[T any](samples []T, at func(T) time.Time) [][]T {
 	var runs [][]T
 	start := 0
 	for i, step := range steps {
-		if step > shortestGap && step > missed*lists.Median(steps[max(i-neighbours, 0):min(i+neighbours+1, len(steps))]) {
+		near := steps[max(i-neighbours, 0):min(i+neighbours+1, len(steps))]
+		if step > max(shortestGap, missed*slices.Min(near)) && step > missed*lists.Median(near) {
 			runs, start = append(runs, samples[start:i+1]), i+1
 		}
 	}

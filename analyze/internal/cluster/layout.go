@@ -90,7 +90,7 @@ func (l *Layout) leadersOf(s *lag.Series) []Leader {
 		seen = append(seen, Leader{e.Broker.Value, e.At, e.Quote()})
 	}
 	var before evidence.Maybe[int32]
-	for _, p := range s.Points {
+	for _, p := range s.Detailed() {
 		if id := p.Detail().Leader; id.Known && id.Value >= 0 && id != before {
 			seen, before = append(seen, Leader{id.Value, p.At, p.Quote()}), id
 		}

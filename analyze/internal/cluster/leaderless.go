@@ -63,7 +63,7 @@ func (l *Layout) describedLeaderless() []*lag.Series {
 
 func (l *Layout) statedLeaderless(s *lag.Series) (p Leaderless, seen bool) {
 	none := func(p lag.Point) bool { return p.Detail().Leader == evidence.Known[int32](-1) }
-	if points := lists.Filter(s.Points, none); outlastsElection(points, s) {
+	if points := lists.Filter(s.Detailed(), none); outlastsElection(points, s) {
 		last := points[len(points)-1]
 		p = Leaderless{Span: timespan.Of(points[0].At, last.At), Stated: true, Quote: last.Quote()}
 	}

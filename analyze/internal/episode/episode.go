@@ -21,6 +21,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/workloads"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // Episode is what the evidence shows of one consumer group's latest trouble, or of all of its time if it had none.
@@ -65,16 +66,18 @@ type Episode struct {
 }
 
 // Of sorts the evidence by group, and works out each group's episode.
-func Of(set *evidence.Set) []*Episode {
-	var episodes []*Episode
+func Of(set *evidence.Set) []*Episode { return Map(set, func(g *Episode) *Episode { return g }) }
+
+// Map returns what use makes of each group's episode. It calls use for several at once, and keeps none of them.
+func Map[T any](set *evidence.Set, use func(*Episode) T) []T {
 	groups := subjects.Split(set)
 	watched := sync.OnceValue(func() []Peer { return readPeers(groups[0].Watched) })
-	for _, group := range groups {
-		episode := narrow(group, readHistory(group.Evidence, group.BrokerChanges))
+	return parallel.Map(groups, func(group subjects.Group) T {
+		own := group.Evidence()
+		episode := narrow(group, own, readHistory(own, group.BrokerChanges))
 		episode.watched = watched
-		episodes = append(episodes, episode)
-	}
-	return episodes
+		return use(episode)
+	})
 }
 
 // history is what the whole evidence shows.
@@ -112,8 +115,7 @@ func readHistory(set *evidence.Set, brokerChanges []evidence.Event) history {
 }
 
 // narrow finds the incident, and measures everything within it.
-func narrow(group subjects.Group, h history) *Episode {
-	set := group.Evidence
+func narrow(group subjects.Group, set *evidence.Set, h history) *Episode {
 	found := incident.Find(h.Evidence)
 	window, worsening := found.Window().Value, found.Worsening(h.Trends)
 	excerpt := h.Log.Within(found.Scope(h.Settings))

@@ -207,6 +207,7 @@ func (m Meter) summed(tracks []*lag.Track) []lag.Point {
 
 func (m Meter) commitSteps(points []lag.Point) []batch {
 	var steps []batch
+	period := m.Settings.CommitPeriod()
 	still := 0 // still is the first sample at the present offset
 	for i := 1; i+1 < len(points); i++ {
 		before, step := points[i-1], points[i].Committed.Value-points[i-1].Committed.Value
@@ -215,7 +216,7 @@ func (m Meter) commitSteps(points []lag.Point) []batch {
 		}
 		// Quick commits add up between two samples, and so do quick batches between two commits on a timer.
 		alone := still < i-1 && points[i+1].Committed == points[i].Committed
-		outlastsTimer := before.At.Sub(points[still].At) > 2*m.Settings.CommitPeriod()
+		outlastsTimer := before.At.Sub(points[still].At) > 2*period
 		if step > 0 && alone && outlastsTimer && before.Lag.Value >= 2*step {
 			steps = append(steps, batch{records: step, quote: points[i].Quote()})
 		}

@@ -34,6 +34,9 @@ func upperQuartile(ages []time.Duration) time.Duration {
 
 // noteDips adds a phase for each sample, before the last, that was far behind for no surge of traffic.
 func (t *Track) noteDips() {
+	if len(t.Phases) == 0 && !slices.ContainsFunc(t.positions, func(p Point) bool { return p.Lag.Value > SmallLag }) {
+		return
+	}
 	ages, spacing := t.ages(), t.spacing()
 	ordinary, traffic := lists.Median(ages), t.ProduceRate(timespan.Span{}).Value
 	if len(ages) > fewestSteady {
@@ -69,12 +72,11 @@ func justMissesCommit(age, spacing time.Duration) bool {
 
 // endsOnRise reports whether the lag in time rose throughout, or ends well above its earlier level.
 func (t *Track) endsOnRise() bool {
-	ages := t.ages()
-	last := len(ages) - 1
-	if t.positions[last].Lag.Value <= SmallLag || ages[last] < ShortestStall {
+	last := len(t.positions) - 1
+	if t.positions[last].Lag.Value <= SmallLag || t.ageAt(last).Duration < ShortestStall {
 		return false
 	}
-	start := last
+	ages, start := t.ages(), last
 	for start > 0 && ages[start-1] < ages[start] {
 		start--
 	}

@@ -25,16 +25,16 @@ func findJumps(s *Series, consumers Consumers) []Jump {
 		return GroupIsEmpty(s.positions[i-1].Snapshot) && GroupIsEmpty(s.positions[i].Snapshot)
 	})
 	for k, i := range moves {
-		before, after := s.positions[i-1], s.positions[i]
+		before, after := &s.positions[i-1], &s.positions[i]
 		step := after.Committed.Value - before.Committed.Value
 		// Once only, as a group that is empty at every look may still work in between.
 		byNobody := consumers.Join && slices.Equal(unowned, []int{i}) &&
 			!consumers.Log.JoinedWithin(timespan.Of(before.At, after.At))
 		switch {
 		case step < -SmallLag, step > SmallLag && byNobody:
-			jumps = append(jumps, Jump{Before: before, After: after})
+			jumps = append(jumps, Jump{Before: *before, After: *after})
 		case s.leaps(moves, k):
-			jumps = append(jumps, Jump{Before: before, After: after, Inferred: true})
+			jumps = append(jumps, Jump{Before: *before, After: *after, Inferred: true})
 		}
 	}
 	return jumps
@@ -52,8 +52,8 @@ func (s *Series) leaps(moves []int, k int) bool {
 		return float64(b.Committed.Value-a.Committed.Value) / b.At.Sub(a.At).Seconds()
 	}
 	for other := k - neighbours; other <= k+neighbours; other++ {
-		sameOwner := s.positions[moves[other]].Row.Member == s.positions[moves[k]].Row.Member
-		farSlower := factor*pace(other) <= pace(k) && sameOwner && s.behindAt(moves[other])
+		farSlower := s.behindAt(moves[other]) && factor*pace(other) <= pace(k) &&
+			s.positions[moves[other]].Row.Member == s.positions[moves[k]].Row.Member
 		if other != k && !farSlower {
 			return false
 		}
@@ -67,7 +67,7 @@ func (s *Series) Loss() (Point, bool) {
 	lost := func(p Point) bool {
 		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value-p.Committed.Value > MarkerLag
 	}
-	for _, point := range slices.Backward(s.Points) {
+	for _, point := range slices.Backward(s.Detailed()) {
 		if lost(point) {
 			return point, true
 		}
@@ -89,7 +89,7 @@ func (s *Series) Overshoots() bool {
 
 // UntilLogStartPasses is how soon the start of the log will reach the committed offset, if it is seen to close in.
 func (s *Series) UntilLogStartPasses() evidence.Maybe[time.Duration] {
-	points := lists.Filter(s.positions, func(p Point) bool { return p.Detail().LogStart.Known })
+	points := lists.Filter(s.positions, func(p Point) bool { return s.hasDetail && p.Detail().LogStart.Known })
 	if len(points) < 2 {
 		return evidence.Maybe[time.Duration]{}
 	}

@@ -66,7 +66,8 @@ func (s *Series) wentUnseen(groupEnd time.Time) bool {
 	}
 	latest := s.Points[len(s.Points)-1]
 	lacksEnd := latest.Committed.Known && latest.At.Sub(s.Last.At) >= ShortestStall
-	return lacksEnd || groupEnd.Sub(s.Last.At) > max(LongestCommitInterval, 2*s.spacing())
+	unseen := groupEnd.Sub(s.Last.At)
+	return lacksEnd || unseen > LongestCommitInterval && unseen > 2*s.spacing()
 }
 
 // lastSampled is when any partition's lag was last known.

@@ -21,7 +21,7 @@ func (o Ownerless) Span() timespan.Span { return timespan.Of(o.First.At, o.Last.
 // Ownerless returns, for each partition, its latest run within a span that outlasts a rebalance while records wait.
 func (t *Trends) Ownerless(span timespan.Span) []Ownerless {
 	var all []Ownerless
-	for _, track := range t.Tracks {
+	for _, track := range t.TracksWhere(func(t *Track) bool { return t.everOwnerless }) {
 		var run, latest Ownerless
 		for _, p := range track.positions {
 			switch {

@@ -2,7 +2,6 @@ package lag
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // SnapshotsInOrder sorts snapshots by time.
@@ -24,35 +24,69 @@ func SnapshotsInOrder(set *evidence.Set) []*evidence.Snapshot {
 func Read(set *evidence.Set) (all []*Series, notes []string) {
 	snapshots := SnapshotsInOrder(set)
 	isStale, notes := staleStore(snapshots)
-	byPartition := map[evidence.Partition]*Series{}
-	for _, snapshot := range snapshots {
-		for _, row := range snapshot.Offsets {
-			ofGroup := snapshot.Group != "" || subjects.ConcernsGroup(row)
-			if ofGroup && byPartition[row.Partition] == nil {
-				byPartition[row.Partition] = &Series{Partition: row.Partition}
-			}
-		}
-	}
+	var partitions lists.Index[evidence.Partition]
+	numbered := emptySeries(snapshots, &partitions)
 	for _, snapshot := range snapshots {
 		ownerOnly := isStale(snapshot)
 		for i := range snapshot.Offsets {
-			if row := &snapshot.Offsets[i]; byPartition[row.Partition] != nil {
-				byPartition[row.Partition].add(snapshot, row, ownerOnly)
+			row := &snapshot.Offsets[i]
+			if number, _ := partitions.Of(row.Partition); numbered[number] != nil {
+				numbered[number].add(snapshot, row, ownerOnly)
 			}
 		}
 	}
-	all = slices.SortedFunc(maps.Values(byPartition), func(a, b *Series) int { return a.Compare(b.Partition) })
-	for _, s := range all {
-		s.finish(set.Topics)
-	}
+	all = lists.Filter(numbered, func(s *Series) bool { return s != nil })
+	slices.SortFunc(all, func(a, b *Series) int { return a.Compare(b.Partition) })
+	eachInParallel(all, func(s *Series) { s.finish(set.Topics) })
 	return all, notes
+}
+
+// emptySeries numbers the partitions, and makes room for their points. It leaves nil for one that is not the group's.
+func emptySeries(snapshots []*evidence.Snapshot, partitions *lists.Index[evidence.Partition]) []*Series {
+	var all []*Series
+	var rows []int
+	for _, snapshot := range snapshots {
+		for i := range snapshot.Offsets {
+			row := &snapshot.Offsets[i]
+			number, isNew := partitions.Of(row.Partition)
+			if isNew {
+				all, rows = append(all, nil), append(rows, 0)
+			}
+			rows[number]++
+			if all[number] == nil && (snapshot.Group != "" || subjects.ConcernsGroup(*row)) {
+				all[number] = &Series{Partition: row.Partition}
+			}
+		}
+	}
+	for number, s := range all {
+		if s != nil {
+			s.Points = make([]Point, 0, rows[number])
+		}
+	}
+	return all
+}
+
+// partitionsInBatch is enough work to be worth another core.
+const partitionsInBatch = 32
+
+// eachInParallel is for work on one partition that changes no other.
+func eachInParallel[T *Series | *Track](partitions []T, work func(T)) {
+	parallel.Batches(len(partitions), partitionsInBatch, func(from, to int) {
+		for _, partition := range partitions[from:to] {
+			work(partition)
+		}
+	})
 }
 
 func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnly bool) {
 	point := Point{snapshot.At, row.Committed, row.HighWatermark, row.Lag, snapshot, row}
-	point.At = point.At.Add(point.Detail().Delay)
-	if row.Member != "" || row.ClientID != "" {
+	if row.Detail != nil {
+		point.At, s.hasDetail = point.At.Add(row.Detail.Delay), true
+	}
+	if hasOwner(*row) {
 		s.addOwner(point)
+	} else {
+		s.everOwnerless = true
 	}
 	if s.Last.Row == nil { // a row without numbers can still be quoted
 		s.Last = Point{At: point.At, Snapshot: snapshot, Row: row}

@@ -41,6 +41,8 @@ type Series struct {
 	EndsUntimed bool
 
 	positions []Point // the points that give both offsets
+	// These spare most partitions a look at each of their rows, which lie far apart in memory.
+	hasDetail, everOwnerless bool
 }
 
 // Point is one sample of a partition.
@@ -100,6 +102,14 @@ func (p *Point) complete() {
 		p.HighWatermark = evidence.Known(p.Committed.Value + p.Lag.Value)
 	}
 	p.Lag.Value = max(p.Lag.Value, 0)
+}
+
+// Detailed returns the points, or none if no source knew more of the partition than its offsets.
+func (s *Series) Detailed() []Point {
+	if !s.hasDetail {
+		return nil
+	}
+	return s.Points
 }
 
 // Moved reports whether the committed offset ever changed.
@@ -175,7 +185,7 @@ func (s *Series) showsCommits() bool { return len(s.positions) >= 2 }
 
 // commitIndexes lists the points that show a new committed offset.
 func commitIndexes(points []Point) []int {
-	var moves []int
+	moves := make([]int, 0, len(points))
 	for i := 1; i < len(points); i++ {
 		if points[i].Committed != points[i-1].Committed {
 			moves = append(moves, i)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 const (
@@ -90,12 +92,17 @@ func commitHabitOf(offsets *Offsets, consumers Consumers) commitHabit {
 	default:
 		h.fallback.wait = 2 * LongestCommitInterval
 	}
+	type pace struct{ wait, spacing time.Duration }
+	paces := parallel.MapBatches(offsets.Series, partitionsInBatch, func(s *Series) evidence.Maybe[pace] {
+		own := s.commitWaits()
+		return evidence.Maybe[pace]{Value: pace{lists.Median(own), s.spacing()}, Known: len(own) > 0}
+	})
 	var waits []time.Duration
 	inEverySample := 0
-	for _, s := range offsets.Series {
-		if own := s.commitWaits(); len(own) > 0 {
-			waits = append(waits, lists.Median(own))
-			if lists.Median(own) < 3*s.spacing()/2 {
+	for _, own := range paces {
+		if own.Known {
+			waits = append(waits, own.Value.wait)
+			if own.Value.wait < 3*own.Value.spacing/2 {
 				inEverySample++
 			}
 		}
@@ -125,8 +132,8 @@ func (h commitHabit) limitFor(s *Series) stallLimit {
 // commitWaits is the time from each commit to the next, less any time in which
 // there was nothing to commit.
 func (s *Series) commitWaits() []time.Duration {
-	var waits []time.Duration
 	moves := commitIndexes(s.positions)
+	waits := make([]time.Duration, 0, len(moves))
 	for k := 1; k < len(moves); k++ {
 		from := moves[k-1]
 		for from+1 < moves[k] && s.positions[from+1].Lag.Value <= MarkerLag {

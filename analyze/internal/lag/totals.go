@@ -23,29 +23,26 @@ type Total struct {
 // sumLag adds up the partitions at each sampled time. A partition that is
 // missing from a sample counts with its last value, never as zero.
 func sumLag(all []*Series) []Total {
-	changes := map[time.Time]*Total{}
+	var times lists.Index[time.Time]
+	totals := []Total{} // at first, by how much each changed
 	for _, s := range all {
-		var before Point
-		for _, point := range s.Points {
+		var lag int64
+		var committed, end evidence.Maybe[int64]
+		for i := range s.Points {
+			point := &s.Points[i]
 			if !point.Lag.Known {
 				continue
 			}
-			if changes[point.At] == nil {
-				changes[point.At] = &Total{At: point.At}
+			number, isNew := times.Of(point.At)
+			if isNew {
+				totals = append(totals, Total{At: point.At})
 			}
-			change := changes[point.At]
-			change.Lag += point.Lag.Value - before.Lag.Value
-			change.Produced = advance(change.Produced, before.HighWatermark, point.HighWatermark)
-			change.Consumed = advance(change.Consumed, before.Committed, point.Committed)
-			before = Point{
-				Lag: point.Lag, Committed: cmp.Or(point.Committed, before.Committed),
-				HighWatermark: cmp.Or(point.HighWatermark, before.HighWatermark),
-			}
+			change := &totals[number]
+			change.Lag += point.Lag.Value - lag
+			change.Produced = advance(change.Produced, end, point.HighWatermark)
+			change.Consumed = advance(change.Consumed, committed, point.Committed)
+			lag, committed, end = point.Lag.Value, cmp.Or(point.Committed, committed), cmp.Or(point.HighWatermark, end)
 		}
-	}
-	totals := make([]Total, 0, len(changes))
-	for _, change := range changes {
-		totals = append(totals, *change)
 	}
 	slices.SortFunc(totals, func(a, b Total) int { return a.At.Compare(b.At) })
 	for i := 1; i < len(totals); i++ {

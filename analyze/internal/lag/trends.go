@@ -33,6 +33,7 @@ type Consumers struct {
 	// Join is false for users of assign(), who commit from an empty group all the time.
 	Join bool
 	// MidBatch reports whether a partition's owner was at work on one batch from one sample to another.
+	// It is called from several goroutines.
 	MidBatch func(s *Series, from, to Point) bool
 }
 
@@ -41,18 +42,19 @@ func Judge(offsets *Offsets, consumers Consumers) *Trends {
 	habit := commitHabitOf(offsets, consumers)
 	t := &Trends{Offsets: offsets, CommitCadence: habit.usual, CadenceSeen: habit.usual > 0 && !habit.everySample}
 	for _, s := range offsets.Series {
-		track := &Track{Series: s}
-		if s.showsCommits() {
-			track.followCommits(habit.limitFor(s))
+		t.Tracks = append(t.Tracks, &Track{Series: s})
+	}
+	eachInParallel(t.Tracks, func(track *Track) {
+		if track.showsCommits() {
+			track.followCommits(habit.limitFor(track.Series))
 		} else {
 			track.followLagAlone()
 		}
-		t.Tracks = append(t.Tracks, track)
-	}
+	})
 	poolByOwner(t.Tracks, habit, consumers.Log)
 	singleOutDeepBacklogs(t.Tracks)
 	end := lastSampled(offsets.Series)
-	for _, track := range t.Tracks {
+	eachInParallel(t.Tracks, func(track *Track) {
 		if track.showsCommits() && !t.CadenceSeen {
 			track.noteDips()
 			if track.Now == CaughtUp && track.endsOnRise() {
@@ -62,7 +64,7 @@ func Judge(offsets *Offsets, consumers Consumers) *Trends {
 		track.addHistory()
 		track.Jumps = findJumps(track.Series, consumers)
 		track.judgeLatest(end)
-	}
+	})
 	excusePlannedDelays(t.Tracks)
 	for _, s := range offsets.setAside {
 		t.Abandoned = append(t.Abandoned, &Track{Series: s})

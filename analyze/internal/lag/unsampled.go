@@ -13,25 +13,25 @@ import (
 func spreadProduced(all []*Series, totals []Total) {
 	type change struct{ perSecond, counted float64 }
 	changes := make([]change, len(totals))
-	index := make(map[time.Time]int, len(totals))
-	for i, total := range totals {
-		index[total.At] = i
-	}
 	for _, s := range all {
 		var before *Point
+		from, to := 0, -1 // the totals of that point, and of the next
 		for i := range s.Points {
 			point := &s.Points[i]
 			if !point.Lag.Known || !point.HighWatermark.Known {
 				continue
 			}
-			if before != nil && index[point.At] > index[before.At]+1 {
+			if to++; to == len(totals) || !totals[to].At.Equal(point.At) {
+				to, _ = slices.BinarySearchFunc(totals, point.At, func(t Total, at time.Time) int { return t.At.Compare(at) })
+			}
+			if before != nil && to > from+1 {
 				gained := float64(max(point.HighWatermark.Value-before.HighWatermark.Value, 0))
 				perSecond := gained / point.At.Sub(before.At).Seconds()
-				changes[index[before.At]].perSecond += perSecond
-				changes[index[point.At]].perSecond -= perSecond
-				changes[index[point.At]].counted += gained
+				changes[from].perSecond += perSecond
+				changes[to].perSecond -= perSecond
+				changes[to].counted += gained
 			}
-			before = point
+			before, from = point, to
 		}
 	}
 	var perSecond, uncounted float64

@@ -15,7 +15,9 @@ func Median[T cmp.Ordered](values []T) T {
 	if len(values) == 0 {
 		return none
 	}
-	return slices.Sorted(slices.Values(values))[len(values)/2]
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return sorted[len(sorted)/2]
 }
 
 // MedianOf is the median of the values that are known.
@@ -31,8 +33,13 @@ func MedianOf[T any](items []T, value func(T) evidence.Maybe[float64]) evidence.
 
 // Filter returns the items that pass, in a new slice.
 func Filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
+	// Often all pass, and are then copied in one step.
+	passed := 0
+	for passed < len(items) && keep(items[passed]) {
+		passed++
+	}
+	kept := append([]T(nil), items[:passed]...)
+	for _, item := range items[min(passed+1, len(items)):] {
 		if keep(item) {
 			kept = append(kept, item)
 		}

@@ -16,23 +16,23 @@ type Changes struct {
 	Evictions []*Eviction
 
 	window  timespan.Span
+	samples []Sample // within it
 	excerpt *clientlog.Excerpt
 }
 
 // During picks out what happened within an episode's window.
 func (m *Members) During(window timespan.Span, excerpt *clientlog.Excerpt) *Changes {
 	evictions := lists.Filter(m.AllEvictions, func(e *Eviction) bool { return window.Overlaps(e.Span()) })
-	return &Changes{Members: m, Evictions: evictions, window: window, excerpt: excerpt}
+	wider := window.Widen(timespan.ClockSkew, timespan.ClockSkew)
+	samples := lists.Filter(m.MemberSamples, func(s Sample) bool { return wider.Holds(s.At) })
+	return &Changes{Members: m, Evictions: evictions, window: window, samples: samples, excerpt: excerpt}
 }
 
 // Rebalances counts the distinct generations in the episode's logs.
 func (c *Changes) Rebalances() int { return CountRebalances(c.excerpt.Events) }
 
 // EpisodeMemberSamples returns the samples of the episode, or all if there is none.
-func (c *Changes) EpisodeMemberSamples() []Sample {
-	window := c.window.Widen(timespan.ClockSkew, timespan.ClockSkew)
-	return lists.Filter(c.MemberSamples, func(s Sample) bool { return window.Holds(s.At) })
-}
+func (c *Changes) EpisodeMemberSamples() []Sample { return c.samples }
 
 // RebalanceTime is how long, during the episode, partitions had no owner
 // because members were joining or had been evicted.

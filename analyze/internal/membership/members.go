@@ -18,16 +18,19 @@ type Members struct {
 	log       *clientlog.Log
 	trends    *lag.Trends
 	zooKeeper bool
+	rejoins   int
 }
 
 // Follow joins what tables, logs and offsets say about the members.
 func Follow(
 	samples []Sample, evictions []*Eviction, log *clientlog.Log, trends *lag.Trends, settings config.Settings,
 ) *Members {
-	return &Members{
+	m := &Members{
 		MemberSamples: samples, AllEvictions: evictions,
 		log: log, trends: trends, zooKeeper: settings.Protocol == evidence.ProtocolZooKeeper,
 	}
+	m.rejoins = m.countRejoins()
+	return m
 }
 
 // HadMembers reports whether anyone was ever seen in the group.
@@ -86,7 +89,9 @@ func (m *Members) UsualSize() int {
 
 // Rejoins counts, in the tables, the members that were replaced by new ones or
 // that lost all their partitions and came back. Scaling up or down is neither.
-func (m *Members) Rejoins() int {
+func (m *Members) Rejoins() int { return m.rejoins }
+
+func (m *Members) countRejoins() int {
 	if m.zooKeeper {
 		return 0 // its tools show threads in one sample and processes in another
 	}

@@ -62,25 +62,26 @@ func ReadSamples(set *evidence.Set) []Sample {
 		})
 	}
 	zooKeeper, kafka := hasMembers(true), hasMembers(false)
-	var samples []Sample
+	samples := make([]Sample, 0, len(snapshots))
+	size := 0 // of the group, as last seen
 	for _, snapshot := range snapshots {
 		// A live capture reads both stores; the one that the group does not use shows nobody.
 		unusedStore := zooKeeper != kafka && inZooKeeper(snapshot) != zooKeeper && lag.GroupIsEmpty(snapshot)
-		if sample, informative := sampleOf(snapshot); informative && !unusedStore {
-			samples = append(samples, sample)
+		if sample, informative := sampleOf(snapshot, size); informative && !unusedStore {
+			samples, size = append(samples, sample), len(sample.Members)
 		}
 	}
 	return samples
 }
 
-func sampleOf(s *evidence.Snapshot) (sample Sample, informative bool) {
+func sampleOf(s *evidence.Snapshot, expectedSize int) (sample Sample, informative bool) {
 	sample = Sample{State: s.State, Count: s.MemberCount, Members: s.Members}
 	sample.Quote = cite.Of(s.Origin, evidence.KindGroupTable)
 	if s.Exact() {
 		sample.At = s.At
 	}
 	if len(sample.Members) == 0 {
-		sample.Members = ownersIn(s)
+		sample.Members = ownersIn(s, expectedSize)
 	}
 	showsLife := len(sample.Members) > 0 || s.State == evidence.StateRebalancing
 	switch {
@@ -99,22 +100,24 @@ func sampleOf(s *evidence.Snapshot) (sample Sample, informative bool) {
 	return sample, informative || sample.Ownerless
 }
 
-func ownersIn(s *evidence.Snapshot) []evidence.Member {
-	var members []evidence.Member
-	index := map[string]int{}
-	for _, row := range s.Offsets {
+// ownersIn makes room for as many as are expected.
+func ownersIn(s *evidence.Snapshot, expected int) []evidence.Member {
+	members := make([]evidence.Member, 0, min(expected, len(s.Offsets)))
+	index := make(map[string]int, cap(members))
+	for i := range s.Offsets {
+		row := &s.Offsets[i]
 		id := cmp.Or(row.Member, row.ClientID)
 		if id == "" {
 			continue
 		}
-		if _, seen := index[id]; !seen {
-			index[id] = len(members)
+		at, seen := index[id]
+		if !seen {
+			at, index[id] = len(members), len(members)
 			members = append(members, evidence.Member{
 				ID: id, ClientID: row.ClientID, Address: row.Address, Line: row.Line, Text: row.Text,
 			})
 		}
-		member := &members[index[id]]
-		member.PartitionCount = evidence.Known(member.PartitionCount.Value + 1)
+		members[at].PartitionCount = evidence.Known(members[at].PartitionCount.Value + 1)
 	}
 	return members
 }

@@ -57,7 +57,8 @@ func standsApart(g *episode.Episode, behind, others []*lag.Track) bool {
 // evenTraffic reports whether the leader's partitions get about as many records as the busiest other, and so are not just hot.
 func (s leaderSplit) evenTraffic(g *episode.Episode) bool {
 	const hotFactor = 1.5
-	rate := func(t *lag.Track) float64 { return t.ProduceRate(g.Worsening()).Value }
+	worsening := g.Worsening()
+	rate := func(t *lag.Track) float64 { return t.ProduceRate(worsening).Value }
 	return rate(lists.Most(s.led, rate)) <= hotFactor*rate(lists.Most(s.others, rate))
 }
 

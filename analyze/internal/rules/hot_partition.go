@@ -47,7 +47,8 @@ const (
 // detectHotPartition goes by rates. Offsets alone count all that was ever written, which differs as
 // much between an old partition and one that was added later.
 func detectHotPartition(g *episode.Episode) Result {
-	rate := func(t *lag.Track) float64 { return t.ProduceRate(g.Worsening()).Value }
+	worsening := g.Worsening()
+	rate := func(t *lag.Track) float64 { return t.ProduceRate(worsening).Value }
 	usual := usualByTopic(g.Tracks, rate)
 	written := lists.Filter(g.Lagging, func(t *lag.Track) bool { return usual[t.Topic].Known && rate(t) > 0 })
 	hot := lists.Filter(written, func(t *lag.Track) bool { return rate(t) >= skew*usual[t.Topic].Value })

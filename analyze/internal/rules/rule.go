@@ -6,6 +6,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -65,11 +66,13 @@ func register(rule Rule) struct{} { //nolint:unparam // see above
 }
 
 // All lists the rules, those that can explain the most first. That breaks ties which the evidence does not.
-func All() []*Rule {
+func All() []*Rule { return slices.Clone(inOrder()) }
+
+var inOrder = sync.OnceValue(func() []*Rule {
 	return slices.SortedStableFunc(slices.Values(registered), func(a, b *Rule) int {
 		return cmp.Or(cmp.Compare(a.Nature, b.Nature), len(consequences(b.Brings))-len(consequences(a.Brings)))
 	})
-}
+})
 
 // Explanations describes every cause, the two that are verdicts only included.
 func Explanations() []diagnosis.Explanation {

@@ -8,7 +8,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
-	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
 )
@@ -25,7 +24,11 @@ type consumerThreads struct {
 	consumers []*clientlog.Consumer
 	found     map[threadKey]*Thread
 	rejected  map[threadKey]bool
-	families  map[string]bool
+	families  map[family]bool
+
+	readings          readings
+	withoutNumbers    func(name string) string
+	namedForOtherWork func(name string) bool
 }
 
 // identifyThreads finds the consumers' threads. A plain consumer has no Kafka
@@ -33,7 +36,9 @@ type consumerThreads struct {
 func identifyThreads(dumps []evidence.ThreadDump, log *clientlog.Log) *consumerThreads {
 	c := &consumerThreads{
 		dumps: lists.Pointers(dumps), jvms: subjects.JVMs(dumps, log), consumers: log.Consumers,
-		found: map[threadKey]*Thread{}, rejected: map[threadKey]bool{}, families: map[string]bool{},
+		found: map[threadKey]*Thread{}, rejected: map[threadKey]bool{}, families: map[family]bool{},
+		readings: readings{}, namedForOtherWork: remembering(clientlog.NamedForOtherWork),
+		withoutNumbers: remembering(func(name string) string { return digits.ReplaceAllString(name, "#") }),
 	}
 	c.addWhere(c.showsItself)
 	c.addWhere(c.isSibling)
@@ -63,11 +68,11 @@ func (c *consumerThreads) addWhere(test func(*evidence.ThreadDump, *evidence.Thr
 			if c.found[key] != nil || c.rejected[key] || len(thread.Frames) == 0 {
 				continue
 			}
-			if _, background := clients.DoingOf(thread.Frames); background || strings.HasPrefix(thread.Name, evidence.HeartbeatThread) {
+			if c.readings.of(dump, thread).background || strings.HasPrefix(thread.Name, evidence.HeartbeatThread) {
 				c.rejected[key] = true
 			} else if test(dump, thread) {
 				c.found[key] = c.newThread(dump, thread)
-				c.families[family(dump, thread)] = true
+				c.families[c.familyOf(dump, thread)] = true
 			}
 		}
 	}
@@ -88,15 +93,14 @@ func (c *consumerThreads) newThread(dump *evidence.ThreadDump, thread *evidence.
 
 // showsItself reports whether a Kafka frame or a log line shows the thread to be a consumer's.
 func (c *consumerThreads) showsItself(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
-	doing, _ := clients.DoingOf(thread.Frames)
+	read := c.readings.of(dump, thread)
 	// Outside the JVM, the thread that logs a join may be the client's own.
-	logged := len(c.consumersOn(dump, thread.Name)) > 0 &&
-		(runtimeOf(dump) == runtimes.JVM || slices.ContainsFunc(thread.Frames, runtimeOf(dump).IsApplication))
-	return doing != "" || logged
+	logged := len(c.consumersOn(dump, thread.Name)) > 0 && (runtimeOf(dump) == runtimes.JVM || read.hasOwn)
+	return read.doing != "" || logged
 }
 
 func (c *consumerThreads) isSibling(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
-	return len(c.families) > 0 && slices.ContainsFunc(thread.Frames, runtimeOf(dump).IsApplication) && c.families[family(dump, thread)]
+	return len(c.families) > 0 && c.readings.of(dump, thread).hasOwn && c.families[c.familyOf(dump, thread)]
 }
 
 // runsScript takes, outside the JVM, a thread that is named as a script's main one or has a handler's frames.
@@ -146,12 +150,8 @@ var (
 )
 
 // family is what the threads of one pool share: their name but for its numbers, and the bottom of their stack.
-func family(dump *evidence.ThreadDump, thread *evidence.Thread) string {
-	name := digits.ReplaceAllString(thread.Name, "#")
-	for _, frame := range slices.Backward(thread.Frames) {
-		if runtimeOf(dump).IsApplication(frame) {
-			return name + " " + frame.Method
-		}
-	}
-	return name
+type family struct{ name, outermost string }
+
+func (c *consumerThreads) familyOf(dump *evidence.ThreadDump, thread *evidence.Thread) family {
+	return family{c.withoutNumbers(thread.Name), c.readings.of(dump, thread).outermost}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
@@ -36,26 +35,26 @@ func isMidCall(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 
 // workersIn returns the indexes of a dump's workers.
 func (c *consumerThreads) workersIn(dump *evidence.ThreadDump) []int {
-	runtime, pollerTypes, sizes := runtimeOf(dump), map[string]bool{}, map[string]int{}
+	runtime, pollerTypes, sizes := runtimeOf(dump), map[string]bool{}, map[family]int{}
 	var candidates []int
 	hasPoller := false
 	for i, thread := range lists.Pointers(dump.Threads) {
-		switch {
+		switch read := c.readings.of(dump, thread); {
 		case c.threadAt(dump, i) != nil:
 			hasPoller = true
 			for _, frame := range lists.Filter(thread.Frames, runtime.IsApplication) {
 				pollerTypes[typeOf(frame)] = true
 			}
-		case !slices.ContainsFunc(thread.Frames, runtime.IsApplication), !isMidCall(dump, thread):
-		case !runtime.ServesOthers(thread.Frames) && !clientlog.NamedForOtherWork(thread.Name):
+		case !read.hasOwn, read.servesOthers, c.namedForOtherWork(thread.Name):
+		case isMidCall(dump, thread):
 			candidates = append(candidates, i)
-			sizes[family(dump, thread)] += 1 + thread.Others
+			sizes[c.familyOf(dump, thread)] += 1 + thread.Others
 		}
 	}
 	return lists.Filter(candidates, func(i int) bool {
 		s := stackOf(dump, i)
 		startedByPoller := runtime == runtimes.JVM && pollerTypes[typeOf(s.Own[len(s.Own)-1])]
-		inPool := sizes[family(dump, s.Thread)] > 1
+		inPool := sizes[c.familyOf(dump, s.Thread)] > 1
 		return hasPoller && (startedByPoller || inPool || workerLike.MatchString(s.Name) || s.runsHandler())
 	})
 }

@@ -5,7 +5,6 @@
 package subjects
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -16,7 +15,7 @@ import (
 // Group is one consumer group's share of the evidence.
 type Group struct {
 	Name     string
-	Evidence *evidence.Set
+	Evidence Share
 	// Notes say which ties are merely supposed, and what was left out.
 	Notes []string
 	// Supposed are the workloads that nothing proves to be the group's.
@@ -28,8 +27,11 @@ type Group struct {
 	// BrokerChanges are the controller's lines on brokers that went or came.
 	BrokerChanges []evidence.Event
 	// Watched holds the share of every group whose offsets were read, asked for or not, by name.
-	Watched map[string]*evidence.Set
+	Watched map[string]Share
 }
+
+// Share copies a group's snapshots out when it is called, so that those of a whole cluster are never held twice.
+type Share func() *evidence.Set
 
 // Split gives each group the evidence about it that lies within --since and --until. There is always at least one.
 func Split(set *evidence.Set) []Group {
@@ -39,14 +41,17 @@ func Split(set *evidence.Set) []Group {
 
 	var groups []Group
 	names, passedOver := shares.worthExplaining()
-	watched := maps.Clone(shares.shares)
-	maps.DeleteFunc(watched, func(name string, share *evidence.Set) bool { return name == "" || len(share.Snapshots) == 0 })
+	watched := map[string]Share{}
+	for name := range shares.snapshots {
+		if name != "" {
+			watched[name] = shares.whole(name)
+		}
+	}
 	leftOut := slices.Concat(shares.othersErrors(), shares.unusedReadings(), passedOverNote(passedOver))
 	for _, name := range names {
-		own := shares.of(name)
-		hasTables := len(own.Snapshots)+len(own.Totals) > 0
+		hasTables := len(shares.snapshots[name])+len(shares.of(name).Totals) > 0
 		groups = append(groups, Group{
-			Name: name, Evidence: own, Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
+			Name: name, Evidence: shares.whole(name), Others: shares.others, Leftover: name == "" && len(names) > 1 && !hasTables,
 			BrokerChanges: shares.brokerChanges, Watched: watched, Supposed: shares.supposedWorkloads(name),
 			Notes: slices.Concat(shares.suppositions(name), shares.mixedLogs(name), shares.workloadNotes(name), leftOut),
 		})
@@ -58,9 +63,11 @@ func Split(set *evidence.Set) []Group {
 type sharer struct {
 	*ties
 	set    *evidence.Set
-	common evidence.Set // what every share starts with
-	shares map[string]*evidence.Set
-	others []evidence.Event
+	common evidence.Set             // what every share starts with
+	shares map[string]*evidence.Set // without their snapshots
+	// snapshots holds those of each group, which stay in the set.
+	snapshots map[string][]*evidence.Snapshot
+	others    []evidence.Event
 	// brokerChanges are no one group's.
 	brokerChanges []evidence.Event
 	// leftOut holds the files whose readings went to no group.
@@ -70,7 +77,10 @@ type sharer struct {
 }
 
 func newSharer(set *evidence.Set, t *ties) *sharer {
-	s := &sharer{ties: t, set: set, common: *set, shares: map[string]*evidence.Set{}, seenItself: map[string]bool{}}
+	s := &sharer{
+		ties: t, set: set, common: *set,
+		shares: map[string]*evidence.Set{}, snapshots: map[string][]*evidence.Snapshot{}, seenItself: map[string]bool{},
+	}
 	for _, kind := range evidence.Kinds {
 		if kind.About != evidence.AboutCluster {
 			kind.In(&s.common).Keep(func(int) bool { return false })
@@ -86,6 +96,18 @@ func (s *sharer) of(group string) *evidence.Set {
 	return s.shares[group]
 }
 
+func (s *sharer) whole(group string) Share {
+	rest, snapshots := s.of(group), s.snapshots[group]
+	return func() *evidence.Set {
+		own := *rest
+		own.Snapshots = make([]evidence.Snapshot, len(snapshots))
+		for i, snapshot := range snapshots {
+			own.Snapshots[i] = *snapshot
+		}
+		return &own
+	}
+}
+
 func (s *sharer) shareOut() {
 	for _, kind := range evidence.Kinds {
 		all, groupsOf := kind.In(s.set), s.recipients(kind)
@@ -94,7 +116,11 @@ func (s *sharer) shareOut() {
 				continue
 			}
 			for _, group := range groupsOf(i) {
-				kind.In(s.of(group)).Append(all, i)
+				if kind.Name == "Snapshots" {
+					s.snapshots[group] = append(s.snapshots[group], &s.set.Snapshots[i])
+				} else {
+					kind.In(s.of(group)).Append(all, i)
+				}
 			}
 		}
 	}

@@ -36,6 +36,13 @@ type roster struct {
 	marks
 	hosts     set // addresses where they have no name
 	addresses set
+
+	rows lists.Index[rowNames] // that were read
+}
+
+type rowNames struct {
+	evidence.Partition
+	member, clientID, address string
 }
 
 type processKey struct {
@@ -152,9 +159,12 @@ func (r *roster) addSnapshot(snapshot *evidence.Snapshot, hosts map[string]strin
 		r.hosts.add(cmp.Or(hosts[address], address))
 		r.addresses.add(address)
 	}
-	for _, row := range lists.Pointers(snapshot.Offsets) {
-		r.topics.add(row.Topic)
-		add(row.Member, row.ClientID, row.Address)
+	for i := range snapshot.Offsets {
+		row := &snapshot.Offsets[i]
+		if _, isNew := r.rows.Of(rowNames{row.Partition, row.Member, row.ClientID, row.Address}); isNew {
+			r.topics.add(row.Topic)
+			add(row.Member, row.ClientID, row.Address)
+		}
 	}
 	for _, member := range lists.Pointers(snapshot.Members) {
 		add(member.ID, member.ClientID, member.Address)
