@@ -88,7 +88,9 @@ func load(ctx context.Context, status *progress, options ingest.Options, paths [
 	if err != nil {
 		return ingest.Evidence{}, err
 	}
-	return status.parse(collected), nil
+	observed := status.parse(collected)
+	spareMemory()
+	return observed, nil
 }
 
 // printVerdict does not warn twice in one place: the verdict ends with the warnings.
