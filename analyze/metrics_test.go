@@ -336,6 +336,34 @@ func TestAnAddressTellsTwoNamespacesPodsApart(t *testing.T) {
 	}
 }
 
+func TestMetricsOfProcessesInNoPodAndOfPodsKnownByAddress(t *testing.T) {
+	collects := func(labels string) string {
+		return series("jvm_gc_pause_seconds_sum", labels, counts(troubleAt, 0, 0.6))
+	}
+	consumes := series("kafka_consumer_last_poll_seconds_ago", "'job':'apps','instance':'vm-1:8080','client_id':'consumer-orders-1'", level(0))
+	podAt := func(address string) string {
+		return collects("'pod':'api-0'") + collects("'pod':'db-0'") + series("kube_pod_info", "'pod':'api-0','pod_ip':'"+address+"'", level(1))
+	}
+	tables := at(func(second int) []row {
+		return []row{{1000 + int(counts(troubleAt, 20, 8)(second)), 1002 + 20*second, 0}}
+	},
+		0, 300, 600, 900, 1200, 1500, 1800, 2100, 2400)
+	for name, c := range map[string]struct {
+		lag, metrics string
+		isOwn        bool
+	}{
+		"the consumer's process":      {lagCurve(8, ""), consumes + collects("'job':'apps','instance':'vm-1:8080'"), true},
+		"another on its host":         {lagCurve(8, ""), consumes + collects("'job':'apps','instance':'vm-1:9090'"), false},
+		"a pod at a member's address": {tables, podAt("192.0.2.10"), true},
+		"a pod at another":            {tables, podAt("192.0.2.99"), false},
+	} {
+		got := diagnosed(files{"lag.txt": c.lag, "metrics.json": c.metrics}.load(t))
+		if (got.Verdict.Cause == diagnosis.GCPause) != c.isOwn || strings.Contains(got.Verdict.Summary, "assumed") {
+			t.Errorf("%s: got %s: %s", name, outline(got), got.Verdict.Summary)
+		}
+	}
+}
+
 func TestAnAssumedTieIsInTheVerdict(t *testing.T) {
 	got := diagnosedWith(t, lagCurve(8, ""), ownPod.gauge("jvm_gc_pause_seconds_sum", "", counts(troubleAt, 0, 0.6)))
 	if got.Verdict.Cause != diagnosis.GCPause || !strings.Contains(got.Verdict.Summary, "assumed that the pods of orders run this group") {

@@ -33,6 +33,9 @@ func (s *Spool) Size() int64 { return s.size }
 
 func (s *Spool) Write(p []byte) (n int, err error) {
 	if s.file == nil && s.size+int64(len(p)) <= inMemory {
+		if len(s.memory) > inMemory/16 {
+			s.memory = slices.Grow(s.memory, inMemory-len(s.memory)) // append's small steps would leave five times as much garbage
+		}
 		s.memory, s.size = append(s.memory, p...), s.size+int64(len(p))
 		return len(p), nil
 	}

@@ -149,8 +149,6 @@ func rowOf(metric string) knownSeries {
 
 func quantityOf(metric string) quantity { return rowOf(metric).quantity }
 
-func (q quantity) isOfGroup() bool { return q >= lag && q <= state }
-
 func (q quantity) isOfPartition() bool { return q >= highWatermark && q <= leader }
 
 // isBesideLag reports whether a series is about the processes or the brokers, and no offset.
