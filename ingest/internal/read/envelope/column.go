@@ -16,7 +16,7 @@ func (e *Export) sampleHas(among []name) bool {
 func (e *Export) sampleOf(field name) string {
 	var text strings.Builder
 	for _, r := range e.sample {
-		text.WriteString(fieldsOf(r)[field].text + "\n")
+		text.WriteString(fieldsOf(r).get(field) + "\n")
 	}
 	return text.String()
 }
@@ -61,7 +61,7 @@ func (e *Export) hasTwoTexts(r row) bool {
 	f := fieldsOf(r)
 	first := f.first(e.message)
 	return slices.ContainsFunc(e.message, func(n name) bool {
-		other := strings.TrimSpace(f[n].text)
+		other := strings.TrimSpace(f.get(n))
 		return other != "" && other != first
 	})
 }
@@ -72,7 +72,7 @@ func (e *Export) chooseByContent(columns []string) bool {
 	var holding []name
 	for _, column := range columns[:min(len(columns), mostColumns)] {
 		n := columnName(column)
-		hasWords := func(r row) bool { return strings.Count(fieldsOf(r)[n].text, " ") > 2 }
+		hasWords := func(r row) bool { return strings.Count(fieldsOf(r).get(n), " ") > 2 }
 		if !slices.Contains(timeFields, n) && slices.ContainsFunc(e.sample[:min(len(e.sample), 10)], hasWords) &&
 			logs.Detect(e.sampleOf(n)) {
 			holding = append(holding, n)
@@ -92,6 +92,5 @@ func (e *Export) chooseByContent(columns []string) bool {
 
 // isSurelyALog spares lag histories, which Grafana, Datadog and Splunk export too.
 func (e *Export) isSurelyALog() bool {
-	_, isHit := e.sample[0].fields["_source"]
-	return isHit
+	return e.sample[0].fields.get("_source").kind != 0
 }

@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -30,22 +31,16 @@ func detectCSV(e *Export, head string) bool {
 }
 
 func csvDecoder(separator rune) decoder {
-	return func(source *window, notes *notes, take func(row) error) error {
+	return func(source *window, values *builder, notes *notes, take func(row) error) error {
 		firstLine := source.line
-		reader := csv.NewReader(source)
+		reader := csv.NewReader(bufio.NewReaderSize(source, 2*largestRead))
 		reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, true, -1
 		header, err := reader.Read()
 		if err != nil {
 			return err
 		}
-		columnOf := map[name]int{}
-		for i, column := range header {
-			columnOf[columnName(column)] = i
-		}
-		lineOf := func(field name) int {
-			line, _ := reader.FieldPos(columnOf[field])
-			return firstLine + line - 1
-		}
+		reader.ReuseRecord = true
+		t := newTable(header)
 		for {
 			record, err := reader.Read()
 			if errors.Is(err, io.EOF) {
@@ -54,13 +49,17 @@ func csvDecoder(separator rune) decoder {
 				return err
 			}
 			source.use(reader.InputOffset())
+			line, _ := reader.FieldPos(0)
 			switch {
-			case isPadding(strings.Join(record, "")), slices.Equal(record, header):
+			case !slices.ContainsFunc(record, func(cell string) bool { return !isPadding(cell) }), slices.Equal(record, header):
 			case len(record) < len(header) || strings.TrimSpace(strings.Join(record[len(header):], "")) != "":
-				line, _ := reader.FieldPos(0)
 				notes.misfits.add(firstLine + line - 1)
 			default:
-				if err := take(row{fields: byColumn(header, record), lineOf: lineOf, spread: true}); err != nil {
+				next := row{fields: t.byColumn(record, values), line: firstLine + line - 1, spread: true}
+				if last, _ := reader.FieldPos(len(header) - 1); last > line {
+					next.linesBefore = t.linesBefore(slices.Clone(record))
+				}
+				if err := take(next); err != nil {
 					return err
 				}
 			}
@@ -68,17 +67,39 @@ func csvDecoder(separator rune) decoder {
 	}
 }
 
-func byColumn(header, record []string) object {
-	const missing = "-" // as Kibana writes it
-	values := make(object, len(header))
+// table is what a header says of all rows.
+type table struct {
+	header   []string
+	wraps    []bool // the column may hold an object
+	columnOf map[name]int
+	cells    object
+}
+
+func newTable(header []string) *table {
+	t := &table{header: header, columnOf: map[name]int{}}
 	for i, column := range header {
-		if record[i] == missing {
-			continue
-		}
-		values[column] = record[i]
-		if strings.Contains(record[i], "{") && slices.Contains(wrappers, nameOf(column)) {
-			values[column], _ = objectIn(record[i])
+		t.columnOf[columnName(column)] = i
+		t.wraps = append(t.wraps, slices.Contains(wrappers, nameOf(column)))
+	}
+	return t
+}
+
+func (t *table) byColumn(record []string, values *builder) object {
+	const missing = "-" // as Kibana writes it
+	t.cells = t.cells[:0]
+	for i, column := range t.header {
+		switch {
+		case record[i] == missing:
+		case t.wraps[i] && strings.Contains(record[i], "{"):
+			inner, _ := values.objectIn(record[i])
+			t.cells = append(t.cells, value{key: column, kind: anObject, inner: inner})
+		default:
+			t.cells = append(t.cells, textValue(column, record[i]))
 		}
 	}
-	return values
+	return values.keep(t.cells)
+}
+
+func (t *table) linesBefore(record []string) func(name) int {
+	return func(field name) int { return strings.Count(strings.Join(record[:t.columnOf[field]], ""), "\n") }
 }

@@ -35,16 +35,25 @@ type Export struct {
 type row struct {
 	fields object
 	labels object // that it shares with the rows around it
-	// lineOf says on which line of the file a field is. It is valid until the next row.
-	lineOf func(field name) int
+	line   int    // of the file, on which it starts
+	// linesBefore counts its lines before a field. It is nil for a row on one line.
+	linesBefore func(field name) int
 	// spread says that line breaks in a field are line breaks of the file.
 	spread bool
 	// stray is a line between the rows that is not one.
 	stray string
 }
 
+// lineOf says on which line of the file a field is.
+func (r *row) lineOf(field name) int {
+	if r.linesBefore == nil {
+		return r.line
+	}
+	return r.line + r.linesBefore(field)
+}
+
 // decoder passes each row of a source to take, and notes what the file says about itself.
-type decoder func(source *window, notes *notes, take func(row) error) error
+type decoder func(source *window, values *builder, notes *notes, take func(row) error) error
 
 const (
 	titleLines = 3
@@ -86,7 +95,7 @@ var errEnough = errors.New("enough rows")
 func (e *Export) trial(decode decoder, head string) bool {
 	e.decode, e.sample = decode, nil
 	// The head ends anywhere, so an error says nothing.
-	_ = decode(newWindow(strings.NewReader(head), 1), &notes{}, func(r row) error {
+	_ = decode(newWindow(strings.NewReader(head), 1), &builder{}, &notes{}, func(r row) error {
 		if r.fields != nil {
 			e.sample = append(e.sample, r)
 		}
@@ -107,7 +116,7 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 		return nil, nil, err
 	}
 	lines, sink := io.Pipe()
-	out := bufio.NewWriterSize(sink, 64<<10)
+	out := bufio.NewWriterSize(sink, 256<<10)
 	r := newReading(e, out)
 	done := make(chan struct{})
 	go func() {
@@ -120,6 +129,6 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	reduced.PlaceIn(r.batch.places)
+	reduced.PlaceIn(r.batch.printer.places)
 	return reduced, r.warnings(), nil
 }

@@ -2,11 +2,14 @@ package envelope_test
 
 import (
 	"archive/zip"
+	"bufio"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -271,6 +274,38 @@ func TestAnEntryWithoutEndIsRefused(t *testing.T) {
 		_, _, err := envelope.Detect(head, envelope.Options{}).Reduce(endless)
 		contains(t, fmt.Sprint(err), "over the limit of 8.0 MB for one entry")
 	}
+}
+
+func TestALargeReplyOnOneLineIsNotHeld(t *testing.T) {
+	const hits, start = 100_000, `{"hits":{"hits":[`
+	reply, sink := io.Pipe()
+	var grown uint64
+	hit := func(i int) string {
+		return `{"_source":{"@timestamp":` + strconv.Itoa(1773478800000-i) + `,"pod":{"name":"a-0"},"message":"INFO served"}},`
+	}
+	go func() {
+		out, before := bufio.NewWriter(sink), liveHeap()
+		_, _ = out.WriteString(start) // Flush tells of any error
+		for i := range hits {
+			_, _ = out.WriteString(hit(i))
+		}
+		grown = max(liveHeap(), before) - before
+		_, _ = out.WriteString(strings.TrimSuffix(hit(hits), ",") + "]}}")
+		sink.CloseWithError(out.Flush())
+	}()
+	reduced, warned, err := envelope.Detect(start+hit(0), envelope.Options{}).Reduce(reply)
+	must(t, err)
+	expect(t, "lines and warnings", fmt.Sprint(reduced.Totals.Lines, warned), "100001 []")
+	if grown > 25e6 { // two runs; the hits' values alone would take 40 MB
+		t.Errorf("%d bytes are held", grown)
+	}
+}
+
+func liveHeap() uint64 {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return memory.HeapAlloc
 }
 
 func TestDamageNeverLeadsOutsideTheFile(t *testing.T) {

@@ -1,14 +1,9 @@
 package envelope
 
 import (
-	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// object is a JSON object, or a table's row by its columns. Shippers choose the fields, so no struct can.
-type object = map[string]any
 
 // name is a field's name without letter case and punctuation, so that "Pod Name", "pod_name", "podName"
 // and {"pod": {"name": …}} are one.
@@ -57,50 +52,134 @@ func appendKey(path []byte, key string) []byte {
 // columnName is the name of a field that is written with dots.
 func columnName(key string) name { return name(appendKey(nil, key)) }
 
-// fields are the values of a row by name.
-type fields map[name]field
+// fields are the values of a row by name. The rows of an export have the same few keys, so each is worked out once.
+type fields struct {
+	byName map[name]*field
+	top    key
+	keys   int
+	// byHash has a field for each hash that any has, which spares most look-ups in byName.
+	byHash [256]*field
+
+	row   int // counts up, which empties all fields at once
+	count int // of the fields that this row has
+}
 
 type field struct {
-	text  string
-	depth int
+	name       name
+	text       string
+	depth, row int
+	from       *key
+}
+
+// key is a key at some depth of an object.
+type key struct {
+	text    string
+	field   *field
+	path    name // that its members' names start with
+	inner   map[string]*key
+	inOrder []*key // as the last object had them
+}
+
+func (n name) hash() byte {
+	if n == "" {
+		return 0
+	}
+	return byte(len(n))*37 + n[0]*7 + n[len(n)-1]
+}
+
+func (f *fields) keyIn(outer *key, text string) *key {
+	if known := outer.inner[text]; known != nil {
+		return known
+	}
+	if f.byName == nil {
+		f.byName = map[name]*field{}
+	}
+	if outer.inner == nil {
+		outer.inner = map[string]*key{}
+	}
+	full := name(appendKey([]byte(outer.path), text))
+	if f.byName[full] == nil {
+		f.byName[full] = &field{name: full, row: -1}
+		f.byHash[full.hash()] = f.byName[full]
+	}
+	k := &key{text: strings.Clone(text), field: f.byName[full]}
+	if !slices.Contains(wrappers, full) {
+		k.path = full
+	}
+	outer.inner[k.text] = k
+	f.keys++
+	return k
 }
 
 // add takes in an object's values. Of two with one name, the less deeply wrapped stays.
-func (f fields) add(from object, path []byte, depth int) {
-	for key, value := range from {
-		full := appendKey(path, key)
-		if inner, isObject := value.(object); isObject {
-			if slices.Contains(wrappers, name(full)) {
-				full = full[:0]
-			}
-			f.add(inner, full, depth+1)
-		} else if text, ok := textOf(value); ok {
-			old, taken := f[name(full)]
-			if !taken || depth < old.depth || depth == old.depth && text > old.text {
-				f[name(full)] = field{text, depth}
-			}
+func (f *fields) add(from object, depth int) { f.addUnder(&f.top, from, depth) }
+
+func (f *fields) addUnder(outer *key, from object, depth int) {
+	for i := range from {
+		member := &from[i]
+		if i == len(outer.inOrder) || outer.inOrder[i].text != member.key {
+			outer.inOrder = append(outer.inOrder[:i], f.keyIn(outer, member.key))
+		}
+		k := outer.inOrder[i]
+		if member.kind == anObject {
+			f.addUnder(k, member.inner, depth+1)
+			continue
+		}
+		text, ok := member.asText()
+		switch old := k.field; {
+		case !ok:
+		case old.row != f.row:
+			f.count++
+			fallthrough
+		case depth < old.depth, depth == old.depth && (old.from == k || text > old.text):
+			old.text, old.depth, old.row, old.from = text, depth, f.row, k
 		}
 	}
 }
 
-func (f fields) fill(r row) {
-	const belowAll = 100
-	clear(f)
-	var path [128]byte
-	f.add(r.fields, path[:0], 0)
-	f.add(r.labels, path[:0], belowAll)
+func (f *fields) clear() {
+	const mostKeys = 10_000 // some applications put ids in their keys
+	if f.row, f.count = f.row+1, 0; f.keys > mostKeys {
+		*f = fields{}
+	}
 }
 
-func fieldsOf(r row) fields {
-	f := fields{}
-	f.fill(r)
+func (f *fields) fill(r *row) {
+	const belowAll = 100
+	f.clear()
+	f.add(r.fields, 0)
+	f.add(r.labels, belowAll)
+}
+
+func fieldsOf(r row) *fields {
+	f := &fields{}
+	f.fill(&r)
 	return f
 }
 
+func (f *fields) lookUp(n name) (text string, has bool) {
+	found := f.byHash[n.hash()]
+	if found != nil && found.name != n {
+		found = f.byName[n]
+	}
+	if found == nil || found.row != f.row {
+		return "", false
+	}
+	return found.text, true
+}
+
+func (f *fields) get(n name) string {
+	text, _ := f.lookUp(n)
+	return text
+}
+
 // first is the first value under one of the names. OTLP writes an unknown time as 0.
-func (f fields) first(among []name) string {
+func (f *fields) first(among []name) string {
 	for _, n := range among {
-		if text := strings.TrimSpace(f[n].text); text != "" && text != "0" {
+		if f.byHash[n.hash()] == nil {
+			continue
+		}
+		if text := strings.TrimSpace(f.get(n)); text != "" && text != "0" {
 			return text
 		}
 	}
@@ -108,106 +187,13 @@ func (f fields) first(among []name) string {
 }
 
 // text returns the field that holds the entry's text, which is empty for a log's blank line.
-func (f fields) text(among []name) (from name, found bool) {
+func (f *fields) text(among []name) (from name, found bool) {
 	for _, n := range among {
-		if value, has := f[n]; value.text != "" {
+		if text, has := f.lookUp(n); text != "" {
 			return n, true
 		} else if has && !found {
 			from, found = n, true
 		}
 	}
 	return from, found
-}
-
-// textOf reads a value. Elasticsearch's "fields" and Splunk give theirs as lists.
-func textOf(value any) (string, bool) {
-	switch v := value.(type) {
-	case string:
-		return v, true
-	case json.Number:
-		return v.String(), true
-	case bool:
-		return strconv.FormatBool(v), true
-	case []any:
-		var lines []string
-		for _, element := range v {
-			if text, ok := textOf(element); ok {
-				lines = append(lines, text)
-			}
-		}
-		return strings.Join(lines, "\n"), lines != nil
-	}
-	return "", false
-}
-
-func isNumber(value any) bool {
-	text, _ := textOf(value)
-	return text != "" && strings.Trim(text, "0123456789") == ""
-}
-
-// plain undoes the ways in which OTLP and CloudWatch spell an object: as a list of
-// {"key": …, "value": …} or {"field": …, "value": …}, and with each value under the name of its type.
-func plain(value any) any {
-	switch v := value.(type) {
-	case object:
-		for key, inner := range v {
-			if len(v) == 1 && slices.Contains(typeKeys, key) {
-				return plain(inner)
-			}
-			v[key] = plain(inner)
-		}
-	case []any:
-		if pairs, ok := fromPairs(v); ok {
-			return pairs
-		}
-	}
-	return value
-}
-
-var typeKeys = []string{"stringValue", "intValue", "doubleValue", "boolValue"}
-
-func fromPairs(list []any) (object, bool) {
-	var pairs object
-	for _, element := range list {
-		pair, _ := element.(object)
-		key, isPair := pair["key"].(string)
-		if !isPair {
-			key, isPair = pair["field"].(string)
-		}
-		if !isPair {
-			return nil, false
-		}
-		if pairs == nil {
-			pairs = object{}
-		}
-		pairs[key] = plain(pair["value"])
-	}
-	return pairs, pairs != nil
-}
-
-// objectIn decodes text that is one JSON object.
-func objectIn(text string) (object, bool) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
-		return nil, false
-	}
-	var decoded object
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	err := decoder.Decode(&decoded)
-	return decoded, err == nil && decoder.InputOffset() == int64(len(text))
-}
-
-// keysOf lists an object's fields as the user would write them.
-func keysOf(from object) (keys []string) {
-	for key, value := range from {
-		inner, isObject := value.(object)
-		if !isObject {
-			keys = append(keys, key)
-		}
-		for _, innerKey := range keysOf(inner) {
-			keys = append(keys, key+"."+innerKey)
-		}
-	}
-	slices.Sort(keys)
-	return keys
 }

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var jsonStart = regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*"`)
@@ -25,7 +26,7 @@ func detectJSON(e *Export, head string) bool {
 			return true
 		}
 	}
-	if _, oneALine := objectIn(first); oneALine {
+	if _, oneALine := new(builder).objectIn(first); oneALine {
 		// An application's own JSON log is told by its first line, as it must stay quick to read.
 		isExport := e.trial(decodeJSONLines, first) && isFromPlatform(e.sample[0])
 		if !isExport || !e.trial(decodeJSONLines, head) || e.isShippersFile() {
@@ -74,87 +75,83 @@ func (e *Export) isReplyOf(p *platform) bool {
 // isShippersFile recognises what Fluent Bit writes as it goes, which the reducer reads faster by itself.
 func (e *Export) isShippersFile() bool {
 	first, last := e.sample[0], e.sample[len(e.sample)-1]
-	_, hasLine := first.fields["log"].(string)
-	pod, _ := first.fields["kubernetes"].(object)
+	hasLine := first.fields.get("log").kind == aString
+	pod := first.fields.get("kubernetes").members().get("pod_name")
 	inOrder := fieldsOf(first).first(timeFields) < fieldsOf(last).first(timeFields)
-	return hasLine && pod["pod_name"] != nil && inOrder && e.options.MessageColumn == ""
+	return hasLine && pod.kind != 0 && pod.kind != aNull && inOrder && e.options.MessageColumn == ""
 }
 
 // decodeJSONLines reads an object from each line, so that a bad line costs only itself.
-func decodeJSONLines(source *window, _ *notes, take func(row) error) error {
+func decodeJSONLines(source *window, values *builder, _ *notes, take func(row) error) error {
 	return eachLine(source, func(text string, line int) error {
-		if decoded, ok := objectIn(text); ok {
-			return take(row{fields: entryIn(decoded), lineOf: onLine(line)})
+		if decoded, ok := values.objectIn(text); ok {
+			return take(row{fields: entryIn(value{kind: anObject, inner: decoded}), line: line})
 		}
 		if isPadding(text) {
 			return nil
 		}
-		return take(row{stray: text, lineOf: onLine(line)})
+		return take(row{stray: text, line: line})
 	})
 }
 
 // walker goes down to the entries token by token, and decodes only one of them at a time.
 type walker struct {
-	*json.Decoder
+	*jsontext.Decoder
+	values   *builder // of entries
 	platform *platform
 	source   *window
 	notes    *notes
 	take     func(row) error
-	nesting  int
 }
 
 // Both are far above what any platform's reply has.
 const maxNesting, maxNotes = 20, 1000
 
 // decodeJSON reads any number of documents: the pages of a reply, batches, lists of entries, or entries.
-func (p *platform) decodeJSON(source *window, notes *notes, take func(row) error) error {
-	w := walker{Decoder: json.NewDecoder(source), platform: p, source: source, notes: notes, take: take}
-	w.UseNumber()
-	for w.More() {
-		if w.nextByte() == '`' && isPadding(source.unused.String()) {
-			return nil
-		}
-		notes.page = fields{}
+func (p *platform) decodeJSON(source *window, values *builder, notes *notes, take func(row) error) error {
+	w := walker{Decoder: jsontext.NewDecoder(source, lenient...), values: values, platform: p, source: source, notes: notes, take: take}
+	err := w.documents()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntax.Err // the caller names the line, which says more than an offset
+	}
+	return err
+}
+
+func (w *walker) documents() error {
+	for {
 		var err error
-		if p.list == nil && w.nextByte() != '[' {
+		switch kind := w.PeekKind(); {
+		case kind == 0: // the end, or damage
+			w.source.use(w.InputOffset())
+			if _, err = w.ReadToken(); errors.Is(err, io.EOF) || isPadding(w.source.unused.String()) {
+				return nil
+			}
+		case w.platform.list == nil && kind != aList:
+			w.notes.page.clear()
 			err = w.entry(nil)
-		} else {
+		default:
+			w.notes.page.clear()
 			err = w.descend(0, nil)
 		}
-		if errors.Is(err, io.EOF) {
-			return io.ErrUnexpectedEOF
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	if _, err := w.Token(); !errors.Is(err, io.EOF) {
-		return err
-	}
-	return nil
-}
-
-// nextByte is valid after More.
-func (w *walker) nextByte() byte {
-	w.source.use(w.InputOffset())
-	if ahead := bytes.TrimLeft(w.source.unused.Bytes(), " \t\r\n"); len(ahead) > 0 {
-		return ahead[0]
-	}
-	return 0
 }
 
 // descend reads the value that is depth keys down the platform's path.
 func (w *walker) descend(depth int, labels object) error {
-	opening, err := w.Token()
-	if _, opens := opening.(json.Delim); err != nil || !opens {
+	token, err := w.ReadToken()
+	opening := token.Kind()
+	if err != nil || opening != anObject && opening != aList {
 		return err
 	}
-	if w.nesting++; w.nesting > maxNesting {
+	if w.StackDepth() > maxNesting {
 		return errors.New("lists within lists")
 	}
-	defer func() { w.nesting-- }()
-	for err == nil && w.More() {
+	for err == nil && !isEnd(w.PeekKind()) {
 		switch {
-		case opening == json.Delim('{'):
+		case opening == anObject:
 			labels, err = w.member(depth, labels)
 		case depth == len(w.platform.list):
 			err = w.entry(labels)
@@ -163,85 +160,84 @@ func (w *walker) descend(depth int, labels object) error {
 		}
 	}
 	if err == nil {
-		_, err = w.Token()
+		_, err = w.ReadToken()
 	}
 	return err
 }
 
 // member reads a key and its value, and returns the labels that hold for the rest of the object.
 func (w *walker) member(depth int, labels object) (object, error) {
-	token, err := w.Token()
+	key, err := w.values.readText(w.Decoder)
 	if err != nil {
 		return nil, err
 	}
-	key, _ := token.(string)
 	if depth < len(w.platform.list) && key == w.platform.list[depth] {
 		return labels, w.descend(depth+1, labels)
 	}
-	var value any
-	if err := w.Decode(&value); err != nil {
+	read, err := new(builder).read(w.Decoder) // labels outlast their entries
+	if err != nil {
 		return nil, err
 	}
 	w.source.use(w.InputOffset())
-	if slices.Contains(w.platform.labels, key) {
-		more := object{key: plain(value)}
-		maps.Copy(more, labels)
-		return more, nil
+	if read.key = key; slices.Contains(w.platform.labels, key) {
+		read.makePlain()
+		return append(object{read}, labels...), nil
 	}
-	if len(w.notes.page) < maxNotes {
-		w.notes.page.add(object{key: value}, nil, depth)
+	if w.notes.page.count < maxNotes {
+		w.notes.page.add(object{read}, depth)
 	}
 	return labels, nil
 }
 
 func (w *walker) entry(labels object) error {
 	w.source.use(w.InputOffset())
-	var value any
-	if err := w.Decode(&value); err != nil {
+	read, err := w.values.read(w.Decoder)
+	if err != nil {
 		return err
 	}
 	raw, line := w.source.use(w.InputOffset())
-	lineOf := func(field name) int { return line + lineWithin(raw, field) }
-	return w.take(row{fields: entryIn(value), labels: labels, lineOf: lineOf})
+	entry := bytes.TrimLeft(raw, ", \t\r\n")
+	next := row{fields: entryIn(read), labels: labels, line: line + bytes.Count(raw[:len(raw)-len(entry)], []byte("\n"))}
+	if next.line < w.source.line {
+		indented := string(entry)
+		next.linesBefore = func(field name) int { return linesBefore(indented, field) }
+	}
+	return w.take(next)
 }
 
-// lineWithin counts the lines of an indented entry that come before a field, or else before the entry.
-func lineWithin(raw []byte, field name) int {
-	entry := bytes.TrimLeft(raw, ", \t\r\n")
-	before := bytes.Count(raw[:len(raw)-len(entry)], []byte("\n"))
-	if bytes.IndexByte(entry, '\n') < 0 {
-		return before
-	}
-	lines := bytes.Split(entry, []byte("\n"))
-	for i, line := range lines {
-		key, value, _ := bytes.Cut(line, []byte(":"))
-		switch key := nameOf(string(key)); {
-		case key == field && string(bytes.TrimSpace(value)) == "[":
-			return before + i + 1
-		case key == field:
-			return before + i
-		case key == "field" && nameOf(string(value)) == field: // its "value" follows
-			return before + i + 1
+// linesBefore counts the lines of an indented entry that come before a field.
+func linesBefore(entry string, field name) int {
+	var room [64]byte
+	is := func(text string, n name) bool { return string(appendName(room[:0], text)) == string(n) }
+	before := 0
+	for line := range strings.SplitSeq(entry, "\n") {
+		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); {
+		case is(key, field) && strings.TrimSpace(value) == "[":
+			return before + 1
+		case is(key, field):
+			return before
+		case is(key, "field") && is(value, field): // its "value" follows
+			return before + 1
 		}
+		before++
 	}
 	const lineInTuple = 2 // after the bracket and the time
-	if entry[0] == '[' && len(lines) > lineInTuple {
-		return before + lineInTuple
+	if entry[0] == '[' && before > lineInTuple {
+		return lineInTuple
 	}
-	return before
+	return 0
 }
 
 // entryIn gives any entry the form of an object. Loki's is a list: time, line and perhaps more labels.
-func entryIn(value any) object {
-	switch v := plain(value).(type) {
-	case object:
-		return v
-	case []any:
-		entry := object{}
-		for i, key := range []string{"timestamp", "line", "labels"} {
-			if i < len(v) {
-				entry[key] = v[i]
-			}
+func entryIn(v value) object {
+	switch v.makePlain(); v.kind {
+	case anObject:
+		return v.inner
+	case aList:
+		keys := []string{"timestamp", "line", "labels"}
+		entry := v.inner[:min(len(v.inner), len(keys))]
+		for i := range entry {
+			entry[i].key = keys[i]
 		}
 		return entry
 	}

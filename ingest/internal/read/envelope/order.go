@@ -1,16 +1,14 @@
 package envelope
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 )
 
@@ -23,6 +21,7 @@ type entry struct {
 	sequence int64
 	line     int   // in the file
 	order    int64 // the time that it is sorted by
+	number   int32 // in its run, as the file has them
 
 	start    start
 	assumed  bool // the platform's time named no zone
@@ -40,161 +39,158 @@ const (
 	withFrame
 )
 
+func (e *entry) time() int64 { return cmp.Or(e.at, e.own.Micros*int64(time.Microsecond)) }
+
+// size is about the memory that it takes.
+func (e *entry) size() int { return len(e.text) + 100 }
+
 // docs/formats.md states these limits.
 const (
 	// maxHeld is how much is held to be put in order. An export that is oldest first is sorted in parts of this size.
-	maxHeld = 500e6
+	maxHeld = 4e9
 	// maxUnsorted is the size of a file that is taken not to fit, so that it is refused at its start.
-	maxUnsorted = 2e9
+	maxUnsorted = 16e9
 )
+
+// runSize is how much is sorted in memory.
+const runSize = 4 << 20
 
 var errTooLargeToSort = fmt.Errorf("its entries are not oldest first, and are over the limit for putting them in order "+
 	"(%s of log text, or a file of %s); export them oldest first, or a shorter time",
 	humanize.Bytes(maxHeld), humanize.Bytes(maxUnsorted))
 
-// batch holds entries until it can write them in order.
+// batch holds entries until it can print them in order. It sorts them run by run as they come, and merges the runs at the end.
 type batch struct {
-	out            *bufio.Writer
-	limit          int
+	direction
+	printer        printer
+	limit          int64
+	runSize        int
 	tooLargeToSort bool
-	newestFirst    bool // what the platform does by default, until the entries show it
 
-	entries []entry
-	size    int
+	subjects []*subject // by their indexes
+	count    int
+	held     int64
+	undated  bool // the platform left an entry without a time
 
-	places      logs.Places // of the lines written
-	usedAssumed bool        // a time with no zone dated a line
+	filling []entry
+	size    int // of those
+	texts   arena
+
+	// While a run is being stored, these belong to the goroutine that does it.
+	storing errgroup.Group
+	spare   []entry
+	latest  map[*subject]int64
+	shelf   shelf
+	runs    []*run
 }
 
-func (b *batch) add(e entry) error {
-	const entrySize, enoughToTell = 100, 10_000
-	e.text = strings.Clone(e.text) // it may be a small part of its row
+func (b *batch) add(e *entry) error {
+	const enoughToTell = 10_000
+	if e.subject.index == len(b.subjects) {
+		b.subjects = append(b.subjects, e.subject)
+	}
+	b.note(e)
 	e.subject.stampsItself = e.subject.stampsItself || e.own.Clock >= layout.NoZone
-	b.entries, b.size = append(b.entries, e), b.size+len(e.text)+entrySize
-	isFull := b.size > b.limit
-	if isFull || b.tooLargeToSort && len(b.entries) == enoughToTell {
-		// Threads and shippers swap a few neighbours in any log.
-		if forward, backward := b.steps(); backward > forward/4 {
-			return errTooLargeToSort
-		}
-	}
-	if isFull {
+	e.text, e.number = b.texts.keep(e.text), int32(len(b.filling)) // the text may be a small part of its row
+	b.filling, b.size = append(b.filling, *e), b.size+e.size()
+	b.count, b.held, b.undated = b.count+1, b.held+int64(e.size()), b.undated || e.at == 0
+	isFull := b.held > b.limit
+	switch {
+	case (isFull || b.tooLargeToSort && b.count == enoughToTell) && !b.isOldestFirst():
+		return errTooLargeToSort
+	case isFull:
 		return b.flush()
+	case b.size > b.runSize:
+		return b.endRun()
 	}
 	return nil
 }
 
-func (e *entry) time() int64 { return cmp.Or(e.at, e.own.Micros*int64(time.Microsecond)) }
-
-// steps counts how often a subject's time goes forward and backward from one entry to its next.
-func (b *batch) steps() (forward, backward int) {
-	last := map[*subject]int64{}
-	for i := range b.entries {
-		e := &b.entries[i]
-		at, before := e.time(), last[e.subject]
-		switch {
-		case at == 0:
-			continue
-		case before != 0 && at > before:
-			forward++
-		case at < before:
-			backward++
-		}
-		last[e.subject] = at
+// endRun stores what was added, the way round that the export seems to be, while the next run fills.
+func (b *batch) endRun() error {
+	if err := b.storing.Wait(); err != nil || len(b.filling) == 0 {
+		return err
 	}
-	return forward, backward
+	entries, reversed := b.filling, b.isReversed()
+	b.filling, b.spare, b.size = b.spare[:0], entries, 0
+	b.storing.Go(func() error { return b.store(entries, reversed) })
+	return nil
 }
 
-func (b *batch) flush() error {
-	if forward, backward := b.steps(); forward != backward {
-		b.newestFirst = backward > forward
-	}
-	reversed := b.newestFirst
-	if upright, upsideDown := b.traces(); upright != upsideDown {
-		reversed = upsideDown > upright // a search for the newest may leave those of one instant oldest first
-	}
+func (b *batch) store(entries []entry, reversed bool) error {
 	if reversed {
-		slices.Reverse(b.entries)
+		slices.Reverse(entries)
 	}
-	b.sortByTime()
-	b.joinRecords()
-	for i := range b.entries {
-		if err := b.write(&b.entries[i]); err != nil {
-			return err
-		}
+	b.sortByTime(entries)
+	stored, err := b.shelf.put(entries)
+	if err == nil {
+		stored.reversed, b.runs = reversed, append(b.runs, stored)
 	}
-	b.entries, b.size = nil, 0
-	return nil
-}
-
-// traces counts the stack traces whose first lines are entries of one instant, by the way that they stand.
-func (b *batch) traces() (upright, upsideDown int) {
-	lastTwo := map[*subject][2]*entry{}
-	for i := range b.entries {
-		third := &b.entries[i]
-		first, second := lastTwo[third.subject][0], lastTwo[third.subject][1]
-		lastTwo[third.subject] = [2]*entry{second, third}
-		if first == nil || first.at != third.at || second.start != withException {
-			continue
-		}
-		if first.start == withHeader && third.start == withFrame {
-			upright++
-		} else if first.start == withFrame && third.start == withHeader {
-			upsideDown++
-		}
-	}
-	return upright, upsideDown
+	return err
 }
 
 // sortByTime leaves the entries that the platform did not date in their subject's order.
-func (b *batch) sortByTime() {
-	latest := map[*subject]int64{}
-	for i := range b.entries {
-		e := &b.entries[i]
-		if e.order = e.at; e.at == 0 {
-			e.order = max(latest[e.subject], e.time())
-		}
-		latest[e.subject] = e.order
+func (b *batch) sortByTime(entries []entry) {
+	if b.latest == nil {
+		b.latest = map[*subject]int64{}
 	}
-	slices.SortStableFunc(b.entries, func(x, y entry) int {
+	for i := range entries {
+		e := &entries[i]
+		if e.order = e.at; e.at == 0 {
+			e.order = max(b.latest[e.subject], e.time())
+		}
+		b.latest[e.subject] = e.order
+	}
+	slices.SortStableFunc(entries, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(x.order, y.order), cmp.Compare(x.sequence, y.sequence))
 	})
 }
 
-// joinRecords moves the later lines of a stack trace or a thread dump up to its first, past other subjects' lines.
-func (b *batch) joinRecords() {
-	const longestPrinting = int64(time.Second)
-	began := map[*subject]int64{}
-	for i := range b.entries {
-		e := &b.entries[i]
-		if first, open := began[e.subject]; open && e.start != withHeader && e.order-first <= longestPrinting {
-			e.order = first
-		}
-		began[e.subject] = e.order
+func (b *batch) flush() error {
+	defer b.discard()
+	if err := cmp.Or(b.endRun(), b.storing.Wait()); err != nil {
+		return err
 	}
-	slices.SortStableFunc(b.entries, func(x, y entry) int {
-		return cmp.Or(cmp.Compare(x.order, y.order), cmp.Compare(x.subject.index, y.subject.index))
-	})
+	reversed := b.isReversed()
+	if reversed {
+		slices.Reverse(b.runs)
+	}
+	// An undated entry follows its subject's last, which in a reversed export may be in a run that came later.
+	misjudged := slices.ContainsFunc(b.runs, func(r *run) bool { return r.reversed != reversed })
+	if misjudged || reversed && b.undated {
+		if err := b.sortAgain(reversed); err != nil {
+			return err
+		}
+	}
+	if err := b.shelf.merge(b.runs, b.subjects, b.printer.add); err != nil {
+		return err
+	}
+	return b.printer.flush()
 }
 
-// write gives each line of an entry the prefixes of kubectl and of a container runtime.
-func (b *batch) write(e *entry) error {
-	var stamp string
-	// A time with no zone is the browser's, which says less than the application's own.
-	if e.at != 0 && !e.prefixed && (!e.assumed || !e.subject.stampsItself) {
-		stamp = time.Unix(0, e.at).UTC().Format("2006-01-02T15:04:05.000000000Z") + " stdout F "
-		b.usedAssumed = b.usedAssumed || e.assumed
-	}
-	line := e.line
-	for text := range strings.SplitSeq(e.text, "\n") {
-		for _, part := range [...]string{e.subject.prefix, stamp, text, "\n"} {
-			if _, err := b.out.WriteString(part); err != nil {
-				return err
-			}
+func (b *batch) sortAgain(reversed bool) error {
+	runs := b.runs
+	b.runs, b.latest = nil, nil
+	for i := range runs {
+		entries := b.spare[:0]
+		err := b.shelf.merge(runs[i:i+1], b.subjects, func(e *entry) error {
+			entries = append(entries, *e)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		if b.places.Add(line); e.spread {
-			line++
+		slices.SortFunc(entries, func(x, y entry) int { return cmp.Compare(x.number, y.number) })
+		if err := b.store(entries, reversed); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// discard lets go of the runs.
+func (b *batch) discard() {
+	_ = b.storing.Wait() // whoever needed the run has heard of its error
+	b.shelf.Discard()
+	b.runs, b.held = nil, 0
 }

@@ -105,9 +105,9 @@ var bookkeeping = slices.Concat(wrappers, timeFields, podFields, containerFields
 
 func platformOf(first row) *platform {
 	has := map[name]bool{}
-	for key, value := range first.fields {
+	for _, member := range first.fields {
 		// An application's own "line" is a number.
-		has[nameOf(key)] = !isNumber(value) || slices.Contains(timeFields, nameOf(key))
+		has[nameOf(member.key)] = !member.isNumber() || slices.Contains(timeFields, nameOf(member.key))
 	}
 	for _, p := range platforms {
 		for _, sign := range p.signs {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,9 +24,11 @@ type reading struct {
 	notes    notes
 	batch    batch
 	subjects subjects
-	clock    cells.Clock
+	clock    clock
 	parser   layout.Parser
+	parsed   layout.Line // here, or each would be allocated
 	fields   fields
+	values   builder
 	common   object // the labels that a header gives for all rows
 	previous entry
 }
@@ -33,15 +36,17 @@ type reading struct {
 var commonLabels = regexp.MustCompile(`Common labels: (.*)`)
 
 func newReading(e *Export, out *bufio.Writer) *reading {
-	r := &reading{Export: e, fields: fields{}, clock: cells.Clock{Zone: cmp.Or(e.options.Zone, time.UTC)}}
-	r.batch = batch{out: out, limit: maxHeld, newestFirst: e.platform.newestFirst, tooLargeToSort: e.options.Size > maxUnsorted}
+	r := &reading{Export: e}
+	r.clock.Zone = cmp.Or(e.options.Zone, time.UTC)
+	r.batch = batch{printer: printer{out: out}, limit: maxHeld, runSize: runSize, tooLargeToSort: e.options.Size > maxUnsorted}
+	r.batch.newestFirst = e.platform.newestFirst
 	if e.platform.inUTC {
 		r.clock.Zone = time.UTC
 	}
 	for _, sampled := range e.sample {
 		f := fieldsOf(sampled)
 		for _, field := range timeFields {
-			r.clock.Learn(f[field].text)
+			r.clock.Learn(f.get(field))
 		}
 	}
 	if match := commonLabels.FindStringSubmatch(withoutColours(e.above)); match != nil {
@@ -51,12 +56,9 @@ func newReading(e *Export, out *bufio.Writer) *reading {
 }
 
 func (r *reading) run(file io.Reader) error {
-	source := newWindow(file, 1+strings.Count(r.above, "\n"))
-	var refusal error
-	damage := r.decode(source, &r.notes, func(next row) error {
-		refusal = r.take(next)
-		return refusal
-	})
+	source := newWindow(bufio.NewReaderSize(file, largestRead), 1+strings.Count(r.above, "\n"))
+	defer r.batch.discard()
+	refusal, damage := r.takeAll(source)
 	switch err := cmp.Or(refusal, source.failed); {
 	case err != nil:
 		return err
@@ -70,28 +72,30 @@ func (r *reading) run(file io.Reader) error {
 	return r.batch.flush()
 }
 
-func (r *reading) take(next row) error {
+func (r *reading) take(next *row) error {
 	if next.fields == nil {
 		return r.takeStray(next)
 	}
 	if next.labels == nil {
 		next.labels = r.common
 	}
-	f := r.fields
+	f := &r.fields
 	f.fill(next)
 	from, found := f.text(r.message)
-	if f["preview"].text == "true" || !found && f["lastrow"].text != "" {
+	if f.get("preview") == "true" || !found && f.get("lastrow") != "" {
 		return nil // Splunk sends a preview's rows again
 	}
 	if r.notes.entries++; !found {
 		r.notes.textless.add(next.lineOf(""))
 		return nil
 	}
-	e := entry{line: next.lineOf(from), spread: next.spread, text: r.unquoted(f[from].text)}
+	e := entry{line: next.lineOf(from), spread: next.spread, text: r.unquoted(f.get(from))}
 	if err := r.date(&e); err != nil {
 		return err
 	}
-	e.sequence, _ = cells.Int(f.first(sequenceFields))
+	if sequence := f.first(sequenceFields); sequence != "" {
+		e.sequence, _ = cells.Int(sequence)
+	}
 	r.takeOutOfShipper(&e)
 	r.examine(&e)
 	isWholeLine := from == "line" || slices.Contains(r.platform.line, from) || slices.Contains(lineFields, from)
@@ -100,11 +104,11 @@ func (r *reading) take(next row) error {
 	}
 	e.subject = r.subjects.of(f, r.platform)
 	r.previous = e
-	return r.batch.add(e)
+	return r.batch.add(&e)
 }
 
 // takeStray keeps what a process printed between the lines of its JSON log.
-func (r *reading) takeStray(next row) error {
+func (r *reading) takeStray(next *row) error {
 	switch text := strings.TrimSpace(withoutColours(next.stray)); {
 	case notice.MatchString(text):
 	case strings.HasPrefix(text, `{"`) || r.previous.subject == nil:
@@ -112,7 +116,7 @@ func (r *reading) takeStray(next row) error {
 	default:
 		e := entry{text: next.stray, line: next.lineOf(""), at: r.previous.at, assumed: r.previous.assumed, subject: r.previous.subject}
 		r.examine(&e)
-		return r.batch.add(e)
+		return r.batch.add(&e)
 	}
 	return nil
 }
@@ -124,9 +128,6 @@ func (r *reading) unquoted(text string) string {
 	return text
 }
 
-// zoneName matches an abbreviation such as CST, which stands for several zones.
-var zoneName = regexp.MustCompile(` [A-Z]{2,4}T$`)
-
 // date takes the finest time that can be read, as a spreadsheet spoils nanoseconds. With none, an entry
 // has the time of the one before.
 func (r *reading) date(e *entry) error {
@@ -136,9 +137,9 @@ func (r *reading) date(e *entry) error {
 		if text == "" {
 			continue
 		}
-		at, err := r.readTime(text)
+		at, assumed, err := r.clock.read(text)
 		if err == nil {
-			e.at, e.assumed = at.UnixNano(), r.clock.AssumedZone && !r.platform.inUTC
+			e.at, e.assumed = at.UnixNano(), assumed && !r.platform.inUTC
 			return nil
 		}
 		unreadable = err
@@ -154,27 +155,16 @@ func (r *reading) date(e *entry) error {
 	return nil
 }
 
-func (r *reading) readTime(text string) (time.Time, error) {
-	r.clock.AssumedZone = false
-	at, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		at, err = r.clock.Read(strings.Replace(text, " @ ", " ", 1))
-	}
-	if err != nil && zoneName.MatchString(text) {
-		return r.clock.Read(zoneName.ReplaceAllString(text, ""))
-	}
-	return at, err
-}
-
 // takeOutOfShipper opens a second envelope: a shipper's JSON, which the platform stored as the message.
 func (r *reading) takeOutOfShipper(e *entry) {
 	if !strings.HasPrefix(e.text, "{") || !strings.Contains(e.text, `"log"`) && !strings.Contains(e.text, `"kubernetes"`) {
 		return
 	}
-	if inner, ok := objectIn(e.text); ok {
-		r.fields.add(object{"kubernetes": inner["kubernetes"]}, nil, -1)
-		if line, has := inner["log"].(string); has {
-			e.text, e.spread = line, false
+	r.values.room = r.values.room[:0]
+	if inner, ok := r.values.objectIn(e.text); ok {
+		r.fields.add(object{inner.get("kubernetes")}, -1)
+		if line := inner.get("log"); line.kind == aString {
+			e.text, e.spread = line.text, false
 		}
 	}
 }
@@ -183,9 +173,9 @@ func (r *reading) takeOutOfShipper(e *entry) {
 func (r *reading) examine(e *entry) {
 	e.text = strings.TrimRight(e.text, "\r\n")
 	first, _, _ := strings.Cut(e.text, "\n")
-	var line layout.Line
+	line := &r.parsed
 	r.parser.Reset()
-	r.parser.Parse(first, &line)
+	r.parser.Parse(first, line)
 	// A container runtime's own prefix gives the time, and says whether the line is whole.
 	e.prefixed = line.Text != first && line.Stream == "" && line.Stamp.Clock == layout.Zoned && !strings.Contains(first, "\x1b")
 	if line.Message != "" {
@@ -202,30 +192,26 @@ func (r *reading) examine(e *entry) {
 }
 
 // restoreHeader makes one line of a JSON log from a message and the fields that were parsed out of its line.
-func (r *reading) restoreHeader(e *entry, from row, textField name) {
-	f := r.fields
-	header := object{}
-	for key, among := range map[string][]name{
-		"level": levelFields, "logger_name": loggerFields, "thread_name": threadFields, "stack_trace": traceFields,
-	} {
-		if value := f.first(among); value != "" {
-			header[key] = value
-		}
-	}
-	continues := e.start == withFrame || strings.TrimLeft(e.text, " \t") != e.text || e.text == ""
-	onlyLevel := len(header) == 1 && header["level"] != nil
+func (r *reading) restoreHeader(e *entry, from *row, textField name) {
+	f := &r.fields
+	level, logger, thread, trace := f.first(levelFields), f.first(loggerFields), f.first(threadFields), f.first(traceFields)
+	continues := e.start == withFrame || e.text == "" || e.text[0] == ' ' || e.text[0] == '\t'
+	atMostLevel := logger == "" && thread == "" && trace == ""
 	switch {
-	case len(header) == 0, continues, onlyLevel && (e.start != withOther || message.ContinuesTrace(e.text)):
+	case continues, atMostLevel && (level == "" || e.start != withOther || message.ContinuesTrace(e.text)):
 	case !e.own.IsZero():
-		if trace := f.first(traceFields); trace != "" && !strings.Contains(e.text, trace) {
+		if trace != "" && !strings.Contains(e.text, trace) {
 			e.text, e.spread = e.text+"\n"+trace, false
 		}
 	default:
-		for key, value := range ownFields(from.fields) {
-			first, _, _ := strings.Cut(key, ".")
-			if n := nameOf(key); value != "" && n != textField && !slices.Contains(bookkeeping, n) &&
+		header := map[string]any{"level": level, "logger_name": logger, "thread_name": thread, "stack_trace": trace}
+		maps.DeleteFunc(header, func(_ string, text any) bool { return text == "" })
+		for _, member := range ownFields(from.fields) {
+			first, _, _ := strings.Cut(member.key, ".")
+			isEmpty := member.kind == aString && member.text == ""
+			if n := nameOf(member.key); !isEmpty && n != textField && !slices.Contains(bookkeeping, n) &&
 				!slices.Contains(bookkeeping, nameOf(first)) {
-				header[key] = value
+				header[member.key] = member.encodable()
 			}
 		}
 		header["message"] = e.text
@@ -241,8 +227,8 @@ func (r *reading) restoreHeader(e *entry, from row, textField name) {
 // ownFields finds the object that has the application's fields.
 func ownFields(entry object) object {
 	for _, key := range []string{"_source", "jsonPayload", "attributes"} {
-		if inner, has := entry[key].(object); has {
-			return ownFields(inner)
+		if inner := entry.get(key); inner.kind == anObject {
+			return ownFields(inner.inner)
 		}
 	}
 	return entry

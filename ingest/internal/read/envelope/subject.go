@@ -12,13 +12,19 @@ type subject struct {
 	prefix string // kubectl's, by which the reducer knows the subject's lines
 	// stampsItself says that its lines have dates of their own.
 	stampsItself bool
+
+	trail trail // as the file has its entries
+	// When the record that is being printed began, if there is one.
+	hasRecord   bool
+	recordBegan int64
 }
 
 type subjectKey struct{ namespace, pod, container, process, host, service string }
 
 // subjects gives each subject of an export a name of its own.
 type subjects struct {
-	byKey      map[subjectKey]*subject
+	byKey      map[string]*subject // by its key's parts, joined
+	joined     []byte
 	namespaces map[string]string // of the first pod of each name
 	byPath     map[string]subjectKey
 	// What the entries named, at best.
@@ -31,23 +37,29 @@ var podPaths = []*regexp.Regexp{
 	regexp.MustCompile(`\bpod_name:(?P<pod>[a-z0-9.-]+)`),
 }
 
-func (s *subjects) of(f fields, p *platform) *subject {
+func (s *subjects) of(f *fields, p *platform) *subject {
 	if s.byKey == nil {
-		s.byKey, s.namespaces, s.byPath = map[subjectKey]*subject{}, map[string]string{}, map[string]subjectKey{}
+		s.byKey, s.namespaces, s.byPath = map[string]*subject{}, map[string]string{}, map[string]subjectKey{}
 	}
 	key := s.keyOf(f, p)
-	if s.byKey[key] == nil {
-		s.byKey[key] = &subject{index: len(s.byKey), prefix: s.prefixOf(key)}
+	s.joined = s.joined[:0]
+	for _, part := range [...]string{key.namespace, key.pod, key.container, key.process, key.host, key.service} {
+		s.joined = append(append(s.joined, part...), 0)
 	}
-	return s.byKey[key]
+	found := s.byKey[string(s.joined)]
+	if found == nil {
+		found = &subject{index: len(s.byKey), prefix: s.prefixOf(key)}
+		s.byKey[string(s.joined)] = found
+	}
+	return found
 }
 
-func (s *subjects) keyOf(f fields, p *platform) subjectKey {
+func (s *subjects) keyOf(f *fields, p *platform) subjectKey {
 	if pod := f.first(podFields); pod != "" {
 		return subjectKey{namespace: f.first(namespaceFields), pod: pod, container: f.first(containerFields)}
 	}
 	for _, field := range pathFields {
-		if key := s.podIn(f[field].text); key.pod != "" {
+		if key := s.podIn(f.get(field)); key.pod != "" {
 			return key
 		}
 	}
@@ -74,7 +86,7 @@ func (s *subjects) podIn(path string) subjectKey {
 		}
 	}
 	if len(s.byPath) < mostRemembered {
-		s.byPath[path] = key
+		s.byPath[strings.Clone(path)] = key
 	}
 	return key
 }
@@ -89,7 +101,7 @@ func (s *subjects) prefixOf(key subjectKey) string {
 		s.pods = true
 		pod := key.pod
 		if first := s.namespaces[pod]; first == "" {
-			s.namespaces[pod] = key.namespace
+			s.namespaces[strings.Clone(pod)] = strings.Clone(key.namespace)
 		} else if key.namespace != "" && key.namespace != first {
 			pod = key.namespace + "." + pod
 		}

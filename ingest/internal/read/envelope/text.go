@@ -98,14 +98,14 @@ func (e *Export) confirms(shape textShape) bool {
 	return logs.HasRecords(text) && (!shape.everyLine || float64(without) <= mostWithout*float64(len(e.sample)))
 }
 
-func (s textShape) decode(source *window, _ *notes, take func(row) error) error {
+func (s textShape) decode(source *window, _ *builder, _ *notes, take func(row) error) error {
 	var open row
 	var text strings.Builder
 	closeRow := func() error {
 		if open.fields == nil {
 			return nil
 		}
-		open.fields["line"] = strings.TrimRight(text.String(), "\n")
+		open.fields = append(open.fields, textValue("line", strings.TrimRight(text.String(), "\n")))
 		text.Reset()
 		return take(open)
 	}
@@ -115,7 +115,7 @@ func (s textShape) decode(source *window, _ *notes, take func(row) error) error 
 		switch {
 		case match != nil:
 			err := closeRow()
-			open = row{fields: s.fieldsIn(match), lineOf: onLine(number), spread: true}
+			open = row{fields: s.fieldsIn(match), line: number, spread: true}
 			text.WriteString(line[len(match[0]):])
 			return err
 		case s.everyLine && (line == "" || notice.MatchString(line)):
@@ -133,12 +133,12 @@ func (s textShape) decode(source *window, _ *notes, take func(row) error) error 
 }
 
 func (s textShape) fieldsIn(match []string) object {
-	values := object{}
+	values := make(object, 0, len(match))
 	for i, group := range s.prefix.SubexpNames() {
 		if group == "labels" {
-			values[group] = labelsIn(match[i])
+			values = append(values, value{key: group, kind: anObject, inner: labelsIn(match[i])})
 		} else if group != "" {
-			values[group] = match[i]
+			values = append(values, textValue(group, match[i]))
 		}
 	}
 	return values
@@ -148,7 +148,7 @@ func (s textShape) fieldsIn(match []string) object {
 func labelsIn(text string) object {
 	labels := object{}
 	for _, match := range label.FindAllStringSubmatch(text, -1) {
-		labels[match[1]] = match[2]
+		labels = append(labels, textValue(match[1], match[2]))
 	}
 	return labels
 }

@@ -30,7 +30,7 @@ func (r *reading) warnings() (all []string) {
 		}
 	}
 	missing := "the onset or the end"
-	if r.batch.newestFirst {
+	if r.batch.isNewestFirst() {
 		missing = "the onset"
 	}
 	short := r.stopsShort()
@@ -49,7 +49,7 @@ func (r *reading) warnings() (all []string) {
 	const advice = "can't be told apart; export it with the pod's name"
 	warn(!r.subjects.pods && !r.subjects.hosts, "it names no pod, so the replicas "+advice)
 	warn(!r.subjects.pods && r.subjects.hosts, "it names hosts but no pod, so replicas on one host "+advice)
-	warn(r.batch.usedAssumed && r.options.Zone == nil, "its times name no zone, and were read as UTC; --timezone can give one")
+	warn(r.batch.printer.usedAssumed && r.options.Zone == nil, "its times name no zone, and were read as UTC; --timezone can give one")
 	named := r.options.MessageColumn
 	warn(named != "" && r.message[0] != columnName(named), "it has no column %q, so %q was read", named, r.message[0])
 	return all
@@ -59,7 +59,7 @@ var lineLimit = regexp.MustCompile(`Line limit: \W*(\d+) (reached|\(\d+ )`)
 
 // stopsShort says why an export seems to hold less than its query found.
 func (r *reading) stopsShort() string {
-	page, held := r.notes.page, r.notes.entries
+	page, held := &r.notes.page, r.notes.entries
 	found, _ := cells.Float(page.first(names("total.value", "total", "statistics.recordsMatched")))
 	failedShards, _ := cells.Float(page.first(names("_shards.failed")))
 	switch limit := lineLimit.FindStringSubmatch(r.above); {

@@ -13,6 +13,9 @@ import (
 // maxEntry limits one entry with its envelope. docs/formats.md states it.
 const maxEntry = 8e6
 
+// largestRead keeps what is read ahead far below that limit.
+const largestRead = 64 << 10
+
 var errLongEntry = errors.New("over the limit of " + humanize.Bytes(maxEntry) + " for one entry of an export")
 
 // window holds what a decoder has read and not yet used. So it can say on which line
@@ -28,7 +31,6 @@ type window struct {
 func newWindow(source io.Reader, line int) *window { return &window{source: source, line: line} }
 
 func (w *window) Read(p []byte) (int, error) {
-	const largestRead = 64 << 10 // keeps what is read ahead far below the limit
 	if w.unused.Len() > maxEntry {
 		w.failed = fmt.Errorf("what starts on line %d is %w", w.line, errLongEntry)
 		return 0, w.failed
@@ -49,6 +51,6 @@ func (w *window) use(upTo int64) (used []byte, line int) {
 }
 
 // isPadding matches blanks, and the fence that ends a paste in Markdown.
-func isPadding(text string) bool { return strings.Trim(text, " \t\r\n`") == "" }
-
-func onLine(line int) func(name) int { return func(name) int { return line } }
+func isPadding(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune(" \t\r\n`", r) })
+}

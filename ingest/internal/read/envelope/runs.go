@@ -1,0 +1,153 @@
+package envelope
+
+import (
+	"cmp"
+	"container/heap"
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/spool"
+)
+
+// blockSize is how much of each run is in memory while they are merged.
+const blockSize = 64 << 10
+
+// run is some of an export's entries, sorted, in compressed blocks.
+type run struct {
+	blocks   []extent
+	reversed bool  // the entries of one instant were taken last first
+	next     entry // only its order and sequence, until a block is read
+	rest     []byte
+	rank     int // among the runs, for entries of one instant
+}
+
+type extent struct{ offset, size int64 }
+
+// shelf keeps runs.
+type shelf struct {
+	spool.Spool
+	plain, packed []byte
+}
+
+// put stores entries, of which there is at least one.
+func (s *shelf) put(sorted []entry) (*run, error) {
+	stored := &run{next: entry{order: sorted[0].order, sequence: sorted[0].sequence}}
+	for i := range sorted {
+		if s.plain = appendEntry(s.plain, &sorted[i]); len(s.plain) < blockSize && i < len(sorted)-1 {
+			continue
+		}
+		s.packed, s.plain = s2.Encode(s.packed[:cap(s.packed)], s.plain), s.plain[:0]
+		stored.blocks = append(stored.blocks, extent{s.Size(), int64(len(s.packed))})
+		if _, err := s.Write(s.packed); err != nil {
+			return nil, err
+		}
+	}
+	return stored, nil
+}
+
+// advance reads a run's next entry, whose text is valid for good.
+func (s *shelf) advance(r *run, subjects []*subject) (more bool, err error) {
+	if len(r.rest) == 0 {
+		if len(r.blocks) == 0 {
+			r.next, r.rest = entry{}, nil
+			return false, nil
+		}
+		block := r.blocks[0]
+		s.packed, r.blocks = append(s.packed[:0], make([]byte, block.size)...), r.blocks[1:]
+		if _, err := s.ReadAt(s.packed, block.offset); err != nil {
+			return false, err
+		}
+		if r.rest, err = s2.Decode(nil, s.packed); err != nil {
+			return false, err
+		}
+	}
+	r.rest = readEntry(r.rest, &r.next, subjects)
+	return true, nil
+}
+
+// merge passes the entries of runs to take, in order. It uses them up.
+func (s *shelf) merge(runs []*run, subjects []*subject, take func(*entry) error) error {
+	for i, r := range runs {
+		r.rank = i
+	}
+	queue := append(runQueue(nil), runs...)
+	for heap.Init(&queue); len(queue) > 0; {
+		first := queue[0]
+		if first.next.subject != nil {
+			if err := take(&first.next); err != nil {
+				return err
+			}
+		}
+		if more, err := s.advance(first, subjects); err != nil {
+			return err
+		} else if more {
+			heap.Fix(&queue, 0)
+		} else {
+			heap.Pop(&queue)
+		}
+	}
+	return nil
+}
+
+// runQueue is a heap of runs by their next entries.
+type runQueue []*run
+
+func (q runQueue) Len() int      { return len(q) }
+func (q runQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *runQueue) Push(r any)   { *q = append(*q, r.(*run)) }
+
+func (q runQueue) Less(i, j int) bool {
+	x, y := q[i], q[j]
+	if x.next.order != y.next.order {
+		return x.next.order < y.next.order
+	}
+	return cmp.Or(cmp.Compare(x.next.sequence, y.next.sequence), x.rank-y.rank) < 0
+}
+
+func (q *runQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
+
+// appendEntry writes numbers that are mostly small, and then the text.
+func appendEntry(to []byte, e *entry) []byte {
+	marks := int64(e.start)<<3 | bit(e.assumed)<<2 | bit(e.prefixed)<<1 | bit(e.spread)
+	var own int64
+	if e.at == 0 {
+		own = e.own.Micros
+	}
+	to = binary.LittleEndian.AppendUint64(to, uint64(e.order))
+	for _, number := range [...]int64{
+		int64(e.line), int64(e.number), int64(len(e.text)), int64(e.subject.index), e.at - e.order, own, e.sequence, marks,
+	} {
+		to = binary.AppendVarint(to, number)
+	}
+	return append(to, e.text...)
+}
+
+func readEntry(from []byte, e *entry, subjects []*subject) (rest []byte) {
+	e.order, rest = int64(binary.LittleEndian.Uint64(from)), from[8:]
+	next := func() int64 {
+		number, size := binary.Varint(rest)
+		rest = rest[size:]
+		return number
+	}
+	e.line, e.number = int(next()), int32(next())
+	length := next()
+	e.subject, e.at, e.own, e.sequence = subjects[next()], next()+e.order, layout.Stamp{Micros: next()}, next()
+	marks := next()
+	e.start, e.assumed, e.prefixed, e.spread = start(marks>>3), marks&4 != 0, marks&2 != 0, marks&1 != 0
+	e.text = unsafe.String(unsafe.SliceData(rest), length) // a block is never written to again
+	return rest[length:]
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
