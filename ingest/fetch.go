@@ -108,7 +108,9 @@ func (o Options) fetch(ctx context.Context, gatherer *gather.Gatherer) error {
 	}
 	var pods []string
 	for _, workload := range workloads {
-		options := kubectl.Options{Namespace: k.Namespace, Context: k.Context, Dumps: k.Dumps, DumpInterval: dumpInterval, Run: kubectl.OnPath}
+		options := kubectl.Options{
+			Namespace: k.Namespace, Context: k.Context, Dumps: k.Dumps, DumpInterval: dumpInterval, Run: kubectl.OnPath,
+		}
 		k.Namespace, pods = kubectl.Fetch(ctx, workload, options, deliver), append(pods, workload.PodPattern())
 	}
 	query, err := o.query()

@@ -16,7 +16,9 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-var steps = []time.Duration{5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute}
+var steps = []time.Duration{
+	5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute, 5 * time.Minute,
+}
 
 const (
 	// The finest step is taken that stays within both of these, which keep a bundle to a few megabytes.
@@ -84,9 +86,11 @@ func queryFor(selectors []string, step time.Duration) string {
 func (f *fetcher) queryInParts(ctx context.Context, query string, step time.Duration) (matrix model.Matrix, _ error) {
 	joined := map[model.Fingerprint]*model.SampleStream{}
 	// Steps are counted back from the end, so that the last one has the latest samples.
-	start := f.To.Add(-f.To.Sub(f.From).Truncate(step))
-	for size := min(longestPart, int(f.To.Sub(start)/step)+1); !start.After(f.To); {
-		end := start.Add(min(time.Duration(size-1)*step, f.To.Sub(start)))
+	// They miss the whole second, as Prometheus 2 counts a sample on the edge of two steps in both.
+	last := f.To.Add(time.Millisecond)
+	start := last.Add(-f.To.Sub(f.From).Truncate(step))
+	for size := min(longestPart, int(last.Sub(start)/step)+1); !start.After(last); {
+		end := start.Add(min(time.Duration(size-1)*step, last.Sub(start)))
 		value, warnings, _, err := f.api.QueryRange(ctx, query, v1.Range{Start: start, End: end, Step: step})
 		if asksTooMuch(err) && size > shortestPart {
 			size /= 4

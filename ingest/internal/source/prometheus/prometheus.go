@@ -30,7 +30,7 @@ type Options struct {
 
 // docs/fetching.md states these.
 const (
-	// lead is fetched before --since and after --until, as a cause is told by what changed.
+	// lead is fetched before --since and after --until, so that they can be moved later without another fetch.
 	lead = 30 * time.Minute
 	// usualRange reaches from the morning after back to the evening.
 	usualRange   = 12 * time.Hour
@@ -87,7 +87,9 @@ func Fetch(ctx context.Context, options Options, deliver func(input.Fetched)) {
 }
 
 // fetchFile reports whether any series was found. whyNone is nil where none is expected.
-func (f *fetcher) fetchFile(ctx context.Context, name string, find func(context.Context) (selection, error), whyNone func(context.Context) error) bool {
+func (f *fetcher) fetchFile(
+	ctx context.Context, name string, find func(context.Context) (selection, error), whyNone func(context.Context) error,
+) bool {
 	file := input.Fetched{Name: folder + "/" + name}
 	found, err := find(ctx)
 	switch {
@@ -116,7 +118,8 @@ func (f *fetcher) noLag(ctx context.Context) error {
 	if len(others) == 0 || len(f.Groups) == 0 {
 		return fmt.Errorf("it has no lag series that lagmortem knows, from %s", f.window())
 	}
-	reason := fmt.Sprintf("it has the lag of %s, but none of %s, from %s", human.Count(len(others), "group"), human.List(f.Groups), f.window())
+	reason := fmt.Sprintf("it has the lag of %s, but none of %s, from %s",
+		human.Count(len(others), "group"), human.List(f.Groups), f.window())
 	if meant, found := nearest.Name(f.Groups[0], others); found {
 		reason += "; did you mean " + meant + "?"
 	}

@@ -75,7 +75,7 @@ func TestWhatAServerSaysIsPassedOnWithoutSecrets(t *testing.T) {
 		},
 		"a limit on requests, part of the way": {
 			oneSeries(func(w http.ResponseWriter, r *http.Request) {
-				if r.FormValue("start") == fmt.Sprint(noon.Add(-12*time.Hour).Unix()) {
+				if strings.HasPrefix(r.FormValue("start"), fmt.Sprint(noon.Add(-12*time.Hour).Unix())) {
 					onePoint(w, r, "")
 				} else {
 					http.Error(w, "slow down", http.StatusTooManyRequests)

@@ -62,7 +62,8 @@ func (f *fetcher) findConsumers(ctx context.Context) (selection, error) {
 	if pods := clients.values(shared.Labels...); len(pods) > 0 && f.Pods == "" {
 		return f.find(ctx, ofPods, filter{shared.Labels, anyOf(pods), clients.valuesOf(shared.NamespaceLabels)})
 	}
-	byInstance, err := f.find(ctx, ofProcesses, filter{[]string{"instance"}, anyOf(clients.values("instance")), clients.valuesOf(clusterLabels)})
+	instances := filter{[]string{"instance"}, anyOf(clients.values("instance")), clients.valuesOf(clusterLabels)}
+	byInstance, err := f.find(ctx, ofProcesses, instances)
 	return byName.with(byInstance), err
 }
 
