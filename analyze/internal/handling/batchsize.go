@@ -106,6 +106,9 @@ func firstBatch(e *membership.Eviction) (span timespan.Span, found bool) {
 
 // countedBatches count the record lines between an assignment and the return from the batch after it.
 func (m Meter) countedBatches() []batch {
+	if skipsRecords(m.timeFromRecordLines(), m.timeFromListener()) {
+		return nil
+	}
 	var batches []batch
 	for _, e := range m.overrunBatches() {
 		span, found := firstBatch(e)

@@ -65,8 +65,8 @@ func (m Meter) RecordTime(given time.Duration) RecordTime {
 	}
 	stated, paced := m.timeFromTimingLines(), m.timeFromRecordLines()
 	timed := m.timeFromListener()
-	if timed.Known() && paced.Mean.Seconds()*busyListener > timed.Mean.Seconds() {
-		paced = RecordTime{} // not every record has a line
+	if skipsRecords(paced, timed) {
+		paced = RecordTime{}
 	}
 	// Timing lines may cover only one step of the handler; the pace of the lines covers all of it.
 	if stated.Known() && min(paced.Mean, paced.Samples.Quantile(0.5)) > stated.Mean*5/4 {
