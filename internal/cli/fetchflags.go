@@ -32,14 +32,17 @@ type fetchFlags struct {
 
 func addFetchFlags(flags *pflag.FlagSet) *fetchFlags {
 	f := &fetchFlags{}
-	flags.StringArrayVar(&f.kubernetes.Workloads, "kube", nil, "fetch the objects, events and logs of `KIND/NAME` with your kubectl; repeatable")
+	flags.StringArrayVar(&f.kubernetes.Workloads, "kube", nil,
+		"fetch the objects, events and logs of `KIND/NAME` with your kubectl; repeatable")
 	flags.StringVarP(&f.kubernetes.Namespace, "namespace", "n", "", "the `NAME` of its namespace (default kubectl's)")
 	flags.StringVar(&f.kubernetes.Context, "context", "", "the `NAME` of kubectl's context (default the current one)")
 	flags.BoolVar(&f.kubernetes.Dumps, "kube-dumps", false, "also take thread dumps of its JVMs, through kubectl exec")
 	flags.StringVar(&f.prometheus.URL, "prometheus", "", "fetch the group's lag and its consumers' metrics from `URL`")
-	flags.StringArrayVar(&f.labels, "prometheus-label", nil, "leave out series with another value than `NAME=VALUE`: cluster=prod; repeatable")
+	flags.StringArrayVar(&f.labels, "prometheus-label", nil,
+		"leave out series with another value than `NAME=VALUE`: cluster=prod; repeatable")
 	flags.StringVar(&f.tokenFile, "prometheus-token-file", "", "the `FILE` with a bearer token; or set "+tokenVariable)
-	flags.StringVar(&f.headersFile, "prometheus-headers-file", "", "a `FILE` of lines such as 'X-Scope-OrgID: shop'; or set "+headersVariable)
+	flags.StringVar(&f.headersFile, "prometheus-headers-file", "",
+		"a `FILE` of lines such as 'X-Scope-OrgID: shop'; or set "+headersVariable)
 	return f
 }
 

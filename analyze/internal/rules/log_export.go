@@ -42,11 +42,25 @@ func logExportFor(g *episode.Episode) logExport {
 	case len(g.Consumers) > 0, g.HasApplicationLog(), g.Pods.NeverRestarted(trouble.From):
 		return logExport{}
 	}
-	window := timespan.Of(trouble.From.Truncate(time.Minute), trouble.To.Truncate(time.Minute).Add(time.Minute)).Widen(exportBefore, exportAfter)
+	window := exportWindow(trouble)
 	if site.Cloud == workloads.AWS {
 		return logExport{what + ", if CloudWatch has it (fill in CLUSTER)", awsLogsCommand(site, window)}
 	}
 	return logExport{what + ", if Loki has it", logcliCommand(site, window)}
+}
+
+func exportWindow(trouble timespan.Span) timespan.Span {
+	wholeMinutes := timespan.Of(trouble.From.Truncate(time.Minute), trouble.To.Truncate(time.Minute).Add(time.Minute))
+	return wholeMinutes.Widen(exportBefore, exportAfter)
+}
+
+// historyCommand fetches the lag of an incident that is over.
+func historyCommand(g *episode.Episode) string {
+	command := "lagmortem ingest EVIDENCE... --prometheus URL " + groupArgument(g)
+	if window := exportWindow(g.Incident.Span); g.Incident.Known() {
+		command += " --since " + window.From.UTC().Format(time.RFC3339) + " --until " + window.To.UTC().Format(time.RFC3339)
+	}
+	return command + " -o incident.zip"
 }
 
 // logsBeginLate reports whether there are logs, and all begin well after a time.
@@ -68,7 +82,8 @@ func logcliCommand(site workloads.Site, window timespan.Span) string {
 		query = fmt.Sprintf("namespace=%q,%s", site.Namespace, query)
 	}
 	return fmt.Sprintf("logcli query %s --from=%s --to=%s --forward --limit=0 --include-label=pod --include-label=container "+
-		"--output=jsonl > logs.jsonl", shellescape.Quote("{"+query+"}"), window.From.UTC().Format(time.RFC3339), window.To.UTC().Format(time.RFC3339))
+		"--output=jsonl > logs.jsonl", shellescape.Quote("{"+query+"}"),
+		window.From.UTC().Format(time.RFC3339), window.To.UTC().Format(time.RFC3339))
 }
 
 // awsLogsCommand reads Container Insights' log group. The tool fetches every page, oldest first.
@@ -81,8 +96,9 @@ func awsLogsCommand(site workloads.Site, window timespan.Span) string {
 	if site.Namespace != "" {
 		pattern = fmt.Sprintf("($.kubernetes.namespace_name = %q) && (%s)", site.Namespace, pattern)
 	}
-	return fmt.Sprintf("aws logs filter-log-events --log-group-name /aws/containerinsights/CLUSTER/application --start-time %d --end-time %d "+
-		"--filter-pattern %s --output json > logs.json", window.From.UnixMilli(), window.To.UnixMilli(), shellescape.Quote("{ "+pattern+" }"))
+	return fmt.Sprintf("aws logs filter-log-events --log-group-name /aws/containerinsights/CLUSTER/application "+
+		"--start-time %d --end-time %d --filter-pattern %s --output json > logs.json",
+		window.From.UnixMilli(), window.To.UnixMilli(), shellescape.Quote("{ "+pattern+" }"))
 }
 
 // orFromLogPlatform asks for an export in place of the log, where the pods no longer have it.

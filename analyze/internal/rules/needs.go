@@ -72,7 +72,7 @@ var (
 		},
 		Command: func(g *episode.Episode) string {
 			if isPast(g) {
-				return "lagmortem analyze EVIDENCE... prometheus-export.json"
+				return historyCommand(g)
 			}
 			return captureCommand(g)
 		},
