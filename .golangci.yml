@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kerberos, root, legacy]
+  build-tags: [kerberos, root, legacy, monitors]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars, wastedassign]
