@@ -73,7 +73,7 @@ func (o *Offsets) ProduceRates() []Rate {
 	const mostWindows = 200
 	whole := totals[len(totals)-1].At.Sub(totals[0].At)
 	window := max(min(8*time.Second, whole/4), whole/mostWindows)
-	var rates []Rate
+	rates := make([]Rate, 0, min(len(totals), mostWindows))
 	from := totals[0]
 	for _, to := range totals[1:] {
 		if to.At.Sub(from.At) >= window {

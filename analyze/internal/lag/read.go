@@ -24,27 +24,37 @@ func SnapshotsInOrder(set *evidence.Set) []*evidence.Snapshot {
 func Read(set *evidence.Set) (all []*Series, notes []string) {
 	snapshots := SnapshotsInOrder(set)
 	isStale, notes := staleStore(snapshots)
-	var partitions lists.Index[evidence.Partition]
-	numbered := emptySeries(snapshots, &partitions)
-	for _, snapshot := range snapshots {
-		ownerOnly := isStale(snapshot)
-		for i := range snapshot.Offsets {
-			row := &snapshot.Offsets[i]
-			if number, _ := partitions.Of(row.Partition); numbered[number] != nil {
-				numbered[number].add(snapshot, row, ownerOnly)
+	numbered, numbers := emptySeries(snapshots)
+	// One partition's rows lie far apart in memory, so a batch takes its partitions' rows table by table.
+	const mostBatches = 8
+	parallel.Batches(len(numbered), max(partitionsInBatch, len(numbered)/mostBatches), func(from, to int) {
+		rest := numbers
+		for _, snapshot := range snapshots {
+			ownerOnly := isStale(snapshot)
+			for i, number := range rest[:len(snapshot.Offsets)] {
+				if from <= number && number < to && numbered[number] != nil {
+					numbered[number].add(snapshot, &snapshot.Offsets[i], ownerOnly)
+				}
 			}
+			rest = rest[len(snapshot.Offsets):]
 		}
-	}
+	})
 	all = lists.Filter(numbered, func(s *Series) bool { return s != nil })
 	slices.SortFunc(all, func(a, b *Series) int { return a.Compare(b.Partition) })
 	eachInParallel(all, func(s *Series) { s.finish(set.Topics) })
 	return all, notes
 }
 
-// emptySeries numbers the partitions, and makes room for their points. It leaves nil for one that is not the group's.
-func emptySeries(snapshots []*evidence.Snapshot, partitions *lists.Index[evidence.Partition]) []*Series {
-	var all []*Series
-	var rows []int
+// emptySeries returns a series with room for its points for each partition, or nil for one that is not the group's,
+// and the index of each row's series.
+func emptySeries(snapshots []*evidence.Snapshot) (all []*Series, numbers []int) {
+	var partitions lists.Index[evidence.Partition]
+	var rows []int // of each partition
+	total := 0
+	for _, snapshot := range snapshots {
+		total += len(snapshot.Offsets)
+	}
+	numbers = make([]int, 0, total)
 	for _, snapshot := range snapshots {
 		for i := range snapshot.Offsets {
 			row := &snapshot.Offsets[i]
@@ -53,6 +63,7 @@ func emptySeries(snapshots []*evidence.Snapshot, partitions *lists.Index[evidenc
 				all, rows = append(all, nil), append(rows, 0)
 			}
 			rows[number]++
+			numbers = append(numbers, number)
 			if all[number] == nil && (snapshot.Group != "" || subjects.ConcernsGroup(*row)) {
 				all[number] = &Series{Partition: row.Partition}
 			}
@@ -63,7 +74,7 @@ func emptySeries(snapshots []*evidence.Snapshot, partitions *lists.Index[evidenc
 			s.Points = make([]Point, 0, rows[number])
 		}
 	}
-	return all
+	return all, numbers
 }
 
 // partitionsInBatch is enough work to be worth another core.

@@ -26,6 +26,7 @@ func sumLag(all []*Series) []Total {
 	var times lists.Index[time.Time]
 	totals := []Total{} // at first, by how much each changed
 	for _, s := range all {
+		totals = slices.Grow(totals, max(len(s.Points)-len(totals), 0))
 		var lag int64
 		var committed, end evidence.Maybe[int64]
 		for i := range s.Points {

@@ -85,21 +85,25 @@ func (g *Gatherer) sortEntries() {
 // dropCopies keeps one of each set of equal files. Equal text under names that
 // give different times is not a copy: it shows that nothing moved.
 func (g *Gatherer) dropCopies() {
+	const telling = 4 << 10 // bytes at the end that set most files apart, so that none is hashed whole
 	type identity struct {
-		data  string
+		size  int
+		end   string
 		taken int64
 	}
 	seen := map[identity][]int{}
 	var kept []pending
 	for _, held := range g.entries {
-		key := identity{held.Data, held.Taken.UnixNano()}
+		key := identity{len(held.Data), held.Data[max(len(held.Data)-telling, 0):], held.Taken.UnixNano()}
 		if named := transcript.TimeInName(held.Origin); held.Form == bundle.Text && !named.IsZero() {
 			key.taken = named.UnixNano()
 		} else if isUntimedDump(held.Entry) {
 			key.taken = held.Modified.UnixNano()
 		}
-		sameHost := func(i int) bool { return kept[i].Host == held.Host || kept[i].Host == "" || held.Host == "" }
-		at := slices.IndexFunc(seen[key], sameHost)
+		at := slices.IndexFunc(seen[key], func(i int) bool {
+			sameHost := kept[i].Host == held.Host || kept[i].Host == "" || held.Host == ""
+			return sameHost && kept[i].Data == held.Data
+		})
 		if at < 0 {
 			seen[key], kept = append(seen[key], len(kept)), append(kept, held)
 			continue

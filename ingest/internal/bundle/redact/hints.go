@@ -16,13 +16,14 @@ type hintWord struct {
 
 // wordsByStart finds all words in one pass. Its index is a hash of a word's first three letters.
 var (
-	wordsByStart [1 << 14][]hintWord
+	wordsByStart [1 << 15][]hintWord
 	startsWord   [len(wordsByStart)]bool // small enough for the processor's nearest cache
 	hintSets     int
 )
 
-func startHash(a, b, c byte) uint {
-	return (uint(a|0x20)<<9 ^ uint(b|0x20)<<5 ^ uint(c|0x20)) % uint(len(wordsByStart))
+// rollHash takes in the next letter. The one from three letters before has by then been shifted out.
+func rollHash(hash uint, next byte) uint {
+	return (hash<<5 ^ uint(next|0x20)) % uint(len(wordsByStart))
 }
 
 // anyOf registers a set of words, each in lower case and of three letters or more.
@@ -35,7 +36,7 @@ func register(words []string, last bool) hints {
 	hintSets++
 	bit := atSign << hintSets
 	for _, word := range words {
-		start := startHash(word[0], word[1], word[2])
+		start := rollHash(rollHash(rollHash(0, word[0]), word[1]), word[2])
 		startsWord[start] = true
 		wordsByStart[start] = append(wordsByStart[start], hintWord{word, bit, last})
 	}
@@ -52,14 +53,14 @@ const (
 
 func hintsIn(line string) hints {
 	found := formsIn(line)
-	for i := 0; i+2 < len(line); i++ {
-		start := startHash(line[i], line[i+1], line[i+2])
-		if !startsWord[start] {
+	var start uint
+	for third := range len(line) {
+		if start = rollHash(start, line[third]); !startsWord[start] || third < 2 {
 			continue
 		}
 		for _, word := range wordsByStart[start] {
-			end := i + len(word.text)
-			if end <= len(line) && strings.EqualFold(line[i:end], word.text) && (!word.last || endsName(line[end:])) {
+			end := third - 2 + len(word.text)
+			if end <= len(line) && strings.EqualFold(line[third-2:end], word.text) && (!word.last || endsName(line[end:])) {
 				found |= word.bit
 			}
 		}
@@ -80,6 +81,9 @@ func formsIn(line string) (found hints) {
 		found = atSign
 	}
 	for start := 0; start < len(line); start++ {
+		if !isEncoded[line[start]] {
+			continue
+		}
 		end := start
 		for end < len(line) && isEncoded[line[end]] {
 			end++

@@ -63,10 +63,11 @@ func Float(cell string) (float64, bool) {
 
 // Missing reports whether a cell is one of the ways to print no value.
 func Missing(cell string) bool {
-	if cell == "" {
-		return true
-	}
-	if len(cell) > len("unknown") || isDigit(cell[0]) {
+	return cell == "" || len(cell) <= len("unknown") && saysMissing(cell)
+}
+
+func saysMissing(cell string) bool {
+	if isDigit(cell[0]) {
 		return false
 	}
 	switch strings.ToLower(cell) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
@@ -49,9 +50,13 @@ func (c *collector) addSummary(snapshot evidence.Snapshot) {
 	c.group, c.summary = snapshot.Group, c.newTable(snapshot, offsetsView)
 }
 
+// spareTables are those of parts that have been read. A cluster's would otherwise leave as much garbage as evidence.
+var spareTables = sync.Pool{New: func() any { return &table{} }}
+
 func (c *collector) newTable(snapshot evidence.Snapshot, view view) *table {
 	snapshot.Stamp = c.part.Stamp
-	created := &table{Snapshot: snapshot, view: view}
+	created := spareTables.Get().(*table)
+	*created = table{Snapshot: snapshot, view: view}
 	c.tables = append(c.tables, created)
 	return created
 }
@@ -127,6 +132,7 @@ func (c *collector) finish(result *format.Result) []evidence.Snapshot {
 			t.MemberCount = evidence.Known(0)
 		}
 		snapshots = append(snapshots, t.Snapshot)
+		spareTables.Put(t)
 	}
 	return snapshots
 }
