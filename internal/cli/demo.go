@@ -40,7 +40,7 @@ func runDemo(streams Streams, name, output string) error {
 	if !slices.Contains(names, name) {
 		return usagef("there is no demo %q.%s The demos are: %s.", name, didYouMean(name, names), strings.Join(names, ", "))
 	}
-	job := reportJob{output: output}
+	job := reportJob{output: output, anonymize: &anonymizer{}}
 	if output != "" {
 		if err := job.check(); err != nil {
 			return err

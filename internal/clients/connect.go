@@ -71,6 +71,11 @@ var _ = register(&client{
 // connectGroupPrefix comes before a connector's name in that of its group.
 const connectGroupPrefix = "connect-"
 
+// OwnPartOfGroup is the part of a group's name that the user chose. For a connector, its threads are named after that.
+func OwnPartOfGroup(group string) string {
+	return cmp.Or(strings.TrimPrefix(group, connectGroupPrefix), group)
+}
+
 func restartTasks(group, worker string) runtimes.Advice {
 	connector, named := strings.CutPrefix(group, connectGroupPrefix)
 	if !named {

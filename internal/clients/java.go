@@ -18,6 +18,7 @@ var java = register(&client{
 	traits: func(v Version) Traits {
 		return Traits{
 			HeartbeatsStopInHandler: v.Before(0, 10, 1), // KIP-62 brought the heartbeat thread
+			LogsClose:               true,
 			WarnsOfPollTimeout:      v.AtLeast(3),
 			MayLeaveSilently:        !v.AtLeast(3),
 			LeavesOnHeartbeatThread: true,

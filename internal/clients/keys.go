@@ -11,11 +11,16 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// sharedKeys are the settings that most clients have, beyond the Keys: those that bear on lag, and how the brokers are reached.
+// sharedKeys are the settings that bear on lag and that most clients have, beyond the Keys.
 var sharedKeys = strings.Fields(`
 	enable.auto.commit auto.commit.interval.ms auto.offset.reset isolation.level fetch.min.bytes fetch.max.bytes
 	fetch.max.wait.ms max.partition.fetch.bytes group.id group.instance.id group.protocol group.remote.assignor client.id
-	partition.assignment.strategy bootstrap.servers security.protocol`)
+	partition.assignment.strategy`)
+
+var connectionKeys = []string{"bootstrap.servers", "security.protocol"}
+
+// IsConnectionKey reports whether a setting says how the brokers are reached, which only printed commands need.
+func IsConnectionKey(key string) bool { return slices.Contains(connectionKeys, key) }
 
 // Where a key is set in several ways, the higher rank wins.
 type rank int
@@ -66,7 +71,7 @@ type vocabulary struct {
 var knownKeys = sync.OnceValue(func() vocabulary {
 	v := vocabulary{byStem: map[string]string{}, bySpelling: map[string]string{}, ranks: map[string]rank{"": rankCommon}}
 	for _, c := range all() {
-		for _, key := range slices.Concat(Keys, sharedKeys, c.keys) {
+		for _, key := range slices.Concat(Keys, sharedKeys, connectionKeys, c.keys) {
 			v.byStem[stem(key)] = key
 		}
 		for key, spelling := range c.spellings {

@@ -53,6 +53,8 @@ type Traits struct {
 	RevokesAfterPollTimeout bool
 	// JoinsOnPollThread: each thread that logs a join has a consumer of its own.
 	JoinsOnPollThread bool
+	// LogsClose: where it logs its joins, it also logs that it is closed.
+	LogsClose bool
 	// RepeatsRebalanceNotice: it logs a rebalance at every heartbeat until it has rejoined.
 	RepeatsRebalanceNotice bool
 

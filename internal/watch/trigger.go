@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/recording"
 )
@@ -132,15 +133,15 @@ func (t *trigger) claim() []reason {
 
 func (t *trigger) rest(now time.Time) { t.restsUntil, t.crash = now.Add(t.cooldown), nil }
 
-// leftUnclosed tells a crash from a stop where the exit status can't be had: the Java client, if it logs that it joins,
-// logs that it is closed too. Other clients may stop without a word.
+// leftUnclosed tells a crash from a stop where the exit status can't be had: some clients, if they log that they join,
+// log that they are closed too. Others may stop without a word.
 // With several processes, one's close may be followed by another's join, so only a log of one process tells.
 func leftUnclosed(set *evidence.Set, exited time.Time) bool {
 	var joined, closed time.Time
 	streams := map[string]bool{}
 	for _, e := range set.Events {
 		switch at := later(e.At, e.Last); {
-		case e.Client == evidence.Java && e.Kind == evidence.Joined && at.Before(exited):
+		case e.Kind == evidence.Joined && at.Before(exited) && clients.Profile{Family: e.Client}.Traits().LogsClose:
 			streams[e.Stream] = true
 			joined = later(joined, at)
 		case e.Kind == evidence.Closed, e.Kind == evidence.Left:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -16,6 +17,9 @@ type names map[string]kind
 func (n names) add(of kind, name string) {
 	if strings.Trim(name, "-?") == "" || name == "__consumer_offsets" {
 		return
+	}
+	if of == groupKind {
+		name = clients.OwnPartOfGroup(name)
 	}
 	if earlier, known := n[name]; !known || of < earlier {
 		n[name] = of

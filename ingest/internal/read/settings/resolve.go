@@ -66,6 +66,8 @@ func (r *resolver) add(e entry, meant clients.Meaning, setting evidence.Setting)
 		return
 	case set && earlier.meant.Compare(meant) > 0:
 		return
+	case value == leftOutValue, !resolved && clients.IsConnectionKey(meant.Key):
+		delete(r.found.Values, meant.Key) // no verdict rests on it
 	case !resolved:
 		delete(r.found.Values, meant.Key)
 		r.result.Warn(fmt.Sprintf("line %d: %s is set outside this file, so its value is unknown", setting.Line, e.key))
