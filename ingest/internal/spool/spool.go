@@ -36,6 +36,9 @@ func (s *Spool) Write(p []byte) (n int, err error) {
 		if len(s.memory) > inMemory/16 {
 			s.memory = slices.Grow(s.memory, inMemory-len(s.memory)) // append's small steps would leave five times as much garbage
 		}
+		if len(s.memory)+len(p) > inMemory/16 { // growing step by step would leave several times as much garbage
+			s.memory = slices.Grow(s.memory, inMemory-len(s.memory))
+		}
 		s.memory, s.size = append(s.memory, p...), s.size+int64(len(p))
 		return len(p), nil
 	}

@@ -68,9 +68,16 @@ func (s *source) readPastHole(limit int64) (string, error) {
 // readUpTo adds to start until it has size bytes, or the content ends.
 func (s *source) readUpTo(start string, size int64) (string, error) {
 	var text strings.Builder
-	text.Grow(int(max(min(s.Size, size), 0)))
+	if s.Size == 0 && len(start) >= headSize {
+		text.Grow(int(size)) // growing step by step would leave several times as much garbage
+	} else {
+		text.Grow(int(max(min(s.Size, size), 0)))
+	}
 	text.WriteString(start)
 	_, err := io.Copy(&text, io.LimitReader(s.Content, size-int64(len(start))))
+	if text.Len() < text.Cap()/2 {
+		return strings.Clone(text.String()), err
+	}
 	return text.String(), err
 }
 

@@ -35,6 +35,9 @@ func (w *window) Read(p []byte) (int, error) {
 		w.failed = fmt.Errorf("what starts on line %d is %w", w.line, errLongEntry)
 		return 0, w.failed
 	}
+	if w.unused.Len() > maxEntry/16 { // doubling up to the limit would take four times as much
+		w.unused.Grow(maxEntry + largestRead - w.unused.Len())
+	}
 	n, err := w.source.Read(p[:min(len(p), largestRead)])
 	w.unused.Write(p[:n])
 	if err != nil && !errors.Is(err, io.EOF) {
