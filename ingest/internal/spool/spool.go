@@ -11,21 +11,21 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 )
 
 // inMemory is how much needs no file. docs/inputs.md states it.
-const inMemory = 16e6
+const inMemory = 8e6
 
 // Spool is written from start to end, and read anywhere. Its zero value is empty.
 type Spool struct {
-	size   int64
-	memory []byte // all of it, until there is a file
-	file   *os.File
-	key    cipher.Block
-	writer io.Writer // encrypts into the file
+	size      int64
+	memory    []byte // all of it, until there is a file
+	file      *os.File
+	key       cipher.Block
+	stream    cipher.Stream // at the end of the file
+	encrypted []byte
 }
 
 // Size is the number of bytes written.
@@ -46,7 +46,7 @@ func (s *Spool) Write(p []byte) (n int, err error) {
 		err = s.moveToFile()
 	}
 	if err == nil {
-		n, err = s.writer.Write(p)
+		n, err = s.writeToFile(p)
 		s.size += int64(n)
 	}
 	if err != nil {
@@ -66,14 +66,21 @@ func (s *Spool) moveToFile() (err error) {
 		return err
 	}
 	_ = os.Remove(s.file.Name()) // Windows refuses, and Discard tries again
-	s.writer = cipher.StreamWriter{S: s.streamAt(0), W: s.file}
-	for part := range slices.Chunk(s.memory, 1<<20) { // the writer copies what it is given
-		if _, err := s.writer.Write(part); err != nil {
-			return err
-		}
-	}
+	s.stream, s.encrypted = s.streamAt(0), make([]byte, 64<<10)
+	_, err = s.writeToFile(s.memory)
 	s.memory = nil
-	return nil
+	return err
+}
+
+func (s *Spool) writeToFile(p []byte) (n int, err error) {
+	for part := range slices.Chunk(p, len(s.encrypted)) {
+		s.stream.XORKeyStream(s.encrypted, part)
+		if _, err := s.file.Write(s.encrypted[:len(part)]); err != nil {
+			return n, err
+		}
+		n += len(part)
+	}
+	return n, nil
 }
 
 // streamAt is the cipher's stream from an offset on.

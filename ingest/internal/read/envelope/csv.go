@@ -33,6 +33,7 @@ func detectCSV(e *Export, head string) bool {
 func csvDecoder(separator rune) decoder {
 	return func(source *window, values *builder, notes *notes, take func(row) error) error {
 		firstLine := source.line
+		source.counted = true
 		reader := csv.NewReader(bufio.NewReaderSize(source, 2*largestRead))
 		reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, true, -1
 		header, err := reader.Read()
@@ -48,15 +49,16 @@ func csvDecoder(separator rune) decoder {
 			} else if err != nil {
 				return err
 			}
-			source.use(reader.InputOffset())
 			line, _ := reader.FieldPos(0)
+			last, _ := reader.FieldPos(len(record) - 1)
+			source.pass(reader.InputOffset(), firstLine+last+strings.Count(record[len(record)-1], "\n"))
 			switch {
 			case !slices.ContainsFunc(record, func(cell string) bool { return !isPadding(cell) }), slices.Equal(record, header):
 			case len(record) < len(header) || strings.TrimSpace(strings.Join(record[len(header):], "")) != "":
 				notes.misfits.add(firstLine + line - 1)
 			default:
 				next := row{fields: t.byColumn(record, values), line: firstLine + line - 1, spread: true}
-				if last, _ := reader.FieldPos(len(header) - 1); last > line {
+				if last > line {
 					next.linesBefore = t.linesBefore(slices.Clone(record))
 				}
 				if err := take(next); err != nil {

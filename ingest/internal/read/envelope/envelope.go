@@ -129,6 +129,6 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	reduced.PlaceIn(r.batch.printer.places)
+	reduced.PlaceIn(&r.batch.printer.places)
 	return reduced, r.warnings(), nil
 }

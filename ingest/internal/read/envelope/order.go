@@ -53,7 +53,7 @@ const (
 )
 
 // runSize is how much is sorted in memory.
-const runSize = 4 << 20
+const runSize = 2 << 20
 
 var errTooLargeToSort = fmt.Errorf("its entries are not oldest first, and are over the limit for putting them in order "+
 	"(%s of log text, or a file of %s); export them oldest first, or a shorter time",

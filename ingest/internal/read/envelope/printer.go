@@ -28,9 +28,9 @@ type printer struct {
 	size, left int // of what is waiting, now and after the last look
 
 	second      int64
-	stamp       []byte      // of that second
-	places      logs.Places // of the lines written
-	usedAssumed bool        // a time with no zone dated a line
+	stamp       []byte         // of that second
+	places      logs.PlaceList // of the lines written
+	usedAssumed bool           // a time with no zone dated a line
 }
 
 // add moves the later lines of a stack trace or a thread dump up to its first, past other subjects' lines.

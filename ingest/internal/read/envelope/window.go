@@ -23,15 +23,18 @@ var errLongEntry = errors.New("over the limit of " + humanize.Bytes(maxEntry) + 
 type window struct {
 	source io.Reader
 	unused bytes.Buffer
-	offset int64 // of the first unused byte
-	line   int   // of that byte
-	failed error // of the source, or the limit; any other error is damage in the file
+	// counted says that the decoder counts lines itself and calls pass, so that no bytes are held.
+	counted bool
+	read    int64
+	offset  int64 // of the first unused byte
+	line    int   // of that byte
+	failed  error // of the source, or the limit; any other error is damage in the file
 }
 
 func newWindow(source io.Reader, line int) *window { return &window{source: source, line: line} }
 
 func (w *window) Read(p []byte) (int, error) {
-	if w.unused.Len() > maxEntry {
+	if w.read-w.offset > maxEntry {
 		w.failed = fmt.Errorf("what starts on line %d is %w", w.line, errLongEntry)
 		return 0, w.failed
 	}
@@ -39,7 +42,9 @@ func (w *window) Read(p []byte) (int, error) {
 		w.unused.Grow(maxEntry + largestRead - w.unused.Len())
 	}
 	n, err := w.source.Read(p[:min(len(p), largestRead)])
-	w.unused.Write(p[:n])
+	if w.read += int64(n); !w.counted {
+		w.unused.Write(p[:n])
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.failed = err
 	}
@@ -52,6 +57,8 @@ func (w *window) use(upTo int64) (used []byte, line int) {
 	w.offset, w.line = upTo, line+bytes.Count(used, []byte("\n"))
 	return used, line
 }
+
+func (w *window) pass(upTo int64, line int) { w.offset, w.line = upTo, line }
 
 // isPadding matches blanks, and the fence that ends a paste in Markdown.
 func isPadding(text string) bool {
