@@ -119,10 +119,9 @@ func shortOfCPU(g *episode.Episode, short []resources.CPU, work handlerWork) *Fi
 	proved := ownLimit || len(work.computing) >= 2
 
 	f := &Finding{Step: "The consumer gets too little CPU"}
-	// A busy host slows a consumer down, and does not stop it dead.
 	onlyStops := !proved && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired)
 	tooSlowAnyway := !ownLimit && work.coreShare.Known && overrunsOnAWholeCore(g, work.coreShare.Value)
-	if onlyStops || tooSlowAnyway {
+	if tooSlowAnyway {
 		f.is(causal.Circumstance)
 	}
 	f.timeAsStanding(g, g.Lagging)
@@ -131,6 +130,9 @@ func shortOfCPU(g *episode.Episode, short []resources.CPU, work handlerWork) *Fi
 		f.addPartitions(lag.Partitions(ownedOn(g.Lagging, each.Host))...)
 	}
 	f.claim(provesIf(proved), fmt.Sprintf("On %s, %s.", cmp.Or(cpu.Host, "the consumer's host"), shortage(cpu)), cpu.Quote)
+	if onlyStops {
+		f.claim(contradicts, "A busy host slows a consumer down, and here commits stop altogether.")
+	}
 	f.claimComputing(work)
 	f.claimLag(g, ownedOn(g.Lagging, cpu.Host))
 	f.Summary = fmt.Sprintf("The consumer%s is short of CPU: %s. Tuning will not fix this.",

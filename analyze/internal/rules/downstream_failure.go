@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -103,13 +104,16 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.addEvents(errors)
 	lagging := laggingOf(g, errors)
 	f.addPartitions(lag.Partitions(lagging)...)
-	who := "The application, on other threads than the consumers',"
+	who := "The application, on a thread not known to be a consumer's,"
 	if inHandler {
 		who = "The handler"
 	}
 	fault := faultOf(same[0].Reason)
 	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
 		who+" failed on "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
+	if began := g.Window().From; !inHandler && errors[0].At.Before(began.Add(-timespan.ClockSkew)) && g.HasOffsetSeries() {
+		f.claim(contradicts, "These errors began while the group still kept up.", errors[0].Quote())
+	}
 	if same[0].Reason != evidence.RateLimited { // a limit lets most calls pass, and makes the handler wait for the rest
 		f.weighAgainstWork(g, errors, lagging)
 	}
@@ -120,6 +124,9 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
 	if skipped := g.EventsOf(evidence.RecordSkipped); !inHandler {
+		f.Title = "A service that the application calls " + fault.state
+		f.Summary = "The application fails because " + cmp.Or(service, "a service that it calls") + " " + fault.state + inBrackets(detail) +
+			". That the handler needs it is not shown."
 		f.advise(diagnosis.Mitigate, "If the handler needs what fails here"+inBrackets(detail)+", restore that first.")
 	} else if len(skipped) > 0 {
 		f.claim(showsImpact, "Records were given up on "+timesBetween(skipped)+".", ends(skipped)...)

@@ -128,7 +128,7 @@ func (f *Finding) finishStuck(g *episode.Episode, signs suspects) {
 		f.addTracks(g.TracksWhere(func(t *lag.Track) bool { return slices.Contains(f.Partitions, t.Partition) }))
 	}
 	f.Timing = stuckTiming(g, signs.gone, signs.held, f.Partitions)
-	f.Summary = "The handler never returns" + prefixed(" from ", f.frameWords()) + how
+	f.Summary = "The handler is stuck" + prefixed(" in ", f.frameWords()) + how
 	if isOngoing(g) {
 		f.adviseLookingInto(diagnosis.Mitigate)
 	}

@@ -37,7 +37,7 @@ func (r *Reduced) Coarsen(level int) {
 		return
 	}
 	const exactAtFirst = 512
-	depth, span := max(exactAtFirst>>to, minDepth), int64(layout.Minute)<<to/2
+	depth, span := max(exactAtFirst>>to, minDepth), layout.Minute<<to/2
 
 	var x examiner
 	var series grouper[uint64, Record]
