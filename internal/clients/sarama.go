@@ -39,6 +39,8 @@ var _ = register(&client{
 var saramaMessages = []Message{
 	Says("because consuming was taking too long", ev.BackPressure).Take("subscription to <topic>/<partition>").
 		like("consumer/broker/1 abandoned subscription to orders/3 because consuming was taking too long"),
+	Says("Successfully initialized new client", ev.ClientStarted).inThisCase().inCommonWords().
+		like("Successfully initialized new client"),
 	routine("added subscription to").like("consumer/broker/1 added subscription to orders/3"),
 	routine("closed dead subscription to").
 		like("consumer/broker/1 closed dead subscription to orders/3"),

@@ -54,6 +54,9 @@ const NoResetPolicy Reason = "no-reset-policy"
 // RestoreFinished marks the end of a state store's restore.
 const RestoreFinished Reason = "restore-finished"
 
+// ResumeFailed is the Reason of an error in the call that would have resumed a paused consumer.
+const ResumeFailed Reason = "resume-failed"
+
 // How a process ended.
 const (
 	CleanExit  Reason = "clean-exit" // status 0, or stopped on request

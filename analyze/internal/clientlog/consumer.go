@@ -61,14 +61,17 @@ const (
 )
 
 // RestartLoop returns the consumer's latest run of starts that followed each other closely.
-func (c *Consumer) RestartLoop() []time.Time {
-	for end := len(c.Starts); end > 0; {
+func (c *Consumer) RestartLoop() []time.Time { return LoopIn(c.Starts) }
+
+// LoopIn is RestartLoop for any starts, which are in order.
+func LoopIn(starts []time.Time) []time.Time {
+	for end := len(starts); end > 0; {
 		from := end - 1
-		for from > 0 && c.Starts[from].Sub(c.Starts[from-1]) <= RestartGap {
+		for from > 0 && starts[from].Sub(starts[from-1]) <= RestartGap {
 			from--
 		}
 		if end-from >= RestartLoopStarts {
-			return c.Starts[from:end]
+			return starts[from:end]
 		}
 		end = from
 	}

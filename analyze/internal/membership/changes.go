@@ -95,6 +95,27 @@ func (c *Changes) SteadyMemberCount() evidence.Maybe[int] {
 	return evidence.Known(lists.Median(counts))
 }
 
+// IdleMembers is how many members are shown to be in the group during a span, beside those that own partitions.
+// The offsets view lists neither an idle member nor one that is gone, so an earlier, larger group shows nothing.
+func (c *Changes) IdleMembers(owners int, span timespan.Span) int {
+	counted := slices.ContainsFunc(c.samples, func(s Sample) bool { return s.Count.Value > 0 })
+	size := max(c.plannedMembers(), c.joinedTogether(), c.assignedAndAlive(span))
+	if counted || c.zooKeeper {
+		size = c.SteadyMemberCount().Value
+	}
+	return max(size-owners, 0)
+}
+
+// assignedAndAlive counts the consumers whose last word of the group is an assignment, and whose logs go on far into a span.
+func (c *Changes) assignedAndAlive(span timespan.Span) int {
+	return len(lists.Filter(c.log.Consumers, func(consumer *clientlog.Consumer) bool {
+		events := clientlog.OfKind(consumer.Events,
+			evidence.Assigned, evidence.Revoked, evidence.Lost, evidence.Closed, evidence.ConsumerDied, evidence.ProcessExited)
+		alive := span.Known() && consumer.LogEnd.After(span.From.Add(span.Duration()/2))
+		return alive && len(events) > 0 && events[len(events)-1].Is(evidence.Assigned)
+	}))
+}
+
 // plannedMembers is the size of the largest assignment that a leader logged.
 func (c *Changes) plannedMembers() int {
 	sizes, most := map[[2]int]int{}, 0

@@ -2,6 +2,7 @@ package membership
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
@@ -21,6 +22,35 @@ const (
 // ReplacedOften reports whether tables show more new member ids than a deploy brings, which replaces each member once.
 func (m *Members) ReplacedOften() bool {
 	return m.Rejoins() >= max(clientlog.RestartLoopStarts-1, m.UsualSize()+1) && !m.Redeployed()
+}
+
+// RestartsOf returns a consumer's restart loop. Some clients log only that a client was built, which may be a producer or
+// a health check. That counts as a restart if the group lost a member for about each one.
+func (m *Members) RestartsOf(c *clientlog.Consumer) []time.Time {
+	if len(c.Starts) > 0 {
+		return c.RestartLoop()
+	}
+	var built []time.Time
+	for _, e := range clientlog.OfKind(c.Events, evidence.ClientStarted) {
+		if len(built) == 0 || e.At.Sub(built[len(built)-1]) > timespan.ClockSkew { // a process may build several as it starts
+			built = append(built, e.At)
+		}
+	}
+	loop := clientlog.LoopIn(built)
+	if loop == nil {
+		return nil
+	}
+	expired := lists.Filter(clientlog.OfKind(m.log.History, evidence.SessionExpired), func(e *clientlog.Event) bool {
+		return e.Client == evidence.Broker && e.At.After(loop[0])
+	})
+	lost := len(lists.Distinct(expired, func(e *clientlog.Event) string { return e.Member }))
+	if !m.Redeployed() {
+		lost = max(lost, m.Rejoins())
+	}
+	if 2*lost < len(loop) {
+		return nil
+	}
+	return loop
 }
 
 // Redeployed reports whether the members, or most of them, were replaced cleanly, each about once.
@@ -91,6 +121,14 @@ func (m *Members) OwnerChanges() timespan.Span {
 		before = owners
 	}
 	return span
+}
+
+// OwnersAtFirst is how many members own partitions in the first table.
+func (m *Members) OwnersAtFirst() int {
+	if len(m.MemberSamples) == 0 || m.zooKeeper {
+		return 0
+	}
+	return len(lists.Filter(m.MemberSamples[0].Members, func(m evidence.Member) bool { return m.PartitionCount.Value > 0 }))
 }
 
 // CountRebalances counts the distinct generations that events name, or else the joins of one consumer.

@@ -22,7 +22,8 @@ var _ = register(Rule{
 		How: "The lag is on all of that leader's partitions and on no others, at the same traffic. The same " +
 			"members keep up " +
 			"with other leaders, and other groups lag behind this one too. It takes a topic description, " +
-			"or the client's lines from its last rebalance, to know the leaders.",
+			"or the client's lines from its last rebalance, to know the leaders. " +
+			"A slow coordinator shows in dumps: the consumers spend their time waiting for commits, and get few done.",
 		Do:         "Move the leadership to other replicas, and look at that broker. More consumers don't help.",
 		GivesWayTo: causes(diagnosis.FetchStarved),
 	},
@@ -37,6 +38,9 @@ var _ = register(Rule{
 func detectBrokerSlow(g *episode.Episode) Result {
 	if len(g.Losing) == 0 {
 		return cannotTell(needOffsets)
+	}
+	if f := slowCommits(g); f != nil {
+		return found(f)
 	}
 	if _, known := g.LeaderAt(worst(g, g.Losing).Series, time.Time{}); !known {
 		return cannotTell(needLeaders)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -42,6 +43,8 @@ const (
 	recordsPerRareError, recordsPerHarmlessError = 5, 100
 	// mostServices bounds the findings where many calls fail.
 	mostServices = 3
+	// usualBackOff is how long a consumer may hold back from a failing service before it tries again.
+	usualBackOff = 30 * time.Second
 )
 
 // detectDownstreamFailure has a finding for each call that fails, as an outage may come on top of everyday errors.
@@ -103,6 +106,9 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.Frame, f.WaitsOn = firstFrame(errors), dependencyOfErrors(errors)
 	f.addEvents(errors)
 	lagging := laggingOf(g, errors)
+	if f.Over.IsZero() {
+		f.Over = callsEnded(g, errors, lagging)
+	}
 	f.addPartitions(lag.Partitions(lagging)...)
 	who := "The application, on a thread not known to be a consumer's,"
 	if inHandler {
@@ -140,6 +146,30 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.advise(diagnosis.Prevent, fault.prevention)
 	f.Remedy = new(tuning.WontFix("the handler fails for as long as the service that it calls " + fault.state + ".").AtAnySpeed())
 	return f
+}
+
+// callsEnded is a time by which a handler that never got on again had stopped calling the service; zero if none is shown.
+// Its process has logged no failed call since, and it tried to resume, or waits in poll.
+func callsEnded(g *episode.Episode, errors []*clientlog.Event, lagging []*lag.Track) time.Time {
+	stream := errors[len(errors)-1].Stream
+	last := clientlog.SpanOf(lists.Filter(g.EventsOf(evidence.DownstreamError), func(e *clientlog.Event) bool {
+		return e.Stream == stream || slices.Contains(errors, e)
+	})).To
+	if last.IsZero() {
+		return time.Time{}
+	}
+	for _, e := range failedResumes(g) {
+		if e.Stream == stream && e.At.After(last) {
+			return e.At
+		}
+	}
+	quiet, threads := last.Add(max(usualBackOff, 2*longestGap(errors))), g.ThreadsOf(lagging)
+	since := lists.Filter(stacks.Of(threads), func(s stacks.Stack) bool { return s.Dump.Exact() && s.Dump.At.After(quiet) })
+	logGoesOn := slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool { return c.Stream == stream && c.LogEnd.After(quiet) })
+	if logGoesOn && len(since) >= 2 && len(stacks.Idle(since)) == len(since) && !g.HandsOn(threads) {
+		return quiet
+	}
+	return time.Time{}
 }
 
 // serviceFault is what an error's reason says of the service.

@@ -45,7 +45,7 @@ const rebalanceStorm = 10
 
 func restartLoops(g *episode.Episode) []*clientlog.Consumer {
 	return lists.Filter(g.Consumers, func(c *clientlog.Consumer) bool {
-		starts := c.RestartLoop()
+		starts := g.RestartsOf(c)
 		return starts != nil && g.Window().Overlaps(timespan.Span{From: starts[0], To: starts[len(starts)-1]})
 	})
 }
@@ -59,7 +59,7 @@ func detectMemberChurn(g *episode.Episode) Result {
 	case len(fenced) > 0:
 		f.blameInstanceID(g, fenced)
 	case len(loops) > 0:
-		f.blameRestarts(loops[0])
+		f.blameRestarts(g, loops[0])
 		f.claimExits(g)
 	case g.RebalancesOften(g.Events):
 		joins := g.EventsOf(evidence.Joined, evidence.GroupStabilized)
@@ -127,8 +127,11 @@ func (f *Finding) blameInstanceID(g *episode.Episode, fenced []*clientlog.Event)
 	f.advise(diagnosis.Fix, "Give every consumer its own group.instance.id, such as its pod's or host's name.")
 }
 
-func (f *Finding) blameRestarts(c *clientlog.Consumer) {
-	starts := c.RestartLoop()
+func (f *Finding) blameRestarts(g *episode.Episode, c *clientlog.Consumer) {
+	starts, name := g.RestartsOf(c), sentence(c.Name)
+	if !c.Named() && len(g.Consumers) == 1 && g.UsualSize() > 1 { // only its log tells it from the other members
+		name += prefixed(" in ", c.Stream)
+	}
 	lines := lists.Filter(c.Events, func(e *clientlog.Event) bool {
 		return e.Is(evidence.Subscribed, evidence.ClientStarted, evidence.ProcessStarted) && !e.At.Before(starts[0])
 	})
@@ -141,8 +144,8 @@ func (f *Finding) blameRestarts(c *clientlog.Consumer) {
 	// The first start is an ordinary one, and the second may be a deploy.
 	f.Timing = causal.Timing{Onset: causal.Interval{Earliest: starts[0], Latest: starts[2]}, LastSeen: starts[len(starts)-1]}
 	how := fmt.Sprintf("%s in %s", human.Times(len(starts)), human.Duration(starts[len(starts)-1].Sub(starts[0])))
-	f.claim(proves, sentence(c.Name)+" was started "+how+".", ends(lines)...)
-	f.Summary = sentence(c.Name) + " keeps restarting (" + how + "), and the group rebalances each time."
+	f.claim(proves, name+" was started "+how+".", ends(lines)...)
+	f.Summary = name + " keeps restarting (" + how + "), and the group rebalances each time."
 }
 
 // claimExits tells what a supervisor saw of processes that did not end in good order.

@@ -70,7 +70,13 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	if !grows {
 		f.Summary += " That is too little to clear the backlog."
 	}
-	if before := lag.CommitRate(behind, timespan.Of(g.Span.From, g.Worsening().From)); consumed < clearlyLess*before.Value {
+	before := lag.CommitRate(behind, timespan.Of(g.Span.From, g.Worsening().From))
+	switch owners := len(g.Shares()); {
+	case owners > 0 && owners < g.OwnersAtFirst() && !needMembers.Met(g):
+		f.Summary += fmt.Sprintf(" %s owned partitions at first, and now only %d.", human.Count(g.OwnersAtFirst(), "member"), owners)
+		f.advise(diagnosis.Mitigate, "List the group's members before you add any. Bring back those that are gone; "+
+			"if they are there and idle, use an assignor that evens out all topics together.")
+	case consumed < clearlyLess*before.Value:
 		f.Summary += " It handled " + human.Rate(before.Value) + " before, so something has slowed it."
 		f.advise(diagnosis.Mitigate, "Find what changed"+at(g.Worsening().From)+
 			" and undo it, before you add consumers: a deploy, a setting, or a service that the handler calls.")

@@ -49,11 +49,11 @@ func detectUnevenAssignment(g *episode.Episode) Result {
 			light = append(light, len(share.Tracks))
 		}
 	}
-	for range g.SteadyMemberCount().Value - len(shares) {
+	for range g.IdleMembers(len(shares), g.Worsening()) {
 		counts, light = append(counts, 0), append(light, 0)
 	}
 	if slices.Max(counts)-slices.Min(counts) <= 1 {
-		if !needMembers.Met(g) && len(shares) == 1 {
+		if !needMembers.Met(g) && (len(shares) == 1 || len(shares) < g.SteadyMemberCount().Value) {
 			return cannotTell(needMembers)
 		}
 		return ruledOut("No member owns more than one partition over any other.")
@@ -62,7 +62,7 @@ func detectUnevenAssignment(g *episode.Episode) Result {
 		return cannotTell(needOffsets)
 	}
 	// Too much work slows a member and does not stop it, and a group that is losing members is uneven only in passing.
-	losingMembers := g.Rejoins() > 0 || len(g.Evictions) > 0 || len(emptySamples(g)) > 0
+	losingMembers := g.Rejoins() > 0 && !ownersSettled(g) || len(g.Evictions) > 0 || len(emptySamples(g)) > 0
 	if losingMembers || g.HasOffsetSeries() && len(g.Losing) == 0 {
 		return cannotTell()
 	}
@@ -77,6 +77,12 @@ func detectUnevenAssignment(g *episode.Episode) Result {
 		whose(f.Members), human.Verb(len(heavy), "owns", "own"), partitionRange(heavy), partitionRange(light))
 	f.advise(diagnosis.Mitigate, g.Settings.EvenAssignment())
 	return found(f)
+}
+
+// ownersSettled reports whether the last change of owners, such as a deploy, came with the start of the trouble or before it.
+func ownersSettled(g *episode.Episode) bool {
+	trouble, changes := g.Worsening(), g.OwnerChanges()
+	return trouble.Known() && changes.Known() && changes.To.Before(trouble.From.Add(trouble.Duration()/4))
 }
 
 func partitionRange(counts []int) string {

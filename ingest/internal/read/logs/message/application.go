@@ -13,6 +13,7 @@ func applicationRows() []row {
 		clients.Says("Exception in thread").Take(`thread "<thread>"`, "thread '<thread>'", "thread <thread>:"),
 		callback("assigned", ev.Assigned),
 		callback("revoked", ev.Revoked),
+		clients.Says("assigned []", ev.Assigned), clients.Says("assigned: []", ev.Assigned),
 		clients.Says("Pausing [", ev.Paused).Take("ausing <partitions>"),
 		clients.Says("Resuming [", ev.Unpaused).Take("esuming <partitions>"),
 		flow("resuming", ev.Unpaused), flow("resumed", ev.Unpaused), flow("unpaus", ev.Unpaused),
@@ -37,6 +38,10 @@ func applicationRows() []row {
 		caused("Killed process", ev.OutOfMemory).With("total-vm", "out of memory"),
 		caused("Out of memory: Kill", ev.OutOfMemory),
 		caused("killed by the OOM killer", ev.OutOfMemory),
+
+		caused("ListenerContainer.resume(", ev.OtherError).Because(ev.ResumeFailed),
+		caused("KafkaConsumer.resume(", ev.OtherError).Because(ev.ResumeFailed),
+		caused("Failed to resume", ev.OtherError).With("consumer", "listener", "partition", "consumption").Because(ev.ResumeFailed),
 	}
 	return slices.Concat(supervisorRows, rows, troubleRows())
 }
