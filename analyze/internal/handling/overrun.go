@@ -7,6 +7,8 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/analyze/internal/membership"
+	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -46,7 +48,7 @@ const (
 )
 
 // Overruns lists them in time order. One that only a silence shows could as well be a frozen process,
-// so it counts only among several.
+// so it counts only among several, of which the last may be under way.
 func (m Meter) Overruns(log *clientlog.Excerpt) []Overrun {
 	if !m.Settings.CanHoldUpHeartbeats() {
 		return nil
@@ -65,10 +67,27 @@ func (m Meter) Overruns(log *clientlog.Excerpt) []Overrun {
 			overruns = append(overruns, overrun)
 		}
 	}
-	if len(overruns) == 1 && !overruns[0].Worked() {
+	if len(overruns) == 1 && !overruns[0].Worked() && !m.overrunsAgain(overruns[0]) {
 		return nil
 	}
 	return overruns
+}
+
+// overrunsAgain reports whether the member rejoined and is out once more, while dump after dump shows its handler to block the event loop.
+func (m Meter) overrunsAgain(o Overrun) bool {
+	joins := lists.Filter(o.Consumer.Events, func(e *clientlog.Event) bool { return e.Is(evidence.Joined) && e.At.After(o.At) })
+	if len(joins) == 0 {
+		return false
+	}
+	rejoined := joins[0].At
+	return slices.ContainsFunc(m.Stacks.Threads, func(t *stacks.Thread) bool {
+		since := lists.Filter(t.Stacks, func(s stacks.Stack) bool { return s.Dump.At.After(rejoined) })
+		if !t.MayBe(o.Consumer) || len(since) < 2 || len(lists.Filter(since, stacks.Stack.BlocksEventLoop)) < len(since) {
+			return false
+		}
+		watched := timespan.Of(since[0].Dump.At, since[len(since)-1].Dump.At).Widen(0, shortestSession)
+		return slices.ContainsFunc(m.Members.MemberSamples, func(s membership.Sample) bool { return watched.Holds(s.At) && s.Empty() })
+	})
 }
 
 func (m Meter) overrunEndingIn(refusal *clientlog.Event, previous time.Time) (o Overrun, found bool) {

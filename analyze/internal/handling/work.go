@@ -96,6 +96,17 @@ func (l *Lines) bareWork(c *clientlog.Consumer, span timespan.Span) map[string]W
 	return works
 }
 
+// BareWorkAround sums up the bare lines before a time and after it, of the wording that is the most usual after it.
+func (l *Lines) BareWorkAround(c *clientlog.Consumer, at time.Time, within timespan.Span) (before, after Work) {
+	earlier, later := l.bareWork(c, timespan.Of(within.From, at)), l.bareWork(c, timespan.Of(at, within.To))
+	for _, wording := range lists.SortedKeys(later) {
+		if later[wording].Records > after.Records {
+			before, after = earlier[wording], later[wording]
+		}
+	}
+	return before, after
+}
+
 // linesOf keeps the activities whose middle lies in the span.
 func (l *Lines) linesOf(activities []*evidence.Activity, c *clientlog.Consumer, span timespan.Span) []*evidence.Activity {
 	if span.Known() {

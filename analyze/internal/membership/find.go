@@ -41,7 +41,7 @@ func FindEvictions(log *clientlog.Log, settings *config.History, offsets *lag.Of
 		}
 	}
 	for _, e := range evictions {
-		if latest.Assumed() && e.Limit == f.latestLimit && e.Return == nil {
+		if latest.Assumed() && e.Limit == f.latestLimit {
 			e.committing = lastAllCommitting(offsets, e.At)
 		}
 	}

@@ -116,12 +116,14 @@ func shortOfCPU(g *episode.Episode, short []resources.CPU, work handlerWork) *Fi
 	cpu := lists.Most(short, func(cpu resources.CPU) float64 { return cpu.Throttled.Value })
 	throttledNow := cpu.Throttled.Value >= heavyThrottling && !cpu.Lifetime
 	ownLimit := throttledNow || cpu.Starved.Value >= heavyThrottling
-	proved := ownLimit || len(work.computing) >= 2
+	// An endless loop computes too, so a thread that is only guessed to be the consumer's proves nothing unless commits go on.
+	known := slices.ContainsFunc(g.ThreadsOf(g.Lagging), func(t *stacks.Thread) bool { return !t.Guessed })
+	proved := ownLimit || len(work.computing) >= 2 && (known || len(g.Losing) > 0)
 
 	f := &Finding{Step: "The consumer gets too little CPU"}
 	onlyStops := !proved && len(g.Losing) == 0 && !g.Logged(evidence.SessionExpired)
 	tooSlowAnyway := !ownLimit && work.coreShare.Known && overrunsOnAWholeCore(g, work.coreShare.Value)
-	if tooSlowAnyway {
+	if tooSlowAnyway || loopPassesOn(g, suspectsOf(g)) != nil {
 		f.is(causal.Circumstance)
 	}
 	f.timeAsStanding(g, g.Lagging)

@@ -63,8 +63,15 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 	// The baseline may hold the trouble's first moments, which only understates the change.
 	before := timespan.Of(timespan.Later(g.Span.From, g.Worsening().From.Add(-time.Hour)), g.Worsening().From)
 	during := timespan.Of(f.Onset.Latest, g.Worsening().To)
+	crawling := len(g.Losing) == 0 && crawls(g)
+	if crawling { // a batch goes to some of a member's partitions, and the others wait their turn
+		during.To = g.LagSpan().To
+		slowed = g.TracksWhere(func(t *lag.Track) bool {
+			return slices.ContainsFunc(g.Lagging, func(late *lag.Track) bool { return late.Owner.Member == t.Owner.Member })
+		})
+	}
 	change := f.claimTimingRise(g, slowed, before, during)
-	if change == "" && len(g.Losing) > 0 && keptBusy(g) {
+	if change == "" && (len(g.Losing) > 0 || crawling) && keptBusy(g) {
 		change = f.claimPaceDrop(g, slowed, before, during)
 	}
 	if change == "" {
@@ -87,6 +94,25 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 		cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+": a deploy, the data, or what it calls. More consumers help only if that can take more load.")
 	f.advise(diagnosis.Prevent, "Alert on the handler's time for a record, which rises before the lag does.")
 	return found(f, needDumps)
+}
+
+// crawls reports whether what looks like a stall is one long batch after another: a commit came at last,
+// the lag grew on, and the handler is where it was. After a call that hung, the group would catch up.
+func crawls(g *episode.Episode) bool {
+	return isOngoing(g) && slices.ContainsFunc(g.Frozen, func(t *lag.Track) bool {
+		still := longestStill(g, t)
+		after := lists.Filter(t.During(timespan.Of(still.Last.At, t.Last.At)), func(p lag.Point) bool {
+			return p.Committed.Value > still.Last.Committed.Value
+		})
+		if len(after) < 2 || t.Last.Lag.Value <= max(after[0].Lag.Value, still.Last.Lag.Value) {
+			return false
+		}
+		_, inFrame := stacks.HotFrame(handlerStacksOf(g, []*lag.Track{t}))
+		return slices.ContainsFunc(inFrame, func(s stacks.Stack) bool { return still.Span().Holds(s.Dump.At) }) &&
+			slices.ContainsFunc(inFrame, func(s stacks.Stack) bool {
+				return timespan.Of(after[0].At, t.Last.At).Widen(0, timespan.ClockSkew).Holds(s.Dump.At)
+			})
+	})
 }
 
 // claimTimingRise words the change that the log's timing lines show, or returns "".

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -10,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
+	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
@@ -27,7 +29,12 @@ type hungCall struct {
 	stay   []stacks.Stack
 	length time.Duration
 	quotes []cite.Quote
+	// unproved means that a few very slow calls would look the same.
+	unproved bool
 }
+
+// fewestUsualLines is how many lines show what is usual.
+const fewestUsualLines = 10
 
 func (h hungCall) found() bool { return h.length > 0 }
 
@@ -37,8 +44,12 @@ func hungInOneCall(g *episode.Episode, e *membership.Eviction) hungCall {
 	if e.Return == nil || e.Frozen || e.At.IsZero() || membership.EvictionCount(g.Evictions) > occasional*max(g.MemberCount().Value, 1) {
 		return hungCall{}
 	}
-	if hung := hungWithin(g, lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.MayBe(e.Consumer) }), e.Batch(), e.Limit/2); hung.found() {
+	threads := lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.MayBe(e.Consumer) })
+	if hung := hungWithin(g, threads, e.Batch(), e.Limit/2); hung.found() {
 		return hung
+	}
+	if !g.LogsRecords() {
+		return bareLinesPause(g, e, threads)
 	}
 	return silentForOneRecord(g, e)
 }
@@ -54,7 +65,7 @@ func hungWithin(g *episode.Episode, threads []*stacks.Thread, span timespan.Span
 		first, last := stay[0], stay[len(stay)-1]
 		waitsForWorkers := last.WaitsOn().Kind == "" && g.HandsOn([]*stacks.Thread{thread})
 		if length := stacks.Between(first, last); length >= least && !waitsForWorkers {
-			return hungCall{thread, stay, length, []cite.Quote{first.Quote(), last.Quote()}}
+			return hungCall{thread: thread, stay: stay, length: length, quotes: []cite.Quote{first.Quote(), last.Quote()}}
 		}
 	}
 	return hungCall{}
@@ -66,8 +77,7 @@ func silentForOneRecord(g *episode.Episode, e *membership.Eviction) hungCall {
 		return hungCall{}
 	}
 	work := g.WorkOf(e.Consumer, e.Batch().Widen(e.Limit, e.Limit))
-	const fewestLines = 10 // to show what is usual
-	outOfLine := work.Gaps.Count >= fewestLines && work.Gaps.Max >= silentRecords*work.Gaps.Quantile(0.75)
+	outOfLine := work.Gaps.Count >= fewestUsualLines && work.Gaps.Max >= silentRecords*work.Gaps.Quantile(0.75)
 	if !outOfLine || work.Gaps.Max < e.Limit || work.First.Records > 0 || work.Gaps.Max > 2*e.Batch().Duration() {
 		return hungCall{}
 	}
@@ -76,6 +86,39 @@ func silentForOneRecord(g *episode.Episode, e *membership.Eviction) hungCall {
 		return hungCall{}
 	}
 	return hungCall{length: work.Gaps.Max, quotes: []cite.Quote{handling.ActivityQuote(work.First), handling.ActivityQuote(work.Last)}}
+}
+
+// bareLinesPause is for lines that name no thread, time or offset. One may stand for many records, and the commits tell how many.
+func bareLinesPause(g *episode.Episode, e *membership.Eviction, threads []*stacks.Thread) hungCall {
+	if e.Consumer == nil || wasFrozen(g, e) {
+		return hungCall{}
+	}
+	before, after := g.BareWorkAround(e.Consumer, e.At, timespan.Of(e.At.Add(-2*e.Limit), g.Span.To))
+	if before.Last == nil || after.Records < fewestUsualLines {
+		return hungCall{}
+	}
+	pause := timespan.Of(before.To, after.From)
+	recordsPerLine := lag.CommitRate(g.Tracks, after.Span).Value * after.Duration().Seconds() / float64(after.Records)
+	fillsBatch := pause.Holds(e.At) && pause.Duration() >= e.Batch().Duration()*3/4
+	outOfLine := pause.Duration() >= silentRecords*after.Gaps.Quantile(0.75)
+	tooLongForRecords := recordsPerLine > 0 && pause.Duration().Seconds() >= recordsPerLine*slowestPlausible.Seconds()
+	if !fillsBatch || !outOfLine || !tooLongForRecords {
+		return hungCall{}
+	}
+	hung := hungCall{
+		length: pause.Duration(), unproved: true,
+		quotes: []cite.Quote{handling.ActivityQuote(before.Last), handling.ActivityQuote(after.First)},
+	}
+	for _, thread := range threads {
+		stay := lists.Filter(stacks.Busy(thread.Stacks), func(s stacks.Stack) bool { return pause.Holds(s.Dump.At) })
+		if slices.ContainsFunc(stay, func(s stacks.Stack) bool { return !slices.Equal(s.Own, stay[0].Own) }) {
+			return hungCall{}
+		}
+		if len(stay) > len(hung.stay) {
+			hung.thread, hung.stay = thread, stay
+		}
+	}
+	return hung
 }
 
 // callCameBack is nil unless the group got past the call: a record that is slow is slow again.
@@ -114,8 +157,12 @@ func evictedForOneCall(g *episode.Episode) *Finding {
 	f.claim(supports, "The member was evicted "+timesBetween(evictionEvents(g.Evictions))+", and came back when the call returned.",
 		last.Quote(), last.Return.Quote())
 	f.claimLag(g, g.Lagging)
-	f.Summary = fmt.Sprintf("%s hung for longer than %s (%s), so the consumer was evicted; then it returned. "+
-		"No batch size would have helped, and a timeout would.", call, limitName(g), g.Settings.LimitWords(last.Limit))
+	howLong := fmt.Sprintf("longer than %s (%s)", limitName(g), g.Settings.LimitWords(last.Limit))
+	if last.Batch().Duration() < last.Limit { // the commits refute the limit that was assumed
+		howLong = human.Duration(hung.length) + ", longer than " + limitName(g)
+	}
+	f.Summary = fmt.Sprintf("%s hung for %s, so the consumer was evicted; then it returned. "+
+		"No batch size would have helped, and a timeout would.", call, howLong)
 	f.adviseTimeout(g)
 	return f
 }
@@ -140,12 +187,19 @@ func stalledForOneCall(g *episode.Episode) *Finding {
 // claimHungCall returns the call as a sentence's subject.
 func (f *Finding) claimHungCall(hung hungCall) string {
 	f.Title = "One call hung for a while"
-	if hung.thread == nil {
+	switch {
+	case hung.unproved:
+		f.claim(supports, "The application's most frequent line stopped for "+human.Duration(hung.length)+
+			", which is nearly the whole batch. That fits one call, or a few very slow ones.", hung.quotes...)
+	case hung.thread == nil:
 		f.claim(proves, "The handler logged no record for "+human.Duration(hung.length)+", and was quick before and after.", hung.quotes...)
+	default:
+		f.claim(proves, fmt.Sprintf("Thread %s %s, so that was one call, and not a batch of slow ones.",
+			hung.thread.Name, hung.stay[0].UnchangedWords(hung.length)), hung.quotes...)
+	}
+	if hung.thread == nil {
 		return "One call in the handler"
 	}
-	f.claim(proves, fmt.Sprintf("Thread %s %s, so that was one call, and not a batch of slow ones.",
-		hung.thread.Name, hung.stay[0].UnchangedWords(hung.length)), hung.quotes...)
 	f.claimHotFrame(showsImpact, []*stacks.Thread{{Name: hung.thread.Name, Host: hung.thread.Host, Stacks: hung.stay}})
 	return "One call in " + cmp.Or(stacks.ShortFrame(f.Frame), "the handler") + inBrackets(waitWords(hung.stay))
 }

@@ -50,13 +50,18 @@ type suspects struct {
 	held []*stacks.Thread       // that stay in their handler
 }
 
-func detectStuckHandler(g *episode.Episode) Result {
+func suspectsOf(g *episode.Episode) suspects {
 	gone := lists.Filter(g.Evictions, func(e *membership.Eviction) bool { return neverReturned(g, e) })
-	signs := suspects{gone, heldThreads(g, gone)}
+	return suspects{gone, heldThreads(g, gone)}
+}
+
+func detectStuckHandler(g *episode.Episode) Result {
+	signs := suspectsOf(g)
 	// A proof outdoes a fit, and among equals the first says the most.
 	var best *Finding
 	for _, argue := range []stuckProof{
-		recordLinesStop, callHangs, waitIsStated, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent, smallBatchNeverEnds,
+		recordLinesStop, callHangs, waitIsStated, membersStayAway, membersFallInTables, groupStaysEmpty, ownerFallsSilent,
+		smallBatchNeverEnds, loopPassesOn,
 	} {
 		if f := argue(g, signs); f != nil && (best == nil || f.Claims[0].Bearing == proves && best.Claims[0].Bearing != proves) {
 			best = f
@@ -72,11 +77,11 @@ func detectStuckHandler(g *episode.Episode) Result {
 	returned := lists.Filter(g.Evictions, (*membership.Eviction).CameBack)
 	waiting := g.Starved(g.Lagging)
 	switch {
-	case len(returned) > 0 && len(gone) <= len(returned):
+	case len(returned) > 0 && len(signs.gone) <= len(returned):
 		return ruledOut("The handler came back after " + human.Count(membership.EvictionCount(returned), "eviction") + ".")
 	case len(g.Evictions) == 0 && clientlog.Occurrences(g.EventsOf(evidence.CommitFailed, evidence.MemberRejected)) >= retries:
 		return ruledOut("The handler keeps coming back, to find that its member was dropped.")
-	case waiting && len(gone) == 0:
+	case waiting && len(signs.gone) == 0:
 		return ruledOut("The consumer threads are waiting in poll, not in the handler.")
 	case commitsMove(g) && len(g.Evictions) == 0:
 		return ruledOut(offsetsMove)

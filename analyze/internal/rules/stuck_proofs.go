@@ -10,6 +10,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
@@ -135,6 +136,43 @@ func membersStayAway(g *episode.Episode, signs suspects) *Finding {
 		return f
 	}
 	return nil
+}
+
+// loopPassesOn needs no long watch: a member that kept up fell into the same loop as soon as it got a fallen member's partitions.
+// A handler that has become slow is slow in all members at once.
+func loopPassesOn(g *episode.Episode, signs suspects) *Finding {
+	gone := signs.gone
+	looping := lists.Filter(signs.held, func(t *stacks.Thread) bool {
+		return len(t.Stacks) > 1 && len(t.LastStay()) == len(t.Stacks) && stacks.UsualWait(t.Stacks) == stacks.Computing
+	})
+	if !inTurn(gone) || len(gone) < len(g.Evictions) || len(looping) < 2 {
+		return nil
+	}
+	seen := stacks.Of(looping)
+	frame, inFrame := stacks.HotFrame(seen)
+	if len(inFrame) < len(seen) {
+		return nil
+	}
+	first, next := gone[0], gone[1]
+	keptUp := slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool {
+		points := t.During(timespan.Of(first.At.Add(-first.Limit/2), first.At))
+		return len(points) > 1 && points[0].Committed != points[len(points)-1].Committed && points[len(points)-1].Lag.Value <= lag.SmallLag
+	})
+	passedOn := slices.ContainsFunc(g.Still, func(t *lag.Track) bool {
+		phase, _ := g.StillPhase(t)
+		perRecord := first.At.Add(g.Absence(first)).Sub(phase.First.At) / time.Duration(max(phase.First.Lag.Value, 1))
+		return slices.Contains(first.Partitions, t.Partition) && slices.Contains(next.Partitions, t.Partition) &&
+			phase.Span().Holds(first.At) && phase.Last.At.After(next.At.Add(-next.Limit/2)) &&
+			perRecord.Seconds()*g.FastestCommitRate() >= silentRecords
+	})
+	if !keptUp || !passedOn {
+		return nil
+	}
+	f := &Finding{}
+	f.claim(supports, fmt.Sprintf("The handler looks stuck, not slow: the group kept up elsewhere until an evicted member's partitions "+
+		"moved. Then their new owner fell too, and all %s show them computing in %s.",
+		human.Count(len(seen), "stack"), stacks.ShortFrame(frame.Method)), next.Quote(), seen[len(seen)-1].Quote())
+	return f
 }
 
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.

@@ -125,7 +125,18 @@ func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) boo
 	// A main thread that awaits the end does so in main, or one call below it.
 	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked && len(lists.Filter(thread.Frames, runtimes.JVM.IsApplication)) <= 2
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
-	return own && named && !idleMain && len(dump.Groups()) > 0
+	if own && named && !idleMain && len(dump.Groups()) > 0 {
+		return true
+	}
+	// The new protocol has no heartbeat thread, and its log names no thread that polls, so any of the thread's own frames may tell.
+	inConsumerCode := slices.ContainsFunc(thread.Frames, func(f evidence.Frame) bool {
+		return runtimes.JVM.IsApplication(f) && consumerLike.MatchString(ShortFrame(f.Method))
+	})
+	return own && (named || inConsumerCode) && !idleMain && slices.ContainsFunc(dump.Threads, servesNewProtocol)
+}
+
+func servesNewProtocol(t evidence.Thread) bool {
+	return clientlog.IsBackgroundThread(t.Name) && !clientlog.IsHeartbeatThread(t.Name)
 }
 
 // consumersIn returns those whose log may be of the dump's process.

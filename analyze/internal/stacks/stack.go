@@ -32,12 +32,19 @@ func stackOf(dump *evidence.ThreadDump, index int) Stack {
 	doing, _ := clients.DoingOf(thread.Frames)
 	switch s.Doing = cmp.Or(doing, InHandler); {
 	case s.Doing != InHandler:
-	case slices.ContainsFunc(lists.First(s.Frames, 2), func(f evidence.Frame) bool { return strings.Contains(f.Location, "asyncio/") }):
+	case slices.ContainsFunc(lists.First(s.Frames, 2), isEventLoops):
 		s.Doing = InEventLoop
 	case s.awaitsRecords():
 		s.Doing = InPoll
 	}
 	return s
+}
+
+func isEventLoops(f evidence.Frame) bool { return strings.Contains(f.Location, "asyncio/") }
+
+// BlocksEventLoop reports whether the handler runs on an event loop, which can do nothing else meanwhile.
+func (s Stack) BlocksEventLoop() bool {
+	return s.Doing == InHandler && slices.ContainsFunc(s.Frames, isEventLoops)
 }
 
 // awaitsRecords spots a poll that no library's frame shows: a receive from the client's channel, or a call into C.

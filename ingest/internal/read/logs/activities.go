@@ -37,9 +37,29 @@ func (k *activityKeeper) readBareLinesAfter(number int) {
 	}
 }
 
+// readBareLinesBefore goes back over the last few lines, which show when a handler fell silent.
+func (r *reducer) readBareLinesBefore(eviction int) {
+	before := r.behind.lines()
+	for i, raw := range before {
+		var e entry
+		r.examiner.examine(raw, &e)
+		if number := eviction - len(before) + i; number > r.activities.bareUntil && r.isBareWork(&e) {
+			e.line.Stamp = r.calendar.place(e.line.Stamp)
+			r.addBareWork(&e, number)
+		}
+	}
+}
+
 // isBareWork reports whether a line that the search passed over may be one that a handler logs for each record.
-func (k *activityKeeper) isBareWork(e *entry, number int) bool {
-	return number <= k.bareUntil && e.line.Thread == "" && !e.line.Stamp.IsZero() && !e.kept && isWork(e, true)
+func (r *reducer) isBareWork(e *entry) bool {
+	tied := e.timed || e.place.Offset.Known || e.provesThread || r.threads[e.line.Thread]
+	return !tied && !e.line.Stamp.IsZero() && !e.kept && isWork(e, true)
+}
+
+// addBareWork drops what looks like a thread: where the client's lines name none, a word in brackets is a logger.
+func (r *reducer) addBareWork(e *entry, number int) {
+	e.line.Thread = ""
+	r.activities.add(e, number, false, &r.examiner)
 }
 
 func newActivityKeeper() activityKeeper {

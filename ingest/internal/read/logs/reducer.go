@@ -128,8 +128,8 @@ func (r *reducer) take(raw string, e *entry) {
 		r.continuations++
 		return
 	}
-	if !e.timed && !e.place.Offset.Known && r.activities.isBareWork(e, number) {
-		r.activities.add(e, number, false, &r.examiner)
+	if number <= r.activities.bareUntil && r.isBareWork(e) {
+		r.addBareWork(e, number)
 		return
 	}
 	if !e.marked {
@@ -183,6 +183,7 @@ func (r *reducer) startRecord(raw string, e *entry) {
 	if isEviction(e.kind) && !message.IsOtherClient(&e.line) {
 		r.context.start(record.Line, &r.behind, raw)
 		if e.line.Thread == "" && !e.match.ByBroker() {
+			r.readBareLinesBefore(record.Line)
 			r.activities.readBareLinesAfter(record.Line)
 		}
 	}
