@@ -117,7 +117,7 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	fault := faultOf(same[0].Reason)
 	f.claim(provesIf(inHandler && clientlog.Occurrences(errors) >= 2),
 		who+" failed on "+cmp.Or(dependencyWords(f.WaitsOn), "a call")+" "+timesBetween(errors)+inBrackets(detail)+".", ends(same)...)
-	if began := g.Window().From; !inHandler && errors[0].At.Before(began.Add(-timespan.ClockSkew)) && g.HasOffsetSeries() {
+	if !inHandler && errors[0].At.Before(lastKeptUp(g).Add(-timespan.ClockSkew)) && g.HasOffsetSeries() {
 		f.claim(contradicts, "These errors began while the group still kept up.", errors[0].Quote())
 	}
 	if same[0].Reason != evidence.RateLimited { // a limit lets most calls pass, and makes the handler wait for the rest
@@ -146,6 +146,22 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 	f.advise(diagnosis.Prevent, fault.prevention)
 	f.Remedy = new(tuning.WontFix("the handler fails for as long as the service that it calls " + fault.state + ".").AtAnySpeed())
 	return f
+}
+
+// lastKeptUp is the time of the last sample before the episode, whose trouble may have begun at any time since.
+func lastKeptUp(g *episode.Episode) time.Time {
+	began, last := g.Window().From, time.Time{}
+	for _, track := range g.Tracks {
+		for _, point := range track.During(timespan.Of(g.Span.From, began)) {
+			if point.At.Before(began) {
+				last = timespan.Later(last, point.At)
+			}
+		}
+	}
+	if last.IsZero() {
+		return began
+	}
+	return last
 }
 
 // callsEnded is a time by which a handler that never got on again had stopped calling the service; zero if none is shown.
