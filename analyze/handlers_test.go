@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -162,5 +163,14 @@ func TestAStallThatEndsInOneSmallCommitIsASlowdown(t *testing.T) {
 		if got := diagnosed(evidence.load(t)).Verdict.Cause; got == diagnosis.HandlerSlowdown {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+func TestOneCallThatHungIsNamedWhereTheLimitIsOnlyAssumed(t *testing.T) {
+	set := *recorded(t, "call-returns").set
+	set.Settings = nil
+	set.Events = slices.DeleteFunc(slices.Clone(set.Events), func(e evidence.Event) bool { return e.At.Before(set.Dumps[0].At) })
+	if got := diagnosed(&set); got.Verdict.Cause != diagnosis.StuckHandler {
+		t.Errorf("%s: %s", outline(got), got.Verdict.Summary)
 	}
 }

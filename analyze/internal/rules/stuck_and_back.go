@@ -45,7 +45,9 @@ func hungInOneCall(g *episode.Episode, e *membership.Eviction) hungCall {
 		return hungCall{}
 	}
 	threads := lists.Filter(g.Threads, func(t *stacks.Thread) bool { return t.MayBe(e.Consumer) })
-	if hung := hungWithin(g, threads, e.Batch(), e.Limit/2); hung.found() {
+	// A limit that is only assumed may be far too long, and the last commits then bound it.
+	limit := e.At.Sub(e.Batch().From)
+	if hung := hungWithin(g, threads, e.Batch(), limit/2); hung.found() {
 		return hung
 	}
 	if !g.LogsRecords() {
@@ -159,7 +161,7 @@ func evictedForOneCall(g *episode.Episode) *Finding {
 	f.claimLag(g, g.Lagging)
 	howLong := fmt.Sprintf("longer than %s (%s)", limitName(g), g.Settings.LimitWords(last.Limit))
 	if last.Batch().Duration() < last.Limit { // the commits refute the limit that was assumed
-		howLong = human.Duration(hung.length) + ", longer than " + limitName(g)
+		howLong = "at least " + human.Duration(hung.length) + ", longer than " + limitName(g)
 	}
 	f.Summary = fmt.Sprintf("%s hung for %s, so the consumer was evicted; then it returned. "+
 		"No batch size would have helped, and a timeout would.", call, howLong)
