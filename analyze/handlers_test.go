@@ -63,7 +63,7 @@ func TestAPauseInBareLinesShowsOneCallThatHung(t *testing.T) {
 		}
 	}
 	hung := wantCause(t, "no line for the whole batch", incident(3, "", ""), diagnosis.StuckHandler)
-	if summary := hung.Verdict.Summary; !strings.Contains(summary, "charge") || !strings.Contains(summary, "hung for 67 s") {
+	if summary := hung.Verdict.Summary; !strings.Contains(summary, "charge") || !strings.Contains(summary, "hung for at least 67 s") {
 		t.Errorf("the summary is %q", summary)
 	}
 	wantCause(t, "lines go on, slowly", incident(3, lines(65, 100, 6), lines(101, 125, 6)), diagnosis.SlowProcessing)
