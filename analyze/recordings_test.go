@@ -146,7 +146,10 @@ func without(set *evidence.Set, kind evidence.SourceKind) *evidence.Set {
 	return only(set, func(k evidence.SourceKind) bool { return k != kind })
 }
 
-func TestEveryRecordingGetsTheFaultThatWasInjected(t *testing.T) { fixtures.Replay(t, "../fixtures") }
+func TestEveryRecordingGetsTheFaultThatWasInjected(t *testing.T) {
+	fixtures.Replay(t, "../fixtures/incidents")
+	fixtures.Replay(t, "../fixtures/testdata")
+}
 
 func TestEveryRuleHasARecordingThatFiresIt(t *testing.T) {
 	fired := map[diagnosis.Cause]bool{diagnosis.SettingIgnored: true} // it is about files, and has a constructed test
