@@ -76,6 +76,11 @@ func OwnPartOfGroup(group string) string {
 	return cmp.Or(strings.TrimPrefix(group, connectGroupPrefix), group)
 }
 
+var workerThread = regexp.MustCompile(`^[A-Z][A-Za-z]+-connect-`)
+
+// WithoutWorkerThread leaves the host of a Connect worker's thread, such as DistributedHerder-connect-app-1.
+func WithoutWorkerThread(name string) string { return workerThread.ReplaceAllString(name, "") }
+
 func restartTasks(group, worker string) runtimes.Advice {
 	connector, named := strings.CutPrefix(group, connectGroupPrefix)
 	if !named {

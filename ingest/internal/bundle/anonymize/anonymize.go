@@ -5,6 +5,8 @@
 package anonymize
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -116,16 +119,47 @@ func copySubjects(to, from *evidence.Set) {
 			origin.Subject = subject
 		}
 	})
-	killed := map[int]bool{}
-	for _, e := range from.Events {
-		killed[e.Position()] = killed[e.Position()] || e.Reason == evidence.Killed
+	to.Events = withTextsOf(to.Events, from.Events)
+}
+
+// withTextsOf keeps the events of the whole log, as text that was dropped may have decided what a line means,
+// and gives them the texts that are left of their lines.
+func withTextsOf(stripped, whole []evidence.Event) []evidence.Event {
+	onLine := map[int][]evidence.Event{}
+	for _, e := range stripped {
+		onLine[e.Position()] = append(onLine[e.Position()], e)
 	}
-	for i := range to.Events {
-		e := &to.Events[i]
-		if e.Stream = e.Process; killed[e.Position()] {
-			e.Reason = evidence.Killed
+	events, variants := slices.Clone(whole), errorVariants{}
+	for i := range events {
+		e, left := &events[i], onLine[events[i].Position()]
+		original := cmp.Or(e.Detail, e.Text)
+		if at := slices.IndexFunc(left, func(l evidence.Event) bool { return l.Kind == e.Kind }); len(left) > 0 {
+			e.Text, e.Detail = left[max(at, 0)].Text, left[max(at, 0)].Detail
+		} else {
+			e.Text, e.Detail = string(e.Kind), ""
+		}
+		if message.IsFailure(e.Kind) && e.Detail != "" {
+			e.Detail += variants.mark(e.Detail, original)
 		}
 	}
+	return events
+}
+
+// errorVariants keeps errors apart that differed only in the text that was dropped.
+type errorVariants map[string][]string
+
+var numbered = regexp.MustCompile(`[0-9a-fA-F-]*\d[0-9a-fA-F-]*`)
+
+// mark has a letter, as errors that differ in a number are taken for repeats.
+func (v errorVariants) mark(left, original string) string {
+	left, original = numbered.ReplaceAllString(left, "#"), numbered.ReplaceAllString(original, "#")
+	if !slices.Contains(v[left], original) && len(v[left]) < 'Z'-'A' {
+		v[left] = append(v[left], original)
+	}
+	if at := slices.Index(v[left], original); at > 0 {
+		return fmt.Sprintf(" (variant %c)", 'A'+at)
+	}
+	return ""
 }
 
 func (r *replacer) learnCutThreads(entries []*v2.Entry, found []string) {

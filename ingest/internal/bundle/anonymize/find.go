@@ -270,6 +270,7 @@ var notHost = regexp.MustCompile(`\.(?:java|scala|kt|go|py|js|c|log|txt)$|^(?:ja
 	`(?i:^(?:offset|pid|id|port|epoch|time|lag|cost)$)|` + uuid)
 
 func (n names) addPossibleHost(text string) {
+	text = clients.WithoutWorkerThread(text)
 	if !notHost.MatchString(text) {
 		n.addHost(text)
 	}
