@@ -26,12 +26,12 @@ func (e *Event) Quote() cite.Quote { return cite.Of(e.Origin, evidence.KindLog) 
 
 // Record identifies a log record, which may give several events that each quote another of its lines.
 type Record struct {
-	File string
-	Line int
+	File     string
+	Position int
 }
 
 // Record is the log record that gave the event.
-func (e *Event) Record() Record { return Record{e.File, e.Line} }
+func (e *Event) Record() Record { return Record{e.File, e.Position()} }
 
 // End is the time of the event's last repeat.
 func (e *Event) End() time.Time { return timespan.Later(e.At, e.Last) }

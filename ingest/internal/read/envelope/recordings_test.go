@@ -47,7 +47,10 @@ func TestExportsKeepVerdicts(t *testing.T) {
 				return verdicts(observed)
 			})
 			for i, shape := range shapes {
-				if !*everyShape && i != turn%len(shapes) {
+				// In Loki's answer all entries share one line of the file, which must not make them one record.
+				// logcli trims a traceback's indentation.
+				isHard := (shape.name == "loki" || shape.name == "logcli") && strings.Contains(incident.Name, "crash-loop")
+				if !*everyShape && i != turn%len(shapes) && !isHard {
 					continue
 				}
 				exported := open(t, ingest.Options{}, zipWith(t, others, shape.write(lines)))

@@ -190,12 +190,18 @@ func (o *openRecord) traceTakes(e *entry) bool {
 	indented := e.line.Text[0] == ' ' || e.line.Text[0] == '\t'
 	switch o.inside {
 	case pythonTraceback:
-		return indented && !e.line.Headed || strings.HasPrefix(text, "Traceback") && !o.awaitsException() ||
+		return (indented || o.isSourceLine(text)) && !e.line.Headed || strings.HasPrefix(text, "Traceback") && !o.awaitsException() ||
 			message.EndsTraceback(strings.TrimSpace(e.line.Text)) && !e.line.Headed
 	case goroutineStack:
 		return !strings.Contains(text, " ") && strings.Contains(text, ".")
 	}
 	return indented || text == "}"
+}
+
+// isSourceLine recognises a traceback's code and its carets where the indentation was trimmed, as logcli does.
+func (o *openRecord) isSourceLine(text string) bool {
+	kept := view(o.text)
+	return strings.HasPrefix(kept[strings.LastIndexByte(kept, '\n')+1:], `File "`) || strings.Trim(text, "^~") == ""
 }
 
 // awaitsException reports whether a traceback has begun, and is not just announced by a chaining sentence.
