@@ -10,7 +10,7 @@ import (
 
 // allowingFor drops from an accepted expectation what a release that knows more may rightly change, and says what that was.
 func (g Group) allowingFor(found Group) (relaxed Group, notes []string) {
-	if givesWay(found.Cause, g.Cause) {
+	if GivesWay(found.Cause, g.Cause) {
 		note := fmt.Sprintf("group %q: %s is now known more exactly, as %s", g.Group, g.Cause, found.Cause)
 		return Group{Group: g.Group, Cause: found.Cause}, []string{note} // the other fields were of the general finding
 	}
@@ -25,13 +25,13 @@ func (g Group) allowingFor(found Group) (relaxed Group, notes []string) {
 	return g, notes
 }
 
-// givesWay reports whether, with less evidence, one cause may end up as another.
-func givesWay(exact, general diagnosis.Cause) bool {
+// GivesWay reports whether exact becomes general, in any number of steps, as evidence is taken away.
+func GivesWay(exact, general diagnosis.Cause) bool {
 	if general == diagnosis.Inconclusive {
 		return exact != general
 	}
 	return slices.ContainsFunc(explanationOf(exact).GivesWayTo, func(next diagnosis.Cause) bool {
-		return next == general || givesWay(next, general)
+		return next == general || GivesWay(next, general)
 	})
 }
 
