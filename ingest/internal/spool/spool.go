@@ -33,9 +33,6 @@ func (s *Spool) Size() int64 { return s.size }
 
 func (s *Spool) Write(p []byte) (n int, err error) {
 	if s.file == nil && s.size+int64(len(p)) <= inMemory {
-		if len(s.memory) > inMemory/16 {
-			s.memory = slices.Grow(s.memory, inMemory-len(s.memory)) // append's small steps would leave five times as much garbage
-		}
 		if len(s.memory)+len(p) > inMemory/16 { // growing step by step would leave several times as much garbage
 			s.memory = slices.Grow(s.memory, inMemory-len(s.memory))
 		}

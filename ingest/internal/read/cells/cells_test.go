@@ -2,7 +2,9 @@ package cells
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -38,6 +40,19 @@ func TestSplit(t *testing.T) {
 	for line, separator := range map[string]rune{`a, ,"b|c"`: ',', `"a";;b|c`: ';', "a\t\tb|c": '\t', `| **a** | | b\|c |`: '|'} {
 		if got := Split(line, separator); !slices.Equal(got, want) {
 			t.Errorf("Split(%q) = %q", line, got)
+		}
+	}
+}
+
+func TestAppendWordsIsFields(t *testing.T) {
+	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{" ", " ", " ", "a", "7", "~", "\t", "\x01", "é", "\u2003"}
+	for range 2000 {
+		var line strings.Builder
+		for range random.IntN(12) {
+			line.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		if got, want := AppendWords(nil, line.String()), strings.Fields(line.String()); !slices.Equal(got, want) {
+			t.Fatalf("%q: got %q, want %q", line.String(), got, want)
 		}
 	}
 }

@@ -54,12 +54,12 @@ func asPrinted(line string) string {
 	return line
 }
 
-var plainer = [][2]string{{"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""}, {"\ufeff", ""}, {"│", "|"}, {"┃", "|"}}
+var plainCharacters = [][2]string{{"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""}, {"\ufeff", ""}, {"│", "|"}, {"┃", "|"}}
 
 // Lines splits text into lines, with plain spaces and bars for the typographic ones.
 func Lines(text string) []string {
 	// Unlike a Replacer, this copies nothing where there is nothing to replace.
-	for _, pair := range plainer {
+	for _, pair := range plainCharacters {
 		text = strings.ReplaceAll(text, pair[0], pair[1])
 	}
 	return strings.Split(text, "\n")
@@ -67,7 +67,7 @@ func Lines(text string) []string {
 
 // Decoration reports whether a line is blank, an empty row, a rule or a code fence.
 func Decoration(line string) bool {
-	if line != "" && line[0] < utf8.RuneSelf && unicode.IsLetter(rune(line[0])) {
+	if line != "" && line[0] < utf8.RuneSelf && unicode.IsLetter(rune(line[0])) { // spares most rows the rest
 		return false
 	}
 	return strings.Trim(line, " \t,;|:+=-`\"─━┌┐└┘├┤┬┴┼") == "" || strings.HasPrefix(strings.TrimSpace(line), "```")

@@ -55,7 +55,7 @@ func (c *Clock) Learn(text string) {
 	}
 }
 
-// A spreadsheet counts days from serialEpoch.
+// A spreadsheet counts days from serialEpoch. Only a number between the years 2000 and 2100 is taken for such a count.
 const serial2000, serial2100 = 36526, 73051
 
 var serialEpoch = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
@@ -163,6 +163,7 @@ func epoch(text string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// whole reads the digits that a pattern matched, and is 0 for none.
 func whole(digits string) int {
 	value, _ := strconv.Atoi(digits)
 	return value

@@ -59,17 +59,3 @@ type Part struct {
 func (p Part) Origin(index int, text string) evidence.Origin {
 	return evidence.Origin{File: p.File, Line: p.FirstLine + index, Text: text, Subject: evidence.Subject{Host: p.Host}}
 }
-
-// Result says how much of a part was understood.
-type Result struct {
-	Records  int    // in the format's own unit
-	Unit     string // that unit, singular: "dump", "table", "sample"
-	BadLines int
-	Summary  string // more than the count, if there is more to say: "27 threads each, a deadlock of 2"
-	Warnings []string
-	// From and To are set if the part carries its own times, and AssumedZone if
-	// those named no zone.
-	From, To    time.Time
-	AssumedZone bool
-	Exporter    evidence.Exporter
-}

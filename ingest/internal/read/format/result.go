@@ -7,8 +7,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
+
+// Result says how much of a part was understood.
+type Result struct {
+	Records  int    // in the format's own unit
+	Unit     string // that unit, singular: "dump", "table", "sample"
+	BadLines int
+	Summary  string // more than the count, if there is more to say: "27 threads each, a deadlock of 2"
+	Warnings []string
+	// From and To are set if the part carries its own times, and AssumedZone if
+	// those named no zone.
+	From, To    time.Time
+	AssumedZone bool
+	Exporter    evidence.Exporter
+}
 
 // Cover widens the result's span to hold a time, unless that is unknown.
 func (r *Result) Cover(at time.Time) {

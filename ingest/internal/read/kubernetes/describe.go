@@ -50,7 +50,7 @@ func siftDescription(text string) (kept, foreign string) {
 	}
 	described, indexes := outlines(cells.Lines(text))
 	for _, top := range described {
-		objectsOf(top)
+		objectsOf(top) // marks the lines that it uses
 		top.keep(own)
 	}
 	for _, i := range indexes {
@@ -64,7 +64,7 @@ func objectsOf(top *entry) []object {
 	o := object{Kind: kindOf(top), index: top.index}
 	o.Metadata.Name, o.Metadata.Namespace = top.get("Name").value, top.get("Namespace").value
 	if o.Kind == "" {
-		top.get("Type") // tells what is kept of a Secret from other text
+		top.get("Type") // keeps the line by which a sifted Secret is still detected
 		return []object{leftOut("object of another kind", top.index)}
 	}
 	if owner := top.get("Controlled By").value; owner != "" {
@@ -83,7 +83,8 @@ func objectsOf(top *entry) []object {
 		o.Spec.Template.Spec.Containers, _ = describedContainers(top.get("Pod Template", "Containers"))
 		o.Metadata.Annotations.Revision = annotation(top, "deployment.kubernetes.io/revision")
 	}
-	return append([]object{o}, describedEvents(top.get("Events"), reference{Kind: o.Kind, Name: o.Metadata.Name, Namespace: o.Metadata.Namespace})...)
+	about := reference{Kind: o.Kind, Name: o.Metadata.Name, Namespace: o.Metadata.Namespace}
+	return append([]object{o}, describedEvents(top.get("Events"), about)...)
 }
 
 // kindOf goes by a line that only one kind has, as kubectl names none but custom ones.

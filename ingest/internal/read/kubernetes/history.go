@@ -51,11 +51,11 @@ func parseHistory(part format.Part, into *evidence.Set) (format.Result, error) {
 		if revision := historyRow.FindStringSubmatch(line); revision != nil && workload != "" {
 			common := r.template(&object{Kind: kindDeployment, Metadata: metadata{Name: workload}, index: index}, workload)
 			common.Number = number(revision[1])
+			var changed container
 			if image := changedImage.FindStringSubmatch(revision[2]); image != nil {
-				r.addContainers([]container{{Image: image[1]}}, common, false)
-			} else {
-				r.addContainers(nil, common, false)
+				changed.Image = image[1]
 			}
+			r.addContainers([]container{changed}, common, false)
 			r.result.Records++
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -106,18 +105,6 @@ func (h *history) cloudWatchPoints(result cloudWatchResult, index int) (points [
 		}
 	}
 	return points
-}
-
-// appendDated adds a point whose time is text, or counts it as unread.
-func (h *history) appendDated(points []point, stamp string, value float64, index int) []point {
-	clock := cells.Clock{Zone: h.part.Zone}
-	at, err := clock.Read(stamp)
-	if err != nil {
-		h.result.Skip(h.part, index, stamp, err.Error())
-		return points
-	}
-	h.result.AssumedZone = h.result.AssumedZone || clock.AssumedZone
-	return append(points, point{at: at.UTC(), value: value, index: index})
 }
 
 // A label holds the metric's name, the values of some dimensions, or both.

@@ -128,16 +128,15 @@ func (r *csvReader) addColumns() {
 			continue
 		}
 		rounded := r.readAmounts(c)
-		// Rounded offsets stand still for a long while, which would read as a stall.
-		if measures := quantityOf(c.labels.metric()); rounded && (measures == committed || measures == highWatermark) {
+		switch row := rowOf(c.labels.metric()); {
+		case !rounded:
+		case row.quantity == committed || row.quantity == highWatermark: // they stand still for long, which would read as a stall
 			r.result.Warn("rounded offsets were not used; export with Formatted data off")
 			continue
-		}
-		if row := rowOf(c.labels.metric()); rounded && (row.quantity.countsPeriods() || row.measure.IsCounter()) {
+		case row.quantity.countsPeriods() || row.measure.IsCounter():
 			r.leaveOut(c.labels.metric(), "they are rounded; export with Formatted data off")
 			continue
-		}
-		if rounded {
+		default:
 			r.result.Warn("its values are rounded; export with Formatted data off")
 		}
 		all = append(all, c.series)

@@ -9,7 +9,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// curve is a series in the form that a week of it fits in: eight bytes a point, as the series of one answer share their times.
+// curve is a series packed so that a week fits in memory: eight bytes a point, where the series of an answer share their times.
 type curve struct {
 	labels labels
 	times  []int64 // milliseconds since the epoch, in order
@@ -67,7 +67,7 @@ func (c *curve) dropGaps() {
 	c.times, c.values = times, slices.DeleteFunc(c.values, c.isGap)
 }
 
-// at yields the index of each point whose time is among some, which are in order, and that of the time.
+// at yields, for each point whose time is among the sorted times, its index and that of its time.
 func (c *curve) at(times []int64) iter.Seq2[int, int] {
 	return func(yield func(point, time int) bool) {
 		j, _ := slices.BinarySearch(times, c.times[0])

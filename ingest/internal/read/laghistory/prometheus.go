@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -204,13 +203,4 @@ func trimmed(text []byte) []byte {
 func number(text []byte) (float64, bool) {
 	value, err := strconv.ParseFloat(string(text), 64)
 	return value, err == nil
-}
-
-func isEpochTime(seconds float64) bool {
-	const latest = 1e10 // the year 2286
-	return seconds > 0 && seconds < latest
-}
-
-func sinceEpoch(seconds float64) (time.Time, bool) {
-	return time.UnixMilli(int64(math.Round(seconds * 1000))).UTC(), isEpochTime(seconds)
 }

@@ -21,30 +21,30 @@ var (
 func (h *history) unnamedIsLag(s curve) bool {
 	legend, file := s.labels[legendLabel], path.Base(h.part.File)
 	hint := legend + " " + file + " " + h.part.Command
-	named := saysLag.MatchString(hint)
-	if isOfOtherMetric(s.labels, hint, named) {
+	namedLag := saysLag.MatchString(hint)
+	if isOfOtherMetric(s.labels, hint, namedLag) {
 		h.result.Warn("series without a metric's name were not used, as they seem to be about pods or clients and no lag. " +
 			"rate(), sum() and arithmetic drop the name: export the metric as it is. If they are lag, name the file lag" + path.Ext(file))
 		return false
 	}
 	fractional := slices.ContainsFunc(s.values, func(value float64) bool { return !math.IsNaN(value) && value != math.Round(value) })
-	if saysOther.MatchString(legend+" "+file) || !named && (fractional || saysOffset.MatchString(hint)) {
+	if saysOther.MatchString(legend+" "+file) || !namedLag && (fractional || saysOffset.MatchString(hint)) {
 		h.result.Warn("series without a metric's name were not used, as they do not look like lag in records; " +
 			"if they are, name the file lag" + path.Ext(file) + ". For another metric, export it without rate() or sum(), which drop the name")
 		return false
 	}
-	if !named {
+	if !namedLag {
 		h.result.Warn("series without a metric's name were taken to be lag in records")
 	}
 	return true
 }
 
 // isOfOtherMetric goes by a known name in the query or the file's name, or else by labels that only a process has.
-func isOfOtherMetric(l labels, hint string, saysLag bool) bool {
+func isOfOtherMetric(l labels, hint string, namedLag bool) bool {
 	if slices.ContainsFunc(metricName.FindAllString(hint, -1), func(name string) bool { return quantityOf(name).isBesideLag() }) {
 		return true
 	}
 	_, pod := l.pod()
 	ofProcess := pod != "" || l.first("container", "pool", "client_id", "application") != ""
-	return ofProcess && !saysLag && l.first(subjectLabels...) == ""
+	return ofProcess && !namedLag && l.first(subjectLabels...) == ""
 }

@@ -79,13 +79,13 @@ func readPrinted(reduced *logs.Reduced, options logs.ReadOptions, sources *tally
 		if known := sections.Detect(part.Text); known != nil {
 			timing := transcript.Timing{Stamp: part.Stamp, From: "the log around them"}
 			section := sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}
-			reading(set, func() { sources.parse(section, set) }, func(s *evidence.Subject) { s.Process = streams[part.FirstLine] })
+			readAsOfProcess(streams[part.FirstLine], set, func() { sources.parse(section, set) })
 		}
 	}
 }
 
-// reading calls read, and passes the subject of each observation that it added to complete.
-func reading(set *evidence.Set, read func(), complete func(*evidence.Subject)) {
+// readAsOfProcess names the process in each observation that read adds to the set.
+func readAsOfProcess(process string, set *evidence.Set, read func()) {
 	before := make([]int, len(evidence.Kinds))
 	for i, kind := range evidence.Kinds {
 		before[i] = kind.In(set).Len()
@@ -93,7 +93,7 @@ func reading(set *evidence.Set, read func(), complete func(*evidence.Subject)) {
 	read()
 	for i, kind := range evidence.Kinds {
 		for list, j := kind.In(set), before[i]; j < list.Len(); j++ {
-			complete(&list.Origin(j).Subject)
+			list.Origin(j).Process = process
 		}
 	}
 }

@@ -61,7 +61,8 @@ func sightingOf(list evidence.List, i int) sighting {
 
 // add appends one entry's list, and counts the samples that it left out because an earlier entry has them.
 func (m *merger) add(list evidence.List) (repeats int) {
-	for ; m.kind.Fewest > 0 && list.Len() > 0 && m.indexed < m.all.Len(); m.indexed++ {
+	isSampled := m.kind.Fewest > 0
+	for ; isSampled && list.Len() > 0 && m.indexed < m.all.Len(); m.indexed++ {
 		if seen := sightingOf(m.all, m.indexed); !seen.at.IsZero() {
 			m.earlier[seen] = append(m.earlier[seen], m.indexed)
 		}

@@ -72,7 +72,11 @@ func (l *logCopy) repeats(other *logCopy) bool {
 	}
 	// Repeats fold differently where a copy starts or ends, so a few may not match.
 	const enough = 0.9
-	return shared > 0 && float64(shared) >= enough*float64(all) && (shared > 2 || shared == len(l.Events) && l.mayBeExcerptOf(other))
+	if shared == 0 || float64(shared) < enough*float64(all) {
+		return false
+	}
+	const byChance = 2 // replicas that are told the same thing in the same instant
+	return shared > byChance || shared == len(l.Events) && l.mayBeExcerptOf(other)
 }
 
 func sameHost(a, b string) bool { return a == b || a == "" || b == "" }

@@ -92,6 +92,7 @@ func Entry(entry bundle.Entry) (*evidence.Set, error) {
 	return set, nil
 }
 
+// keepTables spares anonymizing a second parse of the consumer-groups tool's tables.
 func keepTables(entry *bundle.Entry, set evidence.Set) {
 	if entry.Form == bundle.Text && slices.Equal(entry.Kinds, []evidence.SourceKind{evidence.KindGroupTable}) {
 		set.Sources = slices.Clone(set.Sources) // merging adds warnings

@@ -101,6 +101,7 @@ func (t *tally) add(kind evidence.SourceKind, host string, result format.Result,
 	}
 	k.units, k.summaries = appendNew(k.units, result.Unit), appendNew(k.summaries, result.Summary)
 	switch {
+	// The capture's clock is trusted over a part's own times, unless they reach further back or ahead.
 	case !result.From.IsZero() && (timing.From != fromCapture || result.From.Sub(timing.Stamp.At).Abs() > clockSlack):
 		k.span = k.span.including(result.From).including(result.To)
 		k.timesFrom = appendNew(k.timesFrom, fromItself)

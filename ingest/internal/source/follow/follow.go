@@ -21,6 +21,8 @@ const (
 	mostLogs = 100
 	// longestIdle spares the logs of past runs that lie in a folder. One is taken up as soon as it changes.
 	longestIdle = 24 * time.Hour
+	// anySize is no file's, so that a file that was passed over is tried again each time.
+	anySize = -1
 )
 
 // Options say how logs are followed.
@@ -34,7 +36,7 @@ type Logs struct {
 	options   Options
 	arguments []input.Place
 	followed  []*Log
-	// passedOver has the size at which each file was found to be no log, or -1 for another reason.
+	// passedOver has the size at which each file was found to be no log, or anySize for another reason.
 	passedOver map[string]int64
 }
 
@@ -54,6 +56,7 @@ func (f *Logs) All() []*Log { return f.followed }
 func (f *Logs) Discover() {
 	families := f.list()
 	for _, log := range f.followed {
+		// A log that has the plain name keeps it, even while a rotation leaves only numbered files.
 		if files := families[log.key]; len(files) > 0 && (log.Path != log.key || files[0].Path == log.key) {
 			log.Path = files[0].Path
 		}
@@ -110,7 +113,7 @@ func (f *Logs) passOver(path, reason string) {
 	if _, said := f.passedOver[path]; !said {
 		f.options.Say("Not following %s: %s", path, reason)
 	}
-	f.passedOver[path] = -1
+	f.passedOver[path] = anySize
 }
 
 // Poll reads what the logs have gained, and adds that to the news.

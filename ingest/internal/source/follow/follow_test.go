@@ -2,6 +2,7 @@ package follow
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,7 +119,7 @@ func TestEveryLineIsReadOnceThroughARotation(t *testing.T) {
 		},
 		"emptied under a program that does not append": func(a *app) {
 			a.open("app.log", 0)
-			_, err := a.file.Seek(0, 2)
+			_, err := a.file.Seek(0, io.SeekEnd)
 			a.check(err)
 			a.copyTo("app.log.1", 1)
 			a.check(a.file.Truncate(0))

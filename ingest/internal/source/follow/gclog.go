@@ -7,7 +7,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 )
 
-// gcTextSize holds a few thousand pauses, or some hundreds at gc*.
+// gcTextSize holds a few thousand pauses, or some hundreds under -Xlog:gc*.
 const gcTextSize = 500 << 10
 
 // gcText is the end of a GC log. That is kept as it is, since a reduced log counts as an application's.

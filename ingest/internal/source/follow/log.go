@@ -28,16 +28,16 @@ type Log struct {
 	logs.Follower
 	gc *gcText // nil unless it began as a GC log
 
-	key      string
+	key      string // of its family
 	encoding encoding.Encoding
 	decoder  io.Writer
 	tail     tail
 	earlier  []tail // where its last few files ended
 
 	rotated, cut time.Time // when it was last rotated, and when lines may have been lost by that
-	forgot       bool
-	membership   int    // the last such line that was reported
-	problem      string // that was last reported
+	forgot       bool      // old lines were dropped
+	membership   int       // the last line about joining or leaving the group that was reported
+	problem      string    // that was last reported
 }
 
 func decoding(encoding encoding.Encoding) transform.Transformer {

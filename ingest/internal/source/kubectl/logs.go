@@ -12,7 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
 )
 
-// container is one that has run.
+// container is a pod's container that has run, and so has a log.
 type container struct {
 	pod, name          string
 	running, ranBefore bool

@@ -97,6 +97,7 @@ func (f *fetcher) selector(m metric, spelling string, by filter) string {
 	for label, value := range m.Only {
 		matchers = append(matchers, fmt.Sprintf("%s=%q", label, value))
 	}
+	// The empty alternative lets through a series that lacks the label.
 	for label, values := range by.others {
 		if len(values) > 0 {
 			matchers = append(matchers, fmt.Sprintf("%s=~%q", label, anyOf(values)+"|"))

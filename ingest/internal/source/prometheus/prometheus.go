@@ -23,7 +23,7 @@ type Options struct {
 	Header http.Header
 	Groups []string          // all if empty
 	Labels map[string]string // a series that has one of these must have that value
-	// Pods is a regular expression for the names of the consumers' pods, if they are known. So may their Namespace be.
+	// Pods is a regular expression for the names of the consumers' pods, and Namespace is theirs. Either is empty if unknown.
 	Pods, Namespace string
 	From, To        time.Time
 }

@@ -47,8 +47,10 @@ func (f *fetcher) findConsumers(ctx context.Context) (selection, error) {
 	ofProcesses, _ := f.selected(laghistory.ByProcess)
 	ofPods, shared := f.selected(laghistory.ByPod, laghistory.ByProcess)
 	inNamespace := map[string][]string{}
-	for _, label := range shared.NamespaceLabels {
-		inNamespace[label] = slices.DeleteFunc([]string{f.Namespace}, func(name string) bool { return name == "" })
+	if f.Namespace != "" {
+		for _, label := range shared.NamespaceLabels {
+			inNamespace[label] = []string{f.Namespace}
+		}
 	}
 	byName, err := f.find(ctx, ofPods, filter{shared.Labels, f.Pods, inNamespace})
 	if err != nil || slices.ContainsFunc(ofProcesses, func(m metric) bool { return byName.selectors[m.name] != nil }) {

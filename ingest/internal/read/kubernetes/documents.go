@@ -153,11 +153,11 @@ func fromJSON(text string, index int) (objects []object) {
 	return objects
 }
 
-// template matches a value that Helm or Maven has yet to fill in.
-var template = regexp.MustCompile(`(?m)^([ \t-]*[\w.-]+: +)(?:@|\{\{).*$`)
+// placeholder matches a value that Helm or Maven has yet to fill in.
+var placeholder = regexp.MustCompile(`(?m)^([ \t-]*[\w.-]+: +)(?:@|\{\{).*$`)
 
 func fromYAML(text string, index int) (objects []object) {
-	text = template.ReplaceAllString(text, "${1}$$(template)")
+	text = placeholder.ReplaceAllString(text, "${1}$$(template)")
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
 		return []object{leftOut(damaged, index)}
