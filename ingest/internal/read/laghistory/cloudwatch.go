@@ -43,7 +43,15 @@ type cloudWatchResult struct {
 // cloudWatchSeries is one query's points, from all pages.
 type cloudWatchSeries struct {
 	id, label string
+	status    string // of its last page, or of the first that failed
 	points    []point
+}
+
+// A series that goes on in the next page is partial, and complete there.
+const complete, partial = "Complete", "PartialData"
+
+func (s cloudWatchSeries) failed() bool {
+	return s.status != "" && s.status != complete && s.status != partial
 }
 
 func parseCloudWatch(part format.Part, into *evidence.Set) (format.Result, error) {
@@ -58,17 +66,22 @@ func parseCloudWatch(part format.Part, into *evidence.Set) (format.Result, error
 		hasNextPage = body.NextToken != ""
 		for _, result := range append(body.MetricDataResults, h.statistics(body)...) {
 			body.Messages = append(body.Messages, result.Messages...)
-			if status := result.StatusCode; status != "" && status != "Complete" {
-				h.warnIncomplete("CloudWatch", status)
-			}
 			i := slices.IndexFunc(found, func(s cloudWatchSeries) bool { return s.id == result.ID && s.label == result.Label })
 			if i < 0 {
 				i, found = len(found), append(found, cloudWatchSeries{id: result.ID, label: result.Label})
+			}
+			if !found[i].failed() {
+				found[i].status = result.StatusCode
 			}
 			found[i].points = append(found[i].points, h.cloudWatchPoints(result, document.Index)...)
 		}
 		for _, message := range body.Messages {
 			h.warnIncomplete("CloudWatch", message.Value)
+		}
+	}
+	for _, s := range found {
+		if s.failed() || s.status == partial {
+			h.warnIncomplete("CloudWatch", s.status)
 		}
 	}
 	if hasNextPage {

@@ -75,6 +75,15 @@ func TestWhatAnAnswerLacksIsSaid(t *testing.T) {
 	ft.Refused(t, CloudWatch, ft.Part("", strings.Replace(metricData, "SumOffsetLag", "MaxOffsetLag", 1)), "MaxOffsetLag were not used")
 }
 
+func TestASeriesThatALaterPageCompletesLacksNothing(t *testing.T) {
+	for first, want := range map[string]int{"PartialData": 0, "InternalError": 1} {
+		_, result := ft.Read(t, CloudWatch, ft.Part("", `{"MetricDataResults":[
+{"Id":"a","Label":"SumOffsetLag","StatusCode":"`+first+`","Timestamps":[1773489720],"Values":[1500]},
+{"Id":"a","Label":"SumOffsetLag","StatusCode":"Complete","Timestamps":[1773489600],"Values":[4]}]}`))
+		ft.Equal(t, len(result.Warnings), want)
+	}
+}
+
 func TestAPageIsOneMoment(t *testing.T) {
 	part := ft.Part("", exporterPage)
 	set, _ := ft.Read(t, Page, part)
