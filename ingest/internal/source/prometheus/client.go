@@ -2,6 +2,7 @@ package prometheus
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -95,6 +96,9 @@ func (f *fetcher) withoutSecrets(message string) string {
 	const shortestSecret, longestMessage = 4, 300
 	password, _ := f.Server.User.Password()
 	words := []string{password}
+	if f.Server.User != nil { // as the Authorization header has them
+		words = append(words, base64.StdEncoding.EncodeToString([]byte(f.Server.User.Username()+":"+password)))
+	}
 	for _, values := range f.Header {
 		words = append(words, strings.Fields(strings.Join(values, " "))...)
 	}

@@ -68,6 +68,7 @@ func TestWhatAServerSaysIsPassedOnWithoutSecrets(t *testing.T) {
 		"a login page": {answers(200, "<html>"), "is it a login page?"},
 		"it hangs up":  {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "EOF"},
 		"an error":     {answers(400, `{"status":"error","errorType":"bad_data","error":"no tenant for hush-token"}`), "said: no tenant for [redacted]"},
+		"a login":      {answers(400, `{"status":"error","error":"unknown: Basic b3BzOmh1c2gtcGFzc3dvcmQ="}`), "unknown: Basic [redacted]"},
 		"a timeout":    {oneSeries(answers(503, `{"status":"error","errorType":"timeout","error":"query timed out"}`)), "said: query timed out"},
 		"a warning": {
 			oneSeries(func(w http.ResponseWriter, r *http.Request) { onePoint(w, r, `"store 2 is down for hush-token"`) }),
