@@ -44,7 +44,7 @@ func (e *entry) time() int64 { return cmp.Or(e.at, e.own.Micros*int64(time.Micro
 // size is about the memory that it takes.
 func (e *entry) size() int { return len(e.text) + 100 }
 
-// docs/formats.md states these limits.
+// docs/inputs.md states these limits.
 const (
 	// maxHeld is how much is held to be put in order. An export that is oldest first is sorted in parts of this size.
 	maxHeld = 4e9

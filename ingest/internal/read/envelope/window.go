@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// maxEntry limits one entry with its envelope. docs/formats.md states it.
+// maxEntry limits one entry with its envelope. docs/inputs.md states it.
 const maxEntry = 8e6
 
 // largestRead keeps what is read ahead far below that limit.

@@ -15,7 +15,7 @@ import (
 // A long history is thinned as it is read. Samples are kept in unbroken stretches, so that their spacing, the
 // group's habit of committing and a freeze all look as they would in the whole.
 
-// docs/formats.md states the first two.
+// docs/inputs.md states the first two.
 const (
 	// mostRows is how many values of lag a file keeps: each takes about 300 bytes in the analysis.
 	mostRows = 100_000

@@ -28,7 +28,7 @@ type Options struct {
 	From, To        time.Time
 }
 
-// docs/fetching.md states these.
+// docs/capturing.md states these.
 const (
 	// lead is fetched before --since and after --until, so that they can be moved later without another fetch.
 	lead = 30 * time.Minute
