@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/pflag"
 
 	"github.com/lagmortem/lagmortem/analyze"
@@ -39,7 +38,8 @@ func alertsCommand() command {
 			flags.StringVarP(&job.folder, "output", "o", "", "the `DIR` to write the rules and their test in")
 			flags.StringVar(&job.exporter, "exporter", "", "the `NAME` of your exporter: "+strings.Join(exporters.List(), ", ")+
 				" (default the one in the evidence, else the first)")
-			flags.DurationVar(&job.wait, "wait", 0, "the `TIME` that records may wait before a rule fires: 2m (default from the group's settings)")
+			flags.DurationVar(&job.wait, "wait", 0,
+				"the `TIME` that records may wait before a rule fires: 2m (default from the group's settings)")
 			flags.StringVar(&job.series, "series", "", "also write the incident's series to this `FILE`, as OpenMetrics")
 			addGroupFlag(flags, &job.group)
 			hints := addHintFlags(flags)
@@ -83,14 +83,14 @@ func (j alertsJob) run(ctx context.Context, streams Streams, paths []string) err
 		return err
 	}
 	incidents := analyze.Alerts(observed)
-	names, whose := j.chooseExporter(observed)
+	names, exporterNote := j.chooseExporter(observed)
 	if j.series != "" && !alerting.HasSeries(incidents, names) {
 		return errors.New("--series: the evidence has no timed samples of offsets or lag")
 	}
 	var plans []*alerting.Plan
 	allHealthy := !slices.ContainsFunc(incidents, func(i alerting.Incident) bool { return !i.Healthy })
 	for _, incident := range incidents {
-		if !incident.Healthy || allHealthy { // bystanders get no rules
+		if !incident.Healthy || allHealthy { // a healthy group gets rules only if no other is in trouble
 			plans = append(plans, alerting.New(incident, names, j.wait))
 		}
 	}
@@ -98,16 +98,17 @@ func (j alertsJob) run(ctx context.Context, streams Streams, paths []string) err
 	printWarnings(streams.Err, observed)
 	outputs := j.ruleFiles(plans)
 	if j.series != "" {
-		outputs = append(outputs, safefile.Output{Path: j.series, Content: func(w io.Writer) error { return alerting.WriteSeries(w, incidents, names) }})
+		series := func(w io.Writer) error { return alerting.WriteSeries(w, incidents, names) }
+		outputs = append(outputs, safefile.Output{Path: j.series, Content: series})
 	}
 	if err := j.write(inputs{append(slices.Clone(paths), j.options.ConsumerConfig), streams.In}, outputs, plans); err != nil {
 		return err
 	}
 	if j.folder == "" {
-		j.printAccount(streams.Err, plans, whose)
+		j.printAccount(streams.Err, plans, exporterNote)
 		return alerting.WriteRules(streams.Out, plans...)
 	}
-	j.printAccount(streams.Out, plans, whose)
+	j.printAccount(streams.Out, plans, exporterNote)
 	return nil
 }
 
@@ -165,15 +166,7 @@ func (j alertsJob) write(read inputs, outputs []safefile.Output, plans []*alerti
 	return nil
 }
 
-func isEarlierAlerts(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	content, _ := os.ReadFile(path)
-	return strings.HasPrefix(string(content), alerting.Mark)
-}
-
-func (j alertsJob) printAccount(out io.Writer, plans []*alerting.Plan, whose string) {
+func (j alertsJob) printAccount(out io.Writer, plans []*alerting.Plan, exporterNote string) {
 	for _, plan := range plans {
 		account := plan.Account()
 		printWrapped(out, "", account.Heading)
@@ -183,7 +176,7 @@ func (j alertsJob) printAccount(out io.Writer, plans []*alerting.Plan, whose str
 			printWrapped(out, "    ", alert.Means)
 		}
 		fmt.Fprintln(out)
-		for _, note := range append(account.Notes, whose) {
+		for _, note := range append(account.Notes, exporterNote) {
 			printWrapped(out, "  ", note)
 		}
 		fmt.Fprintln(out)
@@ -204,15 +197,5 @@ func (j alertsJob) printAccount(out io.Writer, plans []*alerting.Plan, whose str
 	}
 	if j.series != "" {
 		printCommand(out, "Wrote the series. Backfill them with:", "promtool", "tsdb", "create-blocks-from", "openmetrics", j.series)
-	}
-}
-
-func printCommand(out io.Writer, purpose string, words ...string) {
-	fmt.Fprintf(out, "%s\n  %s\n", purpose, plaintext.Block(shellescape.QuoteCommand(words)))
-}
-
-func printWrapped(out io.Writer, indent, text string) {
-	for _, line := range plaintext.Wrap(plaintext.Line(text), helpWidth-len(indent)) {
-		fmt.Fprintln(out, indent+line)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lagmortem/lagmortem/analyze"
-	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/report"
 )
@@ -51,13 +50,6 @@ type analyzeForm struct {
 	displayZone displayZone
 }
 
-func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.Options, error) {
-	if len(paths) == 0 {
-		return ingest.Options{}, usagef("give at least one PATH: a bundle, a folder or a file")
-	}
-	return hints.parse(streams)
-}
-
 func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, paths []string, group string, form analyzeForm) error {
 	status := startProgress(streams.Err)
 	defer status.stop()
@@ -80,23 +72,4 @@ func runAnalyze(ctx context.Context, streams Streams, options ingest.Options, pa
 		return report.Text(streams.Out, found, report.TextOptions{Brief: true})
 	}
 	return printVerdict(streams, observed, found)
-}
-
-func load(ctx context.Context, status *progress, options ingest.Options, paths []string) (ingest.Evidence, error) {
-	options.Progress = status.reading
-	collected, err := ingest.Collect(ctx, options, paths...)
-	if err != nil {
-		return ingest.Evidence{}, err
-	}
-	observed := status.parse(collected)
-	spareMemory()
-	return observed, nil
-}
-
-// printVerdict does not warn twice in one place: the verdict ends with the warnings.
-func printVerdict(streams Streams, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
-	if !sameFile(streams.Out, streams.Err) {
-		printWarnings(streams.Err, observed)
-	}
-	return report.Text(streams.Out, found, textOptions(streams.Out))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lagmortem/lagmortem/ingest"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
 
@@ -20,7 +19,7 @@ type anonymizer struct {
 	wanted  bool
 	keyFile string // empty, once it is settled, unless names are to be replaced
 
-	keyError error
+	keyError error // why the key file could not be added to
 }
 
 func addAnonymizeFlags(flags *pflag.FlagSet) *anonymizer {
@@ -55,14 +54,13 @@ func (a *anonymizer) load(ctx context.Context, status *progress, options ingest.
 		observed, err := load(ctx, status, options, paths)
 		return observed, group, err
 	}
-	options.Progress = status.reading
-	collected, err := ingest.Collect(ctx, options, paths...)
+	collected, err := collect(ctx, status, options, paths)
 	if err != nil {
 		return ingest.Evidence{}, "", err
 	}
 	// A misspelt group is best answered with the real names.
-	if plain := status.parse(collected); pickGroup(plain, group) != nil && len(evidence.Open(plain).Groups()) > 0 {
-		return plain, "", pickGroup(plain, group)
+	if err := pickGroupIfNamed(status.parse(collected), group); err != nil {
+		return ingest.Evidence{}, "", err
 	}
 	status.step("Anonymizing")
 	hidden, err := collected.Anonymize(a.keyFile)

@@ -18,7 +18,7 @@ java.lang.IllegalStateException: acmetext
 `, "> ", "2026-03-14 09:05:00.000 WARN [worker-1] org.apache.kafka.clients.Metadata - [Consumer clientId=acmeclient-0, groupId=acmegroup] "),
 	"pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: acmepod-0\n  namespace: acmespace\nspec:\n  nodeName: acmenode\n  containers:\n" +
 		"  - name: acmecontainer\n    image: registry.acme.example/acmeteam/acmeimage:acmetag-2\n",
-	"lag.txt": at + "$ kafka-consumer-groups.sh --bootstrap-server acmeseed:9092 --command-config /etc/acmefolder/acme.properties --describe --all-groups\n" +
+	"lag.txt": dateLine + "$ kafka-consumer-groups.sh --bootstrap-server acmeseed:9092 --command-config /etc/acmefolder/acme.properties --describe --all-groups\n" +
 		"GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\n" +
 		"acmegroup acmetopic 0 100 900 800 - - -\nacmeaudit acmetopic 0 900 900 0 - - -\n",
 }

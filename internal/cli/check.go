@@ -5,10 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +15,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/clients"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 )
@@ -42,7 +37,8 @@ func checkCommand() command {
 			var job checkJob
 			flags.DurationVar(&job.options.RecordTime, "record-time", 0, "the `TIME` that the handler takes for one record: 700ms")
 			margin := flags.String("margin", "50%", "the `SHARE` of its limit that a batch may take: 80% or 0.8")
-			flags.StringVar(&job.options.Client, "client", "", "the `NAME[:VERSION]` of the library or framework, such as librdkafka or java:2.8")
+			flags.StringVar(&job.options.Client, "client", "",
+				"the `NAME[:VERSION]` of the library or framework, such as librdkafka or java:2.8")
 			flags.StringVar(&job.group, "group", "", "take record times from this `GROUP` of the evidence (default the CONFIG's)")
 			return func(ctx context.Context, streams Streams, paths []string) (err error) {
 				if job.options.Margin, err = parseMargin(*margin); err != nil {
@@ -78,17 +74,11 @@ type checkJob struct {
 	group   string
 }
 
-// configFile is a CONFIG as it was read.
-type configFile struct {
-	path string
-	*evidence.Set
-}
-
 func (j checkJob) run(ctx context.Context, streams Streams, paths []string) error {
 	if len(paths) == 0 {
 		return usagef("give at least one CONFIG: a consumer's settings file")
 	}
-	configs, others, err := sortOut(ctx, streams.In, paths)
+	configs, others, err := splitConfigs(ctx, streams.In, paths)
 	if err != nil {
 		return err
 	}
@@ -118,7 +108,8 @@ func (j checkJob) run(ctx context.Context, streams Streams, paths []string) erro
 	case len(others) > 0 && !usedEvidence:
 		return errors.New("the evidence is of no CONFIG's group; --group says which of its groups to use")
 	case unchecked > 0:
-		_, err = fmt.Fprintf(streams.Out, "%s passed, %s without a check of the batch.\n", human.Count(len(configs), "file"), human.Number(unchecked))
+		_, err = fmt.Fprintf(streams.Out, "%s passed, %s without a check of the batch.\n",
+			human.Count(len(configs), "file"), human.Number(unchecked))
 	default:
 		_, err = fmt.Fprintf(streams.Out, "%s passed.\n", human.Count(len(configs), "file"))
 	}
@@ -141,82 +132,6 @@ func (j checkJob) loadEvidence(ctx context.Context, streams Streams, paths []str
 	status.stop()
 	printWarnings(streams.Err, observed)
 	return observed, pickGroup(observed, j.group)
-}
-
-// sortOut tells the CONFIGs from the EVIDENCE. If no path looks like settings, the first is read as such.
-func sortOut(ctx context.Context, stdin io.Reader, paths []string) (configs []configFile, others []string, err error) {
-	others = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return holdsOnlySettings(ctx, path) })
-	if len(others) == len(paths) {
-		others = others[1:]
-	}
-	for _, path := range paths {
-		if slices.Contains(others, path) {
-			continue
-		}
-		collected, err := ingest.Collect(ctx, ingest.Options{ConsumerConfig: path, Stdin: stdin})
-		if err != nil {
-			return nil, nil, err
-		}
-		configs = append(configs, configFile{path, evidence.Open(collected.Evidence())})
-	}
-	return configs, others, nil
-}
-
-func holdsOnlySettings(ctx context.Context, path string) bool {
-	const largest = 1 << 20 // anything larger is evidence, and not worth reading twice
-	extension := strings.ToLower(filepath.Ext(path))
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest || extension == ".zip" {
-		return false
-	}
-	collected, err := ingest.Collect(ctx, ingest.Options{}, path)
-	if err != nil { // one that sets nothing of Kafka's leaves the defaults, which have to be checked too
-		return slices.Contains([]string{".yml", ".yaml", ".properties", ".env"}, extension)
-	}
-	isOther := func(s evidence.Source) bool { return s.Kind != evidence.KindSettings }
-	return !slices.ContainsFunc(evidence.Open(collected.Evidence()).Sources, isOther)
-}
-
-var springProfileFile = regexp.MustCompile(`^application-.+\.(?:ya?ml|properties)$`)
-
-// overBase lays a Spring profile's file over the application's own, as Spring does, if that was given too.
-func (c configFile) overBase(all []configFile) (settings ingest.Evidence, notes []string) {
-	var layers []evidence.Settings
-	for _, base := range all {
-		name := filepath.Base(base.path)
-		isBase := strings.TrimSuffix(name, filepath.Ext(name)) == "application" && filepath.Dir(base.path) == filepath.Dir(c.path)
-		if !isBase || !springProfileFile.MatchString(filepath.Base(c.path)) {
-			continue
-		}
-		for _, layer := range base.Settings {
-			// Its slips are told under its own name, and its line numbers mean nothing here.
-			layer.Values, layer.Ignored = maps.Clone(layer.Values), nil
-			for key, setting := range layer.Values {
-				setting.Line = 0
-				layer.Values[key] = setting
-			}
-			layers = append(layers, layer)
-		}
-		notes = append(notes, "What this file does not set comes from "+base.path+".")
-	}
-	return evidence.Seal(&evidence.Set{Settings: append(layers, c.Settings...)}), notes
-}
-
-// warnings leaves out those on lines that are problems.
-func (c configFile) warnings() (warnings []string) {
-	var told []string
-	for _, settings := range c.Settings {
-		for _, setting := range settings.Ignored {
-			told = append(told, fmt.Sprintf("line %d:", setting.Line))
-		}
-	}
-	for _, source := range c.Sources {
-		for _, warning := range source.Warnings {
-			if !slices.ContainsFunc(told, func(line string) bool { return strings.HasPrefix(warning, line) }) {
-				warnings = append(warnings, human.Capital(warning)+".")
-			}
-		}
-	}
-	return warnings
 }
 
 func printReview(out io.Writer, path string, review diagnosis.Review) {

@@ -87,11 +87,15 @@ func alias(args []string) (name string, rest []string) {
 	return args[0], args[1:]
 }
 
-func (c command) run(ctx context.Context, args []string, streams Streams) error {
+func (c command) flagSet() (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.SortFlags = false
-	act := c.define(flags)
+	return flags, c.define(flags)
+}
+
+func (c command) run(ctx context.Context, args []string, streams Streams) error {
+	flags, act := c.flagSet()
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		c.printHelp(streams.Out, flags)

@@ -100,7 +100,7 @@ func TestFromFilesToReport(t *testing.T) {
 		t.Error("the report does not name the unknown file")
 	}
 	expect(t, "report in -o -", 0, "# ")
-	expect(t, "report in --baseline INC-1.zip -o -", 0, "ot fixed")
+	expect(t, "report in --baseline INC-1.zip -o -", 0, "Not fixed")
 }
 
 func TestPipes(t *testing.T) {
@@ -176,7 +176,7 @@ func TestFailuresAreOneLineAndLeaveNoFile(t *testing.T) {
 		"ingest in -o junk":                        "it is a folder",
 		"analyze in --consumer-config missing.yml": "missing.yml: ",
 		"analyze in --consumer-config bad.yml":     "bad.yml: ",
-		"analyze in --consumer-config in":          "in",
+		"analyze in --consumer-config in":          "in/app.log: not a properties",
 		"analyze \x1b[2Jx":                         "x: ",
 	} {
 		if got := expect(t, line, 1, want); strings.Count(got.err, "\n") != 1 || got.out != "" || strings.Contains(got.err, "\x1b") {
@@ -202,6 +202,7 @@ func TestWrongUsage(t *testing.T) {
 		"analyze":                         "at least one PATH",
 		"ingest -o x.zip":                 "give a PATH, or a live source",
 		"ingest --group orders x":         "--bootstrap-server",
+		"ingest x --duration 5s":          "--duration and --interval need",
 		"ingest x --max-size big":         "--max-size",
 		"ingest x --key-file k":           "--key-file is for --anonymize",
 		"report x -o x.pdf":               "must end in .html or .md",

@@ -26,10 +26,13 @@ func demoCommand() command {
 		define: func(flags *pflag.FlagSet) action {
 			output := flags.StringP("output", "o", "", "also write the report to `FILE`: .html, .md, or - to print Markdown")
 			return func(_ context.Context, streams Streams, operands []string) error {
-				if len(operands) > 1 {
-					return usagef("give one NAME at most")
+				switch len(operands) {
+				case 0:
+					return runDemo(streams, defaultDemo, *output)
+				case 1:
+					return runDemo(streams, operands[0], *output)
 				}
-				return runDemo(streams, append(operands, defaultDemo)[0], *output)
+				return usagef("give one NAME at most")
 			}
 		},
 	}

@@ -54,9 +54,10 @@ func (f *fetchFlags) addTo(options *ingest.Options, live *ingest.Live) (err erro
 	options.Prometheus.Labels = map[string]string{}
 	for _, label := range f.labels {
 		name, value, _ := strings.Cut(label, "=")
-		if options.Prometheus.Labels[name] = strings.Trim(value, `"`); value == "" {
+		if value == "" {
 			return usagef("--prometheus-label %q is not NAME=VALUE", label)
 		}
+		options.Prometheus.Labels[name] = strings.Trim(value, `"`)
 	}
 	asksBrokers := len(live.BootstrapServers) > 0 || live.ZooKeeper != ""
 	switch {

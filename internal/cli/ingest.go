@@ -57,10 +57,14 @@ func defineIngest(flags *pflag.FlagSet) action {
 			return err
 		}
 		job.credentials = []string{fetch.tokenFile, fetch.headersFile}
+		if !live.given() && (flags.Changed("duration") || flags.Changed("interval")) {
+			return usagef("--duration and --interval need --bootstrap-server, --zookeeper, --pid or --pprof")
+		}
 		if job.options.Live, err = live.options(); err != nil {
 			return usageError{err}
 		}
-		if job.captures = live.given() || fetch.given(); len(paths) == 0 && !job.captures {
+		job.captures = live.given() || fetch.given()
+		if len(paths) == 0 && !job.captures {
 			return usagef("give a PATH, or a live source: --bootstrap-server, --zookeeper, --pid, --pprof, --kube or --prometheus")
 		}
 		size, err := humanize.ParseBytes(*maxSize)
@@ -85,7 +89,8 @@ func (j ingestJob) check(streams Streams) error {
 		return err
 	}
 	if j.output != standardOutput {
-		read := inputs{append(slices.Concat(j.paths, j.credentials), j.options.ConsumerConfig, j.options.Live.CommandConfig, j.write.KeyFile), streams.In}
+		settings := []string{j.options.ConsumerConfig, j.options.Live.CommandConfig, j.write.KeyFile}
+		read := inputs{slices.Concat(j.paths, j.credentials, settings), streams.In}
 		if err := read.protect(j.output, false); err != nil {
 			return err
 		}
@@ -103,7 +108,6 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 	}
 	status := startProgress(streams.Err)
 	defer status.stop()
-	j.options.Progress = status.reading
 	if j.captures {
 		status.step("Connecting")
 		j.options.Live.Progress = status.capturing
@@ -111,7 +115,7 @@ func (j ingestJob) run(ctx context.Context, streams Streams) error {
 		ctx, release = safefile.UntilSignal(ctx)
 		defer release()
 	}
-	collected, err := ingest.Collect(ctx, j.options, j.paths...)
+	collected, err := collect(ctx, status, j.options, j.paths)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func runInspect(ctx context.Context, streams Streams, paths []string) error {
 	}
 	status := startProgress(streams.Err)
 	defer status.stop()
-	collected, err := ingest.Collect(ctx, ingest.Options{Stdin: streams.In, Progress: status.reading}, paths[0])
+	collected, err := collect(ctx, status, ingest.Options{Stdin: streams.In}, paths)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -31,9 +29,12 @@ func addLiveFlags(flags *pflag.FlagSet) *liveFlags {
 	flags.StringVar(&f.live.KafkaVersion, "kafka-version", "", "the brokers' `VERSION`, needed only before 0.10, or 1.0 with SASL")
 	flags.StringVar(&f.live.ZooKeeper, "zookeeper", "", "read old-style groups from ZooKeeper at `HOST:PORT/chroot`")
 	flags.StringVar(&f.live.ZooKeeperAuth, "zookeeper-auth", "", "digest `USER:PASSWORD`; or set "+zookeeperAuthVariable)
-	flags.IntSliceVar(&f.live.PIDs, "pid", nil, "take host counters, and a JVM's or Python's stacks, from process `PID`; repeat it for several")
-	flags.BoolVar(&f.live.SignalEmbeddedJVM, "signal-embedded-jvm", false, "dump a JVM that another program embeds; the SIGQUIT may end it")
-	flags.StringArrayVar(&f.live.Pprof, "pprof", nil, "take a Go program's goroutines from its net/http/pprof `URL`; repeat it for several")
+	flags.IntSliceVar(&f.live.PIDs, "pid", nil,
+		"take host counters, and a JVM's or Python's stacks, from process `PID`; repeat it for several")
+	flags.BoolVar(&f.live.SignalEmbeddedJVM, "signal-embedded-jvm", false,
+		"dump a JVM that another program embeds; the SIGQUIT may end it")
+	flags.StringArrayVar(&f.live.Pprof, "pprof", nil,
+		"take a Go program's goroutines from its net/http/pprof `URL`; repeat it for several")
 	flags.Var((*seconds)(&f.live.Duration), "duration", "sample for this `TIME`; 0 takes one snapshot")
 	flags.Var((*seconds)(&f.live.Interval), "interval", "the `TIME` between samples (default 5s, or what suits the duration)")
 	return f
@@ -56,32 +57,5 @@ func (f *liveFlags) options() (ingest.Live, error) {
 	if live.ZooKeeper != "" && live.ZooKeeperAuth == "" {
 		live.ZooKeeperAuth = os.Getenv(zookeeperAuthVariable)
 	}
-	if !f.given() && (f.flags.Changed("duration") || f.flags.Changed("interval")) {
-		return live, errors.New("--duration and --interval need --bootstrap-server, --zookeeper, --pid or --pprof")
-	}
 	return live, ingest.Options{Live: live}.Validate()
 }
-
-// seconds is a duration flag that reads a bare number as seconds.
-type seconds time.Duration
-
-func (s *seconds) Set(text string) error {
-	if _, err := strconv.Atoi(text); err == nil {
-		text += "s"
-	}
-	duration, err := time.ParseDuration(text)
-	if err != nil {
-		return errors.New("want a time such as 30s or 5m")
-	}
-	*s = seconds(duration)
-	return nil
-}
-
-func (s *seconds) String() string {
-	if *s == 0 {
-		return "0"
-	}
-	return time.Duration(*s).String()
-}
-
-func (*seconds) Type() string { return "duration" }

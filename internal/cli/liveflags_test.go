@@ -36,7 +36,6 @@ func TestLiveFlagsThatDoNotFit(t *testing.T) {
 		"--bootstrap-server a:1 --group g --kafka-version x": "not a Kafka version",
 		"--zookeeper a/k,b/k --all-groups":                   "chroot goes once",
 		"--group g":                                          "need --bootstrap-server",
-		"--duration 5s":                                      "need --bootstrap-server",
 		"--pid 0":                                            "positive",
 		"--pid 1 --duration soon":                            "such as 30s",
 		"--pid 1 --duration -1s":                             "negative",

@@ -2,35 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-
-	"github.com/spf13/pflag"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/notes"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
-
-// displayZone is a flag's value that names a time zone.
-type displayZone string
-
-func addDisplayZoneFlag(flags *pflag.FlagSet, value *displayZone) {
-	flags.Var(value, "display-timezone", "show times in this `ZONE`: Europe/Berlin, +08:00 (default UTC)")
-}
-
-func (z *displayZone) String() string { return string(*z) }
-
-func (z *displayZone) Type() string { return "string" }
-
-func (z *displayZone) Set(name string) error {
-	if _, known := zone.Parse(name); !known {
-		return errors.New("give a time zone's name such as Europe/Berlin, or an offset such as +02:00")
-	}
-	*z = displayZone(name)
-	return nil
-}
 
 // readNotes fails on bad notes before the evidence is read. What it returns adds them, and the zone to show, to a diagnosis.
 func (j reportJob) readNotes() (func(*diagnosis.Diagnosis) *diagnosis.Diagnosis, error) {

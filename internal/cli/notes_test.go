@@ -1,9 +1,6 @@
 package cli
 
-import (
-	"os"
-	"testing"
-)
+import "testing"
 
 func TestNotesAndTheDisplayZone(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -12,9 +9,7 @@ func TestNotesAndTheDisplayZone(t *testing.T) {
 		"notes.yaml": "title: Late invoices\nevents:\n  - {at: '04:05', text: On-call is paged}\n",
 		"typo.yaml":  "title: Late invoices\ntickt: INC-7\n",
 	} {
-		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, name, content)
 	}
 	expect(t, "report app.log --notes notes.yaml --display-timezone Europe/Berlin -o -", 0,
 		"# Late invoices", "04:05:00 CET | On-call is paged", "were read as CET")

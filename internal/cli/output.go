@@ -5,7 +5,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/lagmortem/lagmortem/internal/alerting"
 	"github.com/lagmortem/lagmortem/internal/userfile"
 )
 
@@ -52,16 +54,21 @@ func isInside(path string, folder os.FileInfo) bool {
 	return false
 }
 
-func isEarlierReport(path string) bool {
-	const wholeMarkdownReport = 256 << 10
+func isEarlierReport(path string) bool { return userfile.IsReport(headOf(path)) }
+
+func isEarlierAlerts(path string) bool { return strings.HasPrefix(headOf(path), alerting.Mark) }
+
+// headOf is the start of a file, or "" if it can't be read.
+func headOf(path string) string {
+	const size = 256 << 10 // holds any Markdown report, whose mark is at its end
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false // opening a named pipe would wait for a writer
+		return "" // opening a named pipe would wait for a writer
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, wholeMarkdownReport))
-	return userfile.IsReport(string(head))
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return string(head)
 }

@@ -106,7 +106,8 @@ func captureLine(p ingest.LiveProgress) string {
 	if p.Duration == 0 {
 		return "Taking one snapshot"
 	}
-	line := fmt.Sprintf("Capturing: %s of %s", human.Duration(min(p.Elapsed, p.Duration).Truncate(time.Second)), human.Duration(p.Duration))
+	elapsed := min(p.Elapsed, p.Duration).Truncate(time.Second)
+	line := fmt.Sprintf("Capturing: %s of %s", human.Duration(elapsed), human.Duration(p.Duration))
 	if p.Samples > 0 {
 		line += ", " + human.Count(p.Samples, "sample")
 	}

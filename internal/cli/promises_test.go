@@ -49,8 +49,7 @@ func TestWhatWasPromisedIsStillThere(t *testing.T) {
 
 func commandsAndFlags() (lines []string) {
 	for _, c := range commands() {
-		flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-		c.define(flags)
+		flags, _ := c.flagSet()
 		lines = append(lines, "lagmortem "+c.name)
 		flags.VisitAll(func(f *pflag.Flag) {
 			lines = append(lines, "lagmortem "+c.name+" --"+f.Name)

@@ -33,9 +33,7 @@ func replayCommand() command {
 			flags.BoolVar(&job.update, "update", false, "write each incident's verdict as its expectation")
 			flags.StringVar(&job.config, "consumer-config", "", "try the settings in this properties or Spring YAML `FILE`")
 			flags.StringArrayVar(&job.set, "set", nil, "try one setting, as `KEY=VALUE`; repeatable")
-			return func(ctx context.Context, streams Streams, paths []string) error {
-				return job.run(ctx, streams, paths)
-			}
+			return job.run
 		},
 	}
 }
@@ -49,7 +47,7 @@ type replayJob struct {
 // A trial returns an error only for settings that can't be used.
 type trial func(replay.Incident) (replay.Result, error)
 
-func (j replayJob) run(ctx context.Context, streams Streams, paths []string) error {
+func (j *replayJob) run(ctx context.Context, streams Streams, paths []string) error {
 	if len(paths) == 0 {
 		return usagef("give at least one PATH: a bundle, or a folder of them")
 	}
@@ -70,7 +68,8 @@ func (j replayJob) run(ctx context.Context, streams Streams, paths []string) err
 		if err != nil {
 			return usageError{err}
 		}
-		if printResult(streams.Out, incident, result); !result.Holds {
+		printResult(streams.Out, incident, result)
+		if !result.Holds {
 			failed++
 		}
 	}
@@ -81,7 +80,7 @@ func (j replayJob) run(ctx context.Context, streams Streams, paths []string) err
 	return err
 }
 
-func (j replayJob) trial(ctx context.Context, streams Streams) (trial, error) {
+func (j *replayJob) trial(ctx context.Context, streams Streams) (trial, error) {
 	switch rehearses := j.config != "" || len(j.set) > 0; {
 	case j.update && rehearses:
 		return nil, usagef("--update can't be combined with --consumer-config or --set")
@@ -94,7 +93,7 @@ func (j replayJob) trial(ctx context.Context, streams Streams) (trial, error) {
 	return func(incident replay.Incident) (replay.Result, error) { return incident.Rehearse(proposal) }, err
 }
 
-func (j replayJob) proposal(ctx context.Context, streams Streams) (proposal analyze.Proposal, err error) {
+func (j *replayJob) proposal(ctx context.Context, streams Streams) (proposal analyze.Proposal, err error) {
 	proposal.Set = map[string]string{}
 	for _, pair := range j.set {
 		key, value, ok := strings.Cut(pair, "=")

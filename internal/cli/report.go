@@ -14,7 +14,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
-	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
 	"github.com/lagmortem/lagmortem/internal/safefile"
@@ -80,30 +79,44 @@ func (j reportJob) run(ctx context.Context, streams Streams) error {
 	}
 	status := startProgress(streams.Err)
 	defer status.stop()
-	observed, group, err := j.anonymize.load(ctx, status, j.options, j.paths, j.group)
+	observed, found, err := j.diagnose(ctx, status)
 	if err != nil {
 		return err
 	}
-	if err := pickGroup(observed, group); err != nil {
+	if err := j.publish(streams, status, observed, complete(found)); err != nil || !j.anonymize.wanted {
 		return err
 	}
-	if j.baseline == "" {
-		return j.publish(streams, status, observed, complete(analyze.Run(observed)))
+	if j.notes != "" {
+		warn(streams.Err, "the text of --notes is in the report as you wrote it, with any real names")
 	}
-	// What is said of the window, the handler and the settings is about now, not about before the fix.
+	printKeyNote(streams.Err, streams.Err, j.anonymize.keyFile, j.anonymize.keyError)
+	return nil
+}
+
+func (j reportJob) diagnose(ctx context.Context, status *progress) (ingest.Evidence, *diagnosis.Diagnosis, error) {
+	observed, group, err := j.anonymize.load(ctx, status, j.options, j.paths, j.group)
+	if err == nil {
+		err = pickGroup(observed, group)
+	}
+	if err != nil {
+		return observed, nil, err
+	}
+	if j.baseline == "" {
+		return observed, analyze.Run(observed), nil
+	}
+	// --since, --until, --record-time and --consumer-config describe the time after the fix, so the baseline does not get them.
 	same := ingest.Options{
 		Timezone: j.options.Timezone, Encoding: j.options.Encoding, LinkSpeed: j.options.LinkSpeed,
 		Redact: j.options.Redact, Stdin: j.options.Stdin, MessageColumn: j.options.MessageColumn,
 	}
 	before, group, err := j.anonymize.load(ctx, status, same, []string{j.baseline}, j.group)
+	if err == nil {
+		err = pickGroupIfNamed(before, group)
+	}
 	if err != nil {
-		return fmt.Errorf("--baseline: %w", err)
+		return observed, nil, fmt.Errorf("--baseline: %w", err)
 	}
-	// A baseline that names no group is taken to be about this one, as it is without --group.
-	if err := pickGroup(before, group); err != nil && len(evidence.Open(before).Groups()) > 0 {
-		return fmt.Errorf("--baseline: %w", err)
-	}
-	return j.publish(streams, status, observed, complete(analyze.Compare(before, observed)))
+	return observed, analyze.Compare(before, observed), nil
 }
 
 func isMarkdown(path string) bool { return hasExtension(path, ".md", ".markdown") }
@@ -127,15 +140,7 @@ func (j reportJob) check() error {
 }
 
 // publish writes the report, and prints the verdict unless the report takes its place.
-func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) (err error) {
-	defer func() {
-		if err == nil && j.anonymize.wanted && j.notes != "" {
-			warn(streams.Err, "the text of --notes is in the report as you wrote it, with any real names")
-		}
-		if err == nil && j.anonymize.wanted {
-			printKeyNote(streams.Err, streams.Err, j.anonymize.keyFile, j.anonymize.keyError)
-		}
-	}()
+func (j reportJob) publish(streams Streams, status *progress, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
 	if j.output == standardOutput {
 		status.stop()
 		printWarnings(streams.Err, observed)

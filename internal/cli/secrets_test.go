@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	at     = "Sat Mar 14 09:05:00 UTC 2026\n"
+	dateLine = "Sat Mar 14 09:05:00 UTC 2026\n"
 	thread = "\"worker-1 mongodb://shop:hush@db-1/shop\" #14 prio=5 tid=0x00007f01 nid=0x4f01 runnable [0x00007f02]\n" +
 		"   java.lang.Thread.State: RUNNABLE\n\tat com.example.shop.Store.find(Store.java:42)\n"
 )
@@ -30,13 +30,13 @@ var planted = map[string]string{
 	"threads.txt": "ops@app-1:~$ TOKEN=hush jstack 4242\n" + thread + "ops@app-1:~$ env\nODD_NAME=hush\n",
 	"threads.json": `{"threads":[{"threadName":"poller?secret=hush","threadId":1,"threadState":"RUNNABLE","lockOwnerId":-1,` +
 		`"stackTrace":[{"className":"com.example.shop.Store","methodName":"find","fileName":"Store.java","lineNumber":42}]}]}`,
-	"lag.txt": at + "$ KAFKA_OPTS=-Djavax.net.ssl.keyStorePassword=hush kafka-consumer-groups.sh --describe --group orders\n" +
+	"lag.txt": dateLine + "$ KAFKA_OPTS=-Djavax.net.ssl.keyStorePassword=hush kafka-consumer-groups.sh --describe --group orders\n" +
 		"GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\norders orders 0 100 900 800 - - -\nbad line with password=hush\n",
 	"zk.txt": "[zk: zk-1:2181(CONNECTED) 0] addauth digest ops:hush\n[zk: zk-1:2181(CONNECTED) 1] get /consumers/old/offsets/orders/0\n100\n" +
 		"[zk: zk-1:2181(CONNECTED) 2] get /config/users/ops\n{\"odd\":\"hush\"}\n[zk: zk-1:2181(CONNECTED) 3] create /odd hush\n",
 	"gc.log": "CommandLine flags: -Dodd=hush -XX:+PrintGC\n[2026-03-14T09:05:00.000+0000][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 24M->4M(256M) 3.100ms\n",
 	"ps.txt": "UID PID PPID C STIME TTY TIME CMD\nops 4242 1 23 09:00 ? 00:00:03 java -Ddb.password=hush -jar app.jar --odd hush\n  hush\n",
-	"net.txt": at + "$ sshpass -p hush ssh app-1 ifconfig\neth0: flags=4163<UP,BROADCAST,RUNNING,MULTICAST>  mtu 1500\n" +
+	"net.txt": dateLine + "$ sshpass -p hush ssh app-1 ifconfig\neth0: flags=4163<UP,BROADCAST,RUNNING,MULTICAST>  mtu 1500\n" +
 		"        RX packets 100  bytes 5000 (5.0 KB)\n        TX packets 50  bytes 2500 (2.5 KB)\n",
 	"history.json": "$ curl -u ops:hush -H 'Authorization: Bearer hush' http://prometheus/api/v1/query_range\n" +
 		`{"status":"success","data":{"resultType":"matrix","result":[{"metric":{"__name__":"kafka_consumergroup_lag","consumergroup":"orders",` +
@@ -45,7 +45,7 @@ var planted = map[string]string{
 		"sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required \\\n  username=\"hush\" password=\"hush\";\n",
 	"application.yml": "spring:\n  datasource:\n    password: hush\n  kafka:\n    consumer:\n      group-id: orders\n    ssl:\n      key-store-key: |\n" +
 		"        -----BEGIN PRIVATE KEY-----\n        MIIEhush\n        -----END PRIVATE KEY-----\n",
-	"typed.txt": at + "ops@app-1:~$ hush\nbash: hush: command not found\nops@app-1:~$ echo hush | sudo -S jstack 4243\n" + thread +
+	"typed.txt": dateLine + "ops@app-1:~$ hush\nbash: hush: command not found\nops@app-1:~$ echo hush | sudo -S jstack 4243\n" + thread +
 		"ops@app-1:~$ sqlplus scott/hush@db \\\n> --odd hush\nops@app-1:~$ kubectl exec app-2 -- sh -c 'ODD=hush vault login hush; tail app.log'\n" +
 		"2026-03-14 09:05:00.000 ERROR [worker-1] com.example.shop.Worker - no customer hush@example.com in {\n  \"api_keys\": [\n    \"hush\"\n  ]}\n",
 	"odd.yml": "app:\n  partners: {first: hush}\n  # was hush\nspring.kafka.consumer: {group-id: orders, odd: hush}\n",

@@ -53,9 +53,7 @@ func flagError(err error, flags *pflag.FlagSet) error {
 
 func commandsWith(flag string) (invocations []string) {
 	for _, c := range commands() {
-		flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-		c.define(flags)
-		if hasFlag(flags, flag) {
+		if flags, _ := c.flagSet(); hasFlag(flags, flag) {
 			invocations = append(invocations, "'lagmortem "+c.name+"'")
 		}
 	}

@@ -26,8 +26,8 @@ import (
 
 const (
 	watchInterval = 5 * time.Second
-	// A shorter past shows no habit, and a longer one is more than the recorder's memory holds.
-	fewestHeld, mostHeld = 10, 10_000
+	// Fewer samples don't show how often the group commits, and more don't fit in the recorder's memory.
+	fewestSamples, mostSamples = 10, 10_000
 	// watchGCPercent trades a little CPU for memory, as a watcher sits beside a consumer for months.
 	watchGCPercent = 50
 )
@@ -85,12 +85,11 @@ func defineWatch(flags *pflag.FlagSet) action {
 		if job.options, err = hints.parse(streams); err != nil {
 			return err
 		}
-		// The interval is checked below, as here it also goes with --process or a log alone.
-		job.Interval, shared.Lookup("interval").Changed = cmp.Or(live.live.Interval, watchInterval), false
+		job.paths, job.Interval = paths, cmp.Or(live.live.Interval, watchInterval)
 		if job.options.Live, err = live.options(); err != nil {
 			return usageError{err}
 		}
-		if job.paths = paths; len(paths) == 0 && !live.given() && *process == "" {
+		if len(paths) == 0 && !live.given() && *process == "" {
 			return usagef("give something to watch: --bootstrap-server, --zookeeper, --process, --pid, or a log's PATH")
 		}
 		if err := cmp.Or(job.parseProcess(*process), job.parseLimits(*keep, *minFree), job.check()); err != nil {
@@ -136,13 +135,13 @@ func (j *watchJob) parseLimits(keep []string, minFree string) error {
 }
 
 func (j *watchJob) check() error {
-	switch held := j.Before / j.Interval; {
+	switch samples := j.Before / j.Interval; {
 	case j.dir == "":
 		return usagef("give --dir, the folder for the bundles")
 	case j.After < 0, j.Cooldown < 0, j.MaxDumps < 0:
 		return usagef("--after, --cooldown and --max-dumps must not be negative")
-	case held < fewestHeld, held > mostHeld:
-		return usagef("--before must be %d to %s times --interval", fewestHeld, human.Number(mostHeld))
+	case samples < fewestSamples, samples > mostSamples:
+		return usagef("--before must be %d to %s times --interval", fewestSamples, human.Number(mostSamples))
 	}
 	return nil
 }

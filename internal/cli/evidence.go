@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,29 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/nearest"
 )
+
+// readingOptions are those of a command that needs at least one path.
+func readingOptions(hints *hintFlags, streams Streams, paths []string) (ingest.Options, error) {
+	if len(paths) == 0 {
+		return ingest.Options{}, usagef("give at least one PATH: a bundle, a folder or a file")
+	}
+	return hints.parse(streams)
+}
+
+func collect(ctx context.Context, status *progress, options ingest.Options, paths []string) (*ingest.Bundle, error) {
+	options.Progress = status.reading
+	return ingest.Collect(ctx, options, paths...)
+}
+
+func load(ctx context.Context, status *progress, options ingest.Options, paths []string) (ingest.Evidence, error) {
+	collected, err := collect(ctx, status, options, paths)
+	if err != nil {
+		return ingest.Evidence{}, err
+	}
+	observed := status.parse(collected)
+	spareMemory()
+	return observed, nil
+}
 
 func addGroupFlag(flags *pflag.FlagSet, group *string) {
 	flags.StringVar(group, "group", "", "explain only this consumer `GROUP`")
@@ -36,4 +60,12 @@ func pickGroup(observed ingest.Evidence, name string) error {
 		listed = fmt.Sprintf("%s and %d more", strings.Join(nearest.Ranked(name, groups)[:mostListed], ", "), more)
 	}
 	return fmt.Errorf("--group %s: the evidence has no such group. It has %s.%s", name, listed, didYouMean(name, groups))
+}
+
+// pickGroupIfNamed also accepts evidence that names no group, which is taken to be about this one.
+func pickGroupIfNamed(observed ingest.Evidence, name string) error {
+	if name == "" || len(evidence.Open(observed).Groups()) == 0 {
+		return nil
+	}
+	return pickGroup(observed, name)
 }

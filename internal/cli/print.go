@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"io"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/plaintext"
+	"github.com/lagmortem/lagmortem/report"
 )
 
 // mostWarnings keeps a folder of stray files from filling the screen.
@@ -37,3 +41,21 @@ func printWarnings(stderr io.Writer, observed ingest.Evidence) {
 }
 
 func warn(stderr io.Writer, text string) { fmt.Fprintln(stderr, "warning:", plaintext.Line(text)) }
+
+// printVerdict does not warn twice in one place: the verdict ends with the warnings.
+func printVerdict(streams Streams, observed ingest.Evidence, found *diagnosis.Diagnosis) error {
+	if !sameFile(streams.Out, streams.Err) {
+		printWarnings(streams.Err, observed)
+	}
+	return report.Text(streams.Out, found, textOptions(streams.Out))
+}
+
+func printCommand(out io.Writer, purpose string, words ...string) {
+	fmt.Fprintf(out, "%s\n  %s\n", purpose, plaintext.Block(shellescape.QuoteCommand(words)))
+}
+
+func printWrapped(out io.Writer, indent, text string) {
+	for _, line := range plaintext.Wrap(plaintext.Line(text), helpWidth-len(indent)) {
+		fmt.Fprintln(out, indent+line)
+	}
+}
