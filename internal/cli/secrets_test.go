@@ -13,7 +13,7 @@ import (
 
 const (
 	dateLine = "Sat Mar 14 09:05:00 UTC 2026\n"
-	thread = "\"worker-1 mongodb://shop:hush@db-1/shop\" #14 prio=5 tid=0x00007f01 nid=0x4f01 runnable [0x00007f02]\n" +
+	thread   = "\"worker-1 mongodb://shop:hush@db-1/shop\" #14 prio=5 tid=0x00007f01 nid=0x4f01 runnable [0x00007f02]\n" +
 		"   java.lang.Thread.State: RUNNABLE\n\tat com.example.shop.Store.find(Store.java:42)\n"
 )
 

@@ -90,6 +90,7 @@ func jstatArguments(command string) (pid int, interval time.Duration) {
 	return pid, interval
 }
 
+// readTimes dates each row by the time that stands before its line.
 func readTimes(part format.Part, counters []evidence.GCCounter, times []string, result *format.Result) {
 	clock := cells.Clock{Zone: part.Zone}
 	for i := range counters {

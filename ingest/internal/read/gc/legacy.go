@@ -83,7 +83,8 @@ func (r *logReader) continueLegacy(line string) (rest string) {
 
 func (r *logReader) closeLegacy() {
 	text := r.open.text.String()
-	match := legacyLength.FindStringSubmatch(text[max(0, len(text)-40):])
+	const tail = 40 // holds ", 0.0146984 secs]", and spares the pattern the rest
+	match := legacyLength.FindStringSubmatch(text[max(0, len(text)-tail):])
 	if match == nil {
 		r.abandonLegacy()
 		return

@@ -73,7 +73,7 @@ func (r *logReader) origin(index int, line string) evidence.Origin {
 
 // readCPU gives the last pause the times that are logged after it.
 func (r *logReader) readCPU(text string) {
-	if len(r.pauses) == 0 || r.pauses[len(r.pauses)-1].CPUTime.Known || !strings.Contains(text, "ser=") {
+	if len(r.pauses) == 0 || r.pauses[len(r.pauses)-1].CPUTime.Known {
 		return
 	}
 	if match := collectorCPU.FindStringSubmatch(text); match != nil {
@@ -91,6 +91,7 @@ func readHeap(text string, pause *evidence.GCPause) {
 	}
 }
 
+// byteSize reads "68M" or "1,5M".
 func byteSize(text string) int64 {
 	value, _ := cells.Float(text[:len(text)-1])
 	return int64(value * float64(int64(1)<<(10*strings.IndexByte("BKMG", text[len(text)-1]))))

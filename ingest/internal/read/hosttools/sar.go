@@ -75,7 +75,7 @@ func (r *sarReader) readBanner(index int, match []string) {
 }
 
 // bannerDate reads a date in the locale's order. Where both orders are possible,
-// it takes the one that agrees with the part's own time.
+// it takes the one within a week of the part's own time, as the two lie about a month apart or more.
 func (r *sarReader) bannerDate(text string) (time.Time, error) {
 	date, err := (&cells.Clock{}).Date(text)
 	if err == nil {
@@ -93,7 +93,8 @@ func (r *sarReader) readRow(index int, match []string) {
 	values := strings.Fields(match[5])
 	namesShares := strings.Contains(match[5], "%") && !strings.ContainsAny(match[5], "0123456789")
 	if isHeader := strings.Contains(match[5], "/s") || namesShares; isHeader {
-		if r.columns = nil; sarHeader.MatchString(match[5]) {
+		r.columns = nil
+		if sarHeader.MatchString(match[5]) {
 			r.columns = strings.Fields(strings.ToLower(match[5]))
 		}
 		return

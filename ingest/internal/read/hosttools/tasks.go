@@ -26,7 +26,7 @@ var (
 )
 
 func parseTaskHeader(line string) *taskHeader {
-	const longest = 300
+	const longest = 300 // wider than any terminal's header; spares long lines the work
 	if len(line) > longest {
 		return nil
 	}
@@ -72,7 +72,8 @@ func (f *frame) readTask(index int, line string) bool {
 		return header.threads && row[header.id] == "-" // the process's own row in ps -m
 	}
 	task := evidence.Task{ID: id, Share: percent / 100, Thread: f.threads || header.threads}
-	if f.rows[index] = line; header.name >= 0 {
+	f.rows[index] = line
+	if header.name >= 0 {
 		end := len(row) - (len(header.names) - 1 - header.name)
 		task.Name = taskName(row[header.name:end], task.Thread)
 		if command := strings.Join(row[header.name:end], " "); command != task.Name {
@@ -90,7 +91,7 @@ func (f *frame) readTask(index int, line string) bool {
 // taskName keeps a thread's name, and of a command line, which may hold
 // passwords, only the program.
 func taskName(words []string, thread bool) string {
-	const longestThreadName = 15
+	const longestThreadName = 15 // that Linux keeps
 	name := strings.Join(words, " ")
 	if thread && len(name) <= longestThreadName {
 		return strings.Clone(name)

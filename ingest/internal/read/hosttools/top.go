@@ -130,7 +130,8 @@ func (f *frame) readCPU(line string) {
 			f.Stolen.Known = true
 			continue
 		}
-		if f.idle += percent / 100; match[2] == "id" {
+		f.idle += percent / 100
+		if match[2] == "id" {
 			f.cores++
 		}
 	}

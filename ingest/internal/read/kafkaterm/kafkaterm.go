@@ -37,7 +37,7 @@ func State(name string) (state evidence.GroupState, isName bool) {
 func Address(host string) string {
 	host = host[strings.LastIndexByte(host, '/')+1:]
 	if !strings.HasPrefix(host, "0") && !strings.Contains(host, ":") {
-		return host // as in nearly every row
+		return host // no port and not 0.0.0.0, which spares nearly every row the parsing
 	}
 	if withoutPort, _, err := net.SplitHostPort(host); err == nil {
 		host = withoutPort

@@ -23,6 +23,7 @@ func TestAddress(t *testing.T) {
 	for host, want := range map[string]string{
 		"/192.0.2.11": "192.0.2.11", "app-1/192.0.2.11": "192.0.2.11", "192.0.2.11:44548": "192.0.2.11",
 		"/2001:db8:0:0:0:0:0:1": "2001:db8:0:0:0:0:0:1", "[2001:db8::1]:44548": "2001:db8::1",
+		"/0.0.0.0": "", "0.0.0.0:0": "",
 	} {
 		if got := Address(host); got != want {
 			t.Errorf("Address(%q) = %q", host, got)

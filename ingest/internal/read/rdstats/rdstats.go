@@ -17,7 +17,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// Statistics detects them where they were printed over many lines. On one line each, they are a log's.
+// Statistics detects only statistics that are printed over many lines. Those on one line each are left to the log reader.
 var Statistics = format.Format{Name: "librdkafka statistics", Kind: evidence.KindLog, Detect: indentedKey.MatchString, Parse: parse}
 
 // Mark is in all statistics, and hardly anywhere else.
@@ -121,7 +121,7 @@ func (s *statistics) positions(e evidence.Event) (events []evidence.Event) {
 }
 
 func (s *statistics) throttles(e evidence.Event) (events []evidence.Event) {
-	const longestMS = 1 << 40
+	const longestMS = 1 << 40 // more would overflow a Duration
 	e.Kind = evidence.Throttled
 	for _, name := range slices.Sorted(maps.Keys(s.Brokers)) {
 		if b := s.Brokers[name]; b.Throttle.LongestMS > 0 {
@@ -134,6 +134,7 @@ func (s *statistics) throttles(e evidence.Event) (events []evidence.Event) {
 	return events
 }
 
+// known treats librdkafka's negative numbers as unknown.
 func known[T int32 | int64](value *T) evidence.Maybe[T] {
 	if value == nil || *value < 0 {
 		return evidence.Maybe[T]{}

@@ -43,6 +43,7 @@ func detect(text string) bool {
 		}
 		continued = strings.HasSuffix(line, `\`)
 	}
+	// A title and a few stray lines come with a paste, while a log that has some keys is mostly other lines.
 	return kafka && others <= 1+keys/5
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
+	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -39,7 +40,7 @@ func parse(part format.Part, into *evidence.Set) (format.Result, error) {
 // entry is one key and value as written. YAML's nested keys are joined by dots.
 type entry struct {
 	key, value string
-	index      int
+	index      int // of its line, from 0
 }
 
 // document is a file, or one of the sections that Spring picks from by profile.
@@ -71,9 +72,12 @@ func split(part format.Part, result *format.Result) (documents []document, isYAM
 	return splitProperties(lines, 0), false, nil
 }
 
+// mainKeys are the settings that a file's summary shows.
+var mainKeys = []string{"group.id", clients.MaxPollRecords, clients.MaxPollInterval, clients.SessionTimeout, evidence.ListenerConcurrency}
+
 func describe(found evidence.Settings) string {
 	var facts []string
-	for _, key := range []string{"group.id", "max.poll.records", "max.poll.interval.ms", "session.timeout.ms", evidence.ListenerConcurrency} {
+	for _, key := range mainKeys {
 		if setting, set := found.Values[key]; set {
 			facts = append(facts, key+"="+setting.Value)
 		}

@@ -31,7 +31,8 @@ func trim(part format.Part, result *format.Result) (string, error) {
 	}
 	lines := strings.Split(part.Text, "\n")
 	for i, line := range lines {
-		if lines[i] = ""; strings.TrimSpace(line) != "" {
+		lines[i] = ""
+		if strings.TrimSpace(line) != "" {
 			lines[i] = leftOutLine
 		}
 	}
@@ -73,7 +74,8 @@ func yamlLine(entries []placed) string {
 	return "- {" + strings.Join(pairs, ", ") + "}"
 }
 
-// neededEntries returns them in the order of their lines.
+// neededEntries returns the entries that reading uses, in the order of their lines. A key that counts just by being
+// there, as it shows the framework or that the file is Kafka's, loses its value.
 func neededEntries(documents []document) (kept []placed) {
 	wanted := wantedKeys(slices.Concat(documents...))
 	for number, d := range documents {

@@ -17,8 +17,9 @@ var (
 
 // expand fills in ${name} from the file's own keys, and else from ${name:default}.
 func expand(value string, written map[string]string) (expanded string, resolved bool) {
-	const deepest, longest = 8, 1000
-	for range deepest {
+	// Placeholders may name each other, in a circle too, and multiply as they are filled in.
+	const rounds, longest = 8, 1000
+	for range rounds {
 		if len(value) > longest {
 			return "", false
 		}

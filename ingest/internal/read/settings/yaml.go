@@ -82,7 +82,7 @@ const deepest = 100
 
 func (f *flattener) walk(node *yaml.Node, key string, firstIndex int, into *document) {
 	if f.depth > deepest {
-		f.visited = mostEntries
+		f.visited = mostEntries // ends the whole walk, with the same refusal
 	}
 	if f.visited++; f.visited > mostEntries {
 		return
@@ -143,7 +143,8 @@ func pairs(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
 // holdsVariables reports whether a key's children stand for themselves: a
 // container's environment, a ConfigMap's data or a connector's config.
 func holdsVariables(key string) bool {
-	return key == "data" || key == "config" || key == "spec.config" || strings.HasSuffix(key, ".env") || strings.HasSuffix(key, ".environment")
+	return key == "data" || key == "config" || key == "spec.config" ||
+		strings.HasSuffix(key, ".env") || strings.HasSuffix(key, ".environment")
 }
 
 // variable reads "NAME=value" in a compose file, or a name and a value in a pod's.

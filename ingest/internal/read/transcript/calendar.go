@@ -32,7 +32,7 @@ var monthByName = func() map[string]int {
 	return months
 }()
 
-// dayWords are weekdays in the same languages, and the small words between the parts of a date.
+// dayWords are weekdays in the same languages and Korean, and the small words between the parts of a date.
 var dayWords = strings.Fields(`
 	mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday
 	mo di mi do fr sa so montag dienstag mittwoch donnerstag freitag samstag sonntag

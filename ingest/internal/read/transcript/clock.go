@@ -36,11 +36,11 @@ type clock struct {
 	zone     *time.Location // named by the file's own date lines
 	order    dateOrder
 	last     Timing
-	problems []string
+	problems []string // that have been warned of
 	warnings []string
 }
 
-const noon = 12 * time.Hour
+const halfDay = 12 * time.Hour
 
 type dateOrder int
 
@@ -84,9 +84,9 @@ func (c *clock) start() Timing {
 		c.last = c.resolve(read, fromName, 1)
 		// A folder's time is that of a whole session.
 		c.last.Stamp.Rough = inFolder
-	} else if day, ok := DayInName(c.file.Name, c.localZone()); ok && c.file.Modified.Sub(day.Add(noon)).Abs() > noon {
+	} else if day, ok := DayInName(c.file.Name, c.localZone()); ok && c.file.Modified.Sub(day.Add(halfDay)).Abs() > halfDay {
 		// The file was copied on another day than the one that its name gives.
-		c.last = Timing{Stamp: evidence.Stamp{At: day.Add(noon - time.Second).UTC(), Rough: true}, From: fromName}
+		c.last = Timing{Stamp: evidence.Stamp{At: day.Add(halfDay - time.Second).UTC(), Rough: true}, From: fromName}
 	}
 	return c.last
 }
@@ -124,7 +124,7 @@ func wallTime(year int, month time.Month, day int, clock time.Duration, zone *ti
 
 // nearLast dates a time of day: not after the file was last written, or else close to the time before it.
 func (c *clock) nearLast(clock time.Duration, zone *time.Location) time.Time {
-	latest := c.last.Stamp.At.Add(noon)
+	latest := c.last.Stamp.At.Add(halfDay)
 	if c.last.From == FromModified {
 		latest = c.last.Stamp.At.Add(time.Minute)
 	}

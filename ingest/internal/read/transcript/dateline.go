@@ -19,6 +19,7 @@ type reading struct {
 	epoch bool
 }
 
+// longestDateLine leaves room for a ruled heading around the date.
 const longestDateLine = 100
 
 var (
@@ -76,6 +77,7 @@ func number(digits string) int {
 	return n
 }
 
+// fraction reads the digits after the seconds' decimal point.
 func fraction(digits string) time.Duration { return time.Duration(number((digits + "000000000")[:9])) }
 
 func parseEpoch(text string) (reading, bool) {
@@ -125,10 +127,10 @@ func (r *reading) setClock(hour, minute, second string) bool {
 
 func (r *reading) setHalfOfDay(half string) {
 	switch {
-	case half == "p" && r.clock < noon:
-		r.clock += noon
-	case half == "a" && r.clock >= noon && r.clock < noon+time.Hour:
-		r.clock -= noon
+	case half == "p" && r.clock < halfDay:
+		r.clock += halfDay
+	case half == "a" && r.clock >= halfDay && r.clock < halfDay+time.Hour:
+		r.clock -= halfDay
 	}
 }
 

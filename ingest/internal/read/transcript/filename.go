@@ -50,6 +50,7 @@ func parseFileName(name string) (read reading, inFolder, ok bool) {
 
 // TimeInName is the time that a file's name holds, read as UTC, or zero.
 func TimeInName(name string) time.Time {
+	// With a modification time that is long past, a day in the name counts too.
 	c := clock{file: File{Name: name, Modified: time.Unix(0, 0)}}
 	if timing := c.start(); timing.From == fromName {
 		return timing.Stamp.At

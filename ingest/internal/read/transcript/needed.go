@@ -12,10 +12,14 @@ const elided = "…"
 // program lists what is kept of a command. All that no row allows is left out, and so is any other program's name.
 type program struct {
 	name *regexp.Regexp
-	// flags stand alone. Each of valued is kept with its value.
+	// flags stand alone. Each of valued is kept with its value. A nil pattern keeps nothing.
 	flags, valued, operands *regexp.Regexp
 	// runs means that a word may start another command, and remote that the first operand names where.
 	runs, remote bool
+}
+
+func allows(pattern *regexp.Regexp, word string) bool {
+	return pattern != nil && pattern.MatchString(word)
 }
 
 func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
@@ -25,18 +29,18 @@ const (
 	amount    = `[-+]?\d{1,9}(?:\.\d+)?(?:m?s|[mh])?`
 	variable  = `\$\{?[A-Za-z_]\w*\}?`
 	fileName  = `[\w./*:\\~-]*\.(?:log|txt|out|jsonl?|csv|ya?ml|properties|conf|env|stat|gz|zst)[\w.*-]*|/(?:var|proc|sys|tmp)/[\w./*-]+`
-	nothing   = `$.`
 )
 
 var programs = []program{
 	{
-		name:   whole(`kafka-(?:consumer-groups|consumer-offset-checker|topics|get-offsets|run-class)`),
-		flags:  whole(`--(?:describe|list|all-groups|all-topics|members|state|offsets|verbose|new-consumer|time)`),
-		valued: whole(`--(?:bootstrap-server|broker-list|zookeeper|command-config|group|topic|time)`), operands: whole(`(?:\w+\.)+tools\.\w+`),
+		name:     whole(`kafka-(?:consumer-groups|consumer-offset-checker|topics|get-offsets|run-class)`),
+		flags:    whole(`--(?:describe|list|all-groups|all-topics|members|state|offsets|verbose|new-consumer|time)`),
+		valued:   whole(`--(?:bootstrap-server|broker-list|zookeeper|command-config|group|topic|time)`),
+		operands: whole(`(?:\w+\.)+tools\.\w+`),
 	},
-	{name: whole(`kcat|kafkacat`), flags: whole(`-[LQJ]+`), valued: whole(`-[bt]`), operands: whole(nothing)},
+	{name: whole(`kcat|kafkacat`), flags: whole(`-[LQJ]+`), valued: whole(`-[bt]`)},
 	{
-		name: whole(`rpk|kafkactl|kaf`), flags: whole(nothing), valued: whole(`describe|consumer-group|cg|--brokers|--group`),
+		name: whole(`rpk|kafkactl|kaf`), valued: whole(`describe|consumer-group|cg|--brokers|--group`),
 		operands: whole(`group|topic|list`),
 	},
 	{
@@ -44,31 +48,28 @@ var programs = []program{
 		operands: whole(`ls2?|get|stat|[\w.-]+:\d+[\w/]*|(?:/[\w.-]+)*/(?:consumers|brokers)(?:/\S*)?`),
 	},
 	{
-		name: whole(`jstack|jcmd|jattach|jhsdb|jstat|jps|kill|py-spy`), flags: whole(`-[A-Za-z]{1,12}\d*|--[a-z]+`), valued: whole(nothing),
+		name: whole(`jstack|jcmd|jattach|jhsdb|jstat|jps|kill|py-spy`), flags: whole(`-[A-Za-z]{1,12}\d*|--[a-z]+`),
 		operands: whole(amount + `|` + variable + `|\d+@[\w.:-]+|jstack|QUIT|threaddump|dump|(?:Thread|GC)\.\w+`),
 	},
 	{
-		name:  whole(`date|sleep|seq|top|ps|sar|ip|ifconfig|hostname|nproc|uptime`),
-		flags: whole(`-[A-Za-z\d]{1,12}|--[a-z-]+`), valued: whole(nothing),
+		name:     whole(`date|sleep|seq|top|ps|sar|ip|ifconfig|hostname|nproc|uptime`),
+		flags:    whole(`-[A-Za-z\d]{1,12}|--[a-z-]+`),
 		operands: whole(amount + `|` + variable + `|\+%[%\w :.-]*|[\d,]+|aux|link|addr|show|E?DEV|(?:eth|en|em|bond|wl|br|lo|ib)[\w.:-]*`),
 	},
 	{
 		name:  whole(`z?cat|tail|head|less|more|type|[efz]?grep|awk|sed|sort|jq|tee`),
-		flags: whole(plainFlag), valued: whole(nothing), operands: whole(amount + `|` + fileName),
+		flags: whole(plainFlag), operands: whole(amount + `|` + fileName),
 	},
-	{name: whole(`curl|wget`), flags: whole(`-[sSkL]+`), valued: whole(nothing), operands: whole(nothing)},
-	{name: whole(`journalctl`), flags: whole(`-[kf]`), valued: whole(`-u|--unit`), operands: whole(nothing)},
-	{name: whole(`dmesg|pgrep|pidof|echo|cd|ls|export|env|clear|exit`), flags: whole(nothing), valued: whole(nothing), operands: whole(nothing)},
-	{name: whole(`ssh`), flags: whole(nothing), valued: whole(nothing), operands: whole(nothing), runs: true, remote: true},
+	{name: whole(`curl|wget`), flags: whole(`-[sSkL]+`)},
+	{name: whole(`journalctl`), flags: whole(`-[kf]`), valued: whole(`-u|--unit`)},
+	{name: whole(`dmesg|pgrep|pidof|echo|cd|ls|export|env|clear|exit`)},
+	{name: whole(`ssh`), runs: true, remote: true},
 	{
 		name: whole(`kubectl|oc|docker`), flags: whole(`-[Afp]|--(?:previous|timestamps|prefix|all-namespaces)`),
 		valued: whole(`-n|--namespace|--container|-o`), runs: true, remote: true,
 		operands: whole(`exec|logs|get|describe|top|rollout|history|compose|--|(?:pods?|po|events|deploy(?:ments?)?|hpa|sts|rs)(?:/[a-z\d.-]+)?`),
 	},
-	{
-		name:  whole(`sudo|watch|timeout|time|nohup|sshpass|(?:ba|z)?sh|while|until|for|do|done|true`),
-		flags: whole(nothing), valued: whole(nothing), operands: whole(nothing), runs: true,
-	},
+	{name: whole(`sudo|watch|timeout|time|nohup|sshpass|(?:ba|z)?sh|while|until|for|do|done|true`), runs: true},
 }
 
 var (
@@ -99,6 +100,7 @@ func neededOf(typed string) string {
 	return c.kept.String()
 }
 
+// cutter walks the words of a command line, and remembers which program they belong to.
 type cutter struct {
 	kept strings.Builder
 	end  int // of the last word
@@ -135,12 +137,12 @@ func (c *cutter) read(word, next, rest string) (kept string, withNext bool) {
 	flag, _, hasValue := strings.Cut(bare, "=")
 	switch p := c.current; {
 	case p == nil:
-	case p.valued.MatchString(flag) && hasValue, p.operands.MatchString(bare):
+	case allows(p.valued, flag) && hasValue, allows(p.operands, bare):
 		return word, false
-	case p.valued.MatchString(bare):
-		isValue := !isOperator.MatchString(next) && !p.valued.MatchString(next) && !flagStart.MatchString(next)
+	case allows(p.valued, bare):
+		isValue := !isOperator.MatchString(next) && !allows(p.valued, next) && !flagStart.MatchString(next)
 		return word, isValue && next != ""
-	case p.flags.MatchString(bare):
+	case allows(p.flags, bare):
 		return word, false
 	}
 	return elided + hintsOf(word), false
@@ -148,6 +150,7 @@ func (c *cutter) read(word, next, rest string) (kept string, withNext bool) {
 
 var flagStart = regexp.MustCompile(`^-\D`)
 
+// pass moves past an operator, which starts or ends a substitution, or starts another command.
 func (c *cutter) pass(operator string) {
 	switch last := len(c.outer) - 1; {
 	case operator == "$(", operator == "`" && last < 0:
@@ -166,8 +169,10 @@ func (c *cutter) start(word, rest string) (kept string, isCommand bool) {
 	}
 	name := strings.Trim(word[strings.LastIndexAny(word, `/\`)+1:], `"'`)
 	bare := extension.ReplaceAllString(name, "")
-	if at := slices.IndexFunc(programs, func(p program) bool { return p.name.MatchString(bare) }); at >= 0 && !strings.Contains(word, "=") {
-		if c.current, c.started = &programs[at], true; c.current.remote {
+	at := slices.IndexFunc(programs, func(p program) bool { return p.name.MatchString(bare) })
+	if at >= 0 && !strings.Contains(word, "=") {
+		c.current, c.started = &programs[at], true
+		if c.current.remote {
 			c.host, _ = remoteHost(rest)
 		}
 		return name, true
@@ -182,6 +187,7 @@ func (c *cutter) start(word, rest string) (kept string, isCommand bool) {
 	return elided, true
 }
 
+// hintsOf keeps, of a word that is left out, what tells whether a query was for lag.
 func hintsOf(word string) (hints string) {
 	for _, match := range queryWord.FindAllStringSubmatch(word, -1) {
 		if hint := strings.ToLower(match[1]+match[2]) + elided; !strings.Contains(hints, hint) {

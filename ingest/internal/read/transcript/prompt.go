@@ -155,11 +155,11 @@ func remoteHost(command string) (host string, remote bool) {
 
 var plainHost = regexp.MustCompile(`^` + hostPattern + `$`)
 
-func operandsOf(words, valueFlags []string) []string {
+func operandsOf(words, valued []string) []string {
 	var operands []string
 	for i := 0; i < len(words); i++ {
 		switch {
-		case slices.Contains(valueFlags, words[i]):
+		case slices.Contains(valued, words[i]):
 			i++
 		case !strings.HasPrefix(words[i], "-"):
 			operands = append(operands, words[i])

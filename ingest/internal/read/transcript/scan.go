@@ -119,6 +119,7 @@ func candidatesIn(text string) []mark {
 	return all
 }
 
+// mostCommandLines keeps output whose lines end in a backslash from being taken for one endless command.
 const mostCommandLines = 30
 
 // startsDump reports whether the time above offset is a thread dump's own, which its reader needs.

@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
+// group is one look at a group's nodes, while it is being put together.
 type group struct {
 	evidence.Snapshot
 	listed  bool // its ids are all known

@@ -24,12 +24,12 @@ var (
 
 // tree is what a session showed of ZooKeeper's nodes.
 type tree struct {
-	part      format.Part
-	result    format.Result
-	groups    map[string]*group
-	finished  []*group // earlier looks at a group that was then read again
-	topics    map[string]*evidence.Topic
-	subscribe []registration
+	part          format.Part
+	result        format.Result
+	groups        map[string]*group
+	finished      []*group // earlier looks at a group that was then read again
+	topics        map[string]*evidence.Topic
+	registrations []registration
 }
 
 // registration waits for the end, when the topics that a wildcard could match are known.
@@ -126,7 +126,7 @@ func (t *tree) set(index int, path, value string) *evidence.Offsets {
 	partition := evidence.Partition{Topic: match[3], Number: partitionNumber(match[4])}
 	switch match[2] {
 	case "ids":
-		t.subscribe = append(t.subscribe, registration{g.member(match[3], origin.Line), index, value})
+		t.registrations = append(t.registrations, registration{g.member(match[3], origin.Line), index, value})
 	case "owners":
 		if earlier := g.rows[partition]; earlier != nil && earlier.Member != "" && earlier.Member != value {
 			g = t.again(index, g, path)
@@ -149,6 +149,7 @@ func (t *tree) set(index int, path, value string) *evidence.Offsets {
 	return nil
 }
 
+// setTopic takes the path as topicPath matched it.
 func (t *tree) setTopic(index int, path []string, value string) {
 	var node struct {
 		Partitions map[string]json.RawMessage
@@ -184,7 +185,7 @@ func (t *tree) dateCommit(row *evidence.Offsets, text string) {
 
 func (t *tree) store(into *evidence.Set) (format.Result, error) {
 	names := slices.Sorted(maps.Keys(t.topics))
-	for _, pending := range t.subscribe {
+	for _, pending := range t.registrations {
 		if err := zkid.Register(pending.member, []byte(pending.json), names); err != nil {
 			t.result.Skip(t.part, pending.index, pending.json, "it is no consumer's registration")
 		}

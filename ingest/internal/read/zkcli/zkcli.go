@@ -40,7 +40,8 @@ func detect(text string) bool {
 // listsConsumers reports whether a line is the listing of a group's ids.
 func listsConsumers(line string) bool {
 	ids, isList := children(line)
-	return isList && len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !zkid.Generated(id) || strings.Contains(id, " ") })
+	isOther := func(id string) bool { return !zkid.Generated(id) || strings.Contains(id, " ") }
+	return isList && len(ids) > 0 && !slices.ContainsFunc(ids, isOther)
 }
 
 func children(line string) (names []string, isList bool) {
@@ -111,17 +112,20 @@ func read(part format.Part) *reader {
 
 // unwrap joins a list or an object that a terminal broke into lines.
 func unwrap(line string, following []string) (whole string, used int) {
-	closing := map[byte]string{'[': "]", '{': "}"}[line[0]]
-	if strings.HasSuffix(line, closing) {
+	closing, opens := map[byte]string{'[': "]", '{': "}"}[line[0]]
+	if !opens || strings.HasSuffix(line, closing) {
 		return line, 0
 	}
 	pieces := []string{line}
 	for _, next := range following {
-		if next = strings.TrimSpace(next); next == "" || next[0] == line[0] && line[0] == '[' || prompt.MatchString(next) {
+		next = strings.TrimSpace(next)
+		startsAnotherList := line[0] == '[' && strings.HasPrefix(next, "[")
+		if next == "" || startsAnotherList || prompt.MatchString(next) {
 			break
 		}
-		if pieces = append(pieces, next); strings.HasSuffix(next, closing) {
-			return strings.Join(pieces, ""), len(pieces) - 1
+		pieces = append(pieces, next)
+		if strings.HasSuffix(next, closing) {
+			break
 		}
 	}
 	return strings.Join(pieces, ""), len(pieces) - 1
