@@ -121,8 +121,14 @@ func matchPrompt(style *regexp.Regexp, line string) (prompt, bool) {
 // valueFlags are the flags of ssh, kubectl and docker that take the next word.
 var valueFlags = map[string][]string{
 	"ssh":     {"-i", "-p", "-l", "-o", "-J", "-F", "-L", "-R"},
-	"kubectl": {"-n", "--namespace", "-c", "--container", "--context", "--since", "--tail", "-l", "--kubeconfig"},
+	"kubectl": kubectlValueFlags,
+	"oc":      kubectlValueFlags,
 	"docker":  {"-u", "--user", "-e", "-w", "--since", "--tail", "-n"},
+}
+
+var kubectlValueFlags = []string{
+	"-n", "--namespace", "-c", "--container", "--context", "--cluster", "--user", "--as", "--kubeconfig",
+	"--since", "--since-time", "--tail", "-l", "--selector",
 }
 
 // remoteHost reports whether a command runs on another machine, pod or
@@ -130,7 +136,7 @@ var valueFlags = map[string][]string{
 func remoteHost(command string) (host string, remote bool) {
 	words := strings.Fields(command)
 	for i, word := range words {
-		program := path.Base(word)
+		program := extension.ReplaceAllString(path.Base(word), "")
 		flags, ok := valueFlags[program]
 		if !ok {
 			continue

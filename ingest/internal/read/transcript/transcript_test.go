@@ -62,14 +62,17 @@ func TestLinesThatAreNoMarks(t *testing.T) {
 
 func TestRemoteCommandsNameTheirHost(t *testing.T) {
 	for command, host := range map[string]string{
-		"ssh -i key -p 22 ops@app-2 jstack 42":           "app-2",
-		"kubectl -n shop exec -it orders-0 -- jstack 1":  "orders-0",
-		"kubectl logs --since 1h pod/orders-0":           "orders-0",
-		"sudo docker exec -u app orders jstack 1":        "orders",
-		"kubectl logs deploy/orders":                     "",
-		"ssh $host jstack 42":                            "",
-		"kubectl get pods":                               "bastion",
-		"kafka-consumer-groups.sh --describe --group ls": "bastion",
+		"ssh -i key -p 22 ops@app-2 jstack 42":                    "app-2",
+		"kubectl -n shop exec -it orders-0 -- jstack 1":           "orders-0",
+		"kubectl logs --since 1h pod/orders-0":                    "orders-0",
+		"oc -n shop exec orders-0 -- jstack 1":                    "orders-0",
+		"kubectl.exe --cluster prod logs orders-0":                "orders-0",
+		"kubectl logs --since-time 2026-03-14T09:00:00Z orders-0": "orders-0",
+		"sudo docker exec -u app orders jstack 1":                 "orders",
+		"kubectl logs deploy/orders":                              "",
+		"ssh $host jstack 42":                                     "",
+		"kubectl get pods":                                        "bastion",
+		"kafka-consumer-groups.sh --describe --group ls":          "bastion",
 	} {
 		if got := Split("ops@bastion:~$ "+command+"\noutput\n", File{}).Pieces[0].Host; got != host {
 			t.Errorf("%s: host %q, want %q", command, got, host)

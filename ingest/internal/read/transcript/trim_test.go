@@ -12,6 +12,7 @@ func TestACommandKeepsWhatReadersUse(t *testing.T) {
 		"zkCli.sh -server zk:2181 get -s /kafka/consumers/orders/ids/a_b-1", "while true; do date -u +%s; ifconfig eth0; sleep 5; done",
 		"jstat -gcutil -t 4242 1s", "jcmd $PID Thread.print", "top -H -b -n 3 -p 4242", "hostname -I && nproc --all", "tail -n 500 logs/app-1.log",
 		"ssh app-1 'sudo jstack -l 4242'", "kubectl -n shop logs orders-0 --previous", "kubectl get pods -o json", "cat /sys/fs/cgroup/cpu.stat",
+		"oc exec orders-0 -- jstack 1",
 	} {
 		if got := neededOf(command); got != command {
 			t.Errorf("%s\nbecame %s", command, got)
