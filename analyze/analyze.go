@@ -19,18 +19,18 @@ func Run(ev evidence.Sealed) *diagnosis.Diagnosis {
 	set := evidence.Open(ev)
 	return diagnose(set, worstFirst(episode.Map(set, func(g *episode.Episode) examined {
 		e := examine(g)
-		return examined{result: e.result, leftover: e.leftover, lag: e.lag} // the facts of every group would fill the memory
+		return examined{result: e.result, leftover: e.leftover, lag: e.lag} // the episodes of all groups would fill the memory
 	})))
 }
 
 // Causes describes every cause that a diagnosis can name.
 func Causes() []diagnosis.Explanation { return rules.Explanations() }
 
-// examined is a group's facts with what the rules made of them.
+// examined is a group's episode with what the rules made of it.
 type examined struct {
-	facts  *episode.Episode
-	result diagnosis.Group
-	tuning tuning.Input
+	episode *episode.Episode
+	result  diagnosis.Group
+	tuning  tuning.Input
 
 	leftover bool
 	lag      int64

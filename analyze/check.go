@@ -76,16 +76,16 @@ func groupFor(settings evidence.Settings, ev evidence.Sealed) (group *examined, 
 		return nil, nil
 	}
 	groups, name := examineAll(ev), cmp.Or(set.Hints.Group, settings.Group())
-	if at := slices.IndexFunc(groups, func(e examined) bool { return e.facts.Name == name && name != "" }); at >= 0 {
+	if at := slices.IndexFunc(groups, func(e examined) bool { return e.episode.Name == name && name != "" }); at >= 0 {
 		return &groups[at], nil
 	}
-	named := slices.DeleteFunc(slices.Clone(groups), func(e examined) bool { return e.facts.Name == "" })
+	named := slices.DeleteFunc(slices.Clone(groups), func(e examined) bool { return e.episode.Name == "" })
 	if len(named) == 0 || len(named) == 1 && name == "" {
 		return &groups[0], nil
 	}
 	var names []string
 	for _, e := range named {
-		names = append(names, e.facts.Name)
+		names = append(names, e.episode.Name)
 	}
 	return nil, []string{fmt.Sprintf("The evidence was not used: it is of %s, and these settings are for %s.",
 		human.List(names), cmp.Or(name, "no named group"))}
@@ -93,7 +93,7 @@ func groupFor(settings evidence.Settings, ev evidence.Sealed) (group *examined, 
 
 // overridden finds lines that the application had in the evidence too, and did not run with.
 func (e examined) overridden(settings evidence.Settings) (problems []diagnosis.Problem) {
-	for _, conflict := range e.facts.Settings.Conflicts {
+	for _, conflict := range e.episode.Settings.Conflicts {
 		if setting, set := settings.Values[conflict.Key]; set && !conflict.Misspelt && setting.Text == conflict.Written.Quote.Text {
 			problems = append(problems, diagnosis.Problem{Line: setting.Line, Text: fmt.Sprintf(
 				"%s never takes effect: the evidence has the same line, and the consumer ran with %s. "+

@@ -25,15 +25,15 @@ func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 	for i := range groups {
 		after := &groups[i]
 		at := slices.IndexFunc(earlier, func(before examined) bool {
-			unnamed := before.facts.Name == "" || after.facts.Name == ""
-			return before.facts.Name == after.facts.Name || unnamed && len(earlier) == 1 && len(groups) == 1
+			unnamed := before.episode.Name == "" || after.episode.Name == ""
+			return before.episode.Name == after.episode.Name || unnamed && len(earlier) == 1 && len(groups) == 1
 		})
 		if at < 0 {
 			continue
 		}
 		matched = true
 		after.result.Comparison = comparisonOf(earlier[at], *after)
-		after.result.Charts = append(charts.Compare(earlier[at].facts, after.facts), after.result.Charts...)
+		after.result.Charts = append(charts.Compare(earlier[at].episode, after.episode), after.result.Charts...)
 		if before := earlier[at].result; before.Verdict.Cause != diagnosis.Healthy {
 			past.Retell(&before)
 			past.RetellTimeline(&after.result) // the two are shown as one
@@ -50,7 +50,7 @@ func Compare(baseline, later evidence.Sealed) *diagnosis.Diagnosis {
 		d.BaselineSources = diagnose(evidence.Open(baseline), nil).Sources
 	}
 	if !matched {
-		names := lists.Distinct(earlier, func(e examined) string { return e.facts.Name })
+		names := lists.Distinct(earlier, func(e examined) string { return e.episode.Name })
 		d.Warnings = append(d.Warnings, "Nothing was compared: the baseline is about "+cmp.Or(human.List(names), "an unnamed group")+
 			", and this evidence is not.")
 	}
@@ -85,7 +85,7 @@ func comparisonOf(before, after examined) *diagnosis.Comparison {
 		c.Summary = "The later evidence can't say whether the fix worked."
 	case is.Cause == diagnosis.Healthy:
 		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: %s is gone, and the offsets move.", was.Cause)
-	case is.Status != diagnosis.Ongoing && !beganAfter(is.Window, before.facts.Span.To):
+	case is.Status != diagnosis.Ongoing && !beganAfter(is.Window, before.episode.Span.To):
 		c.Fixed, c.Summary = new(true), fmt.Sprintf("Fixed: the incident is %s, and no new one has begun.", is.Status)
 	case remains:
 		c.Fixed, c.Summary = new(false), fmt.Sprintf("Not fixed: the cause is still %s.", was.Cause)
@@ -116,13 +116,13 @@ func changesOf(before, after examined) []diagnosis.Change {
 	}
 	add("Verdict", func(e examined) string { return string(e.result.Verdict.Cause) })
 	add("Evictions", func(e examined) string {
-		return wordIf(e.facts.HasLog(), human.Number(membership.EvictionCount(e.facts.Evictions)))
+		return wordIf(e.episode.HasLog(), human.Number(membership.EvictionCount(e.episode.Evictions)))
 	})
 	add("Lag at the end", func(e examined) string {
-		return wordIf(e.facts.TotalLag().Known, human.Count(e.facts.TotalLag().Value, "record"))
+		return wordIf(e.episode.TotalLag().Known, human.Count(e.episode.TotalLag().Value, "record"))
 	})
 	add("Commit rate", func(e examined) string {
-		means, known := e.facts.Means(e.facts.Window())
+		means, known := e.episode.Means(e.episode.Window())
 		return wordIf(known, human.Rate(means.Committed))
 	})
 	add("Produce rate", func(e examined) string {
@@ -136,8 +136,8 @@ func changesOf(before, after examined) []diagnosis.Change {
 		return wordIf(e.tuning.Load.Consumers > 0, human.Number(e.tuning.Load.Consumers))
 	})
 	for _, key := range config.ComparedKeys {
-		if before.facts.Settings.Values[key].Text != after.facts.Settings.Values[key].Text {
-			add(key, func(e examined) string { return e.facts.Settings.Values[key].Text })
+		if before.episode.Settings.Values[key].Text != after.episode.Settings.Values[key].Text {
+			add(key, func(e examined) string { return e.episode.Settings.Values[key].Text })
 		}
 	}
 	return changes

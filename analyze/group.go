@@ -27,7 +27,7 @@ func examine(g *episode.Episode) examined {
 	if d.Verdict.Status == diagnosis.Resolved && len(j.chains) > 0 {
 		past.Retell(&d)
 	}
-	return examined{facts: g, result: d, tuning: input, leftover: g.Leftover, lag: g.TotalLag().Value}
+	return examined{episode: g, result: d, tuning: input, leftover: g.Leftover, lag: g.TotalLag().Value}
 }
 
 func verdictOf(g *episode.Episode, j judgement) diagnosis.Verdict {

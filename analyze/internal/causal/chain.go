@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 )
 
 // Link is a finding in its place in a chain.
@@ -32,7 +33,7 @@ func growChains(findings []*Finding) (chains []Chain, left []*Finding) {
 
 // nextRoot narrows the candidates by one preference after another. What is still tied goes by the order given.
 func nextRoot(findings []*Finding) *Finding {
-	leaders := keep(findings, (*Finding).canLead)
+	leaders := lists.Filter(findings, (*Finding).canLead)
 	roots := prefer(leaders, func(f *Finding) bool {
 		return !slices.ContainsFunc(leaders, func(other *Finding) bool { return other.explains(f) && !f.explains(other) })
 	})
@@ -49,7 +50,7 @@ func nextRoot(findings []*Finding) *Finding {
 // grow gathers everything that follows from a root.
 func grow(root *Finding, findings []*Finding) (chain Chain, left []*Finding) {
 	chain = Chain{{root, diagnosis.Root}}
-	left = keep(findings, func(f *Finding) bool { return f != root })
+	left = lists.Filter(findings, func(f *Finding) bool { return f != root })
 	for i := 0; i < len(chain); i++ {
 		cause := chain[i]
 		left = slices.DeleteFunc(left, func(f *Finding) bool {
@@ -87,13 +88,9 @@ func (c Chain) contains(test func(*Finding) bool) bool {
 	return slices.ContainsFunc(c, func(link Link) bool { return test(link.Finding) })
 }
 
-func keep(findings []*Finding, test func(*Finding) bool) []*Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !test(f) })
-}
-
 // prefer keeps the findings that pass, or all if none does.
 func prefer(findings []*Finding, test func(*Finding) bool) []*Finding {
-	if passed := keep(findings, test); len(passed) > 0 {
+	if passed := lists.Filter(findings, test); len(passed) > 0 {
 		return passed
 	}
 	return findings

@@ -1,13 +1,13 @@
 package causal
 
-import "time"
+import (
+	"time"
 
-const (
-	// clockSkew is how far two hosts' clocks, or a time rounded to the second, may be off.
-	clockSkew = 2 * time.Second
-	// recovery is how long trouble may outlast its cause: a rebalance, and the next commit.
-	recovery = 15 * time.Second
+	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 )
+
+// recovery is how long trouble may outlast its cause: a rebalance, and the next commit.
+const recovery = 15 * time.Second
 
 // Interval holds the moment at which something began. A zero Earliest means "at or before
 // Latest", as when a source begins after the trouble did. The zero Interval is unknown.
@@ -28,7 +28,9 @@ type Timing struct {
 }
 
 // surelyAfter reports whether one time is later than another by more than the clocks' error.
-func surelyAfter(a, b time.Time) bool { return !a.IsZero() && !b.IsZero() && a.Sub(b) > clockSkew }
+func surelyAfter(a, b time.Time) bool {
+	return !a.IsZero() && !b.IsZero() && a.Sub(b) > timespan.ClockSkew
+}
 
 // precedes reports whether t had begun before the other can have.
 func (t Timing) precedes(other Timing) bool { return surelyAfter(other.Onset.Earliest, t.Onset.Latest) }

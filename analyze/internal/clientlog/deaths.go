@@ -57,7 +57,7 @@ func (l *Log) fatalErrors() map[*Event]*Event {
 		}
 	}
 	own := lists.Filter(l.History, func(e *Event) bool { return e.Consumer != nil && !e.At.IsZero() })
-	for _, events := range lists.Series(own, func(e *Event) string { return e.Stream }, byTime) {
+	for _, events := range lists.Series(own, func(e *Event) string { return e.Stream }, InOrder) {
 		for failure, ending := range lastWords(events) {
 			if !told[failure.Record()] {
 				endings[failure] = ending
@@ -66,8 +66,6 @@ func (l *Log) fatalErrors() map[*Event]*Event {
 	}
 	return endings
 }
-
-func byTime(a, b *Event) int { return a.At.Compare(b.At) }
 
 // lastWords finds, in one process's log, the errors that a failed exit, a close or a new start follows.
 func lastWords(events []*Event) map[*Event]*Event {
@@ -161,7 +159,7 @@ func OnePerDeath(lines []*Event) []*Event {
 	for i, d := range deaths {
 		kept[i] = d.best
 	}
-	slices.SortStableFunc(kept, byTime)
+	slices.SortStableFunc(kept, InOrder)
 	return kept
 }
 

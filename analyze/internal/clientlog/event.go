@@ -36,6 +36,9 @@ func (e *Event) Record() Record { return Record{e.File, e.Position()} }
 // End is the time of the event's last repeat.
 func (e *Event) End() time.Time { return timespan.Later(e.At, e.Last) }
 
+// InOrder compares events by time, and then by where they were read.
+func InOrder(a, b *Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) }
+
 // Is reports whether the event is of one of the kinds.
 func (e *Event) Is(kinds ...evidence.EventKind) bool { return slices.Contains(kinds, e.Kind) }
 
@@ -116,6 +119,11 @@ func OfKind(events []*Event, kinds ...evidence.EventKind) []*Event {
 
 func hasKind(events []*Event, kinds ...evidence.EventKind) bool {
 	return slices.ContainsFunc(events, func(e *Event) bool { return e.Is(kinds...) })
+}
+
+// OncePerLine keeps one of the events that a single log record gave.
+func OncePerLine(events []*Event) []*Event {
+	return slices.CompactFunc(slices.Clone(events), func(a, b *Event) bool { return a.Origin == b.Origin })
 }
 
 // Occurrences counts events with their folded repeats.

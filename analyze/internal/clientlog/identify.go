@@ -170,7 +170,7 @@ func configDumpTimes(settings []evidence.Settings, c *Consumer) []time.Time {
 // supervisedStarts are those of the program that was started most often, as replicas' supervisors may share its name.
 func supervisedStarts(c *Consumer) []time.Time {
 	program := func(e *Event) string { return e.File + e.Detail }
-	programs := lists.Series(OfKind(c.Events, evidence.ProcessStarted), program, byTime)
+	programs := lists.Series(OfKind(c.Events, evidence.ProcessStarted), program, InOrder)
 	if len(programs) == 0 {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -27,7 +26,7 @@ func Read(set *evidence.Set) *Log {
 		history = append(history, &Event{Event: event})
 	}
 	dateUntimedEvents(history)
-	slices.SortStableFunc(history, func(a, b *Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) })
+	slices.SortStableFunc(history, InOrder)
 	log := &Log{History: history, Consumers: findConsumers(history), ends: logEnds(set)}
 	nameConsumers(log.Consumers)
 	for _, consumer := range log.Consumers {

@@ -43,7 +43,7 @@ func UncommittedRuns(events []*Event) [][]*Event {
 	positions := lists.Filter(OfKind(events, evidence.Position), (*Event).NamesRecord)
 	whose := func(e *Event) string { return fmt.Sprint(e.Partitions[0], " ", e.Stream, " ", e.ClientID) }
 	var runs [][]*Event
-	for _, series := range lists.Series(positions, whose, byTime) {
+	for _, series := range lists.Series(positions, whose, InOrder) {
 		from, advances := len(series)-1, 0
 		for from > 0 && continues(series[from-1], series[from]) {
 			if from--; series[from].Offset != series[from+1].Offset {

@@ -31,8 +31,7 @@ const (
 // LatestRestore returns the episode's last restore, or nil.
 func (x *Excerpt) LatestRestore() *Restore {
 	var latest *Restore
-	byTime := func(a, b *Event) int { return a.At.Compare(b.At) }
-	for _, events := range lists.Series(x.EventsOf(evidence.Restoring), func(e *Event) string { return e.Stream }, byTime) {
+	for _, events := range lists.Series(x.EventsOf(evidence.Restoring), func(e *Event) string { return e.Stream }, InOrder) {
 		if r := lastRestoreIn(events); latest == nil || r.outranks(latest) {
 			latest = r
 		}
@@ -70,7 +69,7 @@ func (r *Restore) measure() {
 	named := lists.Filter(r.Events, func(e *Event) bool { return len(e.Partitions) > 0 })
 	changelog := func(e *Event) string { return e.Partitions[0].String() }
 	r.Finished = r.Events[len(r.Events)-1].Reason == evidence.RestoreFinished
-	for _, lines := range lists.Series(named, changelog, func(a, b *Event) int { return a.At.Compare(b.At) }) {
+	for _, lines := range lists.Series(named, changelog, InOrder) {
 		r.Tasks = append(r.Tasks, lines[0].Partitions[0].Number)
 		progress := lists.Filter(lines, func(e *Event) bool { return e.Offset.Known && e.EndOffset.Known })
 		if len(progress) == 0 {

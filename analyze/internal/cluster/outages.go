@@ -52,7 +52,7 @@ func (l *Layout) FindOutages(changes []evidence.Event, trends *lag.Trends) []*Ou
 	for _, e := range changes {
 		controller = append(controller, &clientlog.Event{Event: e})
 	}
-	slices.SortStableFunc(controller, byTime)
+	slices.SortStableFunc(controller, clientlog.InOrder)
 	outages := l.withLeaderless(runsOfSigns(append(l.clientFailures(), unplannedFencings(controller)...)), trends)
 	for _, o := range outages {
 		l.findDuties(o, trends)
@@ -95,8 +95,6 @@ func isToolTimeout(e *clientlog.Event) bool {
 	return e.Is(evidence.BrokerUnreachable) && e.Client == evidence.Broker
 }
 
-func byTime(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) }
-
 // clientFailures leaves out a coordinator that answers with an error, as one does when another broker is away.
 func (l *Layout) clientFailures() []*clientlog.Event {
 	silent := map[evidence.Origin]bool{}
@@ -130,7 +128,7 @@ func unplannedFencings(controller []*clientlog.Event) []*clientlog.Event {
 }
 
 func runsOfSigns(signs []*clientlog.Event) []*Outage {
-	slices.SortStableFunc(signs, byTime)
+	slices.SortStableFunc(signs, clientlog.InOrder)
 	var outages []*Outage
 	latest := map[int32]*Outage{}
 	for _, e := range signs {

@@ -11,6 +11,12 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
+// The sessions that brokers allow by default.
+const (
+	ShortestSession = 6 * time.Second
+	LongestSession  = 30 * time.Minute
+)
+
 // Settings are those that the consumers ran with during the episode.
 type Settings struct {
 	clients.Profile

@@ -9,7 +9,9 @@ import (
 )
 
 // ClusterAccess says how a command reaches the group's brokers.
-func (g *Episode) ClusterAccess() access.Cluster {
+func (g *Episode) ClusterAccess() access.Cluster { return g.clusterAccess() }
+
+func (g *Episode) findClusterAccess() access.Cluster {
 	var down []int32
 	for _, outage := range g.Outages {
 		if outage.Broker.Known && (outage.Over.IsZero() || outage.Lasts) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/access"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/cluster"
 	"github.com/lagmortem/lagmortem/analyze/internal/config"
@@ -63,6 +64,8 @@ type Episode struct {
 	set *evidence.Set // this group's share of the evidence
 	// watched reads the offsets of all groups when first called, as few rules get that far.
 	watched func() []Peer
+	// clusterAccess reads the log once, however many commands are printed.
+	clusterAccess func() access.Cluster
 }
 
 // Of sorts the evidence by group, and works out each group's episode.
@@ -75,7 +78,7 @@ func Map[T any](set *evidence.Set, use func(*Episode) T) []T {
 	return parallel.Map(groups, func(group subjects.Group) T {
 		own := group.Evidence()
 		episode := narrow(group, own, readHistory(own, group.BrokerChanges))
-		episode.watched = watched
+		episode.watched, episode.clusterAccess = watched, sync.OnceValue(episode.findClusterAccess)
 		return use(episode)
 	})
 }

@@ -26,8 +26,7 @@ func (g *Episode) Starved(tracks []*lag.Track) bool {
 	}
 	inPoll := stacks.Share(all, stacks.InPoll)
 	own := !slices.ContainsFunc(threads, func(t *stacks.Thread) bool { return t.Consumer == nil })
-	switch {
-	case stacks.WaitsInPoll(threads), own && inPoll >= inPollOnOwnThreads:
+	if stacks.WaitsInPoll(threads) || own && inPoll >= inPollOnOwnThreads {
 		return true
 	}
 	return inPoll >= inPollWithTiming && g.HasTimeToSpare(tracks)

@@ -173,10 +173,7 @@ const fewestSteps = 3
 // committedBatches are the steps of a member's commits while it has a backlog. They count only where each sample
 // holds one commit at most, and each commit one batch.
 func (m Meter) committedBatches() []batch {
-	owned := map[string][]*lag.Track{}
-	for _, track := range m.Backlog.Tracks {
-		owned[track.Owner.Member] = append(owned[track.Owner.Member], track)
-	}
+	owned := m.tracksByMember()
 	steps := map[int64][]batch{}
 	for _, member := range lists.SortedKeys(owned) {
 		for _, step := range m.commitSteps(m.summed(owned[member])) {

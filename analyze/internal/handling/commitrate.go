@@ -27,10 +27,7 @@ func (m Meter) timeFromCommitRate() RecordTime {
 	if len(behind) == 0 || interrupted || stacks.WaitsInPoll(m.Stacks.ThreadsOf(behind)) {
 		return RecordTime{}
 	}
-	owned, spans := map[string][]*lag.Track{}, map[string]timespan.Span{}
-	for _, track := range m.Backlog.Tracks {
-		owned[track.Owner.Member] = append(owned[track.Owner.Member], track)
-	}
+	owned, spans := m.tracksByMember(), map[string]timespan.Span{}
 	for _, track := range behind {
 		if phase, _ := workedOff(track); phase.Span().Duration() > spans[track.Owner.Member].Duration() {
 			spans[track.Owner.Member] = phase.Span()
@@ -54,4 +51,12 @@ func (m Meter) timeFromCommitRate() RecordTime {
 	phase, _ := workedOff(behind[0])
 	quotes := []cite.Quote{phase.First.Quote(), phase.Last.Quote()}
 	return RecordTime{Mean: human.Seconds(1 / lists.Median(rates)), Source: FromCommitRate, Quotes: quotes}
+}
+
+func (m Meter) tracksByMember() map[string][]*lag.Track {
+	owned := map[string][]*lag.Track{}
+	for _, track := range m.Backlog.Tracks {
+		owned[track.Owner.Member] = append(owned[track.Owner.Member], track)
+	}
+	return owned
 }

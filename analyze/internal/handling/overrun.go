@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
@@ -39,8 +40,6 @@ func (o Overrun) Quotes() []cite.Quote {
 }
 
 const (
-	// shortestSession is the least that brokers allow by default.
-	shortestSession = 6 * time.Second
 	// sameRefusal is how far apart the end of a batch, its failed commit and the failed heartbeat may be logged.
 	sameRefusal = 2 * time.Second
 	// longestRejoin is the usual limit on a rebalance in these clients.
@@ -85,13 +84,13 @@ func (m Meter) overrunsAgain(o Overrun) bool {
 		if !t.MayBe(o.Consumer) || len(since) < 2 || len(lists.Filter(since, stacks.Stack.BlocksEventLoop)) < len(since) {
 			return false
 		}
-		watched := timespan.Of(since[0].Dump.At, since[len(since)-1].Dump.At).Widen(0, shortestSession)
+		watched := timespan.Of(since[0].Dump.At, since[len(since)-1].Dump.At).Widen(0, config.ShortestSession)
 		return slices.ContainsFunc(m.Members.MemberSamples, func(s membership.Sample) bool { return watched.Holds(s.At) && s.Empty() })
 	})
 }
 
 func (m Meter) overrunEndingIn(refusal *clientlog.Event, previous time.Time) (o Overrun, found bool) {
-	least := shortestSession
+	least := config.ShortestSession
 	if !m.Settings.SessionTimeout.Assumed() {
 		// The session began at the last heartbeat, which may have been a while before the batch.
 		least = m.Settings.SessionTimeout.Duration() - m.Settings.Heartbeat.Duration()
@@ -117,7 +116,7 @@ func (m Meter) overrunEndingIn(refusal *clientlog.Event, previous time.Time) (o 
 
 // timedUpTo finds a timing line of at least some length that ends as the refusal comes.
 func (m Meter) timedUpTo(refusal *clientlog.Event, least time.Duration) *evidence.Activity {
-	around := timespan.At(refusal.At).Widen(shortestSession, shortestSession)
+	around := timespan.At(refusal.At).Widen(config.ShortestSession, config.ShortestSession)
 	for _, a := range m.Lines.linesOf(m.Lines.timed, refusal.Consumer, around) {
 		if a.Stated.Max >= least && timespan.Of(a.From, a.To).Widen(sameRefusal, sameRefusal).Holds(refusal.At) {
 			return a
@@ -174,7 +173,7 @@ func hasOtherReason(c *clientlog.Consumer, batch timespan.Span) bool {
 // runsThrough reports whether the lines cover most of a span, with no pause that could itself have cost the session.
 func (w Work) runsThrough(span timespan.Span) bool {
 	const fewest = 3
-	return w.Records >= fewest && 2*w.Duration() > span.Duration() && w.Gaps.Max < max(span.Duration()/3, shortestSession)
+	return w.Records >= fewest && 2*w.Duration() > span.Duration() && w.Gaps.Max < max(span.Duration()/3, config.ShortestSession)
 }
 
 // LongestOverrun is the length of the longest of them, or 0.

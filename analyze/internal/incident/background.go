@@ -27,9 +27,9 @@ func withoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions [
 		return !e.Elsewhere() && !e.At.IsZero()
 	})
 	background := map[*clientlog.Event]bool{}
-	for _, same := range lists.Series(failures, func(e *clientlog.Event) string { return cmp.Or(e.Frame, e.Detail) }, byTime) {
+	for _, same := range lists.Series(failures, func(e *clientlog.Event) string { return cmp.Or(e.Frame, e.Detail) }, clientlog.InOrder) {
 		// One record may be both kinds, and is one error.
-		errors := slices.CompactFunc(slices.Clone(same), func(a, b *clientlog.Event) bool { return a.Origin == b.Origin })
+		errors := clientlog.OncePerLine(same)
 		if clientlog.Occurrences(errors) < fewestBackground {
 			continue
 		}
@@ -41,8 +41,6 @@ func withoutBackgroundErrors(log *clientlog.Log, trends *lag.Trends, evictions [
 	}
 	return log.Without(background)
 }
-
-func byTime(a, b *clientlog.Event) int { return a.At.Compare(b.At) }
 
 // commitsThrough reports whether the consumers that log the errors commit a great many records between any two.
 func commitsThrough(trends *lag.Trends, errors []*clientlog.Event) bool {

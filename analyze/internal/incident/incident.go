@@ -121,8 +121,11 @@ func (ev Evidence) isSignificant(t trouble) bool {
 // wasOutage reports whether a past backlog lasted, and was not the group's start or a deploy.
 func (ev Evidence) wasOutage(t trouble) bool {
 	worsening, samples := ev.Trends.WorseningIn(t.Span), ev.Members.MemberSamples
-	if worsening.Duration() < briefest || worsening.Duration() > deployTime {
-		return worsening.Duration() >= briefest
+	switch {
+	case worsening.Duration() < briefest:
+		return false
+	case worsening.Duration() > deployTime:
+		return true
 	}
 	// A capture that begins before the consumers do shows a start, not an outage.
 	starting := len(samples) > 0 && samples[0].Empty() && worsening.From.Sub(samples[0].At) <= lag.ShortestStall

@@ -28,7 +28,7 @@ func outageFinding(g *episode.Episode, o *cluster.Outage) *Finding {
 	if o.Over.IsZero() || isPast(g) { // else the trouble has outlived it
 		f.Harm = evidence.Known(causal.Standstill)
 	}
-	// Commits wait forevery replica of the group's offsets, so only what stays without a leader is a place.
+	// Commits wait for every replica of the group's offsets, so only what stays without a leader is a place.
 	if o.Lasts {
 		for _, p := range o.Leaderless {
 			f.addPartitions(p.Partition)

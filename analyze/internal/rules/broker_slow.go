@@ -19,11 +19,10 @@ var _ = register(Rule{
 		Title: "One broker serves its partitions too slowly",
 		What: "One broker hands out records more slowly than they are written to it: its disk, its network or its " +
 			"request threads are at their limit. Clients log nothing of it.",
-		How: "The lag is on all of that leader's partitions and on no others, at the same traffic. The same " +
-			"members keep up " +
-			"with other leaders, and other groups lag behind this one too. It takes a topic description, " +
-			"or the client's lines from its last rebalance, to know the leaders. " +
-			"A slow coordinator shows in dumps: the consumers spend their time waiting for commits, and get few done.",
+		How: "The lag is on all of that leader's partitions and on no others, at the same traffic. The same members " +
+			"keep up with other leaders, and other groups lag behind this one too. It takes a topic description, or the " +
+			"client's lines from its last rebalance, to know the leaders. A slow coordinator shows in dumps: the consumers " +
+			"spend their time waiting for commits, and get few done.",
 		Do:         "Move the leadership to other replicas, and look at that broker. More consumers don't help.",
 		GivesWayTo: causes(diagnosis.FetchStarved),
 	},
@@ -76,8 +75,7 @@ func detectBrokerSlow(g *episode.Episode) Result {
 	f.claimGrowth(showsImpact, g, split.led)
 	f.Summary = fmt.Sprintf("Lag builds up only on %s, which %s leads. The consumers keep up with the other brokers.",
 		trackNames(split.led), name)
-	f.adviseCommand(diagnosis.Mitigate, fmt.Sprintf("Move the leadership off broker %d: put another in-sync "+
-		"replica first with "+
+	f.adviseCommand(diagnosis.Mitigate, fmt.Sprintf("Move the leadership off broker %d: put another in-sync replica first with "+
 		"kafka-reassign-partitions.sh and run kafka-leader-election.sh, or shut it down cleanly. "+
 		"This shows the replicas:", split.Broker), describeTopic(g, split.led[0].Topic))
 	f.advise(diagnosis.Investigate, "Look at the disk, network, request queue and quotas of "+name+".")

@@ -21,15 +21,12 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.BrokerUnavailable,
 		Title: "A broker can't be reached",
-		What: "The group's coordinator, or the leader of its partitions, is down, frozen or cut off, so the " +
-			"consumers can't fetch or commit.",
-		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time " +
-			"out while the " +
-			"controller or the group tool misses the same broker. A broker that is shut down cleanly, " +
-			"or that neither " +
-			"leads the group's partitions nor coordinates it, is no cause. A refused connection that the " +
-			"application logs " +
-			"is downstream-failure.",
+		What: "The group's coordinator, or the leader of its partitions, is down, frozen or cut off, so the consumers " +
+			"can't fetch or commit.",
+		How: "A partition has no leader, the Kafka client fails to connect again and again, or its requests time out " +
+			"while the controller or the group tool misses the same broker. A broker that is shut down cleanly, or that " +
+			"neither leads the group's partitions nor coordinates it, is no cause. A refused connection that the application " +
+			"logs is downstream-failure.",
 		Do:         "Check that broker, and the path to its advertised address. The consumers recover by themselves.",
 		GivesWayTo: causes(diagnosis.SessionTimeout, diagnosis.Stalled, diagnosis.NoConsumers),
 	},
@@ -78,11 +75,8 @@ func longOver(g *episode.Episode, errors []*clientlog.Event) bool {
 func failedConnections(g *episode.Episode, errors []*clientlog.Event, persistent bool) *Finding {
 	f := &Finding{Step: "A broker can't be reached", Timing: errorTiming(g, errors)}
 	for _, e := range errors {
-		if e.Broker.Known && !slices.Contains(f.Brokers, e.Broker.Value) {
-			f.Brokers = append(f.Brokers, e.Broker.Value)
-		}
+		f.addBroker(e.Broker)
 	}
-	slices.Sort(f.Brokers)
 	detail, same := commonDetail(errors)
 	name := "a broker" + inBrackets(detail)
 	if len(f.Brokers) > 0 {

@@ -68,7 +68,7 @@ func detectDeadlock(g *episode.Episode) Result {
 	f.claim(provesIf(len(lock.Caught) > 0 || bystanders), cycleWords(lock, names), quotes...)
 	f.WaitsOn = evidence.Dependency{Kind: evidence.OnLock}
 	f.Frame = deadlockFrame(lock)
-	f.Summary = "Threads " + names + " are deadlocked" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + prefixed(" on ", dump.Host)
+	f.Summary = "Threads " + names + " are deadlocked" + f.inFrame() + prefixed(" on ", dump.Host)
 	if lock.Inferred {
 		f.Summary = "Goroutines are deadlocked" + prefixed(" on ", dump.Host) + " in " + lockPlaces(lock)
 	}

@@ -89,7 +89,7 @@ func (f *Finding) adviseQuery(kind diagnosis.ActionKind, advice runtimes.Advice,
 
 // adviseLookingInto gives the first step for a call that is slow or hangs.
 func (f *Finding) adviseLookingInto(kind diagnosis.ActionKind) {
-	caller := cmp.Or(stacks.ShortFrame(f.Frame), "the handler")
+	caller := f.handlerName()
 	if advice, known := lookInto[f.WaitsOn.Name]; known && f.WaitsOn.Kind != evidence.OnConnectionPool {
 		f.adviseQuery(kind, advice, f.WaitsOn)
 		return

@@ -63,7 +63,7 @@ func detectDownstreamFailure(g *episode.Episode) Result {
 	if g.Incident == nil || !aboutKafka {
 		return result
 	}
-	calls := lists.Series(errors, callOf, func(a, b *clientlog.Event) int { return a.At.Compare(b.At) })
+	calls := lists.Series(errors, callOf, clientlog.InOrder)
 	slices.SortStableFunc(calls, func(a, b []*clientlog.Event) int { return clientlog.Occurrences(b) - clientlog.Occurrences(a) })
 	for _, same := range calls {
 		own := handlersErrors(g, same)
@@ -124,9 +124,9 @@ func serviceFails(g *episode.Episode, errors []*clientlog.Event, inHandler bool)
 		f.weighAgainstWork(g, errors, lagging)
 	}
 	f.claimLag(g, lagging)
-	caller, service := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), serviceWords(f.WaitsOn)
+	caller, service := f.handlerName(), serviceWords(f.WaitsOn)
 	f.Title = "A service that the handler calls " + fault.state
-	f.Summary = "The handler fails" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " because " + cmp.Or(service, "a service that it calls") +
+	f.Summary = "The handler fails" + f.inFrame() + " because " + cmp.Or(service, "a service that it calls") +
 		" " + fault.state + inBrackets(detail) + ". Kafka is not at fault, and tuning will not fix this."
 	mend := fmt.Sprintf(fault.mitigation, cmp.Or(service, "the service that "+caller+" calls"))
 	if skipped := g.EventsOf(evidence.RecordSkipped); !inHandler {

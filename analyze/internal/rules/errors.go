@@ -30,11 +30,6 @@ func errorKey(e *clientlog.Event) string {
 	return varying.ReplaceAllString(cmp.Or(e.Detail, e.Text), "#")
 }
 
-// oncePerLine keeps one of the events that a single log record gave.
-func oncePerLine(events []*clientlog.Event) []*clientlog.Event {
-	return slices.CompactFunc(slices.Clone(events), func(a, b *clientlog.Event) bool { return a.Origin == b.Origin })
-}
-
 // commonDetail returns the error that dominates, with its events.
 func commonDetail(events []*clientlog.Event) (string, []*clientlog.Event) {
 	byKey, counts := map[string][]*clientlog.Event{}, map[string]int{}

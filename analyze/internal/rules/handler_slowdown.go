@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +90,7 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 	}
 	f.adviseLookingInto(diagnosis.Mitigate)
 	f.advise(diagnosis.Fix, "Find what changed"+prefixed(" at about ", strings.TrimPrefix(at(f.Onset.Latest), " at "))+" for "+
-		cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+": a deploy, the data, or what it calls. More consumers help only if that can take more load.")
+		f.handlerName()+": a deploy, the data, or what it calls. More consumers help only if that can take more load.")
 	f.advise(diagnosis.Prevent, "Alert on the handler's time for a record, which rises before the lag does.")
 	return found(f, needDumps)
 }

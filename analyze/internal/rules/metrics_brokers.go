@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/analyze/internal/causal"
@@ -42,7 +41,7 @@ func throttledInMetrics(g *episode.Episode) Result {
 	f.claim(provesIf(len(spell.During(spell.Span)) >= retries), fmt.Sprintf("The broker held each fetch%s back for %s on average%s.",
 		held.where(), seconds(spell.Level()), held.since()), quote)
 	f.Summary = "A broker quota holds back the fetches" + held.where() + ". The poll settings are not the problem."
-	f.adviseCommand(diagnosis.Mitigate, "Look up the quota (consumer_byte_rate) of this client or its user, and raise it.", needQuotas.Command(g))
+	f.adviseOnQuota(g)
 	return held.conclude(g, f, quote)
 }
 
@@ -109,7 +108,9 @@ func brokerSlowInMetrics(g *episode.Episode) Result {
 	if len(brokers) > 1 {
 		f.Title = "Brokers serve their partitions too slowly"
 	}
-	f.addBrokersOf(shown)
+	for _, each := range shown.spells {
+		f.addBroker(each.BrokerID)
+	}
 	quote := spell.Quote(spell.Peak, human.Decimal(1-spell.Peak.Value))
 	if slow.inTime() {
 		quote = spell.Quote(spell.Peak, seconds(spell.Peak.Value))
@@ -135,16 +136,6 @@ func brokerName(line *metrics.Line) string {
 		return "broker " + human.Number(line.BrokerID.Value)
 	}
 	return "broker" + prefixed(" ", line.Who())
-}
-
-func (f *Finding) addBrokersOf(s sign) {
-	for _, spell := range s.spells {
-		if spell.BrokerID.Known {
-			f.Brokers = append(f.Brokers, spell.BrokerID.Value)
-		}
-	}
-	slices.Sort(f.Brokers)
-	f.Brokers = slices.Compact(f.Brokers)
 }
 
 func unavailableInMetrics(g *episode.Episode) Result {

@@ -33,8 +33,7 @@ func isPast(g *episode.Episode) bool {
 // processesAreGone reports whether every consumer that the logs show has ended, so that nothing is left to look into.
 func processesAreGone(g *episode.Episode) bool {
 	return len(g.Consumers) > 0 && !slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool {
-		ended := slices.IndexFunc(c.Events, func(e *clientlog.Event) bool { return e.EndedProcess && c.StartAfter(e.At).IsZero() })
-		return ended < 0
+		return !slices.ContainsFunc(c.Events, func(e *clientlog.Event) bool { return e.EndedProcess && c.StartAfter(e.At).IsZero() })
 	})
 }
 

@@ -129,6 +129,6 @@ func orderlyCloses(g *episode.Episode) []*clientlog.Event {
 		}
 		closes = append(closes, closed)
 	}
-	slices.SortStableFunc(closes, func(a, b *clientlog.Event) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(closes, clientlog.InOrder)
 	return closes
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
-	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/tuning"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -73,7 +72,7 @@ func detectOutOfMemory(g *episode.Episode) Result {
 		who = "Thread " + errors[0].Thread + " of the consumer's process"
 	}
 	f.Summary = who + prefixed(" on ", human.List(f.Hosts)) + " ran out of memory" +
-		prefixed(" in ", stacks.ShortFrame(f.Frame)) + inBrackets(detail) + "."
+		f.inFrame() + inBrackets(detail) + "."
 	runtime := g.Settings.Runtime()
 	f.advise(diagnosis.Mitigate, runtime.MoreMemory.Text)
 	f.adviseCommand(diagnosis.Fix, runtime.FindLeak.Text, runIn(g.TroubledProcess(), runtime.FindLeak))

@@ -22,11 +22,11 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.Paused,
 		Title: "The consumer is paused, and was not resumed",
-		What: "The application paused its partitions, most often for back-pressure, and never resumed them. The member polls and " +
-			"stays in the group, and gets no records.",
-		How: "The log tells of a pause and of no resume, or of a resume that failed, the commits stopped with it, " +
-			"and dumps show no worker at work. " +
-			"If the workers hang, the pause is only a symptom of stuck-handler. Kafka's own clients log a pause only at DEBUG.",
+		What: "The application paused its partitions, most often for back-pressure, and never resumed them. The member " +
+			"polls and stays in the group, and gets no records.",
+		How: "The log tells of a pause and of no resume, or of a resume that failed, the commits stopped with it, and " +
+			"dumps show no worker at work. If the workers hang, the pause is only a symptom of stuck-handler. Kafka's own " +
+			"clients log a pause only at DEBUG.",
 		Do:         "Resume the consumer, or restart it. Then find the path on which the resume is missed.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
@@ -111,10 +111,10 @@ func detectFailedResume(g *episode.Episode, failures []*clientlog.Event) Result 
 		f.claim(showsImpact, "It still polls, and gets no records.", quote)
 	}
 	f.claimStill(showsImpact, g, still)
-	f.Summary = "Resuming the consumer failed" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + at(last.End()) +
+	f.Summary = "Resuming the consumer failed" + f.inFrame() + at(last.End()) +
 		", and it gets no records from " + trackNames(still) + ". The pause itself is not logged."
 	f.advise(diagnosis.Mitigate, resumeIt)
-	f.advise(diagnosis.Fix, "Fix the error"+prefixed(" in ", stacks.ShortFrame(f.Frame))+", and try a failed resume again.")
+	f.advise(diagnosis.Fix, "Fix the error"+f.inFrame()+", and try a failed resume again.")
 	return found(f, needDumps)
 }
 

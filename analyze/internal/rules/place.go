@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
@@ -27,6 +28,12 @@ func (p *Place) addPartitions(partitions ...evidence.Partition) {
 	p.Partitions = append(p.Partitions, lists.Filter(partitions, func(p evidence.Partition) bool { return p.Topic != "" })...)
 	slices.SortFunc(p.Partitions, evidence.Partition.Compare)
 	p.Partitions = slices.Compact(p.Partitions)
+}
+
+func (p *Place) addBroker(id evidence.Maybe[int32]) {
+	if at, listed := slices.BinarySearch(p.Brokers, id.Value); id.Known && !listed {
+		p.Brokers = slices.Insert(p.Brokers, at, id.Value)
+	}
 }
 
 func merged(names []string, more ...string) []string {
@@ -81,3 +88,9 @@ func (p *Place) frameWords() string {
 	}
 	return stacks.ShortFrame(p.caller) + " → " + stacks.ShortFrame(p.Frame)
 }
+
+// handlerName is the frame's short name, or "the handler" if there is none.
+func (p *Place) handlerName() string { return cmp.Or(stacks.ShortFrame(p.Frame), "the handler") }
+
+// inFrame is " in Orders.save", or empty if there is no frame.
+func (p *Place) inFrame() string { return prefixed(" in ", stacks.ShortFrame(p.Frame)) }

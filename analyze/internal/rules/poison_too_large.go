@@ -29,7 +29,7 @@ func recordTooLarge(g *episode.Episode) *Finding {
 	}
 	sends := clientlog.OfKind(refusals, evidence.ProducerFailed)
 	fatal := len(clientlog.OfKind(refusals, evidence.ConsumerDied)) > 0
-	lines := oncePerLine(refusals)
+	lines := clientlog.OncePerLine(refusals)
 	detail, _ := commonDetail(lines)
 	place := locateRecord(g, lines)
 	// An application may also drop what it could not send, and go on.

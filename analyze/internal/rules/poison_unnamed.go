@@ -89,7 +89,7 @@ func recordUnnamed(g *episode.Episode) *Finding {
 	if detail == "" || blamesDependency(errors[0]) {
 		return nil
 	}
-	slices.SortStableFunc(errors, func(a, b *clientlog.Event) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(errors, clientlog.InOrder)
 	place := locateRecord(g, errors)
 	place.suspects = lists.Filter(laggingOf(g, errors), func(t *lag.Track) bool {
 		return g.StoodStill(t) && slices.Contains(place.suspects, t)

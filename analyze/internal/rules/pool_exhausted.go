@@ -37,7 +37,7 @@ var _ = register(Rule{
 })
 
 func detectPoolExhausted(g *episode.Episode) Result {
-	timeouts := oncePerLine(lists.Filter(g.Events, func(e *clientlog.Event) bool { return e.Reason == evidence.PoolExhausted }))
+	timeouts := clientlog.OncePerLine(lists.Filter(g.Events, func(e *clientlog.Event) bool { return e.Reason == evidence.PoolExhausted }))
 	own := lists.Filter(timeouts, func(e *clientlog.Event) bool { return !e.Bystander() })
 	lagging := laggingWhere(g, timeouts, evidence.OnConnectionPool)
 	busy := handlerStacksOf(g, lagging)
@@ -74,7 +74,7 @@ func detectPoolExhausted(g *episode.Episode) Result {
 		f.ActsWithin = 0 // it fails whichever record comes next, however late
 	}
 	f.addPartitions(lag.Partitions(lagging)...)
-	f.Summary = "The handler" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " can't get " + dependencyWords(f.WaitsOn) + "."
+	f.Summary = "The handler" + f.inFrame() + " can't get " + dependencyWords(f.WaitsOn) + "."
 	f.blameHolders(g, holders, seenWaiting)
 	f.claimLag(g, lagging)
 	f.advise(diagnosis.Prevent, "Give the consumers a pool of their own, and alert on threads that wait for a connection.")

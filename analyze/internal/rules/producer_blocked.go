@@ -90,7 +90,7 @@ func detectProducerBlocked(g *episode.Episode) Result {
 	f.addPartitions(lag.Partitions(lagging)...)
 	f.claimLag(g, lagging)
 	topic, brokers := cmp.Or(f.WaitsOn.Name, "its output topic"), brokerWords(f.Brokers)
-	f.Summary = "The handler" + prefixed(" in ", stacks.ShortFrame(f.Frame)) + " can't write to " + topic + prefixed(": ", reason) +
+	f.Summary = "The handler" + f.inFrame() + " can't write to " + topic + prefixed(": ", reason) +
 		prefixed(". It lacks ", brokers) + ". The records that it reads are not at fault."
 	f.adviseCommand(diagnosis.Mitigate, "Bring back "+cmp.Or(brokers, "the broker that "+topic+" lacks")+
 		"; the consumers then go on by themselves. This shows the topic's leaders and in-sync replicas.",
@@ -118,23 +118,14 @@ func (f *Finding) claimFailedSends(g *episode.Episode, errors []*clientlog.Event
 	if fault.answered {
 		f.Shows = []causal.Effect{}
 	}
-	f.Brokers = missingBrokers(g, f.WaitsOn.Name, errors, fault)
+	if f.Brokers = g.OutOfSync(f.WaitsOn.Name); len(f.Brokers) == 0 && !fault.answered {
+		for _, e := range errors { // with no description of the topic, those that the producer gets no answer from
+			f.addBroker(e.Broker)
+		}
+	}
 	f.claim(provesIf(clientlog.Occurrences(errors) >= retries && len(g.Still)+len(g.Evictions) > 0),
 		"Sends"+prefixed(" to ", f.WaitsOn.Name)+" failed "+timesBetween(same)+cmp.Or(prefixed(": ", fault.words), inBrackets(same[0].Detail))+".", ends(same)...)
 	return fault.words
-}
-
-// missingBrokers are those that a topic's description lacks, or else those that the producer gets no answer from.
-func missingBrokers(g *episode.Episode, topic string, errors []*clientlog.Event, fault sendFault) []int32 {
-	if ids := g.OutOfSync(topic); len(ids) > 0 || fault.answered {
-		return ids
-	}
-	var ids []int32
-	for _, e := range lists.Filter(errors, func(e *clientlog.Event) bool { return e.Broker.Known }) {
-		ids = append(ids, e.Broker.Value)
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
 }
 
 func brokerWords(ids []int32) string {

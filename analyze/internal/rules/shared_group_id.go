@@ -18,12 +18,11 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.SharedGroupID,
 		Title: "Another application uses this group id",
-		What: "A different application joined under the same group.id and was given some of the partitions. " +
-			"The records that it reads never reach this one.",
-		How: "Members with another kind of client id, which are not in the application's log, own the " +
-			"partitions that lag. " +
-			"More instances of one application have ids that differ only in a number or a hash. " +
-			"Two applications that both keep the client's default id can't be told apart.",
+		What: "A different application joined under the same group.id and was given some of the partitions. The records " +
+			"that it reads never reach this one.",
+		How: "Members with another kind of client id, which are not in the application's log, own the partitions that " +
+			"lag. More instances of one application have ids that differ only in a number or a hash. Two applications that " +
+			"both keep the client's default id can't be told apart.",
 		Do:         "Stop the other application and give it a group.id of its own. Then read again what it consumed.",
 		GivesWayTo: causes(diagnosis.UnderProvisioned, diagnosis.Stalled),
 	},

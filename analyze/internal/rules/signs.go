@@ -14,7 +14,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// Questions that several rules ask of the facts.
+// Questions that several rules ask of an episode.
 
 func worst(g *episode.Episode, tracks []*lag.Track) *lag.Track {
 	return lists.Most(tracks, func(t *lag.Track) int64 { return t.PeakLag(g.Window()) })

@@ -219,11 +219,7 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 		f.Summary += " and the same records are processed again and again"
 	}
 	f.Summary += "."
-	step := "the handler's slowest step"
-	if f.Frame != "" {
-		step = f.frameWords()
-		f.Summary += " The time goes to " + step + "."
-	}
+	step := f.tellSlowStep()
 	f.advise(diagnosis.Fix, "Make "+step+" faster: settings add no throughput.")
 	metric := ""
 	if name := g.Settings.Traits().PollGapMetric; name != "" {
@@ -231,6 +227,15 @@ func (f *Finding) finishSlow(g *episode.Episode, limit time.Duration) {
 	}
 	f.advise(diagnosis.Prevent, "Alert when the time between polls"+metric+" passes half of "+limitName(g)+
 		", and make the handler safe to run twice on a record.")
+}
+
+// tellSlowStep adds to the summary where the time goes, if that is known, and returns the step to make faster.
+func (f *Finding) tellSlowStep() string {
+	if f.Frame == "" {
+		return "the handler's slowest step"
+	}
+	f.Summary += " The time goes to " + f.frameWords() + "."
+	return f.frameWords()
 }
 
 // slowTiming reaches back to the start of the episode, as a handler falls behind before a batch overruns.

@@ -49,11 +49,7 @@ func slowFromOverruns(g *episode.Episode) Result {
 	f.Summary = fmt.Sprintf("A batch takes up to %s, and %s. "+
 		"That outlasts %s, so the member is dropped from the group and its commit fails.",
 		human.Duration(longest.Batch.Duration()), why, session)
-	step := "the handler's slowest step"
-	if f.Frame != "" {
-		step = f.frameWords()
-		f.Summary += " The time goes to " + step + "."
-	}
+	step := f.tellSlowStep()
 	f.advise(diagnosis.Mitigate, g.Settings.KeepHeartbeatsGoing()+".")
 	f.advise(diagnosis.Fix, "Make "+step+" faster: heartbeats and settings add no throughput.")
 	f.advise(diagnosis.Prevent, "Alert when a batch takes over half of the session timeout, "+

@@ -20,12 +20,12 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.StateRestore,
 		Title: "Kafka Streams is restoring its state",
-		What: "An instance got tasks whose state it does not have on disk. It reads their changelogs first, " +
-			"and processes nothing on those tasks until it is done.",
-		How: "Streams logs its progress on each changelog every ten seconds, and the offsets of those tasks stand still. " +
-			"The few seconds of an ordinary start are no incident.",
-		Do: "Let it finish: a restart or a rebalance may start it over. Standby replicas and a state.dir " +
-			"that lasts avoid it.",
+		What: "An instance got tasks whose state it does not have on disk. It reads their changelogs first, and " +
+			"processes nothing on those tasks until it is done.",
+		How: "Streams logs its progress on each changelog every ten seconds, and the offsets of those tasks stand " +
+			"still. The few seconds of an ordinary start are no incident.",
+		Do: "Let it finish: a restart or a rebalance may start it over. Standby replicas and a state.dir that lasts " +
+			"avoid it.",
 		GivesWayTo: causes(diagnosis.Stalled, diagnosis.SessionTimeout),
 	},
 	Harm:    causal.MemberStops,
@@ -61,9 +61,8 @@ func detectStateRestore(g *episode.Episode) Result {
 	if r.Finished {
 		f.Over = r.To.Add(lag.LongestCommitInterval) // the first commit comes an interval later
 		f.claim(lasted, "Streams took "+human.Duration(r.Duration())+" to restore its state.", ends(r.Events)...)
-		f.Summary = "Kafka Streams spent " + human.Duration(r.Duration()) + " restoring its state stores, and " +
-			"processed nothing " +
-			"on those tasks meanwhile. It finished" + at(r.To) + "."
+		f.Summary = "Kafka Streams spent " + human.Duration(r.Duration()) + " restoring its state stores, " +
+			"and processed nothing on those tasks meanwhile. It finished" + at(r.To) + "."
 	} else {
 		f.Harm = evidence.Known(causal.Standstill)
 		f.claim(lasted, "Streams logged a restore in progress"+restoreWords(r)+".", ends(r.Events)...)

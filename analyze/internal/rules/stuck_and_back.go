@@ -203,11 +203,11 @@ func (f *Finding) claimHungCall(hung hungCall) string {
 		return "One call in the handler"
 	}
 	f.claimHotFrame(showsImpact, []*stacks.Thread{{Name: hung.thread.Name, Host: hung.thread.Host, Stacks: hung.stay}})
-	return "One call in " + cmp.Or(stacks.ShortFrame(f.Frame), "the handler") + inBrackets(waitWords(hung.stay))
+	return "One call in " + f.handlerName() + inBrackets(waitWords(hung.stay))
 }
 
 func (f *Finding) adviseTimeout(g *episode.Episode) {
-	f.advise(diagnosis.Fix, "Give the call in "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" "+
+	f.advise(diagnosis.Fix, "Give the call in "+f.handlerName()+" "+
 		cmp.Or(timeoutFor(f.WaitsOn), "a timeout")+" well below "+limitName(g)+".")
 	f.Remedy = new(tuning.WontFix("a single call took that long, as it would in a batch of one. Give it a timeout.").AtAnySpeed())
 }

@@ -162,7 +162,7 @@ func mayBeOneRecord(g *episode.Episode, signs suspects, waitsOn evidence.Depende
 }
 
 func (f *Finding) adviseOnHang(g *episode.Episode, blamesRecord bool) {
-	caller, timeout := cmp.Or(stacks.ShortFrame(f.Frame), "the handler"), timeoutFor(f.WaitsOn)
+	caller, timeout := f.handlerName(), timeoutFor(f.WaitsOn)
 	if !blamesRecord {
 		f.adviseRestartOf(g, f.Hosts, "Keep the thread dumps. If you can't end the wait from the other side, ",
 			". Skip no record: none is shown to be at fault.")

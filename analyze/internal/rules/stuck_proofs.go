@@ -48,13 +48,14 @@ func recordLinesStop(g *episode.Episode, signs suspects) *Finding {
 		if silence < silentRecords*usual || outlasted {
 			continue
 		}
-		f, bearing := &Finding{}, provesIf(absence >= e.Limit*4/5 || len(held) > 0 && absence > 0)
+		f := &Finding{}
 		quotes := []cite.Quote{e.Quote()}
 		if work.Last != nil {
 			quotes = []cite.Quote{handling.ActivityQuote(work.Last), e.Quote()}
 		}
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s, left the group and never came back.",
-			human.Duration(usual), e.Name, human.Duration(silence)), quotes...)
+		f.claim(provesIf(absence >= e.Limit*4/5 || len(held) > 0 && absence > 0),
+			fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s, left the group and never came back.",
+				human.Duration(usual), e.Name, human.Duration(silence)), quotes...)
 		return f
 	}
 	return nil
@@ -85,9 +86,10 @@ func callHangs(g *episode.Episode, signs suspects) *Finding {
 			continue
 		}
 		harms := len(gone) > 0 || len(g.Frozen) > 0 || inTrouble(g) && len(asleep) > 2
-		f, bearing := &Finding{}, provesIf(harms && !thread.Guessed)
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: %s %s, so one call never returned.",
-			threadWords(thread.Name), last.UnchangedWords(span)), first.Quote(), last.Quote())
+		f := &Finding{}
+		f.claim(provesIf(harms && !thread.Guessed),
+			fmt.Sprintf("The handler is stuck, not slow: %s %s, so one call never returned.",
+				threadWords(thread.Name), last.UnchangedWords(span)), first.Quote(), last.Quote())
 		return f
 	}
 	return nil
@@ -130,9 +132,10 @@ func membersStayAway(g *episode.Episode, signs suspects) *Finding {
 		if brief || !supported || workedSince(g, e.Consumer, e.At) {
 			continue
 		}
-		f, bearing := &Finding{}, provesIf(watched && (inTurn(gone) || long))
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
-			e.Name, human.Duration(absence), g.Settings.LimitWords(e.Limit)), e.Quote())
+		f := &Finding{}
+		f.claim(provesIf(watched && (inTurn(gone) || long)),
+			fmt.Sprintf("The handler is stuck, not slow: %s left the group and did not come back in %s, although its limit is %s.",
+				e.Name, human.Duration(absence), g.Settings.LimitWords(e.Limit)), e.Quote())
 		return f
 	}
 	return nil
@@ -197,9 +200,10 @@ func ownerFallsSilent(g *episode.Episode, signs suspects) *Finding {
 		if silence < max(silentRecords*usual, 3*time.Second) {
 			continue
 		}
-		f, bearing := &Finding{}, provesIf(len(g.Still) > 0)
-		f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s and was still in it.",
-			human.Duration(usual), consumer.Name, human.Duration(silence)), quotes...)
+		f := &Finding{}
+		f.claim(provesIf(len(g.Still) > 0),
+			fmt.Sprintf("The handler is stuck, not slow: records take up to %s, yet %s logged none for %s and was still in it.",
+				human.Duration(usual), consumer.Name, human.Duration(silence)), quotes...)
 		return f
 	}
 	return nil

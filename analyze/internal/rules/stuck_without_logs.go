@@ -14,7 +14,7 @@ import (
 
 // Proofs of a stuck handler that rest on tables and dumps.
 
-// memberCounts are the censuses of the episode that count members.
+// memberCounts are the samples of the episode that count members.
 func memberCounts(g *episode.Episode) []membership.Sample {
 	return lists.Filter(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return c.Count.Known && !c.At.IsZero() })
 }
@@ -52,9 +52,10 @@ func membersFallInTables(g *episode.Episode, signs suspects) *Finding {
 	if absence < missedIntervals*interval {
 		return nil
 	}
-	f, bearing := &Finding{}, supports
-	f.claim(bearing, fmt.Sprintf("The group shrank from %d members to %d, one every %s or so, and none came back in %s.",
-		counts[0].Count.Value, counts[len(counts)-1].Count.Value, human.Duration(interval), human.Duration(absence)), falls[0].Quote,
+	f := &Finding{}
+	f.claim(supports,
+		fmt.Sprintf("The group shrank from %d members to %d, one every %s or so, and none came back in %s.",
+			counts[0].Count.Value, counts[len(counts)-1].Count.Value, human.Duration(interval), human.Duration(absence)), falls[0].Quote,
 		falls[len(falls)-1].Quote)
 	return f
 }
@@ -74,9 +75,10 @@ func groupStaysEmpty(g *episode.Episode, signs suspects) *Finding {
 	if last.At.Sub(first.At) < missedIntervals*limit || last.At.Sub(first.At) > time.Duration(len(counts))*limit {
 		return nil // too short a watch, or one with gaps in which a slow member could have come and gone
 	}
-	f, bearing := &Finding{}, provesIf(len(held) > 1 && !held[0].Guessed)
-	f.claim(bearing, fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
-		human.Duration(last.At.Sub(first.At)), g.Settings.LimitWords(limit)), first.Quote, last.Quote)
+	f := &Finding{}
+	f.claim(provesIf(len(held) > 1 && !held[0].Guessed),
+		fmt.Sprintf("The handler is stuck, not slow: its threads are alive, and no member came back in %s, although the limit is %s.",
+			human.Duration(last.At.Sub(first.At)), g.Settings.LimitWords(limit)), first.Quote, last.Quote)
 	return f
 }
 

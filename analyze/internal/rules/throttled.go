@@ -54,6 +54,10 @@ func detectThrottled(g *episode.Episode) Result {
 	}
 	f.claimLag(g, laggingOf(g, events))
 	f.Summary = "A broker quota holds " + whose(f.Members) + " to less than the producers write. The poll settings are not the problem."
-	f.adviseCommand(diagnosis.Mitigate, "Look up the quota (consumer_byte_rate) of this client or its user, and raise it.", needQuotas.Command(g))
+	f.adviseOnQuota(g)
 	return found(f)
+}
+
+func (f *Finding) adviseOnQuota(g *episode.Episode) {
+	f.adviseCommand(diagnosis.Mitigate, "Look up the quota (consumer_byte_rate) of this client or its user, and raise it.", quotaCommand(g))
 }

@@ -25,13 +25,13 @@ var _ = register(Rule{
 	Explanation: diagnosis.Explanation{
 		Cause: diagnosis.UnassignedPartitions,
 		Title: "Some partitions have no consumer",
-		What: "The group has members, and partitions with new records belong to none of them: a listener was stopped, " +
-			"a subscription changed, or partitions were added that the consumers have not seen yet.",
-		How: "Their rows show no owner for longer than a rebalance takes, while other rows have one. Added " +
-			"partitions have " +
-			"no row at all, so it takes a topic description to see them. Offsets left on a topic long ago are no incident.",
-		Do: "Start the listener, or restore the subscription. For added partitions restart the consumers, " +
-			"as a client looks for them only every metadata.max.age.ms.",
+		What: "The group has members, and partitions with new records belong to none of them: a listener was stopped, a " +
+			"subscription changed, or partitions were added that the consumers have not seen yet.",
+		How: "Their rows show no owner for longer than a rebalance takes, while other rows have one. Added partitions " +
+			"have no row at all, so it takes a topic description to see them. Offsets left on a topic long ago are no " +
+			"incident.",
+		Do: "Start the listener, or restore the subscription. For added partitions restart the consumers, as a client " +
+			"looks for them only every metadata.max.age.ms.",
 		GivesWayTo: causes(diagnosis.Stalled),
 	},
 	Harm:   causal.Standstill,
@@ -209,8 +209,7 @@ func notYetSeen(a cluster.Addition) *Finding {
 		f.Unknown = "Whether records are written to them is not shown."
 	}
 	f.advise(diagnosis.Mitigate, "Restart the consumers with auto.offset.reset=earliest. They also find the "+
-		"partitions by themselves "+
-		"within metadata.max.age.ms (5 min by default), but with latest they then skip what those hold.")
+		"partitions by themselves within metadata.max.age.ms (5 min by default), but with latest they then skip what those hold.")
 	f.advise(diagnosis.Prevent, "Lower metadata.max.age.ms, or restart the consumers whenever you add partitions.")
 	return f
 }

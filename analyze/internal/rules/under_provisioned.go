@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
@@ -93,6 +92,6 @@ func outrunOn(g *episode.Episode, behind []*lag.Track) *Finding {
 	if g.SteadyMemberCount().Value >= g.PartitionCount() {
 		more = "Add partitions and consumers for them, as each partition has a consumer already,"
 	}
-	f.advise(diagnosis.Mitigate, more+" or make "+cmp.Or(stacks.ShortFrame(f.Frame), "the handler")+" faster.")
+	f.advise(diagnosis.Mitigate, more+" or make "+f.handlerName()+" faster.")
 	return f
 }

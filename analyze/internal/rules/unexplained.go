@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/incident"
@@ -35,9 +34,9 @@ func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplaine
 		bareRetry := e.Is(evidence.HandlerFailed) && e.Detail == "" && len(told) > 0 // of an error that another line names
 		return !told[errorKey(e)] && !bareRetry
 	})
-	folds := lists.Series(errors, errorKey, inLogOrder)
+	folds := lists.Series(errors, errorKey, clientlog.InOrder)
 	for i := range folds {
-		folds[i] = oncePerLine(folds[i])
+		folds[i] = clientlog.OncePerLine(folds[i])
 	}
 	rank := func(same []*clientlog.Event) int {
 		switch {
@@ -69,15 +68,13 @@ func brokersErrors(g *episode.Episode) []diagnosis.Unexplained {
 		}
 	}
 	var all []diagnosis.Unexplained
-	for _, same := range lists.Series(errors, errorKey, inLogOrder) {
-		folded := unexplainedOf(oncePerLine(same))
+	for _, same := range lists.Series(errors, errorKey, clientlog.InOrder) {
+		folded := unexplainedOf(clientlog.OncePerLine(same))
 		folded.Text = "On a broker: " + folded.Text
 		all = append(all, folded)
 	}
 	return all
 }
-
-func inLogOrder(a, b *clientlog.Event) int { return cite.InOrder(a.At, b.At, a.Origin, b.Origin) }
 
 func unexplainedOf(same []*clientlog.Event) diagnosis.Unexplained {
 	first := same[0]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
@@ -14,9 +15,6 @@ import (
 
 // DefaultMargin is the share of its limit that a batch may take.
 const DefaultMargin = 1.0 / headroom
-
-// shortestSession is the least that brokers allow by default.
-const shortestSession = 6 * time.Second
 
 // check is a Review in the making.
 type check struct {
@@ -84,9 +82,9 @@ func (c *check) checkKeys(values, ignored map[string]evidence.Setting) {
 
 func (c *check) checkSession() {
 	session := c.tried.setting(clients.SessionTimeout)
-	if length := session.duration(); session.stated() && (length < shortestSession || length > longestSession) {
+	if length := session.duration(); session.stated() && (length < config.ShortestSession || length > config.LongestSession) {
 		c.note("By default, brokers refuse a session of %s: they allow %s to %s. Check that yours are set to allow it.",
-			human.Duration(length), human.Duration(shortestSession), human.Duration(longestSession))
+			human.Duration(length), human.Duration(config.ShortestSession), human.Duration(config.LongestSession))
 	}
 }
 

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/config"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
-
-// longestSession is the most that brokers allow by default.
-const longestSession = 30 * time.Minute
 
 // sizeSession advises on batches that outlasted the session, as heartbeats waited for the handler.
 // The cure is in the code. Settings bridge the time until it is deployed.
@@ -22,13 +20,13 @@ func (a *advice) sizeSession() {
 		a.step("A batch holds all that was fetched, so the next may be a partition's whole backlog: %s.",
 			a.RecordTime.typical().sum(a.Load.LargestLag))
 	}
-	if headroom*a.LongestBatch > longestSession {
+	if headroom*a.LongestBatch > config.LongestSession {
 		a.summary = fmt.Sprintf("%s. No setting will do instead: brokers allow a session of %s by default, and a batch takes %s.",
-			cure, human.Duration(longestSession), human.Duration(a.LongestBatch))
+			cure, human.Duration(config.LongestSession), human.Duration(a.LongestBatch))
 		return
 	}
 	a.helps = true
-	session := max(roundUp(min(headroom*batch, longestSession)), a.setting(key).Number)
+	session := max(roundUp(min(headroom*batch, config.LongestSession)), a.setting(key).Number)
 	a.recommended[key] = session
 	a.pin(key)
 	a.step("Advised: a session of %s. A batch of %s takes %s.",

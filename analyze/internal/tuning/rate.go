@@ -1,8 +1,7 @@
 package tuning
 
 import (
-	"slices"
-
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -17,7 +16,7 @@ func (l Load) expectedProduceRate() evidence.Maybe[float64] {
 		return l.ProduceRate
 	}
 	recent := l.ProduceRates[min(len(l.ProduceRates)/2, len(l.ProduceRates)-fewestWindows):]
-	median := slices.Sorted(slices.Values(recent))[len(recent)/2]
+	median := lists.Median(recent)
 	var sum, count float64
 	for _, rate := range recent {
 		// Where most windows are empty, the few others are the traffic.
