@@ -157,3 +157,10 @@ func TestMovedCoordinatorIsFoundAgain(t *testing.T) {
 		t.Errorf("snapshot = %+v", last)
 	}
 }
+
+func TestEveryPartitionWithoutALagIsCounted(t *testing.T) {
+	f := newFake(t, kfake.NumBrokers(1), kfake.SeedTopics(40, "orders"))
+	f.commit("billing", 4)
+	answer(f, kmsg.ListOffsets, func(*kmsg.ListOffsetsRequest, *kmsg.ListOffsetsResponse) bool { return true })
+	capture(t, f.options("billing")).wantProblem("the lag of orders-0, orders-1, orders-2 and 37 more is unknown")
+}

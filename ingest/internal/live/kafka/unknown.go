@@ -10,9 +10,6 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-// mostNamed keeps a broker that leads a thousand partitions from filling the screen.
-const mostNamed = 8
-
 // nameUnknown says which partitions have no high watermark, and why.
 func (c *Client) nameUnknown(ctx context.Context, ends answers) {
 	if ctx.Err() != nil {
@@ -45,11 +42,8 @@ func (c *Client) nameUnknown(ctx context.Context, ends answers) {
 func listPartitions(partitions []evidence.Partition) string {
 	slices.SortFunc(partitions, evidence.Partition.Compare)
 	var names []string
-	for _, partition := range partitions[:min(len(partitions), mostNamed)] {
+	for _, partition := range partitions {
 		names = append(names, partition.String())
-	}
-	if len(partitions) > mostNamed {
-		names = append(names, human.Count(len(partitions)-mostNamed, "more partition"))
 	}
 	return human.List(names)
 }
