@@ -95,16 +95,20 @@ func TestOtherKindsOfGroup(t *testing.T) {
 	capture(t, f.options("queue", "workers")).wantProblem(`"queue" is a share group`, `"workers" is a connect group`)
 }
 
+func refuseConfigs(f *fake) {
+	answer(f, kmsg.DescribeConfigs, func(_ *kmsg.DescribeConfigsRequest, reply *kmsg.DescribeConfigsResponse) bool {
+		reply.Resources = []kmsg.DescribeConfigsResponseResource{{ResourceName: "orders", ErrorCode: kerr.TopicAuthorizationFailed.Code}}
+		return true
+	})
+}
+
 func TestForbiddenGroupSparesTheOthers(t *testing.T) {
 	f := newShop(t)
 	answer(f, kmsg.FindCoordinator, func(_ *kmsg.FindCoordinatorRequest, reply *kmsg.FindCoordinatorResponse) bool {
 		reply.ErrorCode, reply.NodeID = kerr.GroupAuthorizationFailed.Code, -1
 		return true
 	})
-	answer(f, kmsg.DescribeConfigs, func(_ *kmsg.DescribeConfigsRequest, reply *kmsg.DescribeConfigsResponse) bool {
-		reply.Resources = []kmsg.DescribeConfigsResponseResource{{ResourceName: "orders", ErrorCode: kerr.TopicAuthorizationFailed.Code}}
-		return true
-	})
+	refuseConfigs(f)
 	got := capture(t, f.options("billing", "payroll"))
 	got.wantRows("orders-0 4/10")
 	got.wantProblem(`group "payroll": access denied`, "DescribeConfigs ACL")
@@ -132,7 +136,10 @@ func TestMovedLeaderIsAskedAgain(t *testing.T) {
 	f := newShop(t, kfake.NumBrokers(1))
 	var asked atomic.Int32
 	refuseOffsets(f, func() bool { return asked.Add(1) <= 3 })
-	capture(t, f.options("billing")).wantRows("orders-0 4/10")
+	refuseConfigs(f)
+	got := capture(t, f.options("billing"))
+	got.wantRows("orders-0 4/10")
+	got.wantProblem("DescribeConfigs ACL") // Only the attempt that was discarded asked for them.
 }
 
 func TestUnreadableCommitsGiveNoRows(t *testing.T) {

@@ -16,7 +16,8 @@ const (
 	cleanupPolicy   = "cleanup.policy"
 )
 
-// readRetention asks once for each watched topic's settings.
+// readRetention asks once for each watched topic's settings. Its problems are told
+// at once: the attempt may be discarded, and no later one would meet them again.
 func (c *Client) readRetention(ctx context.Context) {
 	request := &sarama.DescribeConfigsRequest{Version: c.versionOf(describeConfigsVersions)}
 	for _, name := range c.watched {
@@ -35,11 +36,13 @@ func (c *Client) readRetention(ctx context.Context) {
 		return conn.broker.DescribeConfigs(request)
 	})
 	if errors.Is(err, sarama.ErrUnsupportedVersion) {
-		c.warn("retention settings were not read: brokers before 0.11 don't give them")
+		c.tell("retention settings were not read: brokers before 0.11 don't give them")
 		return
 	}
 	if err != nil {
-		c.report(ctx, c.answered, err)
+		if ctx.Err() == nil {
+			c.tell("retention settings were not read: " + err.Error())
+		}
 		return
 	}
 	for _, topic := range reply.Resources {
@@ -47,9 +50,9 @@ func (c *Client) readRetention(ctx context.Context) {
 		case sarama.ErrNoError:
 			c.retention[topic.Name] = retentionOf(topic.Configs)
 		case sarama.ErrTopicAuthorizationFailed, sarama.ErrClusterAuthorizationFailed:
-			c.warn("retention settings were not read: that takes the DescribeConfigs ACL on the topic")
+			c.tell("retention settings were not read: that takes the DescribeConfigs ACL on the topic")
 		default:
-			c.warn("retention settings were not read: " + whyRefused(code))
+			c.tell("retention settings were not read: " + whyRefused(code))
 		}
 	}
 }
