@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafka"
 	"github.com/lagmortem/lagmortem/ingest/internal/live/kafkaauth"
@@ -21,7 +20,6 @@ type store struct {
 	groups    []string
 	brokers   *brokerLink
 	zookeeper *zookeeper.Client // nil for the brokers' own store
-	release   func()            // gives up its share in the security settings
 	taken     int
 
 	mu        sync.Mutex
@@ -31,8 +29,9 @@ type store struct {
 
 // groupSources are the stores that a capture reads.
 type groupSources struct {
-	named  []string
-	stores []*store
+	named    []string
+	stores   []*store
+	security kafkaauth.Applied // to be closed once the stores are
 }
 
 func newGroupSources(options Options, meter *meter) (groupSources, error) {
@@ -51,16 +50,9 @@ func newGroupSources(options Options, meter *meter) (groupSources, error) {
 		}
 		ensemble.Timeout = options.Timeout
 	}
-	var security kafkaauth.Applied
 	if options.CommandConfig != "" {
-		if security, err = kafkaauth.Apply(options.CommandConfig, options.Bootstrap, config); err != nil {
+		if all.security, err = kafkaauth.Apply(options.CommandConfig, options.Bootstrap, config); err != nil {
 			return all, err
-		}
-	}
-	users := &atomic.Int32{}
-	release := func() {
-		if users.Add(-1) == 0 {
-			security.Close()
 		}
 	}
 	add := func(source, name string, kind evidence.SourceKind) *store {
@@ -68,8 +60,7 @@ func newGroupSources(options Options, meter *meter) (groupSources, error) {
 		link := &brokerLink{ensemble: ensemble, options: kafka.Options{
 			Bootstrap: options.Bootstrap, Config: config, Timeout: options.Timeout, Warn: t.warn,
 		}}
-		users.Add(1)
-		all.stores = append(all.stores, &store{track: t, groups: options.Groups, brokers: link, release: release})
+		all.stores = append(all.stores, &store{track: t, groups: options.Groups, brokers: link})
 		return all.stores[len(all.stores)-1]
 	}
 	add("Kafka", "kafka.jsonl", evidence.KindKafkaSnapshot)
@@ -179,7 +170,6 @@ func (s *store) readZooKeeper(ctx context.Context) (wire.Sample, error) {
 
 func (s *store) close() {
 	s.brokers.close()
-	s.release()
 	if s.zookeeper != nil {
 		s.zookeeper.Close()
 	}

@@ -98,6 +98,7 @@ func Capture(ctx context.Context, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	defer groups.security.Close()
 	processes := newProcessSources(options, meter)
 	sources := slices.Concat(groups.sources(), processes, newPprofSources(options, meter))
 	gather := func() Result {

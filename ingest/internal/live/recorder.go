@@ -154,6 +154,7 @@ func (r *Recorder) Result(whole bool) Result {
 func (r *Recorder) Close() {
 	r.stop()
 	r.running.Wait()
+	r.groups.security.Close()
 	for _, process := range r.processes {
 		if !process.reported {
 			process.exit.Close()

@@ -1,12 +1,16 @@
 package live
 
 import (
+	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/live/wire"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/recording"
 )
 
 func TestARecorderForgetsOldSamplesAndKeepsTheMachine(t *testing.T) {
@@ -39,5 +43,21 @@ func TestARecorderStaysWithinItsMemory(t *testing.T) {
 	var result Result
 	if h.collect(&result); len(result.Dumps) != 2 || result.Dumps[1].PID != 4 || result.Dumps[1].Name != "threads-2.txt" {
 		t.Errorf("%d dumps are held", len(result.Dumps))
+	}
+}
+
+func TestARecorderThatFailsToStartLeavesNoCopyOfTheKerberosSettings(t *testing.T) {
+	temporary := t.TempDir()
+	t.Chdir(t.TempDir())
+	check(t, os.WriteFile("krb5.conf", []byte("[libdefaults]\nrdns = off\ndefault_realm = EXAMPLE.COM\n"), 0o600))
+	check(t, os.WriteFile("client.properties", []byte("security.protocol=SASL_PLAINTEXT"), 0o600))
+	t.Setenv("KAFKA_OPTS", "")
+	t.Setenv("KRB5_CONFIG", "krb5.conf")
+	t.Setenv("KRB5CCNAME", "krb5.conf") // Any file will do, as there is no login.
+	t.Setenv("TMPDIR", temporary)
+	options := Options{Bootstrap: []string{refusing(t)}, CommandConfig: "client.properties", PIDs: []int{math.MaxInt32}}
+	_, err := Record(options, recording.Plan{Say: t.Logf})
+	if left, _ := filepath.Glob(filepath.Join(temporary, "*")); err == nil || !strings.HasPrefix(err.Error(), "pid ") || len(left) > 0 {
+		t.Errorf("it ended with %v, and left %v", err, left)
 	}
 }
