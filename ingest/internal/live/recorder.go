@@ -79,12 +79,13 @@ func (r *Recorder) start(ctx context.Context, source source) *held {
 	return h
 }
 
+// renew makes the store forget, with its next sample, the groups that are gone.
 func (s *store) renew() {
 	s.brokers.close()
 	s.brokers.kafka = nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.catalogue = catalogue{}
+	s.catalogue.stale = true
 }
 
 // heldOf returns the sources of some processes, and those that are of none.
