@@ -30,8 +30,9 @@ var Go = &Runtime{
 }
 
 // goStandard are the top folders of the standard library that a consumer's stack may pass through.
-var goStandard = strings.Fields(
-	`bufio bytes compress context crypto database encoding fmt internal io log net os panic reflect regexp runtime sort strings sync syscall time`)
+var goStandard = strings.Fields(`
+	archive bufio bytes cmp compress container context crypto database encoding errors fmt hash html image internal io iter log maps
+	math mime net os panic path reflect regexp runtime slices sort strconv strings sync syscall text time unicode unique vendor`)
 
 func isGoLibrary(frame evidence.Frame) bool {
 	root, _, _ := strings.Cut(frame.Method, "/")
@@ -52,7 +53,8 @@ func goWait(thread *evidence.Thread) Wait {
 		return Sleeping
 	case HasFrame(frames, "Mutex).Lock", "Mutex).RLock", "Mutex).lockSlow"):
 		return OnLock
-	case HasFrame(frames, "runtime.chansend", "runtime.chanrecv", "runtime.selectgo"), startsWithAny(thread.Status, []string{"chan ", "select"}):
+	case HasFrame(frames, "runtime.chansend", "runtime.chanrecv", "runtime.selectgo"),
+		startsWithAny(thread.Status, []string{"chan ", "select"}):
 		return OnChannel
 	case HasFrame(frames, "WaitGroup).Wait", "Cond).Wait", "runtime.gopark"):
 		return Parked

@@ -57,14 +57,15 @@ var jvmLibraries = strings.Fields(`
 	org.apache.ibatis. org.apache.kafka. org.apache.log4j. org.apache.logging. org.apache.tomcat. org.apache.zookeeper.
 	org.aspectj. org.codehaus. org.elasticsearch. org.hibernate. org.jooq. org.mariadb. org.mybatis. org.opensearch.
 	org.postgresql. org.redisson. org.slf4j. org.springframework. reactor. redis. retrofit2. scala. software.amazon. sun.
-	akka. io.quarkus. io.smallrye. org.apache.flink. org.apache.pekko. org.apache.spark. org.jboss. org.jruby. org.logstash.`)
+	akka. io.quarkus. io.smallrye. org.apache.flink. org.apache.pekko. org.apache.spark. org.jboss. org.jruby. org.logstash.
+	io.agroal. io.r2dbc. io.undertow. net.spy.memcached. org.eclipse.jetty. org.quartz.`)
 
 var (
 	// jvmSocketFrames are native waits, which a dump reports as RUNNABLE.
 	jvmSocketFrames = []string{
 		".socketRead0", ".socketWrite0", "Dispatcher.read0", "Dispatcher.write0", "Net.poll", "EPoll.wait", ".epollWait",
 		"KQueue.poll", ".kevent0", ".poll0", "WEPoll.wait", ".connect0", ".socketConnect", ".lookupAllHostAddr",
-		"NioSocketImpl.park", ".accept", ".socketAccept",
+		"NioSocketImpl.park", "Net.accept", "SocketChannelImpl.accept", ".accept0", ".socketAccept",
 	}
 	jvmSleepFrames = []string{"Thread.sleep", "Thread.sleep0", "Thread.sleepNanos", "Thread.sleepNanos0"}
 	jvmParkFrames  = []string{"Unsafe.park", "Object.wait", "Object.wait0", "VirtualThread.park", "VirtualThread.parkNanos"}
@@ -87,6 +88,7 @@ func jvmWait(thread *evidence.Thread) Wait {
 	return Computing
 }
 
+// jvmDependencies are seen only in the packages of jvmLibraries.
 var jvmDependencies = []library{
 	on(evidence.OnConnectionPool, "HikariCP", "hikari.util.ConcurrentBag.borrow"),
 	on(evidence.OnConnectionPool, "Druid", "DruidDataSource.takeLast", "DruidDataSource.pollLast"),
@@ -94,7 +96,8 @@ var jvmDependencies = []library{
 	on(evidence.OnConnectionPool, "c3p0", "BasicResourcePool.awaitAvailable"),
 	on(evidence.OnConnectionPool, "Agroal", "ConnectionPool.waitAvailableHandler"),
 	on(evidence.OnConnectionPool, "Commons Pool", "pool2.impl.LinkedBlockingDeque.takeFirst", "pool2.impl.LinkedBlockingDeque.pollFirst"),
-	on(evidence.OnConnectionPool, "Apache HttpClient", "AbstractConnPool.getPoolEntryBlocking", "PoolingHttpClientConnectionManager$", "StrictConnPool$"),
+	on(evidence.OnConnectionPool, "Apache HttpClient",
+		"AbstractConnPool.getPoolEntryBlocking", "PoolingHttpClientConnectionManager$", "StrictConnPool$"),
 	on(evidence.OnConnectionPool, "MongoDB", "mongodb.internal.connection.ConcurrentPool"),
 
 	on(evidence.OnKafkaProducer, "", "org.apache.kafka.clients.producer.", "kafka.core.KafkaTemplate"),

@@ -34,7 +34,8 @@ var pythonLibraries = strings.Fields(`
 	asyncio concurrent contextlib.py http json logging multiprocessing queue.py re runpy.py selectors.py socket.py socketserver.py
 	ssl.py subprocess.py threading.py urllib aiohttp aiokafka anyio asyncpg backoff boto3 botocore click confluent_kafka django
 	elastic_transport elasticsearch faust grpc httpcore httpx kafka MySQLdb mysql numpy opentelemetry pandas prometheus_client psycopg
-	psycopg2 psycopg_pool pydantic pymongo pymysql redis requests sentry_sdk sqlalchemy tenacity urllib3 uvloop`)
+	psycopg2 psycopg_pool pydantic pymongo pymysql redis requests sentry_sdk sqlalchemy tenacity urllib3 uvloop
+	apscheduler gunicorn opensearchpy pg8000 uvicorn werkzeug`)
 
 func isPythonLibrary(frame evidence.Frame) bool {
 	file, _, _ := strings.Cut(frame.Location, ":")

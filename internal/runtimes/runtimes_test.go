@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -21,6 +22,8 @@ func TestIsApplication(t *testing.T) {
 		{Go, "main.handle", "/src/main.go:42", true},
 		{Go, "net.example.com/shop.Save", "/src/save.go:42", true},
 		{Go, "net/http.(*Client).Do", "/usr/local/go/src/net/http/client.go:590", false},
+		{Go, "math/big.nat.mul", "/usr/local/go/src/math/big/nat.go:420", false},
+		{Go, "slices.SortFunc[...]", "slices/sort.go:32", false},
 		{Go, "time.Sleep", "/usr/local/go/src/runtime/time.go:363", false},
 		{Go, "github.com/IBM/sarama.withRecover", "github.com/IBM/sarama@v1.45.0/utils.go:43", false},
 		{Python, "save", "/srv/shop/handler.py:42", true},
@@ -47,6 +50,8 @@ func TestWaitOf(t *testing.T) {
 		{JVM, evidence.TimedWaiting, evidence.Frame{Method: "java.lang.Thread.sleep0"}, Sleeping},
 		{JVM, evidence.Blocked, evidence.Frame{Method: "com.shop.Stock.take"}, OnLock},
 		{JVM, evidence.Runnable, evidence.Frame{Method: "com.shop.Stock.take"}, Computing},
+		{JVM, evidence.Runnable, evidence.Frame{Method: "com.shop.OrderConsumer.accept"}, Computing},
+		{JVM, evidence.Runnable, evidence.Frame{Method: "sun.nio.ch.Net.accept"}, OnSocket},
 		{Go, evidence.Waiting, evidence.Frame{Method: "internal/poll.runtime_pollWait"}, OnSocket},
 		{Go, evidence.Waiting, evidence.Frame{Method: "runtime.chansend"}, OnChannel},
 		{Go, evidence.Waiting, evidence.Frame{Method: "main.handle"}, Parked},
@@ -57,6 +62,21 @@ func TestWaitOf(t *testing.T) {
 	} {
 		if got := test.runtime.WaitOf(&evidence.Thread{State: test.state, Frames: []evidence.Frame{test.top}}); got != test.want {
 			t.Errorf("%s in %s: got %q, want %q", test.top.Method, test.runtime.ID, got, test.want)
+		}
+	}
+}
+
+// A package whose frames pass for the application's is never looked for among what the application called.
+func TestAPackageThatIsWaitedInIsNotTheApplications(t *testing.T) {
+	for runtime, isPackage := range map[*Runtime]*regexp.Regexp{
+		JVM: regexp.MustCompile(`^(com|io|net|org)\.`), Python: regexp.MustCompile(`^\w+/`),
+	} {
+		for _, l := range append(slices.Clone(runtime.libraries), library{marks: runtime.servers}) {
+			for _, mark := range l.marks {
+				if isPackage.MatchString(mark) && runtime.IsApplication(evidence.Frame{Method: mark, Location: mark}) {
+					t.Errorf("%s: %s passes for the application", runtime.ID, mark)
+				}
+			}
 		}
 	}
 }
