@@ -12,7 +12,7 @@ var notesKey = regexp.MustCompile(`(?i)^(title|ticket|severity|summary|impact|ev
 func IsNotes(head string) bool {
 	found := false
 	for line := range strings.Lines(head) {
-		if strings.ContainsAny(line[:1], " \t\r\n#-") {
+		if strings.ContainsAny(line[:1], " \t\r\n#-`") { // no key: a value, a comment, a list or a code fence
 			continue
 		}
 		if found = notesKey.MatchString(line); !found {
