@@ -18,8 +18,8 @@ const (
 	maxAgeSearches = 100
 	maxAgeRounds   = 8 // each halves the logarithm of the range, which leaves 7% of a year to a second
 	maxAgeTime     = 3 * time.Second
-	youngest       = time.Second
-	oldest         = 365 * 24 * time.Hour
+	// The range that is searched.
+	youngest, oldest = time.Second, 365 * 24 * time.Hour
 	// The ratios of a search's bounds at which it stops, and at which it is worth keeping.
 	settledRatio, usefulRatio = 1.1, 1.5
 )

@@ -48,7 +48,7 @@ func (p *pool) passOver(address string) error {
 		silent.probing = true
 		p.probes.Go(func() {
 			began := time.Now()
-			err := silent.probe(p.probing)
+			err := silent.probe(p.probeCtx)
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			if silent.probing = false; !p.waitedInVain(began, err) {

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -32,7 +31,7 @@ type Client struct {
 	pool      *pool
 	version   sarama.KafkaVersion
 	bootstrap []string
-	tell      func(problem string)
+	tell      func(problem string) // the user; warn holds a problem back until its attempt is kept
 
 	attempt *attempt // the one that is being made, or else the last
 	sampled bool     // whether there has been a sample before
@@ -84,7 +83,7 @@ type GroupReader func(context.Context) ([]wire.Group, error)
 
 // SampleWith reads the topics of groups, which may keep their offsets elsewhere.
 func (c *Client) SampleWith(ctx context.Context, readGroups GroupReader) (wire.Sample, error) {
-	best := c.persist(ctx, readGroups)
+	best := c.readWithRetries(ctx, readGroups)
 	if best.err == nil && !c.aged {
 		c.aged = c.measureAges(ctx, best.sample)
 	}
@@ -114,14 +113,14 @@ func (c *Client) read(ctx context.Context, readGroups GroupReader) (wire.Sample,
 	c.nameUnknown(ctx, ends)
 	sample := wire.Sample{At: ends.firstAnswered(), Cluster: &wire.Cluster{Groups: groups}}
 	for i, group := range groups {
-		groups[i].EarlyMillis = wholeSeconds(sample.At.Sub(cmp.Or(c.attempt.committed[group.Name], groupsRead)))
+		groups[i].EarlyMillis = delayMillis(sample.At.Sub(cmp.Or(c.attempt.committed[group.Name], groupsRead)))
 	}
 	sample.Cluster.Topics = c.readTopics(ctx, starts, ends)
 	return sample, nil
 }
 
-// wholeSeconds is in milliseconds. Answers within a second of each other count as one moment.
-func wholeSeconds(apart time.Duration) int64 { return apart.Truncate(time.Second).Milliseconds() }
+// delayMillis rounds down to whole seconds, as answers within a second of each other count as one moment.
+func delayMillis(apart time.Duration) int64 { return apart.Truncate(time.Second).Milliseconds() }
 
 // report passes on a broker's failure, unless the capture is being stopped.
 func (c *Client) report(ctx context.Context, address string, err error) {
@@ -133,7 +132,7 @@ func (c *Client) report(ctx context.Context, address string, err error) {
 
 // reachesAdvertised reports whether any broker answers at the address that the cluster gives for it.
 func (c *Client) reachesAdvertised() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c.brokers)), c.pool.answers)
+	return slices.ContainsFunc(c.brokerAddresses(), c.pool.answers)
 }
 
 // advertised adds that the address came from the cluster, where the user did not give it and no other such works.
@@ -145,8 +144,8 @@ func (c *Client) advertised(address string, err error) error {
 		"and it must be reachable from here: one forwarded port is not enough", err)
 }
 
-// refuse reports an error code that a broker gave for a group.
-func (c *Client) refuse(group string, code sarama.KError) {
-	c.retryAfter(code)
+// reportRefusal passes on an error code that a broker gave for a group.
+func (c *Client) reportRefusal(group string, code sarama.KError) {
+	c.retryIfTransient(code)
 	c.warn(fmt.Sprintf("group %q: %s", group, whyRefused(code)))
 }

@@ -75,7 +75,7 @@ func (c *Client) allPartitions() map[string][]int32 {
 
 func (c *Client) commitsOf(group sarama.OffsetFetchResponseGroup) commits {
 	if group.Err != sarama.ErrNoError && group.Err != sarama.ErrGroupIDNotFound {
-		c.refuse(group.GroupId, group.Err)
+		c.reportRefusal(group.GroupId, group.Err)
 		return nil
 	}
 	found := commits{}
@@ -87,9 +87,9 @@ func (c *Client) commitsOf(group sarama.OffsetFetchResponseGroup) commits {
 				column.Set(partition, block.Offset)
 			case sarama.ErrUnknownTopicOrPartition, sarama.ErrGroupIDNotFound: // Old brokers' "never committed".
 			case sarama.ErrTopicAuthorizationFailed:
-				c.refuse(group.GroupId, block.Err)
+				c.reportRefusal(group.GroupId, block.Err)
 			default: // Old brokers put the group's error on each partition.
-				c.refuse(group.GroupId, block.Err)
+				c.reportRefusal(group.GroupId, block.Err)
 				return nil
 			}
 		}

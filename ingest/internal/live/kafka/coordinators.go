@@ -63,7 +63,7 @@ func (c *Client) locate(ctx context.Context, names []string) (map[string][]strin
 // matters only if all are wanted, as a named group can be asked for without it.
 func (c *Client) list(ctx context.Context, wantsAll bool) (failure error) {
 	clear(c.listed)
-	inParallel(setOf(slices.Collect(maps.Values(c.brokers))), func(address string, _ bool) {
+	inParallel(setOf(c.brokerAddresses()), func(address string, _ bool) {
 		reply, err := ask(ctx, c.pool, address, func(conn *connection) (*sarama.ListGroupsResponse, error) {
 			return conn.broker.ListGroups(&sarama.ListGroupsRequest{Version: c.versionOf(listGroupsVersions)})
 		})
@@ -78,7 +78,7 @@ func (c *Client) list(ctx context.Context, wantsAll bool) (failure error) {
 			failure = c.advertised(address, err)
 			return
 		case reply.Err != sarama.ErrNoError && wantsAll:
-			c.retryAfter(reply.Err)
+			c.retryIfTransient(reply.Err)
 			failure = fmt.Errorf("%s did not list its groups: %s", address, whyRefused(reply.Err))
 			c.warn(failure.Error())
 		}
@@ -96,7 +96,7 @@ func (c *Client) list(ctx context.Context, wantsAll bool) (failure error) {
 // coordinator down or, on Event Hubs, have no members. It returns "" if there is nobody to ask.
 func (c *Client) findCoordinator(ctx context.Context, name string) string {
 	if len(c.listed) == 0 && len(c.seen) == 0 && c.topics[offsetsTopic] == nil {
-		return c.canvass(ctx, name) // FindCoordinator would make a new cluster create that topic.
+		return c.askEveryBroker(ctx, name) // FindCoordinator would make a new cluster create that topic.
 	}
 	reply, err := ask(ctx, c.pool, c.answered, func(conn *connection) (*sarama.FindCoordinatorResponse, error) {
 		return conn.broker.FindCoordinator(&sarama.FindCoordinatorRequest{
@@ -107,17 +107,17 @@ func (c *Client) findCoordinator(ctx context.Context, name string) string {
 	case err != nil:
 		c.report(ctx, c.answered, err)
 	case reply.Err != sarama.ErrNoError:
-		c.refuse(name, reply.Err)
+		c.reportRefusal(name, reply.Err)
 	case reply.Coordinator != nil:
 		return reply.Coordinator.Addr()
 	}
 	return ""
 }
 
-// canvass asks every broker for a group's offsets, and returns the one that does not deny being its coordinator.
-func (c *Client) canvass(ctx context.Context, name string) (coordinator string) {
+// askEveryBroker asks for a group's offsets, and returns the one that does not deny being its coordinator.
+func (c *Client) askEveryBroker(ctx context.Context, name string) (coordinator string) {
 	allDeny := true
-	inParallel(setOf(slices.Collect(maps.Values(c.brokers))), func(address string, _ bool) {
+	inParallel(setOf(c.brokerAddresses()), func(address string, _ bool) {
 		reply, err := c.askCommits(ctx, address, []string{name})
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -50,7 +50,7 @@ func (c *Client) describeNewer(ctx context.Context, address string, names []stri
 		case sarama.ErrNoError:
 			into[group.GroupID] = c.newerGroup(group)
 		default:
-			c.refuse(group.GroupID, group.ErrorCode)
+			c.reportRefusal(group.GroupID, group.ErrorCode)
 		}
 		settled[group.GroupID] = true
 	}
@@ -105,7 +105,7 @@ func (c *Client) describeClassic(ctx context.Context, address string, names []st
 		case group.Err == sarama.ErrGroupIDNotFound:
 			into[group.GroupId] = wire.Group{State: stateDead, MembersKnown: true}
 		case group.Err != sarama.ErrNoError:
-			c.refuse(group.GroupId, group.Err)
+			c.reportRefusal(group.GroupId, group.Err)
 		case group.State == "Stable" && len(group.Members) == 0:
 			// No classic group is like this: it is some servers' way to say "not classic".
 			into[group.GroupId] = wire.Group{State: stateDead}

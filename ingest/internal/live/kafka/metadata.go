@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/IBM/sarama"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // firstSafeMetadata is the version from which a request can forbid creating the topics that it names.
@@ -47,7 +50,7 @@ func (c *Client) fetchMetadata(ctx context.Context, topics []string) (*sarama.Me
 	defer settle()
 	var first *sarama.MetadataResponse
 	failures := map[string]error{}
-	everyone := slices.AppendSeq(slices.Clone(c.bootstrap), maps.Values(c.brokers))
+	everyone := slices.Concat(c.bootstrap, c.brokerAddresses())
 	inParallel(setOf(everyone), func(address string, _ bool) {
 		reply, err := c.askMetadata(racing, address, topics)
 		c.mu.Lock()
@@ -103,3 +106,22 @@ func (c *Client) watch(ctx context.Context, topics []string) (added bool) {
 	}
 	return added
 }
+
+// watchedPartitions yields each partition of the watched topics, with its leader's id.
+func (c *Client) watchedPartitions() iter.Seq2[evidence.Partition, int32] {
+	return func(yield func(evidence.Partition, int32) bool) {
+		for _, name := range c.watched {
+			if c.topics[name] == nil {
+				continue
+			}
+			for _, partition := range c.topics[name].Partitions {
+				if !yield(evidence.Partition{Topic: name, Number: partition.ID}, partition.Leader) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// brokerAddresses are those that the cluster advertises.
+func (c *Client) brokerAddresses() []string { return slices.Collect(maps.Values(c.brokers)) }

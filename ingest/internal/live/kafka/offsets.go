@@ -63,16 +63,12 @@ func (a answers) copyTo(column *wire.Column, partition evidence.Partition) {
 // readEnds asks for one end of every watched partition.
 func (c *Client) readEnds(ctx context.Context, which end) answers {
 	asked := questions{}
-	for _, name := range c.watched {
-		if topic := c.topics[name]; topic != nil {
-			for _, partition := range topic.Partitions {
-				asked[evidence.Partition{Topic: name, Number: partition.ID}] = which.timestamp
-			}
-		}
+	for partition := range c.watchedPartitions() {
+		asked[partition] = which.timestamp
 	}
 	ends := c.listOffsets(ctx, asked, which.isolation)
 	for _, code := range ends.refused {
-		c.retryAfter(code)
+		c.retryIfTransient(code)
 	}
 	return ends
 }
@@ -129,19 +125,13 @@ func (c *Client) askOffsets(
 
 func (c *Client) byLeader(asked questions) map[string]questions {
 	shares := map[string]questions{}
-	for _, name := range c.watched {
-		if c.topics[name] == nil {
-			continue
-		}
-		for _, metadata := range c.topics[name].Partitions {
-			partition := evidence.Partition{Topic: name, Number: metadata.ID}
-			timestamp, isAsked := asked[partition]
-			if address, hasLeader := c.brokers[metadata.Leader]; isAsked && hasLeader {
-				if shares[address] == nil {
-					shares[address] = questions{}
-				}
-				shares[address][partition] = timestamp
+	for partition, leader := range c.watchedPartitions() {
+		timestamp, isAsked := asked[partition]
+		if address, hasLeader := c.brokers[leader]; isAsked && hasLeader {
+			if shares[address] == nil {
+				shares[address] = questions{}
 			}
+			shares[address][partition] = timestamp
 		}
 	}
 	return shares
@@ -163,8 +153,8 @@ func (c *Client) readTopics(ctx context.Context, starts, ends answers) []wire.To
 			starts.copyTo(&topic.LogStart, key)
 			ends.copyTo(&topic.HighWatermark, key)
 			stable.copyTo(&topic.LastStable, key)
-			if end, isFound := ends.found[key]; isFound && wholeSeconds(end.at.Sub(sampled)) > 0 {
-				topic.LateMillis.Set(partition.ID, wholeSeconds(end.at.Sub(sampled)))
+			if end, isFound := ends.found[key]; isFound && delayMillis(end.at.Sub(sampled)) > 0 {
+				topic.LateMillis.Set(partition.ID, delayMillis(end.at.Sub(sampled)))
 			}
 			topic.Leader.Set(partition.ID, int64(partition.Leader))
 			topic.Replicas.Set(partition.ID, int64(len(partition.Replicas)))

@@ -20,7 +20,7 @@ type pool struct {
 	// answering tells of each address whether its last request was answered.
 	answering map[string]bool
 
-	probing    context.Context
+	probeCtx   context.Context
 	endProbing context.CancelFunc
 	probes     sync.WaitGroup
 }
@@ -28,7 +28,7 @@ type pool struct {
 func newPool(config *sarama.Config, timeout time.Duration) *pool {
 	p := &pool{config: config, timeout: timeout}
 	p.open, p.silent, p.answering = map[string]*connection{}, map[string]*silence{}, map[string]bool{}
-	p.probing, p.endProbing = context.WithCancel(context.Background())
+	p.probeCtx, p.endProbing = context.WithCancel(context.Background())
 	return p
 }
 

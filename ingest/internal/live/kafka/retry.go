@@ -14,8 +14,8 @@ import (
 const (
 	// The pauses between attempts, which are the admin client's retry.backoff.ms and retry.backoff.max.ms.
 	firstPause, longestPause = 100 * time.Millisecond, time.Second
-	// laterPatience is short, as the next sample is another attempt. The first, which may be the only one, gets a timeout's worth.
-	laterPatience = time.Second
+	// laterRetryTime is short, as the next sample is another attempt. The first, which may be the only one, gets a timeout's worth.
+	laterRetryTime = time.Second
 )
 
 // retriable holds the codes after which Kafka's admin client asks again: a coordinator or leader is moving or loading.
@@ -44,8 +44,8 @@ func (a *attempt) note(change func(*attempt)) {
 	change(a)
 }
 
-// worth counts the groups, and twice those with commits.
-func (a *attempt) worth() (count int) {
+// completeness counts the groups, and twice those with commits.
+func (a *attempt) completeness() (count int) {
 	if a.err != nil {
 		return -1
 	}
@@ -59,7 +59,8 @@ func (c *Client) warn(problem string) {
 	c.attempt.note(func(a *attempt) { a.problems = append(a.problems, problem) })
 }
 
-func (c *Client) retryAfter(code sarama.KError) {
+// retryIfTransient asks for another attempt, if the code is one that passes.
+func (c *Client) retryIfTransient(code sarama.KError) {
 	c.attempt.note(func(a *attempt) { a.retriable = a.retriable || slices.Contains(retriable, code) })
 }
 
@@ -69,25 +70,25 @@ func (c *Client) Unsettled() bool {
 	return c.attempt.retriable || c.attempt.unanswered && c.reachesAdvertised()
 }
 
-// persist makes attempts until one goes smoothly or patience ends, and returns the last of the best.
-func (c *Client) persist(ctx context.Context, readGroups GroupReader) (best *attempt) {
-	var patience time.Duration // none for trouble that outlasted the last sample's: the cluster has enough to do
+// readWithRetries makes attempts until one goes smoothly or time is up, and returns the most complete; of equals, the last.
+func (c *Client) readWithRetries(ctx context.Context, readGroups GroupReader) (best *attempt) {
+	var retryTime time.Duration // none for trouble that outlasted the last sample's: the cluster has enough to do
 	if !c.sampled {
-		patience = c.pool.timeout
+		retryTime = c.pool.timeout
 	} else if !c.attempt.retriable {
-		patience = laterPatience
+		retryTime = laterRetryTime
 	}
 	c.sampled = true
-	deadline, retaken := time.Now().Add(patience), false
+	deadline, retaken := time.Now().Add(retryTime), false
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		silent := c.pool.countSilent()
 		next := &attempt{committed: map[string]time.Time{}}
 		c.attempt = next
 		next.sample, next.err = c.read(ctx, readGroups)
-		if best == nil || next.worth() >= best.worth() && ctx.Err() == nil {
+		if best == nil || next.completeness() >= best.completeness() && ctx.Err() == nil {
 			best = next
 		}
-		if !retaken && c.pool.countSilent() > silent { // It straddles a wait, which the next is spared.
+		if !retaken && c.pool.countSilent() > silent { // Its numbers are a timeout apart. The next passes that broker over.
 			retaken = true
 			continue
 		}

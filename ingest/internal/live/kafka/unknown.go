@@ -16,23 +16,17 @@ func (c *Client) nameUnknown(ctx context.Context, ends answers) {
 		return
 	}
 	byReason := map[string][]evidence.Partition{}
-	for _, name := range c.watched {
-		if c.topics[name] == nil {
+	for partition, leader := range c.watchedPartitions() {
+		if _, isFound := ends.found[partition]; isFound {
 			continue
 		}
-		for _, metadata := range c.topics[name].Partitions {
-			partition := evidence.Partition{Topic: name, Number: metadata.ID}
-			if _, isFound := ends.found[partition]; isFound {
-				continue
-			}
-			reason := "there is no leader"
-			if code, isRefused := ends.refused[partition]; isRefused {
-				reason = fmt.Sprintf("broker %d refuses to say: %s", metadata.Leader, whyRefused(code))
-			} else if address, hasLeader := c.brokers[metadata.Leader]; hasLeader {
-				reason = fmt.Sprintf("the leader, broker %d at %s, did not answer", metadata.Leader, address)
-			}
-			byReason[reason] = append(byReason[reason], partition)
+		reason := "there is no leader"
+		if code, isRefused := ends.refused[partition]; isRefused {
+			reason = fmt.Sprintf("broker %d refuses to say: %s", leader, whyRefused(code))
+		} else if address, hasLeader := c.brokers[leader]; hasLeader {
+			reason = fmt.Sprintf("the leader, broker %d at %s, did not answer", leader, address)
 		}
+		byReason[reason] = append(byReason[reason], partition)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		c.warn(fmt.Sprintf("the lag of %s is unknown while %s", listPartitions(byReason[reason]), reason))

@@ -38,7 +38,7 @@ func (c *Client) Brokers(ctx context.Context, protocol string) (Brokers, error) 
 		return brokers, err
 	}
 	nodes, err := c.childValues(ctx, "brokers", "ids")
-	if errors.Is(err, errDenied) {
+	if errors.Is(err, errDenied) { // Reading the groups meets any other error too, and reports it.
 		c.warn(fmt.Sprintf("%s: %v", c.path("brokers", "ids"), err))
 	}
 	for _, id := range slices.Sorted(maps.Keys(nodes)) {

@@ -113,9 +113,10 @@ func (c *Client) connect(ctx context.Context) error {
 	return nil
 }
 
-type silence struct{}
+// noLog keeps the library from writing to standard error.
+type noLog struct{}
 
-func (silence) Printf(string, ...any) {}
+func (noLog) Printf(string, ...any) {}
 
 // openSession waits for a session, as the library returns at once and then retries for ever.
 func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, error) {
@@ -133,7 +134,7 @@ func (c *Client) openSession(ctx context.Context, server string) (*zk.Conn, erro
 		}
 		return nil, net.ErrClosed // The next sample starts a new session.
 	}
-	conn, events, err := zk.Connect([]string{socket.RemoteAddr().String()}, sessionTimeout, zk.WithLogger(silence{}), zk.WithDialer(dial))
+	conn, events, err := zk.Connect([]string{socket.RemoteAddr().String()}, sessionTimeout, zk.WithLogger(noLog{}), zk.WithDialer(dial))
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}
