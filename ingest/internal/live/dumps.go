@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,8 +22,7 @@ type dumper func(context.Context) (jvm.Dump, error)
 func dated(take func(context.Context) (string, error)) dumper {
 	return func(ctx context.Context) (jvm.Dump, error) {
 		text, err := take(ctx)
-		at := time.Now().UTC().Truncate(time.Millisecond)
-		return jvm.Dump{At: at, Text: at.Format(jvm.DateLine) + "\n" + strings.ToValidUTF8(text, "\uFFFD")}, err
+		return jvm.Dated(text, time.Now()), err
 	}
 }
 
@@ -83,9 +81,7 @@ func (s *dumpSource) sample(ctx context.Context) {
 	}
 	s.mu.Lock()
 	s.offset = dump.ZoneOffset
-	s.dumps = append(s.dumps, Dump{
-		Name: fmt.Sprintf("%s-%d.txt", s.entry.Name, len(s.dumps)+1), Host: s.entry.Host, PID: s.pid, At: dump.At, Text: dump.Text,
-	})
+	s.dumps = append(s.dumps, Dump{Host: s.entry.Host, PID: s.pid, At: dump.At, Text: dump.Text})
 	s.mu.Unlock()
 	s.meter.update(func(p *Progress) { p.Dumps++ })
 }
@@ -93,12 +89,21 @@ func (s *dumpSource) sample(ctx context.Context) {
 func (s *dumpSource) collect(into *Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	into.Dumps = append(into.Dumps, s.dumps...)
+	for i, dump := range s.dumps { // They are numbered only now, as a recorder forgets the oldest.
+		dump.Name = fmt.Sprintf("%s-%d.txt", s.entry.Name, i+1)
+		into.Dumps = append(into.Dumps, dump)
+	}
 	failures := len(into.Failures)
 	s.track.collect(into)
 	if len(s.dumps) > 0 && len(into.Failures) > failures {
 		into.Failures[failures].Source = s.process + ", some thread dumps"
 	}
+}
+
+func (s *dumpSource) zoneOffset() evidence.Maybe[time.Duration] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.offset
 }
 
 func (s *dumpSource) close() {}

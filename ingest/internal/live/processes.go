@@ -30,7 +30,7 @@ func newProcessSources(options Options, meter *meter) []source {
 			entry := Entry{Name: fmt.Sprintf("pid-%d-%s", pid, file), Kind: kind, Host: machine.Name}
 			return &track{source: fmt.Sprintf("pid %d, %s", pid, what), meter: meter, entry: entry}
 		}
-		counters := &hostSource{pid: pid, process: process, machine: &machine, cpu: newTrack("CPU", "cpu.jsonl", evidence.KindCPU)}
+		counters := &hostSource{process: process, machine: &machine, cpu: newTrack("CPU", "cpu.jsonl", evidence.KindCPU)}
 		if namespace := process.NetworkNamespace(); !networks[namespace] {
 			networks[namespace] = true // Processes that share interfaces would count their traffic twice.
 			counters.network = newTrack("network", "network.jsonl", evidence.KindNetwork)
@@ -103,7 +103,6 @@ func (f failed) collect(into *Result)    { into.Failures = append(into.Failures,
 
 // hostSource reads the host's counters, as one process sees them.
 type hostSource struct {
-	pid          int
 	process      *host.Process
 	machine      *wire.Machine // until it is recorded
 	cpu, network *track        // network is nil if another process's covers it
@@ -117,7 +116,7 @@ func (s *hostSource) sample(ctx context.Context) {
 		s.cpu.miss(ctx, err)
 		return
 	}
-	s.cpu.add(ctx, wire.Sample{At: time.Now(), PID: s.pid, CPU: &cpu, Machine: s.machine})
+	s.cpu.add(ctx, wire.Sample{At: time.Now(), PID: s.process.PID, CPU: &cpu, Machine: s.machine})
 	s.machine = nil
 	if s.network == nil {
 		return
@@ -125,7 +124,7 @@ func (s *hostSource) sample(ctx context.Context) {
 	if interfaces, err := s.process.Interfaces(); err != nil {
 		s.network.miss(ctx, err)
 	} else if len(interfaces) > 0 {
-		s.network.add(ctx, wire.Sample{At: time.Now(), PID: s.pid, Interfaces: interfaces})
+		s.network.add(ctx, wire.Sample{At: time.Now(), PID: s.process.PID, Interfaces: interfaces})
 	}
 }
 

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -135,19 +134,15 @@ func (r *Recorder) Forget(before time.Time) {
 // Result returns what is held: all of it, or only the groups.
 func (r *Recorder) Result(whole bool) Result {
 	var result Result
-	var zones []source
+	var sources []source
 	for _, h := range r.heldOf(r.processes) {
 		if _, isStore := h.source.(*store); whole || isStore {
-			h.collect(&result)
+			h.source.collect(&result)
 		}
-		if dumps, ok := h.source.(*dumpSource); ok {
-			dumps.mu.Lock()
-			zones = append(zones, &dumpSource{offset: dumps.offset})
-			dumps.mu.Unlock()
-		}
+		sources = append(sources, h.source)
 	}
 	r.groups.explainMissing(&result)
-	result.Zone = zoneOf(zones)
+	result.Zone = zoneOf(sources)
 	return result
 }
 
@@ -160,12 +155,5 @@ func (r *Recorder) Close() {
 		if !process.reported {
 			process.exit.Close()
 		}
-	}
-}
-
-// renumber names a source's dumps in order, as some may have been forgotten since they were taken.
-func renumber(dumps []Dump, name string) {
-	for i := range dumps {
-		dumps[i].Name = fmt.Sprintf("%s-%d.txt", name, i+1)
 	}
 }

@@ -34,6 +34,7 @@ type held struct {
 	outage []string             // the reasons why samples have been missed since the last one
 }
 
+// hold finds the tracks of a source, or reports why it could not be opened.
 func hold(source source, say func(string, ...any)) *held {
 	h := &held{source: source, say: say, said: map[string]time.Time{}}
 	switch s := source.(type) {
@@ -76,7 +77,8 @@ func (h *held) sample(ctx context.Context) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(missed) > 0 {
-		h.outage = slices.Compact(slices.Sorted(slices.Values(append(missed, h.outage[:min(len(h.outage), maxProblems)]...))))
+		earlier := h.outage[:min(len(h.outage), maxProblems)] // A reason may be worded anew each time.
+		h.outage = slices.Compact(slices.Sorted(slices.Values(append(missed, earlier...))))
 	} else if h.outage != nil {
 		h.say("%s: read again", h.tracks[0].source)
 		maps.DeleteFunc(h.said, func(reason string, _ time.Time) bool { return slices.Contains(h.outage, reason) })
@@ -106,14 +108,6 @@ func (h *held) latest() (entry Entry, isNew bool) {
 		}
 	}
 	return Entry{}, false
-}
-
-func (h *held) collect(into *Result) {
-	from := len(into.Dumps)
-	h.source.collect(into)
-	if dumps, ok := h.source.(*dumpSource); ok {
-		renumber(into.Dumps[from:], dumps.entry.Name)
-	}
 }
 
 // forget lets old problems go too. One that lasts is noted, and reported, anew.

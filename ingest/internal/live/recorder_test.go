@@ -41,7 +41,7 @@ func TestARecorderStaysWithinItsMemory(t *testing.T) {
 		h.forget(time.Time{})
 	}
 	var result Result
-	if h.collect(&result); len(result.Dumps) != 2 || result.Dumps[1].PID != 4 || result.Dumps[1].Name != "threads-2.txt" {
+	if dumps.collect(&result); len(result.Dumps) != 2 || result.Dumps[1].PID != 4 || result.Dumps[1].Name != "threads-2.txt" {
 		t.Errorf("%d dumps are held", len(result.Dumps))
 	}
 }

@@ -8,12 +8,12 @@ import (
 
 // zoneOf names the zone that local logs are written in. A JVM's own counts for
 // more than the host's, as a container or -Duser.timezone may set another.
-func zoneOf(processes []source) string {
+func zoneOf(sources []source) string {
 	now := time.Now()
 	_, hostOffset := now.Zone()
-	for _, process := range processes {
-		if dumps, ok := process.(*dumpSource); ok && dumps.offset.Known {
-			if offset := int(dumps.offset.Value.Seconds()); offset != hostOffset {
+	for _, source := range sources {
+		if dumps, ok := source.(*dumpSource); ok && dumps.zoneOffset().Known {
+			if offset := int(dumps.zoneOffset().Value.Seconds()); offset != hostOffset {
 				return now.In(time.FixedZone("", offset)).Format("-07:00")
 			}
 		}

@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	listenTimeout = 8 * time.Second
-	listenPoll    = 20 * time.Millisecond
-	answerTimeout = 14 * time.Second
-	maxAnswer     = 64 << 20
+	// A JVM neither listens nor answers during a pause, so both waits are long.
+	listenTimeout, answerTimeout = 8 * time.Second, 14 * time.Second
+
+	listenPoll = 20 * time.Millisecond
+	maxAnswer  = 64 << 20
 	// A signal that starts no listener makes the JVM print a dump to its own
 	// output. One more try covers a first that met a long pause.
 	maxSignals = 2

@@ -23,8 +23,8 @@ import (
 // walks the whole heap with every thread stopped.
 const maxHeapWalk = 1 << 30
 
-// DateLine is the layout of a dump's first line.
-const DateLine = "2006-01-02T15:04:05.000Z07:00"
+// dateLine is the layout of a dump's first line.
+const dateLine = "2006-01-02T15:04:05.000Z07:00"
 
 // ErrNoJVM ends a sentence about a process that runs something else.
 var ErrNoJVM = errors.New("is not a JVM, and was sent no signal")
@@ -110,17 +110,18 @@ func (j *JVM) Dump(ctx context.Context) (Dump, error) {
 		return Dump{}, err
 	}
 	// A JVM in a pause answers when the pause is over, so the time is that of the answer.
-	return dated(text, time.Now().UTC().Truncate(time.Millisecond)), nil
+	return Dated(text, time.Now()), nil
 }
 
-// dated replaces the dump's first line, a local time with no zone, by the exact time.
-func dated(text string, at time.Time) Dump {
+// Dated heads a dump with the exact time. That replaces a JVM's own first line, a local time with no zone.
+func Dated(text string, at time.Time) Dump {
 	const zoneStep = 15 * time.Minute
+	at = at.UTC().Truncate(time.Millisecond)
 	dump := Dump{At: at}
 	first, rest, _ := strings.Cut(text, "\n")
 	if local, err := time.Parse(time.DateTime, first); err == nil {
 		dump.ZoneOffset, text = evidence.Known(local.Sub(at).Round(zoneStep)), rest
 	}
-	dump.Text = at.Format(DateLine) + "\n" + strings.ToValidUTF8(text, "\uFFFD")
+	dump.Text = at.Format(dateLine) + "\n" + strings.ToValidUTF8(text, "\uFFFD")
 	return dump
 }

@@ -14,7 +14,7 @@ import (
 func TestDumpGetsItsExactTime(t *testing.T) {
 	at := time.Date(2024, 3, 1, 21, 30, 1, 250e6, time.UTC)
 	want := Dump{At: at, Text: "2024-03-01T21:30:01.250Z\nFull thread dump \uFFFD\n", ZoneOffset: evidence.Known(5*time.Hour + 30*time.Minute)}
-	if difference := cmp.Diff(want, dated("2024-03-02 03:00:00\nFull thread dump \xff\n", at)); difference != "" {
+	if difference := cmp.Diff(want, Dated("2024-03-02 03:00:00\nFull thread dump \xff\n", at)); difference != "" {
 		t.Error(difference)
 	}
 }
