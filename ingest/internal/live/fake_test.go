@@ -145,6 +145,37 @@ func captureUntil(ctx context.Context, t *testing.T, options Options) captured {
 	return got
 }
 
+// captureWhile runs an hour's capture until goOn, which hears of each sample, says no.
+func captureWhile(t *testing.T, options Options, goOn func(samples int) bool) captured {
+	t.Helper()
+	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
+	defer interrupt()
+	options.Duration, options.Interval = time.Hour, 50*time.Millisecond
+	options.Progress = func(progress Progress) {
+		if !goOn(progress.Samples) {
+			interrupt()
+		}
+	}
+	return captureUntil(ctx, t, options)
+}
+
+// untilSample takes that many samples, and calls after, unless it is nil, once for each.
+func untilSample(t *testing.T, options Options, last int, after func(sample int)) captured {
+	t.Helper()
+	seen := 0
+	got := captureWhile(t, options, func(samples int) bool {
+		if samples > seen && after != nil {
+			after(samples)
+		}
+		seen = samples
+		return samples < last
+	})
+	if len(got.Snapshots) != last {
+		t.Fatalf("%d snapshots, want %d; %s", len(got.Snapshots), last, got.problems())
+	}
+	return got
+}
+
 // only returns the one snapshot.
 func (c captured) only() evidence.Snapshot {
 	c.t.Helper()

@@ -17,28 +17,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// untilSample interrupts an hour's capture when it has that many samples.
-func untilSample(t *testing.T, options Options, last int, after func(sample int)) captured {
-	t.Helper()
-	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
-	defer interrupt()
-	seen := 0
-	options.Duration, options.Interval = time.Hour, 50*time.Millisecond
-	options.Progress = func(progress Progress) {
-		if progress.Samples > seen && after != nil {
-			after(progress.Samples)
-		}
-		if seen = progress.Samples; seen == last {
-			interrupt()
-		}
-	}
-	got := captureUntil(ctx, t, options)
-	if len(got.Snapshots) != last {
-		t.Fatalf("%d snapshots, want %d; %s", len(got.Snapshots), last, got.problems())
-	}
-	return got
-}
-
 func TestOutageLeavesAGap(t *testing.T) {
 	f := newShop(t, kfake.NumBrokers(1))
 	var failures atomic.Int32

@@ -3,7 +3,6 @@ package live
 import (
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -160,9 +159,7 @@ func TestMovedCoordinatorIsFoundAgain(t *testing.T) {
 			f.RehashCoordinators()
 		}
 	})
-	if last := got.Snapshots[2]; rows(last) != "orders-0 4/10" || last.At.Sub(got.Snapshots[0].At) > time.Minute {
-		t.Errorf("snapshot = %+v", last)
-	}
+	same(t, rows(got.Snapshots[2]), "orders-0 4/10")
 }
 
 func TestEveryPartitionWithoutALagIsCounted(t *testing.T) {

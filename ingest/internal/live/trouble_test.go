@@ -1,7 +1,6 @@
 package live
 
 import (
-	"context"
 	"errors"
 	"strings"
 	"sync/atomic"
@@ -26,20 +25,6 @@ func newSplitShop(t *testing.T) (f *fake, apart int32) {
 	}
 	f.client.Close()
 	return f, apart
-}
-
-// captureWhile runs an hour's capture until goOn, which hears of each sample, says no.
-func captureWhile(t *testing.T, options Options, goOn func(samples int) bool) captured {
-	t.Helper()
-	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
-	defer interrupt()
-	options.Duration, options.Interval = time.Hour, 50*time.Millisecond
-	options.Progress = func(progress Progress) {
-		if !goOn(progress.Samples) {
-			interrupt()
-		}
-	}
-	return captureUntil(ctx, t, options)
 }
 
 func TestHungBrokerIsWaitedForOnce(t *testing.T) {
@@ -160,10 +145,7 @@ func TestCaptureOutlastsALongLoad(t *testing.T) {
 	options := f.impatient("billing")
 	loaded := time.Now().Add(2 * options.Timeout)
 	loadGroups(f, func() bool { return time.Now().Before(loaded) })
-	got := captureWhile(t, options, func(samples int) bool { return samples < 2 })
-	if len(got.Snapshots) != 2 || rows(got.Snapshots[1]) != "orders-0 4/10" {
-		t.Errorf("snapshots = %+v; %s", got.Snapshots, got.problems())
-	}
+	same(t, rows(untilSample(t, options, 2, nil).Snapshots[1]), "orders-0 4/10")
 }
 
 func TestNamedGroupNeedsNoListing(t *testing.T) {

@@ -1,9 +1,6 @@
 package kafkaauth
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -20,19 +17,6 @@ import (
 
 // These tests are of what Java accepts and Go's libraries do not. The lab has the same from keytool and openssl.
 
-func issue(template x509.Certificate, issuer *selfSigned) selfSigned {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	if template.NotAfter.IsZero() {
-		template.NotAfter = time.Now().Add(time.Hour)
-	}
-	if issuer == nil {
-		template.Subject.CommonName, template.IsCA, template.BasicConstraintsValid = "authority", true, true
-		issuer = &selfSigned{key, &template}
-	}
-	encoded := must(x509.CreateCertificate(rand.Reader, &template, issuer.certificate, &key.PublicKey, issuer.key))
-	return selfSigned{key, must(x509.ParseCertificate(encoded))}
-}
-
 func TestCommonNameStandsInForDNSNames(t *testing.T) {
 	root, stranger := issue(x509.Certificate{}, nil), issue(x509.Certificate{}, nil)
 	bound := issue(x509.Certificate{PermittedDNSDomains: []string{"example.com"}}, nil)
@@ -42,7 +26,7 @@ func TestCommonNameStandsInForDNSNames(t *testing.T) {
 	for _, test := range []struct {
 		name, host string
 		leaf       x509.Certificate
-		issuer     selfSigned
+		issuer     identity
 		refusal    string
 	}{
 		{"CN alone", host, x509.Certificate{Subject: named}, root, ""},

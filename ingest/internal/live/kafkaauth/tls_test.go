@@ -17,8 +17,7 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 )
 
-// selfSigned is an identity for the name kafka-1 that is also its own authority.
-type selfSigned struct {
+type identity struct {
 	key         *ecdsa.PrivateKey
 	certificate *x509.Certificate
 }
@@ -30,13 +29,23 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSelfSigned() selfSigned {
+// issue makes an identity from a template. Without an issuer, it is its own authority.
+func issue(template x509.Certificate, issuer *identity) identity {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	template := &x509.Certificate{DNSNames: []string{"kafka-1"}, NotAfter: time.Now().Add(time.Hour)}
-	return selfSigned{key, must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key))))}
+	if template.NotAfter.IsZero() {
+		template.NotAfter = time.Now().Add(time.Hour)
+	}
+	if issuer == nil {
+		template.Subject.CommonName, template.IsCA, template.BasicConstraintsValid = "authority", true, true
+		issuer = &identity{key, &template}
+	}
+	encoded := must(x509.CreateCertificate(rand.Reader, &template, issuer.certificate, &key.PublicKey, issuer.key))
+	return identity{key, must(x509.ParseCertificate(encoded))}
 }
 
-func (s selfSigned) jks(t *testing.T, withKey bool) string {
+func newSelfSigned() identity { return issue(x509.Certificate{}, nil) }
+
+func (s identity) jks(t *testing.T, withKey bool) string {
 	store, certificate := keystore.New(), keystore.Certificate{Type: "X509", Content: s.certificate.Raw}
 	check(t, store.SetTrustedCertificateEntry("authority", keystore.TrustedCertificateEntry{Certificate: certificate}))
 	if withKey {
@@ -104,7 +113,7 @@ func TestWaivingTheNameStillChecksTheChain(t *testing.T) {
 	trusted := newSelfSigned()
 	config, err := apply(t, "security.protocol=SSL\nssl.endpoint.identification.algorithm=\nssl.truststore.location="+trusted.jks(t, false))
 	check(t, err)
-	verify := func(peer selfSigned) error {
+	verify := func(peer identity) error {
 		return config.Net.TLS.Config.VerifyConnection(tls.ConnectionState{ServerName: "other", PeerCertificates: []*x509.Certificate{peer.certificate}})
 	}
 	check(t, verify(trusted))
