@@ -21,8 +21,8 @@ const (
 	fewestBeats = 3
 	// habitLife is how long a wait counts as habit, and how long a pulse is remembered once it is no longer seen.
 	habitLife = time.Hour
-	// markerLag is the lag that a transaction's marker leaves on a partition that has been read to its end.
-	markerLag = 1
+	// markerLag is what transaction markers leave on a partition that has been read to its end, as in the analysis.
+	markerLag = 2
 )
 
 // habits knows how often each partition is committed and each thread logs a record, and so when one is overdue.

@@ -24,6 +24,7 @@ func TestDumpsAreTakenOnlyWhenAHabitIsBroken(t *testing.T) {
 		"all is well":            {steady, steady, steady, nil},
 		"commits every minute":   {steady, everyMinute, nil, nil},
 		"the topic falls quiet":  {until(100, steady), until(100, steady), until(100, steady), nil},
+		"only markers are left":  {func(s int) int { return steady(min(s, 100)) + 2 }, until(100, steady), nil, nil},
 		"commits stop":           {steady, until(600, steady), nil, []int{615, 630, 660, 720, 840}},
 		"rare commits stop":      {steady, until(600, everyMinute), nil, []int{780}},
 		"lines stop, no offsets": {nil, nil, until(800, steady), []int{805, 810, 820, 840, 880}},
