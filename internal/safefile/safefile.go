@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // Output is a file to be written.
@@ -86,6 +87,11 @@ func target(path string) string {
 func temporaryName(path string) string {
 	return filepath.Join(filepath.Dir(target(path)), ".lagmortem-"+rand.Text()[:10]+".tmp")
 }
+
+var temporaryNames = regexp.MustCompile(`^\.lagmortem-[A-Z2-7]{10}\.tmp$`)
+
+// IsTemporary reports whether a file's name is one that Write uses meanwhile. A kill may leave such a file behind.
+func IsTemporary(name string) bool { return temporaryNames.MatchString(name) }
 
 func (o Output) publish(temporary string) error {
 	if temporary != "" {

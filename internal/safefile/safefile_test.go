@@ -18,6 +18,9 @@ func TestAFailureLeavesEverythingAsItWas(t *testing.T) {
 		if during, _ := os.ReadFile("report.md"); string(during) != "old" {
 			t.Error("a kill at this point would leave half a file")
 		}
+		if files, _ := os.ReadDir("."); !IsTemporary(files[0].Name()) || IsTemporary("report.md") {
+			t.Errorf("what a kill would leave is not known among %v", files)
+		}
 		return syscall.ENOSPC
 	}}
 	if err := Write(Bytes("picture.png", []byte("new")), fullDisk); err == nil || !strings.HasPrefix(err.Error(), "cannot write report.md: ") {

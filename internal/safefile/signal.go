@@ -34,6 +34,7 @@ func UntilSignal(parent context.Context) (ctx context.Context, release func()) {
 
 // createTemporary makes a file that is removed by remove, or by a signal that ends the program.
 func createTemporary(path string, permissions os.FileMode) (file *os.File, remove func(), err error) {
+	// In two steps, so that signals are listened for before the file exists.
 	change(func() { guard.temporaries = append(guard.temporaries, path) })
 	change(func() { file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions) })
 	return file, func() {

@@ -25,11 +25,8 @@ const (
 	abandonedAfter = time.Hour
 )
 
-// Only files with exactly these names are ever deleted.
-var (
-	ownName       = regexp.MustCompile(`^(watch-\d{8}T\d{6}Z)\.(?:zip|html)$`)
-	temporaryName = regexp.MustCompile(`^\.lagmortem-[A-Z2-7]{10}\.tmp$`)
-)
+// ownName matches the only files, besides abandoned temporary ones, that are ever deleted.
+var ownName = regexp.MustCompile(`^(watch-\d{8}T\d{6}Z)\.(?:zip|html)$`)
 
 // Limits say how much of the disk bundles may take.
 type Limits struct {
@@ -44,7 +41,7 @@ type Folder struct {
 	limits Limits
 	lock   *flock.Flock
 	log    *Log
-	named  time.Time // the last bundle
+	named  time.Time // in the last bundle's name
 }
 
 // OpenFolder creates the folder if need be, and locks it.
@@ -73,7 +70,10 @@ func (f *Folder) Close() error { return f.lock.Close() }
 
 // newBundle returns a path that no bundle has, and that sorts after the last one.
 func (f *Folder) newBundle(at time.Time) string {
-	for at = later(at, f.named.Add(time.Second)); ; at = at.Add(time.Second) {
+	if at.Sub(f.named) < time.Second {
+		at = f.named.Add(time.Second)
+	}
+	for ; ; at = at.Add(time.Second) {
 		path := filepath.Join(f.path, at.UTC().Format(nameLayout))
 		if _, err := os.Lstat(path); err != nil {
 			f.named = at
@@ -125,7 +125,7 @@ func (f *Folder) list() (incidents map[string][]fs.FileInfo, abandoned []fs.File
 		}
 		if match := ownName.FindStringSubmatch(entry.Name()); match != nil {
 			incidents[match[1]] = append(incidents[match[1]], info)
-		} else if temporaryName.MatchString(entry.Name()) && time.Since(info.ModTime()) > abandonedAfter {
+		} else if safefile.IsTemporary(entry.Name()) && time.Since(info.ModTime()) > abandonedAfter {
 			abandoned = append(abandoned, info)
 		}
 	}
@@ -137,8 +137,8 @@ func (f *Folder) lastWritten() (last time.Time) {
 	incidents, _ := f.list()
 	for _, files := range incidents {
 		for _, file := range files {
-			if filepath.Ext(file.Name()) == ".html" {
-				last = later(last, file.ModTime())
+			if filepath.Ext(file.Name()) == ".html" && file.ModTime().After(last) {
+				last = file.ModTime()
 			}
 		}
 	}

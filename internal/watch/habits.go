@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// overdue is how many of its usual waits a pulse may miss.
-	overdue = 3
+	// overdueFactor is how many of its usual waits a pulse may miss.
+	overdueFactor = 3
 	// shortestSilence spares a busy consumer's garbage collection.
 	shortestSilence = 5 * time.Second
 	// fewestBeats is what it takes to see a habit.
@@ -63,11 +63,12 @@ func (h *habits) note(now time.Time, news recording.News) (silence string, isDue
 				what, human.Duration(at.Sub(p.since).Round(time.Second)), human.Duration(max(p.usual().Round(time.Second), time.Second))))
 		}
 	}
-	anyWaits := false
+	anyWaits := false // or may, for all that is known
 	for _, snapshot := range news.Snapshots {
 		for _, row := range snapshot.Offsets {
 			waits := row.HighWatermark.Value-row.Committed.Value > markerLag
-			if anyWaits = anyWaits || waits || !row.HighWatermark.Known; row.Committed.Known && row.HighWatermark.Known {
+			anyWaits = anyWaits || waits || !row.HighWatermark.Known
+			if row.Committed.Known && row.HighWatermark.Known {
 				what := "commit on " + row.Partition.String()
 				check(what+string(snapshot.Protocol)+snapshot.Group, what, snapshot.At, row.Committed.Value, waits)
 			}
@@ -104,7 +105,7 @@ func (p *pulse) note(at time.Time, value int64, waiting bool) bool {
 	case !waiting:
 		p.since, p.dumpedAt = at, 0
 	case p.beats < fewestBeats, p.dumpedAt > longestWait/2: // It has no habit yet, or its work has gone elsewhere for good.
-	case silence >= max(overdue*p.usual(), shortestSilence, 2*p.dumpedAt):
+	case silence >= max(overdueFactor*p.usual(), shortestSilence, 2*p.dumpedAt):
 		p.dumpedAt = silence
 		return true
 	}

@@ -65,7 +65,8 @@ func (w *watcher) claimEpisodes(now time.Time) {
 
 func (i *incident) dumpSoon(now time.Time) { i.nextDump = now }
 
-func (w *watcher) goOn(now time.Time) {
+// recordOn takes the dump, and saves the bundle, when each is due.
+func (w *watcher) recordOn(now time.Time) {
 	open := w.open
 	dumping := !now.Before(open.nextDump) && open.dumps.allows(now) && w.recorder.Dump() > 0
 	if dumping {
@@ -162,13 +163,13 @@ func (w *watcher) finish(now time.Time, zip []byte, found *diagnosis.Diagnosis, 
 	}
 	w.open, w.unsaved, w.tested = nil, done, now
 	w.trigger.rest(now)
-	if w.retry(); w.unsaved != nil {
+	if w.writeFinished(); w.unsaved != nil {
 		w.Log.Say("%s. Its files are held in memory until they can be written: %v", headline(group), done.failure)
 	}
 }
 
-// retry writes the finished bundle, and only then tells of it.
-func (w *watcher) retry() {
+// writeFinished tells of a finished bundle only once it is on disk. Until then it is called again and again.
+func (w *watcher) writeFinished() {
 	done := w.unsaved
 	if done == nil {
 		return

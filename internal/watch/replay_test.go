@@ -35,7 +35,10 @@ func load(t *testing.T, path string) *playback {
 	}
 	p := &playback{set: *evidence.Open(observed)}
 	for _, source := range p.set.Sources {
-		if p.to = later(p.to, source.To); !source.From.IsZero() && (p.from.IsZero() || source.From.Before(p.from)) {
+		if source.To.After(p.to) {
+			p.to = source.To
+		}
+		if !source.From.IsZero() && (p.from.IsZero() || source.From.Before(p.from)) {
 			p.from = source.From
 		}
 	}

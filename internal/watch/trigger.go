@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,6 +30,7 @@ const (
 	bySignal  = "signal"
 )
 
+// A reason is why a bundle is due: one of the kinds above, its words for the log, and the group if it is an episode.
 type reason struct{ kind, text, group string }
 
 // trigger decides when a bundle is due: once for each episode.
@@ -44,7 +46,7 @@ type trigger struct {
 
 	crash     *reason // that has no bundle
 	lastCrash time.Time
-	latest    time.Time // of the tests
+	latest    time.Time // when the last test was
 }
 
 // newTrigger counts the cooldown from an earlier watcher's bundle too, or restarts would defeat it.
@@ -65,7 +67,9 @@ func (t *trigger) note(now time.Time, found *diagnosis.Diagnosis) (newlyDoubted 
 			continue
 		}
 		if last, ok := t.recorded[group.Group]; ok && seen.Sub(last) < calmTime {
-			t.recorded[group.Group] = later(last, seen)
+			if seen.After(last) {
+				t.recorded[group.Group] = seen
+			}
 			continue
 		}
 		since, known := before[group.Group]
@@ -131,6 +135,7 @@ func (t *trigger) claim() []reason {
 	return fresh
 }
 
+// rest starts the cooldown.
 func (t *trigger) rest(now time.Time) { t.restsUntil, t.crash = now.Add(t.cooldown), nil }
 
 // leftUnclosed tells a crash from a stop where the exit status can't be had: some clients, if they log that they join,
@@ -140,22 +145,17 @@ func leftUnclosed(set *evidence.Set, exited time.Time) bool {
 	var joined, closed time.Time
 	streams := map[string]bool{}
 	for _, e := range set.Events {
-		switch at := later(e.At, e.Last); {
+		switch at := cmp.Or(e.Last, e.At); {
 		case e.Kind == evidence.Joined && at.Before(exited) && clients.Profile{Family: e.Client}.Traits().LogsClose:
 			streams[e.Stream] = true
-			joined = later(joined, at)
-		case e.Kind == evidence.Closed, e.Kind == evidence.Left:
-			closed = later(closed, at)
+			if at.After(joined) {
+				joined = at
+			}
+		case (e.Kind == evidence.Closed || e.Kind == evidence.Left) && at.After(closed):
+			closed = at
 		}
 	}
 	return len(streams) == 1 && joined.After(closed)
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func groupWords(name string) string {

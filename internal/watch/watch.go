@@ -24,7 +24,8 @@ const (
 	calmRest, alertRest = 300, 10
 	// longestRest bounds that, well within calmTime.
 	longestRest = time.Minute
-	forgetGap   = 20 * time.Second
+	// forgetGap is how often the past is dropped, and a bundle that found no room is tried again.
+	forgetGap = 20 * time.Second
 )
 
 // Options say what is kept, and what is done with it.
@@ -87,7 +88,7 @@ func (w *watcher) step(now time.Time) {
 	w.takeNews(now)
 	if now.Sub(w.forgot) >= min(forgetGap, w.Before/4) {
 		w.forget(now)
-		w.retry()
+		w.writeFinished()
 	}
 	if w.open == nil && w.isTestDue(now) {
 		w.test(now)
@@ -96,7 +97,7 @@ func (w *watcher) step(now time.Time) {
 		w.begin(now, reason)
 	}
 	if w.open != nil {
-		w.goOn(now)
+		w.recordOn(now)
 	}
 }
 
@@ -192,7 +193,7 @@ func (w *watcher) ask(now time.Time) {
 func (w *watcher) stop(now time.Time) error {
 	defer w.hook.wait()
 	w.takeNews(now)
-	w.retry()
+	w.writeFinished()
 	if w.open == nil {
 		w.test(now)
 		if reason, due := w.trigger.due(now); due {
