@@ -29,7 +29,7 @@ func (p *Plan) Account() Account {
 		account.Heading += ", from " + human.Clock(p.Onset)
 	}
 	for _, a := range p.alerts {
-		account.Alerts = append(account.Alerts, Told{a.name, p.outcome(a), "It fires when " + a.means + "."})
+		account.Alerts = append(account.Alerts, Told{a.name, p.outcome(a), a.description()})
 	}
 	return account
 }

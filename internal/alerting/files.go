@@ -113,8 +113,10 @@ func WriteRules(w io.Writer, plans ...*Plan) error {
 	return writeYAML(w, comments, file)
 }
 
+func (r rule) description() string { return "It fires when " + r.means + "." }
+
 func (a alert) annotations() labels {
-	return labels{"summary": a.summary, "description": "It fires when " + a.means + "."}
+	return labels{"summary": a.summary, "description": a.description()}
 }
 
 var labelTemplate = regexp.MustCompile(`\{\{ \$labels\.(\w+) \}\}`)
@@ -166,7 +168,7 @@ func (p *Plan) WriteTest(w io.Writer) error {
 	return writeYAML(w, comments, testFile{RuleFiles: []string{p.RulesName()}, Interval: test.Interval, Tests: []testCase{test}})
 }
 
-// replayed is published without the samples of the lag that have no offsets, which the replay did not see.
+// replayed lists the series as the replay saw them: without those samples of the lag that have no offsets.
 func (p *Plan) replayed() []series {
 	v := p.view
 	v.Partitions = slices.Clone(v.Partitions)

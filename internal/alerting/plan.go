@@ -107,7 +107,8 @@ func (p *Plan) watched() time.Duration {
 // tooShort reports whether the samples end before a rule could have fired.
 func (p *Plan) tooShort(a alert) bool {
 	needed := p.wait.Length + p.grid.step
-	return p.grid.ticks == 0 || p.watched() < needed || a.pending > 0 && p.grid.length() < 2*needed
+	cannotPend := a.pending > 0 && p.grid.length() < 2*needed // one wait to compare with, and another to stay pending
+	return p.grid.ticks == 0 || p.watched() < needed || cannotPend
 }
 
 // HasTest reports whether there is something to prove: that a rule fires, or that it leaves a healthy group alone.

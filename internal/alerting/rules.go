@@ -12,9 +12,9 @@ import (
 const (
 	// markerLag is what transaction markers leave on a partition that is fully read.
 	markerLag = 2
-	// memory is how far back a rule looks for a change. It is a prime number of seconds so that no sample lies on its
-	// edge, which Prometheus 2 counts as inside and Prometheus 3 as outside.
-	memory = 601 * time.Second
+	// changeWindow is how far back a rule looks for a change. It is a prime number of seconds so that no sample lies
+	// on its edge, which Prometheus 2 counts as inside and Prometheus 3 as outside.
+	changeWindow = 601 * time.Second
 	// leastBacklog keeps a handful of records from being called a backlog or a rewind.
 	leastBacklog = 100
 )
@@ -138,14 +138,14 @@ func (w writer) rewound() rule {
 	most := max(w.Batch, leastBacklog)
 	return w.onPartitions(rule{
 		name: "KafkaConsumerRewound",
-		means: fmt.Sprintf("a committed offset went back by over %s in the last 10 min, which is more than a late commit of one batch explains",
-			human.Count(most, "record")),
+		means: fmt.Sprintf("a committed offset went back by over %s in the last 10 min, "+
+			"which is more than a late commit of one batch explains", human.Count(most, "record")),
 		summary: fmt.Sprintf("The offset of group %s on %s went back", w.groupTemplate(), w.partitionTemplate()),
 		// Exporters give -1 for an offset that has expired.
-		expr: lines(fmt.Sprintf("max_over_time(%s[%s:])", w.committed(""), promDuration(memory)),
+		expr: lines(fmt.Sprintf("max_over_time(%s[%s:])", w.committed(""), promDuration(changeWindow)),
 			fmt.Sprintf("  - (%s >= 0) > %d", w.committed(""), most)),
 	}, func(o offsets, tick int) bool {
-		return o.committed[tick].Known && slices.Max(o.committed.window(tick, int(memory/w.step)))-o.committed[tick].Value > most
+		return o.committed[tick].Known && slices.Max(o.committed.window(tick, int(changeWindow/w.step)))-o.committed[tick].Value > most
 	})
 }
 
@@ -175,7 +175,7 @@ func (w writer) noMembers() rule {
 }
 
 func (w writer) churning() rule {
-	recent := w.selector(w.names.Members) + "[" + promDuration(memory) + "]"
+	recent := w.selector(w.names.Members) + "[" + promDuration(changeWindow) + "]"
 	return w.onGroup(rule{
 		name:    "KafkaConsumerMembersChurning",
 		means:   "the member count fell more often in 10 min than there are members, which one rolling restart can't explain",
@@ -183,7 +183,7 @@ func (w writer) churning() rule {
 		expr:    lines(w.perGroup("resets("+recent+")"), "  > "+w.perGroup("max_over_time("+recent+")")),
 		reads:   "member counts",
 	}, w.names.Members, w.Members, func(members column, tick int) bool {
-		counts, falls := members.window(tick, int(memory/w.step)), int64(0)
+		counts, falls := members.window(tick, int(changeWindow/w.step)), int64(0)
 		for i := 1; i < len(counts); i++ {
 			if counts[i] < counts[i-1] {
 				falls++

@@ -23,7 +23,7 @@ func Runs(runs [][]diagnosis.Point, limit int) [][]diagnosis.Point {
 	if len(runs) > limit/2 {
 		runs = closeShortGaps(runs, limit/2)
 	}
-	stretch := 2*total/limit + 1
+	stretch := 2*total/limit + 1 // Each keeps two points.
 	for i, run := range runs {
 		runs[i] = extremes(run, stretch)
 	}

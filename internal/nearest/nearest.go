@@ -15,7 +15,7 @@ func Name(typed string, names []string) (string, bool) {
 		return "", false
 	}
 	best := Ranked(typed, names)[0]
-	slips := min(max(len(plain(typed))/3, 2), 3)
+	slips := min(max(len(plain(typed))/3, 2), 3) // Two swapped letters are 2 edits, and a long name may have one more.
 	if distance(typed, best) > slips {
 		return "", false
 	}

@@ -44,8 +44,8 @@ func Retell(g *diagnosis.Group) {
 		told, _, _ := strings.Cut(c.Summary, ". ")
 		c.Summary = t.sentence(told) + c.Summary[len(told):]
 	}
-	// "The poll settings are not the problem: a broker can't be reached. Restore it." loses its order.
-	if told, _, ordered := strings.Cut(g.Tuning.Summary, ". "); ordered && !g.Tuning.Helps && strings.Contains(told, ": ") {
+	// "The poll settings are not the problem: a broker can't be reached. Restore it." loses its instruction.
+	if told, _, hasMore := strings.Cut(g.Tuning.Summary, ". "); hasMore && !g.Tuning.Helps && strings.Contains(told, ": ") {
 		g.Tuning.Summary = t.sentence(told) + "."
 	}
 	retellFigures(&g.Impact)
