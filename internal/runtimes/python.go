@@ -40,7 +40,8 @@ var pythonLibraries = strings.Fields(`
 func isPythonLibrary(frame evidence.Frame) bool {
 	file, _, _ := strings.Cut(frame.Location, ":")
 	root, _, _ := strings.Cut(file, "/")
-	isNative := strings.Contains(file, ".so") && !strings.HasSuffix(file, ".py") || strings.HasSuffix(file, ".c") || strings.HasSuffix(file, ".h")
+	isSharedObject := strings.Contains(file, ".so") && !strings.HasSuffix(file, ".py")
+	isNative := isSharedObject || strings.HasSuffix(file, ".c") || strings.HasSuffix(file, ".h")
 	return isNative || slices.Contains(pythonLibraries, root) ||
 		holdsAny(frame.Location, "site-packages/", "dist-packages/", "/lib/python", "/lib64/python", "<frozen ", "<string>")
 }

@@ -35,9 +35,13 @@ func SlowHandler() *diagnosis.Diagnosis {
 			Cause: root.Cause, Title: root.Title, Confidence: root.Confidence, Summary: root.Summary,
 			Status: diagnosis.Ongoing, Window: diagnosis.Window{From: new(minute(0)), To: new(minute(30))},
 		},
-		Impact:   diagnosis.Impact{Lag: new(int64(3000)), Figures: []diagnosis.Figure{{Label: "Backlog", Value: "3,000 records", Note: "and growing"}, {Label: "Evictions", Value: "4"}}},
+		Impact: diagnosis.Impact{Lag: new(int64(3000)), Figures: []diagnosis.Figure{
+			{Label: "Backlog", Value: "3,000 records", Note: "and growing"}, {Label: "Evictions", Value: "4"},
+		}},
 		Findings: []diagnosis.Finding{root},
-		Story:    []diagnosis.Step{{Role: diagnosis.Root, Text: "Each record takes 900 ms."}, {Role: diagnosis.Symptom, Text: "The offset never moves."}},
+		Story: []diagnosis.Step{
+			{Role: diagnosis.Root, Text: "Each record takes 900 ms."}, {Role: diagnosis.Symptom, Text: "The offset never moves."},
+		},
 		Actions: []diagnosis.Action{
 			{Kind: diagnosis.Mitigate, Text: "Set max.poll.records to 150 and restart the consumers."},
 			{Kind: diagnosis.Fix, Text: "Speed up Ledger.find.", Command: "jstack -l 4242"},
@@ -54,8 +58,13 @@ func SlowHandler() *diagnosis.Diagnosis {
 			Arithmetic: []string{"400 × 900 ms = 360 s."}, Caveats: []string{"session.timeout.ms plays no part."},
 			Snippet: &diagnosis.Snippet{Title: "consumer.properties", Language: "properties", Text: "max.poll.records=150\n"},
 		},
-		Capacity:   &diagnosis.Capacity{Summary: "One consumer can't keep up.", Figures: []diagnosis.Figure{{Label: "Consumers needed", Value: "2"}}},
-		Partitions: []diagnosis.Partition{{Topic: "payments", Committed: new(int64(10)), HighWatermark: new(int64(3010)), Lag: new(int64(3000)), Member: "consumer-1", Host: "app-1"}},
+		Capacity: &diagnosis.Capacity{
+			Summary: "One consumer can't keep up.", Figures: []diagnosis.Figure{{Label: "Consumers needed", Value: "2"}},
+		},
+		Partitions: []diagnosis.Partition{{
+			Topic: "payments", Committed: new(int64(10)), HighWatermark: new(int64(3010)), Lag: new(int64(3000)),
+			Member: "consumer-1", Host: "app-1",
+		}},
 		Timeline: []diagnosis.Moment{
 			{At: minute(0), Count: 1, Text: "Lag starts to grow."},
 			{At: minute(5), Until: new(minute(23)), Count: 4, Text: "A member is evicted.", Trouble: true, Evidence: &root.Evidence[1]},
@@ -76,8 +85,11 @@ func LagChart(samples int) diagnosis.Chart {
 	}
 	return diagnosis.Chart{
 		Name: "lag", Title: "Lag grew to 3,000 records", Caption: "It never fell.", Unit: diagnosis.Records,
-		Series:  []diagnosis.Series{{Name: "Lag", Runs: [][]diagnosis.Point{points[:samples/2], points[samples*2/3:]}}},
-		Markers: []diagnosis.Marker{{At: minute(samples / 4), Label: "Eviction", Tone: diagnosis.Bad}, {At: minute(samples / 3), Label: "Commit failed", Tone: diagnosis.Warning}},
+		Series: []diagnosis.Series{{Name: "Lag", Runs: [][]diagnosis.Point{points[:samples/2], points[samples*2/3:]}}},
+		Markers: []diagnosis.Marker{
+			{At: minute(samples / 4), Label: "Eviction", Tone: diagnosis.Bad},
+			{At: minute(samples / 3), Label: "Commit failed", Tone: diagnosis.Warning},
+		},
 	}
 }
 
@@ -134,11 +146,17 @@ func Large() *diagnosis.Diagnosis {
 	g.Group = "订单处理消费者组-production-eu-central-1-settlement-reconciliation-pipeline-v2"
 	const member = "consumer-settlement-reconciliation-pipeline-v2-0f8fad5b-d9cb-469f-a165-70867728950e-"
 	for i := range 10_000 {
-		g.Partitions = append(g.Partitions, diagnosis.Partition{Topic: "订单", Partition: int32(i), Lag: new(int64(i) * 1_000_003), Committed: new(int64(9e14)), HighWatermark: new(int64(9e15)), Member: fmt.Sprint(member, i), Host: "主机"})
+		g.Partitions = append(g.Partitions, diagnosis.Partition{
+			Topic: "订单", Partition: int32(i), Lag: new(int64(i) * 1_000_003),
+			Committed: new(int64(9e14)), HighWatermark: new(int64(9e15)), Member: fmt.Sprint(member, i), Host: "主机",
+		})
 		g.Members = append(g.Members, diagnosis.Owner{Name: fmt.Sprint(member, i), Partitions: 1})
 		g.Timeline = append(g.Timeline, diagnosis.Moment{At: minute(30 + i), Text: fmt.Sprint("Event ", i)})
 	}
-	g.Charts = []diagnosis.Chart{LagChart(100_000), LagChart(1), LaneChart(500, "消费者-"), LaneChart(2, member), partitionChart(10_000, "主机-"), partitionChart(1, member)}
+	g.Charts = []diagnosis.Chart{
+		LagChart(100_000), LagChart(1), LaneChart(500, "消费者-"), LaneChart(2, member),
+		partitionChart(10_000, "主机-"), partitionChart(1, member),
+	}
 	return d
 }
 

@@ -109,7 +109,8 @@ type file struct {
 func (f *Folder) checkRoom(size int64) error {
 	free, err := freeSpace(f.path)
 	if err == nil && f.limits.MinFree > 0 && free-size < f.limits.MinFree {
-		return fmt.Errorf("writing would leave less than %s free on the disk of %s (--min-free)", humanize.Bytes(uint64(f.limits.MinFree)), f.path)
+		return fmt.Errorf("writing would leave less than %s free on the disk of %s (--min-free)",
+			humanize.Bytes(uint64(f.limits.MinFree)), f.path)
 	}
 	return nil
 }

@@ -75,7 +75,9 @@ func (f *fake) commit(group string, offsets ...int64) {
 	request.Group, request.Generation = group, -1
 	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: "orders", TopicID: f.TopicInfo("orders").TopicID}}
 	for partition, offset := range offsets {
-		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: int32(partition), Offset: offset, LeaderEpoch: -1})
+		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.OffsetCommitRequestTopicPartition{
+			Partition: int32(partition), Offset: offset, LeaderEpoch: -1,
+		})
 	}
 	reply, err := request.RequestWith(f.t.Context(), f.client)
 	check(f.t, err)

@@ -143,7 +143,8 @@ func TestLogins(t *testing.T) {
 			login := func(password string) captured {
 				options := f.options()
 				options.CommandConfig = filepath.Join(t.TempDir(), "client.properties")
-				text := "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=" + mechanism + "\nsasl.jaas.config=Module required username=oncall password=\"" + password + "\";"
+				text := "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=" + mechanism +
+					"\nsasl.jaas.config=Module required username=oncall password=\"" + password + "\";"
 				check(t, os.WriteFile(options.CommandConfig, []byte(text), 0o600))
 				return capture(t, options)
 			}

@@ -99,7 +99,10 @@ func TestOnlyReads(t *testing.T) {
 			t.Error("a Metadata request allows topics to be created")
 		}
 	}
-	want := []string{"ApiVersions", "ConsumerGroupDescribe", "DescribeConfigs", "DescribeGroups", "FindCoordinator", "ListGroups", "ListOffsets", "Metadata", "OffsetFetch"}
+	want := []string{
+		"ApiVersions", "ConsumerGroupDescribe", "DescribeConfigs", "DescribeGroups", "FindCoordinator",
+		"ListGroups", "ListOffsets", "Metadata", "OffsetFetch",
+	}
 	if names := slices.Sorted(maps.Keys(sent)); !slices.Equal(names, want) {
 		t.Errorf("requests = %v, want %v", names, want)
 	}

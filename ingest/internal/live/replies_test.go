@@ -37,9 +37,8 @@ func TestOddAssignmentCostsOnlyItsMember(t *testing.T) {
 	})
 	got := capture(t, f.options("billing"))
 	snapshot := got.only()
-	if first, second := snapshot.Offsets[0], snapshot.Offsets[1]; first.Member != "a" || first.Address != "192.0.2.11" || second.Member != "b" || second.Address != "192.0.2.12" {
-		t.Errorf("rows = %+v", snapshot.Offsets)
-	}
+	first, second := snapshot.Offsets[0], snapshot.Offsets[1]
+	same(t, []string{first.Member, first.Address, second.Member, second.Address}, []string{"a", "192.0.2.11", "b", "192.0.2.12"})
 	if c, d := snapshot.Members[2], snapshot.Members[3]; c.PartitionCount.Known || d.PartitionCount.Known || c.Address != "2001:db8:0:0:0:0:0:1" {
 		t.Errorf("members = %+v", snapshot.Members)
 	}
@@ -118,7 +117,9 @@ func TestForbiddenGroupSparesTheOthers(t *testing.T) {
 
 func refuseOffsets(f *fake, when func() bool) {
 	answer(f, kmsg.ListOffsets, func(_ *kmsg.ListOffsetsRequest, reply *kmsg.ListOffsetsResponse) bool {
-		reply.Topics = []kmsg.ListOffsetsResponseTopic{{Topic: "orders", Partitions: []kmsg.ListOffsetsResponseTopicPartition{{ErrorCode: kerr.NotLeaderForPartition.Code}}}}
+		reply.Topics = []kmsg.ListOffsetsResponseTopic{{Topic: "orders", Partitions: []kmsg.ListOffsetsResponseTopicPartition{
+			{ErrorCode: kerr.NotLeaderForPartition.Code},
+		}}}
 		return when()
 	})
 }

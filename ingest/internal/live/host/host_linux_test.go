@@ -91,11 +91,13 @@ func TestThrottling(t *testing.T) {
 		"sys/fs/cgroup/pods/a/cpu.stat":     "nr_periods 100\nnr_throttled 40\nthrottled_usec 3000\n",
 	}).cgroup(), want)
 	same(t, build(t, map[string]string{
-		"proc/self/mountinfo": "31 20 0:27 /docker/a /sys/fs/cgroup/cpu rw - cgroup cgroup rw,cpu,cpuacct\n", "proc/4242/cgroup": "3:cpuset:/\n2:cpu,cpuacct:/docker/a\n",
+		"proc/self/mountinfo":        "31 20 0:27 /docker/a /sys/fs/cgroup/cpu rw - cgroup cgroup rw,cpu,cpuacct\n",
+		"proc/4242/cgroup":           "3:cpuset:/\n2:cpu,cpuacct:/docker/a\n",
 		"sys/fs/cgroup/cpu/cpu.stat": "nr_periods 100\nnr_throttled 40\nthrottled_time 3000000\n",
 	}).cgroup(), want)
 	same(t, build(t, map[string]string{
-		"proc/self/mountinfo": strings.Replace(v2, " / ", " /pods/a ", 1), "proc/4242/cgroup": "0::/pods/ab\n", "sys/fs/cgroup/cpu.stat": "nr_periods 100\n",
+		"proc/self/mountinfo": strings.Replace(v2, " / ", " /pods/a ", 1), "proc/4242/cgroup": "0::/pods/ab\n",
+		"sys/fs/cgroup/cpu.stat": "nr_periods 100\n",
 	}).cgroup(), nil)
 	// Seen from a sidecar, the quota at our own root is not the process's.
 	same(t, build(t, map[string]string{

@@ -84,9 +84,11 @@ func TestRefusals(t *testing.T) {
 func TestKerberosIsTheDefault(t *testing.T) {
 	t.Setenv("KRB5_CONFIG", write(t, "[libdefaults]\ndefault_realm = EXAMPLE.COM\n"))
 	keytab := write(t, "")
-	config, err := apply(t, "security.protocol=SASL_SSL\nsasl.kerberos.service.name=bus\nsasl.jaas.config=M required useKeyTab=true keyTab=\""+keytab+"\" principal=\"ann/app-1\";")
+	config, err := apply(t, "security.protocol=SASL_SSL\nsasl.kerberos.service.name=bus\n"+
+		"sasl.jaas.config=M required useKeyTab=true keyTab=\""+keytab+"\" principal=\"ann/app-1\";")
 	check(t, err)
-	if got := config.Net.SASL.GSSAPI; got.AuthType != sarama.KRB5_KEYTAB_AUTH || got.KeyTabPath != keytab || got.Username != "ann/app-1" || got.Realm != "EXAMPLE.COM" || got.ServiceName != "bus" {
+	if got := config.Net.SASL.GSSAPI; got.AuthType != sarama.KRB5_KEYTAB_AUTH || got.KeyTabPath != keytab ||
+		got.Username != "ann/app-1" || got.Realm != "EXAMPLE.COM" || got.ServiceName != "bus" {
 		t.Errorf("got %+v", got)
 	}
 	t.Setenv("KRB5CCNAME", "KEYRING:persistent:0")
@@ -96,7 +98,8 @@ func TestKerberosIsTheDefault(t *testing.T) {
 func TestOAuthClientCredentials(t *testing.T) {
 	var issued atomic.Int32
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if id, secret, _ := r.BasicAuth(); id != "ann" || secret != "s3cr3t" || r.FormValue("grant_type") != "client_credentials" || r.FormValue("scope") != "read" {
+		if id, secret, _ := r.BasicAuth(); id != "ann" || secret != "s3cr3t" ||
+			r.FormValue("grant_type") != "client_credentials" || r.FormValue("scope") != "read" {
 			http.Error(w, "bad secret s3cr3t-wrong", http.StatusUnauthorized)
 			return
 		}
