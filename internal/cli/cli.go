@@ -112,7 +112,11 @@ func (c command) run(ctx context.Context, args []string, streams Streams) error 
 // refuseEmptyValues catches an unset shell variable, as in --baseline "$BEFORE", which would pass for no flag at all.
 func refuseEmptyValues(flags *pflag.FlagSet) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Value.String() == "" {
+		values := []string{flag.Value.String()}
+		if list, repeats := flag.Value.(pflag.SliceValue); repeats {
+			values = list.GetSlice()
+		}
+		if len(values) == 0 || slices.Contains(values, "") {
 			err = usagef("--%s is empty", flag.Name)
 		}
 	})

@@ -199,6 +199,8 @@ func TestWrongUsage(t *testing.T) {
 		"analyze --pid 1":                 "belongs to 'lagmortem ingest'",
 		"analyze x -o x.html":             "'lagmortem report'",
 		"report x --baseline=":            "--baseline is empty",
+		"ingest x --redact=":              "--redact is empty",
+		"watch x --dir d --keep=":         "--keep is empty",
 		"analyze":                         "at least one PATH",
 		"ingest -o x.zip":                 "give a PATH, or a live source",
 		"ingest --group orders x":         "--bootstrap-server",
