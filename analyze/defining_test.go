@@ -125,8 +125,9 @@ func TestOwnersReconstructedFromIdsEqualZooKeepers(t *testing.T) {
 	r := recorded(t, "saturated-link")
 	idsOnly := rewritten(r.set, same, same)
 	for _, snapshot := range idsOnly.Snapshots {
-		for i := range snapshot.Offsets {
-			snapshot.Offsets[i].Member, snapshot.Offsets[i].ClientID, snapshot.Offsets[i].Address = "", "", ""
+		for i, row := range snapshot.Offsets() {
+			row.Member, row.ClientID, row.Address = "", "", ""
+			snapshot.Rows[i] = row.Row()
 		}
 	}
 	got, want := diagnosed(idsOnly), diagnosed(r.set)
@@ -155,7 +156,7 @@ func TestABaselineShowsWhetherTheFixWorked(t *testing.T) {
 
 func TestOneTableTakenAfterTheDumpsStillNamesTheHost(t *testing.T) {
 	set := *recorded(t, "saturated-link").set
-	tables := lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && s.Offsets[0].Lag.Known })
+	tables := lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Rows) > 0 && s.Offsets()[0].Lag.Known })
 	last := tables[len(tables)-1]
 	last.At = last.At.Add(5 * time.Minute)
 	set.Snapshots = append(lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return s.File != last.File }), last)

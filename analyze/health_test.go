@@ -37,10 +37,10 @@ func scraped(step int, rows func(int) []row) *evidence.Set {
 		snapshot := evidence.Snapshot{Group: "orders", Sampled: true}
 		snapshot.At = dawn.Add(time.Duration(second) * time.Second)
 		for number, r := range rows(second) {
-			snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{
+			snapshot.Rows = append(snapshot.Rows, evidence.Offsets{
 				Partition: evidence.Partition{Topic: "orders", Number: int32(number)},
 				Committed: evidence.Known(int64(r.committed)), HighWatermark: evidence.Maybe[int64]{Value: int64(r.end), Known: r.end >= 0},
-			})
+			}.Row())
 		}
 		set.Snapshots = append(set.Snapshots, snapshot)
 	}
@@ -154,7 +154,9 @@ func TestAnExpiredMarkerIsNoLoss(t *testing.T) {
 	expired := func(offsets int) *evidence.Set {
 		set := scraped(10, func(second int) []row { return append(steadyRows(second), row{70, 70 + offsets, 0}) })
 		for _, snapshot := range set.Snapshots {
-			snapshot.Offsets[1].Detail = &evidence.OffsetsDetail{LogStart: evidence.Known(int64(70 + offsets))}
+			row := snapshot.Rows[1].Offsets()
+			row.Detail = &evidence.OffsetsDetail{LogStart: evidence.Known(int64(70 + offsets))}
+			snapshot.Rows[1] = row.Row()
 		}
 		return set
 	}

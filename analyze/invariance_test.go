@@ -34,6 +34,9 @@ func rewritten(set *evidence.Set, shift func(time.Time) time.Time, rename func(s
 			out.Set(reflect.ValueOf(shift(v.Interface().(time.Time))))
 		case v.Type() == reflect.TypeFor[string]():
 			out.SetString(rename(v.String()))
+		case v.Type() == reflect.TypeFor[evidence.Row]():
+			row := v.Interface().(evidence.Row)
+			out.Set(reflect.ValueOf(rewrite(reflect.ValueOf(row.Offsets())).Interface().(evidence.Offsets).Row()))
 		case v.Kind() == reflect.Pointer:
 			out.Set(rewrite(v.Elem()).Addr())
 		case v.Kind() == reflect.Struct:

@@ -104,7 +104,7 @@ func TestAHistoryShowsAnIncidentThatWasOverBeforeTheTables(t *testing.T) {
 			}
 			set.Snapshots = append(set.Snapshots, evidence.Snapshot{
 				Stamp: evidence.Stamp{At: when}, Group: "orders", Sampled: true,
-				Offsets: []evidence.Offsets{{Partition: evidence.Partition{Topic: "orders"}, Lag: evidence.Known(lag)}},
+				Rows: evidence.RowsOf(evidence.Offsets{Partition: evidence.Partition{Topic: "orders"}, Lag: evidence.Known(lag)}),
 			})
 		}
 		if got := diagnosed(set); got.Verdict.Cause != diagnosis.DownstreamFailure || got.Verdict.Status != diagnosis.Resolved || *got.Impact.PeakLag != 3005 {

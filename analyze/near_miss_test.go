@@ -34,7 +34,9 @@ func withDetail(detail evidence.OffsetsDetail) func(*testing.T) *evidence.Set {
 	return func(t *testing.T) *evidence.Set {
 		set := files{"lag.txt": watch(200, frozen)}.load(t)
 		for _, snapshot := range set.Snapshots {
-			snapshot.Offsets[0].Detail = &detail
+			row := snapshot.Rows[0].Offsets()
+			row.Detail = &detail
+			snapshot.Rows[0] = row.Row()
 		}
 		return set
 	}

@@ -30,7 +30,7 @@ func together(first, second recording) *evidence.Set {
 		if before := lists.Filter(theirs, func(s evidence.Snapshot) bool { return !s.At.After(sample.At) }); len(before) > 0 {
 			latest := before[len(before)-1]
 			both.Snapshots = append(both.Snapshots, evidence.Snapshot{
-				Origin: sample.Origin, Stamp: sample.Stamp, Group: group, Offsets: slices.Concat(sample.Offsets, latest.Offsets),
+				Origin: sample.Origin, Stamp: sample.Stamp, Group: group, Rows: slices.Concat(sample.Rows, latest.Rows),
 			})
 		}
 	}
@@ -39,8 +39,8 @@ func together(first, second recording) *evidence.Set {
 
 // offsetSamples are those of a live capture, which say more, or else the tables.
 func offsetSamples(set *evidence.Set) []evidence.Snapshot {
-	all := lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 })
-	if live := lists.Filter(all, func(s evidence.Snapshot) bool { return s.Offsets[0].Detail != nil }); len(live) > 0 {
+	all := lists.Filter(set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Rows) > 0 })
+	if live := lists.Filter(all, func(s evidence.Snapshot) bool { return s.Rows[0].Detail() != nil }); len(live) > 0 {
 		return live
 	}
 	return all

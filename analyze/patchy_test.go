@@ -33,15 +33,14 @@ func patchy(set *evidence.Set, random *rand.Rand) *evidence.Set {
 			set.Events[i].Partitions, set.Events[i].Offset.Known = nil, random.IntN(2) == 0
 		}
 	}
-	for _, snapshot := range set.Snapshots {
-		for i := range snapshot.Offsets {
-			row := &snapshot.Offsets[i]
+	for i := range set.Snapshots {
+		set.Snapshots[i].EditRows(func(row *evidence.Offsets) {
 			for _, number := range []*evidence.Maybe[int64]{&row.Committed, &row.HighWatermark, &row.Lag} {
 				if rarelyGone() {
 					*number = evidence.Maybe[int64]{}
 				}
 			}
-		}
+		})
 	}
 	return set
 }

@@ -37,7 +37,7 @@ func asMetrics(r recording, step time.Duration) []evidence.Snapshot {
 			if points := s.During(timespan.Of(watched.From, at)); len(points) > 0 {
 				p := points[len(points)-1]
 				snapshot.At = timespan.Later(snapshot.At, p.At)
-				snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{Partition: s.Partition, Committed: p.Committed, Lag: p.Lag})
+				snapshot.Rows = append(snapshot.Rows, evidence.Offsets{Partition: s.Partition, Committed: p.Committed, Lag: p.Lag}.Row())
 			}
 		}
 		snapshots = append(snapshots, snapshot)

@@ -44,10 +44,10 @@ func (tr traffic) tables(random *rand.Rand) *evidence.Set {
 			committed = min(committed, start-tr.backlog+tr.consumed*lastCommit)
 		}
 		for p := range int32(partitions) {
-			snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{
+			snapshot.Rows = append(snapshot.Rows, evidence.Offsets{
 				Partition: evidence.Partition{Topic: "orders", Number: p}, Member: fmt.Sprint("member-", p),
 				Committed: evidence.Known(int64(committed)), HighWatermark: evidence.Known(int64(start + tr.produced*now)),
-			})
+			}.Row())
 		}
 		set.Snapshots = append(set.Snapshots, snapshot)
 	}

@@ -204,7 +204,7 @@ func TestPartitionsThatDwarfTheRestInALagHistoryAreTheOnesNamed(t *testing.T) {
 	for minute := range 60 {
 		snapshot := evidence.Snapshot{Origin: evidence.Origin{File: "lag.json"}, Stamp: evidence.Stamp{At: dawn.Add(time.Duration(minute) * time.Minute)}, Group: "orders", Sampled: true}
 		for p, level := range []int64{0, 0, 100_000_000, 0} {
-			snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{Partition: evidence.Partition{Topic: "orders", Number: int32(p)}, Lag: evidence.Known(level + random.Int64N(90_000))})
+			snapshot.Rows = append(snapshot.Rows, evidence.Offsets{Partition: evidence.Partition{Topic: "orders", Number: int32(p)}, Lag: evidence.Known(level + random.Int64N(90_000))}.Row())
 		}
 		set.Snapshots = append(set.Snapshots, snapshot)
 	}

@@ -45,7 +45,7 @@ func TestBundleHoldsTheSameEvidence(t *testing.T) {
 		"tarred":             reopen(t, ft.Tar(within("./", manifestLast)...)).set,
 		"tarred in a folder": reopen(t, gzipped(ft.Tar(within("tmp/INC-1/", manifestLast)...))).set,
 	} {
-		if diff := cmp.Diff(collected.set, got); diff != "" {
+		if diff := cmp.Diff(collected.set, got, ft.Unpacked); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
@@ -155,7 +155,7 @@ func TestAnonymize(t *testing.T) {
 	equal(t, "names left", fmt.Sprint(names.FindAllString(strings.Join(unzip(t, zipped), ""), -1)), "[]")
 
 	set := reopen(t, zipped).set
-	row, group := set.Snapshots[0].Offsets[0], set.Snapshots[0].Group
+	row, group := set.Snapshots[0].Offsets()[0], set.Snapshots[0].Group
 	equal(t, "the log's group and client", set.Events[0].Group+" "+set.Events[0].ClientID, group+" "+row.ClientID)
 	equal(t, "member", row.Member, strings.Replace(member, "billing-worker-1", row.ClientID, 1))
 	equal(t, "thread", set.Dumps[0].Threads[1].Name, "kafka-coordinator-heartbeat-thread | "+group)
@@ -166,9 +166,9 @@ func TestAnonymize(t *testing.T) {
 	must(t, err)
 	contains(t, string(key), group+` "invoicing"`)
 	equal(t, "the same key gives the same bundle", plain.zipped(t, options) == zipped, true)
-	equal(t, "a second pass", reopen(t, reopen(t, zipped).zipped(t, options)).set.Snapshots[0].Offsets[0].Member, row.Member)
+	equal(t, "a second pass", reopen(t, reopen(t, zipped).zipped(t, options)).set.Snapshots[0].Offsets()[0].Member, row.Member)
 	later := reopen(t, collect(t, Options{}, folder(t, "x.txt", table(900))).zipped(t, options)).set
-	equal(t, "a later bundle", later.Snapshots[0].Offsets[0].Member, row.Member)
+	equal(t, "a later bundle", later.Snapshots[0].Offsets()[0].Member, row.Member)
 
 	other := plain.zipped(t, WriteOptions{KeyFile: options.KeyFile + "2"})
 	equal(t, "another key gives other names", reopen(t, other).set.Snapshots[0].Group == group, false)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
+	ft "github.com/lagmortem/lagmortem/ingest/internal/read/format/formattest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -31,7 +32,7 @@ func TestTranscriptIsSplit(t *testing.T) {
 		t.Fatal(sources(set))
 	}
 	lines := strings.Split(transcriptText, "\n")
-	contains(t, lines[set.Snapshots[0].Offsets[0].Line-1], member)
+	contains(t, lines[set.Snapshots[0].Offsets()[0].Line-1], member)
 	contains(t, lines[set.Events[1].Line-1], "generation 2")
 	contains(t, lines[set.Dumps[0].Threads[0].Line-1], `"worker-1"`)
 	equal(t, "hosts", set.Snapshots[0].Host+" "+set.Events[0].Host+" "+set.Dumps[0].Host, "kafka-1 app-1 app-1")
@@ -66,7 +67,7 @@ func TestWaysOfSavingGiveTheSameEvidence(t *testing.T) {
 		"UTF-16": {utf16}, "GBK": {gbk, "gbk"}, "gzip": {gzipped(text)}, "colours": {strings.ReplaceAll(text, "ops@", "\x1b[32mops@")},
 	} {
 		got := collect(t, Options{Encoding: saved[1]}, folder(t, "notes.txt", saved[0])).set
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(want, got, ft.Unpacked); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}

@@ -9,13 +9,12 @@ import (
 // How Kinds compares two samples.
 
 func sameSnapshot(a, b *Snapshot) bool {
-	sameRow := func(a, b Offsets) bool {
-		return a.Partition == b.Partition && a.Committed == b.Committed && a.HighWatermark == b.HighWatermark &&
-			a.Lag == b.Lag && a.Member == b.Member
+	sameRow := func(a, b Row) bool {
+		return a.Partition() == b.Partition() && a.numbers == b.numbers && a.known == b.known && a.Member() == b.Member()
 	}
 	sameMember := func(a, b Member) bool { return a.ID == b.ID && a.PartitionCount == b.PartitionCount }
-	return len(a.Offsets)+len(a.Members) > 0 && a.State == b.State && a.MemberCount == b.MemberCount &&
-		slices.EqualFunc(a.Offsets, b.Offsets, sameRow) && slices.EqualFunc(a.Members, b.Members, sameMember)
+	return len(a.Rows)+len(a.Members) > 0 && a.State == b.State && a.MemberCount == b.MemberCount &&
+		slices.EqualFunc(a.Rows, b.Rows, sameRow) && slices.EqualFunc(a.Members, b.Members, sameMember)
 }
 
 func sameDump(a, b *ThreadDump) bool {
@@ -28,16 +27,16 @@ func sameDump(a, b *ThreadDump) bool {
 // ownersDiffer also counts an offset that moved back, which a gap would hide.
 func ownersDiffer(a, b *Snapshot) bool {
 	sameMembers := a.State == b.State && a.MemberCount == b.MemberCount && slices.Equal(assignments(a), assignments(b))
-	if !sameMembers || len(a.Offsets) != len(b.Offsets) {
+	if !sameMembers || len(a.Rows) != len(b.Rows) {
 		return true
 	}
-	before := make(map[Partition]*Offsets, len(a.Offsets))
-	for i := range a.Offsets {
-		before[a.Offsets[i].Partition] = &a.Offsets[i]
+	before := make(map[Partition]*Row, len(a.Rows))
+	for i := range a.Rows {
+		before[a.Rows[i].Partition()] = &a.Rows[i]
 	}
-	return slices.ContainsFunc(b.Offsets, func(row Offsets) bool {
-		earlier := before[row.Partition]
-		return earlier == nil || earlier.Member != row.Member || row.Committed.Value < earlier.Committed.Value
+	return slices.ContainsFunc(b.Rows, func(row Row) bool {
+		earlier := before[row.Partition()]
+		return earlier == nil || earlier.Member() != row.Member() || row.Committed().Value < earlier.Committed().Value
 	})
 }
 

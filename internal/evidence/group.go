@@ -55,7 +55,7 @@ type Snapshot struct {
 	State    GroupState
 	Protocol Protocol // ProtocolZooKeeper also means that the offsets are ZooKeeper's
 	Assignor string
-	Offsets  []Offsets
+	Rows     []Row
 	// OwnersHidden marks a table with no column for owners, where a row without one proves nothing.
 	OwnersHidden bool
 
@@ -69,7 +69,7 @@ type Snapshot struct {
 	NotBefore time.Time
 }
 
-// Offsets is one partition's row in a snapshot.
+// Offsets is one partition's row in a snapshot, as a reader fills it in. It is kept as a Row.
 type Offsets struct {
 	Partition
 	Line int    // in the snapshot's file

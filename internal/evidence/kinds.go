@@ -12,7 +12,7 @@ var Kinds = []Kind{
 		name: "Snapshots", about: AboutGroup, in: func(s *Set) *[]Snapshot { return &s.Snapshots },
 		span: func(s *Snapshot) (from, to time.Time) { return s.At, s.At },
 		series: func(s *Snapshot) string {
-			return s.Group + string(s.Protocol) + strconv.FormatBool(len(s.Offsets) > 0) + strconv.FormatBool(len(s.Members) > 0)
+			return s.Group + string(s.Protocol) + strconv.FormatBool(len(s.Rows) > 0) + strconv.FormatBool(len(s.Members) > 0)
 		},
 		fewest: fewestSamples, same: sameSnapshot, changed: ownersDiffer,
 	}),

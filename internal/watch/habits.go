@@ -65,12 +65,12 @@ func (h *habits) note(now time.Time, news recording.News) (silence string, isDue
 	}
 	anyWaits := false // or may, for all that is known
 	for _, snapshot := range news.Snapshots {
-		for _, row := range snapshot.Offsets {
-			waits := row.HighWatermark.Value-row.Committed.Value > markerLag
-			anyWaits = anyWaits || waits || !row.HighWatermark.Known
-			if row.Committed.Known && row.HighWatermark.Known {
-				what := "commit on " + row.Partition.String()
-				check(what+string(snapshot.Protocol)+snapshot.Group, what, snapshot.At, row.Committed.Value, waits)
+		for _, row := range snapshot.Rows {
+			waits := row.HighWatermark().Value-row.Committed().Value > markerLag
+			anyWaits = anyWaits || waits || !row.HighWatermark().Known
+			if row.Committed().Known && row.HighWatermark().Known {
+				what := "commit on " + row.Partition().String()
+				check(what+string(snapshot.Protocol)+snapshot.Group, what, snapshot.At, row.Committed().Value, waits)
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func TestDumpsAreTakenOnlyWhenAHabitIsBroken(t *testing.T) {
 				row := evidence.Offsets{
 					Committed: evidence.Known(int64(c.committed(second))), HighWatermark: evidence.Known(int64(c.produced(second))),
 				}
-				news.Snapshots = []evidence.Snapshot{{Stamp: evidence.Stamp{At: now}, Offsets: []evidence.Offsets{row}}}
+				news.Snapshots = []evidence.Snapshot{{Stamp: evidence.Stamp{At: now}, Rows: evidence.RowsOf(row)}}
 			}
 			if c.logged != nil {
 				news.Work = map[string]int64{"thread 1": int64(c.logged(second))}

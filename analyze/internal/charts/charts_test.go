@@ -21,10 +21,10 @@ func sampled(samples, partitions int, committed func(partition, at int) int) *ev
 	for at := 0; at < 10*samples; at += 10 {
 		snapshot := evidence.Snapshot{Group: "g", Stamp: evidence.Stamp{At: second(at)}}
 		for p := range partitions {
-			snapshot.Offsets = append(snapshot.Offsets, evidence.Offsets{
+			snapshot.Rows = append(snapshot.Rows, evidence.Offsets{
 				Partition: evidence.Partition{Topic: "t", Number: int32(p)}, Member: fmt.Sprint("m", p), ClientID: fmt.Sprint("c", p), Address: fmt.Sprint("host-", p%2),
 				Committed: evidence.Known(int64(committed(p, at))), HighWatermark: evidence.Known(int64(10 * at)),
-			})
+			}.Row())
 		}
 		set.Snapshots = append(set.Snapshots, snapshot)
 	}

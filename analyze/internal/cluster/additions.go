@@ -57,7 +57,7 @@ func (l *Layout) FindAdditions(trends *lag.Trends) []Addition {
 }
 
 func showsOwners(taken []*lag.Series) bool {
-	return !slices.ContainsFunc(taken, func(s *lag.Series) bool { return s.Last.Row.Member == "" || s.Last.Snapshot.Sampled })
+	return !slices.ContainsFunc(taken, func(s *lag.Series) bool { return s.Last.Row.Member() == "" || s.Last.Snapshot.Sampled })
 }
 
 // listAdded takes the partitions from the topic's descriptions, and from a live capture, which has rows for them.

@@ -24,9 +24,9 @@ func (h *History) identifyClient(s *Settings, settings []evidence.Settings) {
 		for _, member := range lists.First(snapshot.Members, 1) {
 			clues.ClientIDs = lists.WithName(clues.ClientIDs, member.ClientID)
 		}
-		owned := slices.IndexFunc(snapshot.Offsets, func(o evidence.Offsets) bool { return o.ClientID != "" })
+		owned := slices.IndexFunc(snapshot.Rows, func(o evidence.Row) bool { return o.ClientID() != "" })
 		if owned >= 0 {
-			clues.ClientIDs = lists.WithName(clues.ClientIDs, snapshot.Offsets[owned].ClientID)
+			clues.ClientIDs = lists.WithName(clues.ClientIDs, snapshot.Rows[owned].ClientID())
 		}
 	}
 	if strings.EqualFold(s.Values["group.protocol"].Text, "consumer") {

@@ -89,7 +89,7 @@ func (g *Episode) OnTroubledHost(host string) bool {
 
 // UntimedViews counts the samples of offsets that could not be placed in time.
 func (g *Episode) UntimedViews() int {
-	return len(lists.Filter(g.set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Offsets) > 0 && !s.Exact() }))
+	return len(lists.Filter(g.set.Snapshots, func(s evidence.Snapshot) bool { return len(s.Rows) > 0 && !s.Exact() }))
 }
 
 // Excluded is the time that the sources cover, if --since and --until leave none of it.

@@ -150,7 +150,7 @@ func (m Meter) uncommittedSince(c *clientlog.Consumer, span timespan.Span) (sinc
 	for _, track := range m.Backlog.Tracks {
 		points := track.During(timespan.Span{})
 		for i, p := range points {
-			if p.At.Before(span.From) || p.At.After(span.To) || p.Row == nil || !slices.Contains(c.Members, p.Row.Member) {
+			if p.At.Before(span.From) || p.At.After(span.To) || p.Row == nil || !slices.Contains(c.Members, p.Row.Member()) {
 				continue
 			}
 			sampled = true

@@ -170,7 +170,7 @@ func MidBatchTest(
 		}
 		overran := slices.ContainsFunc(evictions, func(e *membership.Eviction) bool { return e.Batch().Overlaps(span) })
 		owner := slices.IndexFunc(lines.consumers, func(c *clientlog.Consumer) bool {
-			return slices.Contains(c.Members, to.Row.Member)
+			return slices.Contains(c.Members, to.Row.Member())
 		})
 		if overran || owner < 0 {
 			return false

@@ -53,7 +53,7 @@ func (s *Series) leaps(moves []int, k int) bool {
 	}
 	for other := k - neighbours; other <= k+neighbours; other++ {
 		farSlower := s.behindAt(moves[other]) && factor*pace(other) <= pace(k) &&
-			s.positions[moves[other]].Row.Member == s.positions[moves[k]].Row.Member
+			s.positions[moves[other]].Row.Member() == s.positions[moves[k]].Row.Member()
 		if other != k && !farSlower {
 			return false
 		}

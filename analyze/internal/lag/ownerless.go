@@ -44,10 +44,10 @@ func (t *Trends) Ownerless(span timespan.Span) []Ownerless {
 	return all
 }
 
-func hasOwner(row evidence.Offsets) bool { return row.Member != "" || row.ClientID != "" }
+func hasOwner(row evidence.Row) bool { return row.Member() != "" || row.ClientID() != "" }
 
 // showsOwners reports whether a row without an owner has none, in a group that has members and is not rebalancing.
 func showsOwners(s *evidence.Snapshot) bool {
 	settled := s.State != evidence.StateRebalancing && s.Protocol != evidence.ProtocolZooKeeper
-	return settled && slices.ContainsFunc(s.Offsets, hasOwner)
+	return settled && slices.ContainsFunc(s.Rows, hasOwner)
 }

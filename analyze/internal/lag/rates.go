@@ -111,7 +111,7 @@ func (t *Trends) BestMemberRate(span timespan.Span, maxPollRecords int64) float6
 		points := track.During(span)
 		for i := 1; i < len(points); i++ {
 			from, to := points[i-1], points[i]
-			if member := to.Row.Member; member != "" && member == from.Row.Member {
+			if member := to.Row.Member(); member != "" && member == from.Row.Member() {
 				records[member] += to.Committed.Value - from.Committed.Value
 				watched[member] = watched[member].With(from.At).With(to.At)
 			}

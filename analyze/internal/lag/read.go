@@ -31,12 +31,12 @@ func Read(set *evidence.Set) (all []*Series, notes []string) {
 		rest := numbers
 		for _, snapshot := range snapshots {
 			ownerOnly := isStale(snapshot)
-			for i, number := range rest[:len(snapshot.Offsets)] {
+			for i, number := range rest[:len(snapshot.Rows)] {
 				if from <= number && number < to && numbered[number] != nil {
-					numbered[number].add(snapshot, &snapshot.Offsets[i], ownerOnly)
+					numbered[number].add(snapshot, &snapshot.Rows[i], ownerOnly)
 				}
 			}
-			rest = rest[len(snapshot.Offsets):]
+			rest = rest[len(snapshot.Rows):]
 		}
 	})
 	all = lists.Filter(numbered, func(s *Series) bool { return s != nil })
@@ -52,20 +52,20 @@ func emptySeries(snapshots []*evidence.Snapshot) (all []*Series, numbers []int) 
 	var rows []int // of each partition
 	total := 0
 	for _, snapshot := range snapshots {
-		total += len(snapshot.Offsets)
+		total += len(snapshot.Rows)
 	}
 	numbers = make([]int, 0, total)
 	for _, snapshot := range snapshots {
-		for i := range snapshot.Offsets {
-			row := &snapshot.Offsets[i]
-			number, isNew := partitions.Of(row.Partition)
+		for i := range snapshot.Rows {
+			row := &snapshot.Rows[i]
+			number, isNew := partitions.Of(row.Partition())
 			if isNew {
 				all, rows = append(all, nil), append(rows, 0)
 			}
 			rows[number]++
 			numbers = append(numbers, number)
 			if all[number] == nil && (snapshot.Group != "" || subjects.ConcernsGroup(*row)) {
-				all[number] = &Series{Partition: row.Partition}
+				all[number] = &Series{Partition: row.Partition()}
 			}
 		}
 	}
@@ -89,10 +89,10 @@ func eachInParallel[T *Series | *Track](partitions []T, work func(T)) {
 	})
 }
 
-func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOnly bool) {
-	point := Point{snapshot.At, row.Committed, row.HighWatermark, row.Lag, snapshot, row}
-	if row.Detail != nil {
-		point.At, s.hasDetail = point.At.Add(row.Detail.Delay), true
+func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Row, ownerOnly bool) {
+	point := Point{snapshot.At, row.Committed(), row.HighWatermark(), row.Lag(), snapshot, row}
+	if row.Detail() != nil {
+		point.At, s.hasDetail = point.At.Add(row.Detail().Delay), true
 	}
 	if hasOwner(*row) {
 		s.addOwner(point)
@@ -102,7 +102,7 @@ func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOn
 	if s.Last.Row == nil { // a row without numbers can still be quoted
 		s.Last = Point{At: point.At, Snapshot: snapshot, Row: row}
 	}
-	if hasNumbers := row.Committed.Known || row.HighWatermark.Known || row.Lag.Known; ownerOnly || !hasNumbers {
+	if hasNumbers := row.Committed().Known || row.HighWatermark().Known || row.Lag().Known; ownerOnly || !hasNumbers {
 		return
 	}
 	last := len(s.Points) - 1
@@ -120,7 +120,7 @@ func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Offsets, ownerOn
 
 // addOwner keeps only the first and the last point of each tenure.
 func (s *Series) addOwner(point Point) {
-	same := func(i int) bool { return i >= 0 && s.Owned[i].Row.Member == point.Row.Member }
+	same := func(i int) bool { return i >= 0 && s.Owned[i].Row.Member() == point.Row.Member() }
 	if last := len(s.Owned) - 1; same(last) && same(last-1) {
 		s.Owned[last] = point
 		return
@@ -166,10 +166,10 @@ func (s *Series) finish(topics []evidence.Topic) {
 			s.Last.HighWatermark = evidence.Known(end)
 			s.Last.complete()
 		}
-		if start, found := topic.LogStarts[s.Number]; found && topic.Name == s.Topic && s.Last.Row.Detail == nil {
-			row := *s.Last.Row
+		if start, found := topic.LogStarts[s.Number]; found && topic.Name == s.Topic && s.Last.Row.Detail() == nil {
+			row := s.Last.Row.Offsets()
 			row.Detail = &evidence.OffsetsDetail{LogStart: evidence.Known(start)}
-			s.Last.Row = &row
+			s.Last.Row = new(row.Row())
 		}
 	}
 }

@@ -50,15 +50,15 @@ type Point struct {
 	At                            time.Time
 	Committed, HighWatermark, Lag evidence.Maybe[int64]
 	Snapshot                      *evidence.Snapshot
-	Row                           *evidence.Offsets
+	Row                           *evidence.Row
 }
 
 // Detail is what the source knew beyond the two offsets.
 func (p Point) Detail() evidence.OffsetsDetail {
-	if p.Row == nil || p.Row.Detail == nil {
+	if p.Row == nil || p.Row.Detail() == nil {
 		return evidence.OffsetsDetail{}
 	}
-	return *p.Row.Detail
+	return *p.Row.Detail()
 }
 
 // Quote points to the row and phases its numbers out, as a row comes without its header.
@@ -66,14 +66,14 @@ func (p Point) Quote() cite.Quote {
 	var numbers []string
 	labels := []string{"committed", "high watermark", "lag", "log start", "last stable offset"}
 	values := []evidence.Maybe[int64]{
-		p.Row.Committed, p.Row.HighWatermark, p.Row.Lag, p.Detail().LogStart, p.Detail().LastStable,
+		p.Row.Committed(), p.Row.HighWatermark(), p.Row.Lag(), p.Detail().LogStart, p.Detail().LastStable,
 	}
 	for i, value := range values {
 		if value.Known {
 			numbers = append(numbers, fmt.Sprintf("%s %d", labels[i], value.Value))
 		}
 	}
-	text := p.Row.String()
+	text := p.Row.Partition().String()
 	if p.Snapshot.Exact() {
 		text += " at " + human.Clock(p.At)
 	} else if earliest := p.Snapshot.NotBefore; !earliest.IsZero() {
@@ -83,10 +83,10 @@ func (p Point) Quote() cite.Quote {
 		numbers = append(numbers, "Burrow's status "+string(status))
 	}
 	text += ": " + strings.Join(numbers, ", ")
-	if p.Row.Text != "" {
-		text = p.Row.Text + "\n(" + text + ")"
+	if p.Row.Text() != "" {
+		text = p.Row.Text() + "\n(" + text + ")"
 	}
-	line := cmp.Or(p.Row.Line, p.Snapshot.Line)
+	line := cmp.Or(p.Row.Line(), p.Snapshot.Line)
 	return cite.Quote{File: p.Snapshot.File, Line: line, Text: text, Kind: evidence.KindGroupTable}
 }
 
@@ -159,7 +159,7 @@ func (s *Series) LastMember() (member string, owned bool) {
 	if len(s.Owned) == 0 {
 		return "", false
 	}
-	return s.Owned[len(s.Owned)-1].Row.Member, true
+	return s.Owned[len(s.Owned)-1].Row.Member(), true
 }
 
 // spacing is the usual time between samples of the lag; 0 if there are not two.

@@ -43,15 +43,15 @@ func commitsOf(snapshots []*evidence.Snapshot) commits {
 	var c commits
 	latest := map[evidence.Partition]int64{}
 	for _, snapshot := range snapshots {
-		for _, row := range snapshot.Offsets {
-			if !row.Committed.Known {
+		for _, row := range snapshot.Rows {
+			if !row.Committed().Known {
 				continue
 			}
-			before, seen := latest[row.Partition]
-			changed := seen && before != row.Committed.Value
+			before, seen := latest[row.Partition()]
+			changed := seen && before != row.Committed().Value
 			c.moved = c.moved || changed
-			c.sum += row.Committed.Value - before
-			latest[row.Partition] = row.Committed.Value
+			c.sum += row.Committed().Value - before
+			latest[row.Partition()] = row.Committed().Value
 		}
 	}
 	c.count = len(latest)

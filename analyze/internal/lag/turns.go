@@ -73,7 +73,7 @@ func backlogCommits(tracks []*Track) []time.Time {
 
 // waitsItsTurn reports whether the owner worked on another backlog in the later half of a still phase.
 func waitsItsTurn(phase Phase, worked []time.Time) bool {
-	if phase.First.Row.Member != phase.Last.Row.Member && phase.Span().Duration() > 2*LongestCommitInterval {
+	if phase.First.Row.Member() != phase.Last.Row.Member() && phase.Span().Duration() > 2*LongestCommitInterval {
 		return false // one owner after another has passed it over
 	}
 	span := phase.Span()

@@ -27,7 +27,7 @@ func TestTroubledLeaderLeavesTheProduceRateSteady(t *testing.T) {
 			}
 			set.Snapshots = append(set.Snapshots, evidence.Snapshot{
 				Stamp: evidence.Stamp{At: time.Unix(1e9+second, 0)}, Group: "billing",
-				Offsets: []evidence.Offsets{row(0, 0), row(1, delayAt(second))},
+				Rows: evidence.RowsOf(row(0, 0), row(1, delayAt(second))),
 			})
 		}
 		series, _ := Read(&set)

@@ -127,7 +127,7 @@ func (f evictionFinder) ownedInTables(c *clientlog.Consumer, batch timespan.Span
 	}
 	var owned []evidence.Partition
 	for _, s := range f.offsets.Series {
-		if slices.ContainsFunc(s.During(batch), func(p lag.Point) bool { return slices.Contains(c.Members, p.Row.Member) }) {
+		if slices.ContainsFunc(s.During(batch), func(p lag.Point) bool { return slices.Contains(c.Members, p.Row.Member()) }) {
 			owned = append(owned, s.Partition)
 		}
 	}

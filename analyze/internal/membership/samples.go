@@ -91,7 +91,7 @@ func sampleOf(s *evidence.Snapshot, expectedSize int) (sample Sample, informativ
 		sample.Count = evidence.Maybe[int]{}
 	}
 	informative = s.State != "" || sample.Count.Known || len(sample.Members) > 0
-	isTable := len(s.Offsets) > 0 && s.Offsets[0].Text != "" && !s.Sampled
+	isTable := len(s.Rows) > 0 && s.Rows[0].HasText() && !s.Sampled
 	sample.Ownerless = !informative && isTable && !s.OwnersHidden && s.Protocol != evidence.ProtocolZooKeeper
 	if sample.Quote.Text == "" {
 		count := sample.Count.Or(len(sample.Members))
@@ -102,11 +102,11 @@ func sampleOf(s *evidence.Snapshot, expectedSize int) (sample Sample, informativ
 
 // ownersIn makes room for as many as are expected.
 func ownersIn(s *evidence.Snapshot, expected int) []evidence.Member {
-	members := make([]evidence.Member, 0, min(expected, len(s.Offsets)))
+	members := make([]evidence.Member, 0, min(expected, len(s.Rows)))
 	index := make(map[string]int, cap(members))
-	for i := range s.Offsets {
-		row := &s.Offsets[i]
-		id := cmp.Or(row.Member, row.ClientID)
+	for i := range s.Rows {
+		row := &s.Rows[i]
+		id := cmp.Or(row.Member(), row.ClientID())
 		if id == "" {
 			continue
 		}
@@ -114,7 +114,7 @@ func ownersIn(s *evidence.Snapshot, expected int) []evidence.Member {
 		if !seen {
 			at, index[id] = len(members), len(members)
 			members = append(members, evidence.Member{
-				ID: id, ClientID: row.ClientID, Address: row.Address, Line: row.Line, Text: row.Text,
+				ID: id, ClientID: row.ClientID(), Address: row.Address(), Line: row.Line(), Text: row.Text(),
 			})
 		}
 		members[at].PartitionCount = evidence.Known(members[at].PartitionCount.Value + 1)

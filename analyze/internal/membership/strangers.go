@@ -128,7 +128,7 @@ func isAmong(clientID string, members []evidence.Member) bool {
 
 func (s *Strangers) takenOf(tracks []*lag.Track) []evidence.Partition {
 	ownedBy := func(t *lag.Track, members []evidence.Member) bool {
-		return slices.ContainsFunc(t.Owned, func(p lag.Point) bool { return isAmong(p.Row.ClientID, members) })
+		return slices.ContainsFunc(t.Owned, func(p lag.Point) bool { return isAmong(p.Row.ClientID(), members) })
 	}
 	shared := map[string]bool{}
 	for _, t := range tracks {

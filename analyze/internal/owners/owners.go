@@ -56,8 +56,8 @@ func (f finder) seenOwner(s *lag.Series) lag.Owner {
 	until := f.Worsening.Widen(0, timespan.ClockSkew).To
 	for i, point := range s.Owned {
 		// The tool cuts the thread's number off an id that ZooKeeper gives whole.
-		cut := point.Row.Member != "" && strings.HasPrefix(owner.Member, point.Row.Member+"-")
-		completes := strings.HasPrefix(point.Row.Member, owner.Member+"-")
+		cut := point.Row.Member() != "" && strings.HasPrefix(owner.Member, point.Row.Member()+"-")
+		completes := strings.HasPrefix(point.Row.Member(), owner.Member+"-")
 		applies := i == 0 || completes || timespan.NotAfter(point.At, until)
 		if applies && !cut {
 			owner = f.ownerOf(point.Row)
@@ -66,10 +66,10 @@ func (f finder) seenOwner(s *lag.Series) lag.Owner {
 	return owner
 }
 
-func (f finder) ownerOf(row *evidence.Offsets) lag.Owner {
+func (f finder) ownerOf(row *evidence.Row) lag.Owner {
 	owner := lag.Owner{
-		Member: cmp.Or(row.Member, row.ClientID), Name: cmp.Or(row.ClientID, row.Member),
-		Host: f.hosts.Name(row.Address), Consumer: f.byMember[row.Member],
+		Member: cmp.Or(row.Member(), row.ClientID()), Name: cmp.Or(row.ClientID(), row.Member()),
+		Host: f.hosts.Name(row.Address()), Consumer: f.byMember[row.Member()],
 	}
 	if c := owner.Consumer; c != nil {
 		owner.Name, owner.Host = c.Name, cmp.Or(c.Host, owner.Host)

@@ -50,7 +50,7 @@ func detectUnassigned(g *episode.Episode) Result {
 	for _, addition := range g.Additions {
 		result.Findings = append(result.Findings, notYetSeen(addition))
 	}
-	ownerless := func(t *lag.Track) bool { return t.Last.Row.Member == "" }
+	ownerless := func(t *lag.Track) bool { return t.Last.Row.Member() == "" }
 	switch {
 	case len(result.Findings) > 0:
 		result.Needs = []Need{needLog}
@@ -139,11 +139,11 @@ func ownerAloneLeft(run lag.Ownerless) bool {
 	if run.Owned.Row == nil {
 		return false
 	}
-	stays := func(row evidence.Offsets) bool {
-		return row.Member != "" &&
-			slices.ContainsFunc(run.Last.Snapshot.Offsets, func(now evidence.Offsets) bool { return now.Member == row.Member })
+	stays := func(row evidence.Row) bool {
+		return row.Member() != "" &&
+			slices.ContainsFunc(run.Last.Snapshot.Rows, func(now evidence.Row) bool { return now.Member() == row.Member() })
 	}
-	return !stays(*run.Owned.Row) && slices.ContainsFunc(run.Owned.Snapshot.Offsets, stays)
+	return !stays(*run.Owned.Row) && slices.ContainsFunc(run.Owned.Snapshot.Rows, stays)
 }
 
 // blameStoppedListener is for a consumer of the topic that was closed, and did not join again.
@@ -169,7 +169,7 @@ func (f *Finding) blameStoppedListener(g *episode.Episode, run lag.Ownerless) bo
 }
 
 func readTopic(c *clientlog.Consumer, run lag.Ownerless) bool {
-	if row := run.Owned.Row; row != nil && slices.Contains(c.Members, row.Member) {
+	if row := run.Owned.Row; row != nil && slices.Contains(c.Members, row.Member()) {
 		return true
 	}
 	return slices.ContainsFunc(c.Events, func(e *clientlog.Event) bool {
@@ -182,7 +182,7 @@ func (f *Finding) leaveOwnerOpen(run lag.Ownerless) {
 	f.is(causal.General)
 	f.Unknown = "Whether a listener stopped or the subscription changed is not shown."
 	if ownerAloneLeft(run) {
-		owner := cmp.Or(run.Owned.Row.ClientID, run.Owned.Row.Member)
+		owner := cmp.Or(run.Owned.Row.ClientID(), run.Owned.Row.Member())
 		f.Members = []string{owner}
 		f.claim(supports, "Its last owner, "+owner+", left the group while the other members stayed.", run.Owned.Quote())
 		f.Unknown = "The listener for " + run.Topic + " left the group; why is not shown."

@@ -330,10 +330,10 @@ func (s *sharer) worthExplaining() (names, passedOver []string) {
 
 // holdsOnlyEndOffsets matches end offsets that were exported apart from any group.
 func holdsOnlyEndOffsets(snapshot *evidence.Snapshot) bool {
-	return snapshot.Group == "" && len(snapshot.Offsets) > 0 && !slices.ContainsFunc(snapshot.Offsets, ConcernsGroup)
+	return snapshot.Group == "" && len(snapshot.Rows) > 0 && !slices.ContainsFunc(snapshot.Rows, ConcernsGroup)
 }
 
 // ConcernsGroup reports whether a row says more than where its partition ends.
-func ConcernsGroup(row evidence.Offsets) bool {
-	return row.Committed.Known || row.Lag.Known || row.Member != "" || row.ClientID != ""
+func ConcernsGroup(row evidence.Row) bool {
+	return row.Committed().Known || row.Lag().Known || row.Member() != "" || row.ClientID() != ""
 }

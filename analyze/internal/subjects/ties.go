@@ -159,11 +159,11 @@ func (r *roster) addSnapshot(snapshot *evidence.Snapshot, hosts map[string]strin
 		r.hosts.add(cmp.Or(hosts[address], address))
 		r.addresses.add(address)
 	}
-	for i := range snapshot.Offsets {
-		row := &snapshot.Offsets[i]
-		if _, isNew := r.rows.Of(rowNames{row.Partition, row.Member, row.ClientID, row.Address}); isNew {
-			r.topics.add(row.Topic)
-			add(row.Member, row.ClientID, row.Address)
+	for i := range snapshot.Rows {
+		row := &snapshot.Rows[i]
+		if _, isNew := r.rows.Of(rowNames{row.Partition(), row.Member(), row.ClientID(), row.Address()}); isNew {
+			r.topics.add(row.Partition().Topic)
+			add(row.Member(), row.ClientID(), row.Address())
 		}
 	}
 	for _, member := range lists.Pointers(snapshot.Members) {

@@ -59,7 +59,7 @@ func (t turn) moments(g *episode.Episode) []diagnosis.Moment {
 	var leaders []evidence.Partition
 	for _, start := range starts {
 		if start.At.Sub(first.At) <= together {
-			leaders = append(leaders, start.Row.Partition)
+			leaders = append(leaders, start.Row.Partition())
 		}
 	}
 	text := t.begins

@@ -64,9 +64,9 @@ func TestOffsetsAloneGiveATimeline(t *testing.T) {
 		if at >= 10 {
 			snapshot.State, snapshot.MemberCount = evidence.StateEmpty, evidence.Known(0)
 		}
-		snapshot.Offsets = []evidence.Offsets{{
+		snapshot.Rows = evidence.RowsOf(evidence.Offsets{
 			Partition: evidence.Partition{Topic: "t"}, Committed: evidence.Known(int64(100 * min(at, 4))), HighWatermark: evidence.Known(int64(100*at + 5)),
-		}}
+		})
 		set.Snapshots = append(set.Snapshots, snapshot)
 	}
 	wantStory(t, set, "4-4 x1 Commits stop on t-0.", "10-10 x1 The group has no members.", "19-19 x1 At the last sample, lag is 1,505 records.")

@@ -39,7 +39,7 @@ func same[T any](t *testing.T, got, want T) {
 func TestReadGroups(t *testing.T) {
 	set := read(t, stored(t))
 	modern, old := set.Snapshots[0], set.Snapshots[1]
-	same(t, modern.Offsets[0], evidence.Offsets{
+	same(t, modern.Offsets()[0], evidence.Offsets{
 		Partition: evidence.Partition{Topic: "orders"}, Line: 1, Committed: evidence.Known[int64](40), HighWatermark: evidence.Known[int64](100),
 		Member: "till-1f", ClientID: "till", Address: "192.0.2.11",
 		Detail: &evidence.OffsetsDetail{
@@ -48,15 +48,15 @@ func TestReadGroups(t *testing.T) {
 		},
 	})
 	same(t, rows(modern), "orders-0 40/100, orders-1 ?/?")
-	same(t, modern.Offsets[1].Detail.Leader, evidence.Known[int32](-1))
+	same(t, modern.Offsets()[1].Detail.Leader, evidence.Known[int32](-1))
 	same(t, modern.State, evidence.StateRebalancing)
 	same(t, modern.Members[1].PartitionCount, evidence.Known(0))
 	same(t, set.Topics[0].Retention, evidence.Known(-time.Millisecond))
 
 	same(t, old.Protocol, evidence.ProtocolZooKeeper)
-	same(t, old.Offsets[0].Address, "app-2")
-	same(t, old.Offsets[0].Detail.CommittedAt, time.UnixMilli(1700000000000).UTC())
-	same(t, old.Offsets[1].Member, "")
+	same(t, old.Offsets()[0].Address, "app-2")
+	same(t, old.Offsets()[0].Detail.CommittedAt, time.UnixMilli(1700000000000).UTC())
+	same(t, old.Offsets()[1].Member, "")
 	same(t, old.Members[1].Partitions, []evidence.Partition{{Topic: "orders"}})
 	same(t, old.Members[0].Threads, map[string]int{"orders": 8})
 }

@@ -223,7 +223,7 @@ func rows(snapshot evidence.Snapshot) string {
 		return fmt.Sprint(value.Value)
 	}
 	var all []string
-	for _, row := range snapshot.Offsets {
+	for _, row := range snapshot.Offsets() {
 		all = append(all, fmt.Sprintf("%v %s/%s", row.Partition, number(row.Committed), number(row.HighWatermark)))
 	}
 	return strings.Join(all, ", ")

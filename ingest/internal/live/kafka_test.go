@@ -30,7 +30,7 @@ func TestOneSnapshotHoldsEveryOffset(t *testing.T) {
 	if snapshot.State != evidence.StateEmpty || snapshot.MemberCount != evidence.Known(0) || !snapshot.Exact() {
 		t.Errorf("snapshot = %+v", snapshot)
 	}
-	detail := snapshot.Offsets[0].Detail
+	detail := snapshot.Offsets()[0].Detail
 	if detail.LogStart != evidence.Known[int64](2) || detail.LastStable != evidence.Known[int64](10) ||
 		detail.Leader != evidence.Known(f.LeaderFor("orders", 0)) || detail.InSync == 0 {
 		t.Errorf("detail = %+v", detail)
@@ -60,7 +60,7 @@ func TestMembersOwnTheirPartitions(t *testing.T) {
 			got.wantRows("orders-0 ?/0, orders-1 1/3")
 			snapshot := got.only()
 			id, _ := member.GroupMetadata()
-			if row := snapshot.Offsets[0]; row.Member != id || row.ClientID != "till" || row.Address != "127.0.0.1" {
+			if row := snapshot.Offsets()[0]; row.Member != id || row.ClientID != "till" || row.Address != "127.0.0.1" {
 				t.Errorf("row = %+v, want member %s", row, id)
 			}
 			if snapshot.Protocol != protocol || snapshot.State != evidence.StateStable ||
@@ -131,7 +131,7 @@ func TestRequestsDoNotGrowWithPartitions(t *testing.T) {
 		f.commit(group, make([]int64, 300)...)
 	}
 	requests := f.observe()
-	if got := capture(t, f.options()); len(got.Snapshots) != 6 || len(got.Snapshots[5].Offsets) != 300 {
+	if got := capture(t, f.options()); len(got.Snapshots) != 6 || len(got.Snapshots[5].Rows) != 300 {
 		t.Fatalf("%d snapshots; %s", len(got.Snapshots), got.problems())
 	}
 	if len(requests()) > 15*brokers { // The first sample reads the groups twice.
@@ -148,7 +148,7 @@ func TestAgeOfTheCommittedPosition(t *testing.T) {
 	requests := f.observe()
 	options := f.options("billing")
 	options.Duration, options.Interval = 100*time.Millisecond, 100*time.Millisecond
-	offsets := capture(t, options).Snapshots[0].Offsets
+	offsets := capture(t, options).Snapshots[0].Offsets()
 	if age := offsets[0].Detail.Age.Value; age < 28*time.Minute || age > 32*time.Minute {
 		t.Errorf("age = %v, want 30 min", age)
 	}
@@ -181,7 +181,7 @@ func TestOlderBrokers(t *testing.T) {
 			if len(got.Snapshots) < 2 || rows(got.Snapshots[1]) != "orders-0 4/0" {
 				t.Fatalf("snapshots = %+v; %s", got.Snapshots, got.problems())
 			}
-			if known := got.Snapshots[1].Offsets[0].Detail.LastStable.Known; known != (name > "1") {
+			if known := got.Snapshots[1].Offsets()[0].Detail.LastStable.Known; known != (name > "1") {
 				t.Errorf("last stable offset known = %v", known)
 			}
 			for _, request := range requests() {

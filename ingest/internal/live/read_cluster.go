@@ -92,16 +92,18 @@ func snapshotOf(origin evidence.Origin, stamp evidence.Stamp, group wire.Group, 
 		}
 		snapshot.Members = append(snapshot.Members, read)
 	}
+	var rows []evidence.Offsets
 	for _, position := range group.Positions {
-		snapshot.Offsets = appendRows(snapshot.Offsets, position, topics[position.Topic], owners)
+		rows = appendRows(rows, position, topics[position.Topic], owners)
 	}
-	for i := range snapshot.Offsets {
-		snapshot.Offsets[i].Line = origin.Line
-		snapshot.Offsets[i].Detail.Delay += early
+	for i := range rows {
+		rows[i].Line = origin.Line
+		rows[i].Detail.Delay += early
 	}
 	if snapshot.Protocol == evidence.ProtocolZooKeeper {
-		joinThreads(&snapshot)
+		joinThreads(&snapshot, rows)
 	}
+	snapshot.Rows = evidence.RowsOf(rows...)
 	return snapshot
 }
 
@@ -173,13 +175,13 @@ func detailOf(position wire.Position, topic wire.Topic, number int32) *evidence.
 }
 
 // joinThreads ties the owning threads of a ZooKeeper group to their consumers.
-func joinThreads(snapshot *evidence.Snapshot) {
+func joinThreads(snapshot *evidence.Snapshot, rows []evidence.Offsets) {
 	consumers := map[string]*evidence.Member{}
 	for i := range snapshot.Members {
 		consumers[snapshot.Members[i].ID] = &snapshot.Members[i]
 	}
-	for i := range snapshot.Offsets {
-		row := &snapshot.Offsets[i]
+	for i := range rows {
+		row := &rows[i]
 		if row.Member == "" {
 			continue
 		}

@@ -37,7 +37,7 @@ func TestOddAssignmentCostsOnlyItsMember(t *testing.T) {
 	})
 	got := capture(t, f.options("billing"))
 	snapshot := got.only()
-	first, second := snapshot.Offsets[0], snapshot.Offsets[1]
+	first, second := snapshot.Offsets()[0], snapshot.Offsets()[1]
 	same(t, []string{first.Member, first.Address, second.Member, second.Address}, []string{"a", "192.0.2.11", "b", "192.0.2.12"})
 	if c, d := snapshot.Members[2], snapshot.Members[3]; c.PartitionCount.Known || d.PartitionCount.Known || c.Address != "2001:db8:0:0:0:0:0:1" {
 		t.Errorf("members = %+v", snapshot.Members)
@@ -57,7 +57,7 @@ func TestRebalanceKeepsThePartitionsAndShowsNoOwners(t *testing.T) {
 	})
 	last := untilSample(t, f.options("billing"), 2, nil).Snapshots[1]
 	if rows(last) != "orders-0 4/10, orders-1 ?/0, orders-2 ?/0" || last.State != evidence.StateRebalancing ||
-		last.Offsets[0].Member != "" || last.Members[0].PartitionCount.Known {
+		last.Offsets()[0].Member != "" || last.Members[0].PartitionCount.Known {
 		t.Errorf("snapshot = %+v", last)
 	}
 }

@@ -80,7 +80,7 @@ func TestSlowAnswerHasItsOwnTime(t *testing.T) {
 		return nil, nil, false
 	})
 	snapshot := capture(t, f.options("billing")).only()
-	quick, slow := snapshot.At.Add(snapshot.Offsets[0].Detail.Delay), snapshot.At.Add(snapshot.Offsets[1].Detail.Delay)
+	quick, slow := snapshot.At.Add(snapshot.Offsets()[0].Detail.Delay), snapshot.At.Add(snapshot.Offsets()[1].Detail.Delay)
 	if answered := time.UnixMilli(asked.Load()).Add(delay); !quick.Before(answered) || !slow.After(answered.Add(-time.Second)) {
 		t.Errorf("the slow leader answered at %v; the quick one's answer is dated %v, and its own %v", answered, quick, slow)
 	}
@@ -103,7 +103,7 @@ func TestRecordsDeletedAfterTheirCommitAreNotLost(t *testing.T) {
 		return true
 	})
 	for _, snapshot := range untilSample(t, f.options("billing"), 2, nil).Snapshots {
-		row := snapshot.Offsets[0]
+		row := snapshot.Offsets()[0]
 		if start := row.Detail.LogStart; !start.Known || start.Value > row.Committed.Value || row.Committed.Value > row.HighWatermark.Value {
 			t.Errorf("the log starts at %v, with rows %s", start, rows(snapshot))
 		}
@@ -180,5 +180,5 @@ func TestUnspecifiedAddressIsNoHost(t *testing.T) {
 		}}
 	})
 	snapshot := capture(t, f.options("billing")).only()
-	same(t, snapshot.Offsets[0].Address+snapshot.Offsets[1].Address+snapshot.Members[0].Address+snapshot.Members[1].Address, "")
+	same(t, snapshot.Offsets()[0].Address+snapshot.Offsets()[1].Address+snapshot.Members[0].Address+snapshot.Members[1].Address, "")
 }

@@ -25,7 +25,7 @@ func (s snapshot) today() evidence.Snapshot {
 	return evidence.Snapshot{
 		Origin: s.origin.today(), Stamp: s.stamp.today(),
 		Group: s.Group, State: groupStates[s.State], Protocol: protocols[s.Protocol], Assignor: s.Assignor,
-		Offsets: each(s.Offsets), OwnersHidden: s.OwnersHidden,
+		Rows: evidence.RowsOf(each(s.Offsets)...), OwnersHidden: s.OwnersHidden,
 		MemberCount: s.MemberCount.today(), Members: each(s.Members), Sampled: s.Sampled,
 	}
 }

@@ -51,6 +51,9 @@ func values(path string, value reflect.Value) (lines []string) {
 	case value.IsZero():
 		return nil
 	case value.Type() == reflect.TypeFor[time.Time]():
+	case value.Type() == reflect.TypeFor[evidence.Row]():
+		row := value.Interface().(evidence.Row)
+		return values(strings.Replace(path, ".Rows[", ".Offsets[", 1), reflect.ValueOf(row.Offsets()))
 	case value.Kind() == reflect.Pointer:
 		return values(path, value.Elem())
 	case value.Kind() == reflect.Struct:

@@ -59,9 +59,15 @@ func mirrorLists(to, from reflect.Value) {
 // mirror makes a deep copy between a type of package evidence and its shape here, in either direction.
 func mirror(to, from reflect.Value) {
 	switch {
-	case from.IsZero():
+	case from.IsZero() && to.Type() != rowType:
 	case to.Kind() == reflect.String:
 		to.SetString(from.String())
+	case from.Type() == rowType:
+		mirror(to, reflect.ValueOf(from.Addr().Interface().(*evidence.Row).Offsets()))
+	case to.Type() == rowType:
+		var offsets evidence.Offsets
+		mirror(reflect.ValueOf(&offsets).Elem(), from)
+		to.Set(reflect.ValueOf(offsets.Row()))
 	case isMaybe(from, to):
 		if from.Field(maybeKnown).Bool() {
 			to.Set(reflect.New(to.Type().Elem()))
@@ -90,6 +96,8 @@ func mirror(to, from reflect.Value) {
 		to.Set(from.Convert(to.Type()))
 	}
 }
+
+var rowType = reflect.TypeFor[evidence.Row]()
 
 var maybeKnown, maybeValue = maybeField("Known"), maybeField("Value")
 

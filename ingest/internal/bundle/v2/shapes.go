@@ -91,7 +91,7 @@ type Snapshot struct {
 	State        evidence.GroupState `json:"state,omitzero"`
 	Protocol     evidence.Protocol   `json:"protocol,omitzero"`
 	Assignor     FreeText            `json:"assignor,omitzero"`
-	Offsets      []Offsets           `json:"offsets,omitzero"`
+	Rows         []Offsets           `json:"offsets,omitzero"`
 	OwnersHidden bool                `json:"owners_hidden,omitzero"`
 	MemberCount  *int                `json:"member_count,omitzero"`
 	Members      []Member            `json:"members,omitzero"`

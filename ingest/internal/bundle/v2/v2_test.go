@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/read/format/formattest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -19,6 +20,10 @@ func (f *filler) fill(value reflect.Value) {
 	switch {
 	case value.Type() == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(time.Unix(f.count, 0).UTC()))
+	case value.Type() == rowType:
+		var offsets evidence.Offsets
+		f.fill(reflect.ValueOf(&offsets).Elem())
+		value.Set(reflect.ValueOf(offsets.Row()))
 	case value.Kind() == reflect.String:
 		value.SetString(time.Duration(f.count).String())
 	case value.Kind() == reflect.Bool:
@@ -77,7 +82,7 @@ func TestEveryFieldOfTheEvidenceIsStored(t *testing.T) {
 	if err := Decode(encoded(t, set), again); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(set, again); diff != "" {
+	if diff := cmp.Diff(set, again, formattest.Unpacked); diff != "" {
 		t.Errorf("a thinned or anonymized bundle would lose this; add a field of the same name to shapes.go:\n%s", diff)
 	}
 }

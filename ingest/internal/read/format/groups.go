@@ -34,8 +34,8 @@ func latestOf(group string, snapshots []evidence.Snapshot) *evidence.Snapshot {
 		}
 		joined.State = cmp.Or(snapshot.State, joined.State)
 		joined.MemberCount = cmp.Or(snapshot.MemberCount, joined.MemberCount)
-		if len(snapshot.Offsets) > 0 {
-			joined.Offsets = snapshot.Offsets
+		if len(snapshot.Rows) > 0 {
+			joined.Rows = snapshot.Rows
 		}
 	}
 	return joined
@@ -49,13 +49,13 @@ func describeGroup(snapshot *evidence.Snapshot) string {
 	if snapshot.MemberCount.Known {
 		facts = append(facts, human.Count(snapshot.MemberCount.Value, "member"))
 	}
-	if len(snapshot.Offsets) > 0 {
-		facts = append(facts, human.Count(len(snapshot.Offsets), "partition"))
+	if len(snapshot.Rows) > 0 {
+		facts = append(facts, human.Count(len(snapshot.Rows), "partition"))
 	}
 	var lag evidence.Maybe[int64]
-	for _, offsets := range snapshot.Offsets {
-		if offsets.Lag.Known {
-			lag = evidence.Known(lag.Value + max(0, offsets.Lag.Value))
+	for _, row := range snapshot.Rows {
+		if row.Lag().Known {
+			lag = evidence.Known(lag.Value + max(0, row.Lag().Value))
 		}
 	}
 	if lag.Known {

@@ -92,7 +92,7 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 	default:
 		offsets := values.offsets(group)
 		offsets.Line, offsets.Text = origin.Line, origin.Text
-		target.Offsets = append(target.Offsets, offsets)
+		target.Rows = append(target.Rows, offsets.Row())
 		if !header.has(colHost) && (c.zooKeeper || offsets.ClientID == "" && zkid.Generated(offsets.Member)) {
 			target.Protocol = evidence.ProtocolZooKeeper
 		}

@@ -83,9 +83,9 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 	for width := 72; width <= 170; width++ {
 		ways[fmt.Sprint("cut at ", width)] = cutAt(width)
 	}
-	want := []evidence.Snapshot{{Stamp: evidence.Stamp{At: ft.Noon}, Group: "mail", Offsets: []evidence.Offsets{
-		ownedRow(memberID, "mail-sender-1", "10.1.0.7"), {Partition: outbox(1), HighWatermark: known(640)},
-	}}}
+	want := []evidence.Snapshot{{Stamp: evidence.Stamp{At: ft.Noon}, Group: "mail", Rows: evidence.RowsOf(
+		ownedRow(memberID, "mail-sender-1", "10.1.0.7"), evidence.Offsets{Partition: outbox(1), HighWatermark: known(640)},
+	)}}
 	for name, text := range ways {
 		t.Run(name, func(t *testing.T) { ft.Equal(t, snapshots(t, "", text), want) })
 	}
@@ -112,7 +112,7 @@ func TestOffsetsOfEveryRelease(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := snapshots(t, "kafka-consumer-groups.sh --describe --group 'mail'", test.text)[0]
-			ft.Equal(t, got.Offsets, []evidence.Offsets{test.want})
+			ft.Equal(t, got.Offsets(), []evidence.Offsets{test.want})
 			ft.Equal(t, got.Group, "mail")
 			ft.Equal(t, got.Protocol == evidence.ProtocolZooKeeper, strings.Contains(test.text, zkID))
 		})
@@ -186,7 +186,7 @@ func TestNoticeJoinsItsTable(t *testing.T) {
 	const notice, unowned = "Consumer group 'mail' has no active members.\n", "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\noutbox 0 1 2 1 - - -\n"
 	for _, text := range []string{notice + unowned, unowned + notice} {
 		got := snapshots(t, "", text)
-		if len(got) != 1 || got[0].Group != "mail" || got[0].State != evidence.StateEmpty || len(got[0].Offsets) != 1 {
+		if len(got) != 1 || got[0].Group != "mail" || got[0].State != evidence.StateEmpty || len(got[0].Rows) != 1 {
 			t.Errorf("got %+v", got)
 		}
 	}
@@ -207,7 +207,7 @@ func TestRepeatedTablesGiveNoRate(t *testing.T) {
 
 func TestTimeColumn(t *testing.T) {
 	got := snapshots(t, "", "Time,Topic,Partition,Lag\n2026-03-14 09:00,outbox,0,5\n2026-03-14 09:00,outbox,1,6\n2026-03-14 09:01,outbox,0,7\n")
-	ft.Equal(t, []int{len(got[0].Offsets), len(got[1].Offsets)}, []int{2, 1})
+	ft.Equal(t, []int{len(got[0].Rows), len(got[1].Rows)}, []int{2, 1})
 	ft.Equal(t, got[1].Stamp, evidence.Stamp{At: ft.Noon.Add(-179 * time.Minute)})
 }
 
@@ -224,12 +224,12 @@ func TestTimeBeforeEveryLine(t *testing.T) {
 	}
 	got := snapshots(t, "", timed("12:00:30")+timed("12:01:00"))
 	ft.Equal(t, []evidence.Stamp{got[0].Stamp, got[1].Stamp}, []evidence.Stamp{{At: ft.Noon.Add(30 * time.Second)}, {At: ft.Noon.Add(time.Minute)}})
-	ft.Equal(t, len(got[1].Offsets), 2)
+	ft.Equal(t, len(got[1].Rows), 2)
 }
 
 func TestBadRowsAreCounted(t *testing.T) {
 	set, result := ft.ReadDamaged(t, Describe, ft.Part("", separated(",")+"mail,outbox,2,1.23E+08,1.23E+08,4,-,-,-\nmail,outbox,3,12"))
-	ft.Equal(t, []int{len(set.Snapshots[0].Offsets), result.BadLines}, []int{2, 2})
+	ft.Equal(t, []int{len(set.Snapshots[0].Rows), result.BadLines}, []int{2, 2})
 	ft.Warned(t, result, "line 4 was not read, as a spreadsheet has rounded")
 	ft.Refused(t, Describe, ft.Part("", "Error: Executing consumer group command failed due to GroupAuthorizationException"), "GroupAuthorizationException")
 	for _, row := range []string{"Total,,1,71000,73140,1500,,,", "mail,outbox,about 2,1,2,1,-,-,-", "mail,outbox,n/a,1,2,1,a-1,/10.1.0.7,a"} {
@@ -278,7 +278,7 @@ func TestOtherTools(t *testing.T) {
 	want[0].Detail, want[1].Detail = &evidence.OffsetsDetail{LogStart: known(30)}, &evidence.OffsetsDetail{LogStart: known(0)}
 	for text, reader := range map[string]format.Format{rpkText: Describe, rpkJSON: JSON, kclJSON: JSON, kafkactlText: Describe, kafkactlJSON: JSON} {
 		set, result := ft.Read(t, reader, ft.Part("kafkactl describe consumer-group mail", text))
-		ft.Equal(t, set.Snapshots[0].Offsets, want)
+		ft.Equal(t, set.Snapshots[0].Offsets(), want)
 		if text != kafkactlText {
 			ft.Equal(t, result.Summary, "mail (stable, 1 member, 2 partitions, lag 1,500)")
 		}

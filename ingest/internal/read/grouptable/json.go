@@ -60,9 +60,7 @@ func parseJSON(part format.Part, into *evidence.Set) (format.Result, error) {
 	for _, document := range format.Documents(part, &result) {
 		for _, snapshot := range decodeGroups(part, document, &result) {
 			snapshot.Origin, snapshot.Stamp = part.Origin(document.Index, ""), runs.Next(snapshot.Group)
-			for i := range snapshot.Offsets {
-				snapshot.Offsets[i].Line = snapshot.Line
-			}
+			snapshot.EditRows(func(row *evidence.Offsets) { row.Line = snapshot.Line })
 			snapshots = append(snapshots, snapshot)
 		}
 	}
@@ -108,7 +106,7 @@ func (g franzGroup) snapshot() evidence.Snapshot {
 	for _, p := range append(g.Partitions, g.Lag...) {
 		offsets := jsonOffsets(evidence.Partition{Topic: p.Topic, Number: p.Partition}, p.Committed, p.LogStart, p.End, p.Lag)
 		offsets.Member, offsets.ClientID, offsets.Address = p.MemberID, p.ClientID, kafkaterm.Address(p.Host)
-		snapshot.Offsets = append(snapshot.Offsets, offsets)
+		snapshot.Rows = append(snapshot.Rows, offsets.Row())
 	}
 	return snapshot
 }
@@ -119,7 +117,7 @@ func (g kafkactlGroup) snapshot() evidence.Snapshot {
 	for _, topic := range g.Topics {
 		for _, p := range topic.Partitions {
 			partition := evidence.Partition{Topic: topic.Name, Number: p.Partition}
-			snapshot.Offsets = append(snapshot.Offsets, jsonOffsets(partition, p.ConsumerOffset, p.OldestOffset, p.NewestOffset, p.Lag))
+			snapshot.Rows = append(snapshot.Rows, jsonOffsets(partition, p.ConsumerOffset, p.OldestOffset, p.NewestOffset, p.Lag).Row())
 		}
 	}
 	for _, listed := range g.Members {

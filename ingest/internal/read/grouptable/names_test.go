@@ -18,8 +18,8 @@ func TestGroupsWithOddNames(t *testing.T) {
 			set, _ := formattest.Read(t, Describe, formattest.Part("", fmt.Sprintf(table, group, member, client)))
 			got := set.Snapshots[0]
 			var owner string
-			if len(got.Offsets) > 0 {
-				owner = got.Offsets[0].Member
+			if len(got.Rows) > 0 {
+				owner = got.Offsets()[0].Member
 			} else {
 				owner = got.Members[0].ID
 			}

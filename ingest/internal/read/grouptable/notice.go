@@ -56,8 +56,8 @@ func (n notice) contradicts(snapshot *evidence.Snapshot) bool {
 	if n.state == evidence.StateRebalancing {
 		return false
 	}
-	for _, offsets := range snapshot.Offsets {
-		if offsets.Member != "" {
+	for _, row := range snapshot.Rows {
+		if row.Member() != "" {
 			return true
 		}
 	}

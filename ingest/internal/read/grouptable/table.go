@@ -12,7 +12,7 @@ type table struct {
 	evidence.Snapshot
 	view        view
 	time        string       // the cell that dates it, if there is such a column
-	rows        partitionSet // of Offsets[:indexed]
+	rows        partitionSet // of Rows[:indexed]
 	indexed     int
 	members     map[string]int
 	complete    bool // every member has a row
@@ -33,14 +33,14 @@ func (t *table) startsAgain(values *row) bool {
 const fewRows = 16
 
 func (t *table) hasRow(partition evidence.Partition) bool {
-	if len(t.Offsets) <= fewRows {
-		return slices.ContainsFunc(t.Offsets, func(row evidence.Offsets) bool { return row.Partition == partition })
+	if len(t.Rows) <= fewRows {
+		return slices.ContainsFunc(t.Rows, func(row evidence.Row) bool { return row.Partition() == partition })
 	}
 	if t.rows == nil {
 		t.rows = partitionSet{}
 	}
-	for ; t.indexed < len(t.Offsets); t.indexed++ {
-		t.rows.add(t.Offsets[t.indexed].Partition)
+	for ; t.indexed < len(t.Rows); t.indexed++ {
+		t.rows.add(t.Rows[t.indexed].Partition())
 	}
 	return t.rows.has(partition)
 }
@@ -76,8 +76,8 @@ func linesLike(lines []string) int {
 // reserve spares a large table the copies and the slack of growing row by row.
 func (t *table) reserve(rows int) {
 	const most = 1 << 15
-	if len(t.Offsets) == 0 {
-		t.Offsets = make([]evidence.Offsets, 0, min(rows, most))
+	if len(t.Rows) == 0 {
+		t.Rows = make([]evidence.Row, 0, min(rows, most))
 	}
 }
 
@@ -112,7 +112,7 @@ func (t *table) countMembers() {
 	if !t.complete {
 		return
 	}
-	for _, offsets := range t.Offsets {
+	for _, offsets := range t.Offsets() {
 		if offsets.Member == "" {
 			continue
 		}
@@ -134,10 +134,9 @@ func showOwners(snapshot *evidence.Snapshot) {
 			owners[partition] = member
 		}
 	}
-	for i := range snapshot.Offsets {
-		offsets := &snapshot.Offsets[i]
+	snapshot.EditRows(func(offsets *evidence.Offsets) {
 		if owner, found := owners[offsets.Partition]; found && offsets.Member == "" {
 			offsets.Member, offsets.ClientID, offsets.Address = owner.ID, owner.ClientID, owner.Address
 		}
-	}
+	})
 }

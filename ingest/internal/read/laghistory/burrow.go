@@ -69,12 +69,12 @@ func parseBurrow(part format.Part, into *evidence.Set) (format.Result, error) {
 		now := evidence.Snapshot{Origin: part.Origin(document.Index, ""), Stamp: runs.Next(name), Group: name, Sampled: true}
 		for number, end := range body.Offsets {
 			now.Group = ""
-			now.Offsets = append(now.Offsets, evidence.Offsets{
+			now.Rows = append(now.Rows, evidence.Offsets{
 				Partition: evidence.Partition{Topic: name, Number: int32(number)}, Line: now.Line, HighWatermark: evidence.Known(end),
-			})
+			}.Row())
 		}
 		for _, p := range body.partitions() {
-			now.Offsets = append(now.Offsets, h.addCommits(name, p, document.Index))
+			now.Rows = append(now.Rows, h.addCommits(name, p, document.Index).Row())
 			if after := p.answeredAfter(); !now.Exact() && after.After(now.NotBefore) {
 				now.NotBefore = after
 			}
@@ -82,7 +82,7 @@ func parseBurrow(part format.Part, into *evidence.Set) (format.Result, error) {
 		if len(body.Status.Partitions) < body.Status.PartitionCount {
 			h.result.Warn("/status lists only the partitions that are not OK; /lag has them all")
 		}
-		if len(now.Offsets) > 0 || body.Status.PartitionCount > 0 {
+		if len(now.Rows) > 0 || body.Status.PartitionCount > 0 {
 			current = append(current, now)
 		}
 	}

@@ -21,7 +21,10 @@ func (g groupAt) compare(other groupAt) int {
 }
 
 // sample is a snapshot while its rows, which are kept in order, are being filled in.
-type sample struct{ evidence.Snapshot }
+type sample struct {
+	evidence.Snapshot
+	offsets []evidence.Offsets
+}
 
 // join turns a group's series into samples and totals, at some of their times.
 func (h *history) join(group string, times []int64) {
@@ -44,8 +47,8 @@ func (h *history) join(group string, times []int64) {
 				h.sample(group, p).State, _ = kafkaterm.State(c.labels["state"])
 			case c.split:
 				s := h.sample(group, p)
-				if s.Offsets == nil {
-					s.Offsets = make([]evidence.Offsets, 0, rows)
+				if s.offsets == nil {
+					s.offsets = make([]evidence.Offsets, 0, rows)
 				}
 				h.fill(s.row(c.partition), c.labels, c.quantity, value)
 			case p.rough:
@@ -127,7 +130,7 @@ func (h *history) fillEnds(row *evidence.Offsets, at time.Time) {
 func (h *history) sample(group string, p point) *sample {
 	key := groupAt{group, p.at}
 	if h.samples[key] == nil {
-		h.samples[key] = &sample{evidence.Snapshot{
+		h.samples[key] = &sample{Snapshot: evidence.Snapshot{
 			Origin: h.part.Origin(p.index, ""), Stamp: p.stamp(), Group: group, Sampled: true,
 		}}
 	}
@@ -135,9 +138,9 @@ func (h *history) sample(group string, p point) *sample {
 }
 
 func (s *sample) row(partition evidence.Partition) *evidence.Offsets {
-	i, found := slices.BinarySearchFunc(s.Offsets, partition, evidence.Offsets.Compare)
+	i, found := slices.BinarySearchFunc(s.offsets, partition, evidence.Offsets.Compare)
 	if !found {
-		s.Offsets = slices.Insert(s.Offsets, i, evidence.Offsets{Partition: partition, Line: s.Line})
+		s.offsets = slices.Insert(s.offsets, i, evidence.Offsets{Partition: partition, Line: s.Line})
 	}
-	return &s.Offsets[i]
+	return &s.offsets[i]
 }

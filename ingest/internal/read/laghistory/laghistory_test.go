@@ -30,7 +30,7 @@ func matrix(metrics ...string) string {
 func lagAt(minute int, lag int64) evidence.Snapshot {
 	return evidence.Snapshot{
 		Stamp: evidence.Stamp{At: ft.Noon.Add(time.Duration(minute) * time.Minute)}, Group: "mail", Sampled: true,
-		Offsets: []evidence.Offsets{{Partition: outbox, Lag: known(lag)}},
+		Rows: evidence.RowsOf(evidence.Offsets{Partition: outbox, Lag: known(lag)}),
 	}
 }
 
@@ -64,10 +64,10 @@ func TestSeriesJoinAndCountOnce(t *testing.T) {
 	set, result := ft.Read(t, Prometheus, ft.Part("", joined))
 	want := lagAt(0, 5)
 	want.MemberCount = evidence.Known(2)
-	want.Offsets[0] = evidence.Offsets{
+	want.Rows[0] = evidence.Offsets{
 		Partition: outbox, Committed: known(70), HighWatermark: known(75), Lag: known(5),
 		Member: "a-1", ClientID: "a", Address: "10.1.0.7", Detail: &evidence.OffsetsDetail{LogStart: known(3)},
-	}
+	}.Row()
 	ft.Equal(t, set.Snapshots, []evidence.Snapshot{want})
 	ft.Equal(t, set.Totals, []evidence.LagTotal{{At: ft.Noon, Group: "news", Topic: "outbox", Lag: 9}})
 	ft.Warned(t, result, "max_lag_seconds were not used")
@@ -150,15 +150,15 @@ const (
 
 func TestBurrow(t *testing.T) {
 	want := []evidence.Snapshot{lagAt(-2, 2), lagAt(-1, 0), lagAt(0, 9)}
-	want[0].Offsets[0].Committed = known(60)
-	want[1].Offsets[0] = evidence.Offsets{Partition: outbox, Committed: known(70)}
-	for _, commit := range want[:2] {
-		commit.Offsets[0].Detail = &evidence.OffsetsDetail{CommittedAt: commit.At}
+	want[0].EditRows(func(row *evidence.Offsets) { row.Committed = known(60) })
+	want[1].Rows[0] = evidence.Offsets{Partition: outbox, Committed: known(70)}.Row()
+	for i := range want[:2] {
+		want[i].EditRows(func(row *evidence.Offsets) { row.Detail = &evidence.OffsetsDetail{CommittedAt: want[i].At} })
 	}
-	want[2].Offsets[0] = evidence.Offsets{
+	want[2].Rows[0] = evidence.Offsets{
 		Partition: outbox, Committed: known(70), Lag: known(9), Member: "a_/10.1.0.7", ClientID: "a", Address: "10.1.0.7",
 		Detail: &evidence.OffsetsDetail{CommittedAt: ft.Noon.Add(-time.Minute)},
-	}
+	}.Row()
 	for _, text := range []string{burrowStatus, burrowDetail} {
 		set, _ := ft.Read(t, Burrow, ft.Part("", text))
 		ft.Equal(t, set.Snapshots, want)
@@ -182,6 +182,6 @@ func TestAnUndatedAnswerOfBurrowsIsLaterThanItsCommits(t *testing.T) {
 		set, _ := ft.Read(t, Burrow, part)
 		now := set.Snapshots[len(set.Snapshots)-1]
 		ft.Equal(t, now.NotBefore, want)
-		ft.Equal(t, now.Offsets[0].Detail.Status == evidence.BurrowStop, status == "STOP")
+		ft.Equal(t, now.Offsets()[0].Detail.Status == evidence.BurrowStop, status == "STOP")
 	}
 }

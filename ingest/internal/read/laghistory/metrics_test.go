@@ -78,5 +78,5 @@ func TestLeadersJoinTheRowsOfTheirPartitions(t *testing.T) {
 		metric("'__name__':'kafka_consumergroup_lag','consumergroup':'mail',"+partition, "4"),
 		metric("'__name__':'kafka_topic_partition_leader',"+partition, "2"),
 	)))
-	ft.Equal(t, set.Snapshots[0].Offsets[0].Detail.Leader, evidence.Known[int32](2))
+	ft.Equal(t, set.Snapshots[0].Offsets()[0].Detail.Leader, evidence.Known[int32](2))
 }

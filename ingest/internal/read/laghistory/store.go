@@ -57,11 +57,12 @@ func (h *history) snapshots() []evidence.Snapshot {
 	}
 	var snapshots []evidence.Snapshot
 	for _, key := range slices.SortedFunc(maps.Keys(h.samples), groupAt.compare) {
-		snapshot := h.samples[key].Snapshot
-		for i := range snapshot.Offsets {
-			h.fillEnds(&snapshot.Offsets[i], key.at)
+		s := h.samples[key]
+		for i := range s.offsets {
+			h.fillEnds(&s.offsets[i], key.at)
 		}
-		snapshots = append(snapshots, snapshot)
+		s.Rows, s.offsets = evidence.RowsOf(s.offsets...), nil
+		snapshots = append(snapshots, s.Snapshot)
 	}
 	return snapshots
 }
@@ -87,7 +88,7 @@ func (h *history) sampleEnds() {
 func finest(totals []evidence.LagTotal, snapshots []evidence.Snapshot) []evidence.LagTotal {
 	byPartition, byTopic := map[string]bool{}, map[string]bool{}
 	for _, snapshot := range snapshots {
-		if slices.ContainsFunc(snapshot.Offsets, func(row evidence.Offsets) bool { return row.Lag.Known }) {
+		if slices.ContainsFunc(snapshot.Rows, func(row evidence.Row) bool { return row.Lag().Known }) {
 			byPartition[snapshot.Group] = true
 		}
 	}

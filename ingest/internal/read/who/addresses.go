@@ -94,8 +94,8 @@ func ownersOf(snapshots []evidence.Snapshot) owners {
 		o.byMember[member], o.byClientID[clientID] = ofMember, ofClient
 	}
 	for i := range snapshots {
-		for _, row := range snapshots[i].Offsets {
-			add(row.Member, row.ClientID, row.Address)
+		for _, row := range snapshots[i].Rows {
+			add(row.Member(), row.ClientID(), row.Address())
 		}
 		for _, member := range snapshots[i].Members {
 			add(member.ID, member.ClientID, member.Address)

@@ -38,7 +38,7 @@ func (g *group) snapshot() evidence.Snapshot {
 		snapshot.Members = append(snapshot.Members, *g.members[id])
 	}
 	for _, partition := range slices.SortedFunc(maps.Keys(g.rows), evidence.Partition.Compare) {
-		snapshot.Offsets = append(snapshot.Offsets, *g.rows[partition])
+		snapshot.Rows = append(snapshot.Rows, g.rows[partition].Row())
 	}
 	if g.listed {
 		snapshot.MemberCount = evidence.Known(len(g.members))

@@ -43,10 +43,10 @@ func TestSession(t *testing.T) {
 			{ID: first, Address: "web-1", Started: started, Threads: map[string]int{"outbox": 4}},
 			{ID: second, Address: "web-2", Started: started},
 		},
-		Offsets: []evidence.Offsets{
+		Rows: evidence.RowsOf([]evidence.Offsets{
 			{Partition: evidence.Partition{Topic: "outbox"}, Committed: evidence.Known[int64](71000), Detail: &evidence.OffsetsDetail{CommittedAt: ft.Noon.Add(-time.Hour)}},
 			{Partition: evidence.Partition{Topic: "outbox", Number: 2}, Member: second + "-3", Address: "web-2"},
-		},
+		}...),
 	}
 	withoutPrompts := regexp.MustCompile(`\[zk: .*?\] `).ReplaceAllString(session, "")
 	wrapped := strings.NewReplacer("0badf00d, ", "0bad\nf00d, ", `"pattern"`, "\"pat\ntern\"").Replace(session)
@@ -61,7 +61,7 @@ func TestSession(t *testing.T) {
 
 func TestOutputOfOneCommand(t *testing.T) {
 	set, _ := ft.Read(t, Transcript, ft.Part("zkCli.sh -server zk-1 get /consumers/mail/offsets/outbox/0 | tail -1", "71000\n"))
-	ft.Equal(t, set.Snapshots[0].Offsets[0].Committed, evidence.Known[int64](71000))
+	ft.Equal(t, set.Snapshots[0].Offsets()[0].Committed, evidence.Known[int64](71000))
 
 	_, result := ft.Read(t, Transcript, ft.Part("", "["+first+", "+second+"]\n"))
 	ft.Equal(t, result.Summary, "mail (2 members)")
@@ -75,7 +75,7 @@ func TestOffsetReadAgainIsALaterView(t *testing.T) {
 	const get = "get /consumers/mail/offsets/outbox/0\n"
 	set, _ := ft.Read(t, Transcript, ft.Part("", get+"5\n"+get+"9\n"))
 	ft.Equal(t, []bool{set.Snapshots[0].Exact(), set.Snapshots[1].Exact()}, []bool{true, false})
-	ft.Equal(t, set.Snapshots[1].Offsets[0].Committed.Value, 9)
+	ft.Equal(t, set.Snapshots[1].Offsets()[0].Committed.Value, 9)
 }
 
 func FuzzTranscript(f *testing.F) {

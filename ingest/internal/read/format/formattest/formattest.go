@@ -94,6 +94,9 @@ func Warned(t *testing.T, result format.Result, phrase string) {
 	}
 }
 
+// Unpacked has package cmp compare rows by what they say.
+var Unpacked = cmp.Transformer("Offsets", func(row evidence.Row) evidence.Offsets { return row.Offsets() })
+
 // Equal compares values, apart from the lines that they were read from.
 func Equal[T any](t *testing.T, got, want T) {
 	t.Helper()
@@ -101,7 +104,7 @@ func Equal[T any](t *testing.T, got, want T) {
 		field, isField := path.Last().(cmp.StructField)
 		return isField && (field.Name() == "Origin" || field.Name() == "Line" || field.Name() == "Text")
 	}, cmp.Ignore())
-	if diff := cmp.Diff(want, got, source, cmpopts.EquateEmpty(), cmpopts.EquateApprox(0, 1e-9)); diff != "" {
+	if diff := cmp.Diff(want, got, source, Unpacked, cmpopts.EquateEmpty(), cmpopts.EquateApprox(0, 1e-9)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
