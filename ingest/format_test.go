@@ -70,11 +70,11 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	for _, entry := range collected.content.Entries {
 		if entry.Form == bundle.Log {
-			reduced, err := logs.Decode(entry.Data)
+			reduced, err := logs.Decode(entry.Data.String())
 			must(t, err)
 			again, err := reduced.Encode()
 			must(t, err)
-			equal(t, "every key and value of "+entry.Origin+" is still read", again == entry.Data, true)
+			equal(t, "every key and value of "+entry.Origin+" is still read", again == entry.Data.String(), true)
 		}
 	}
 	equal(t, "redacted", fmt.Sprint(collected.content.Redacted), "map[passwords, tokens and keys:1]")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -81,7 +82,7 @@ type Entry struct {
 	To       time.Time `json:"to,omitzero"`
 	Warnings []string  `json:"warnings,omitempty"`
 
-	Data string `json:"-"`
+	Data packed.Text `json:"-"`
 	// Tables spares anonymizing a second parse of the largest kind of entry.
 	Tables *ParsedTables `json:"-"`
 }
@@ -89,7 +90,7 @@ type Entry struct {
 // ParsedTables is the evidence of data that holds only snapshots of groups. Keeping it costs
 // little, as it shares their rows with the merged evidence.
 type ParsedTables struct {
-	Data string
+	Data packed.Text
 	Set  *evidence.Set
 }
 

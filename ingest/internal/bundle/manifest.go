@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 )
 
 const (
@@ -37,14 +39,9 @@ type storedEntry struct {
 
 var blankSum = strings.Repeat("0", 2*sha256.Size)
 
-func checksum(data string) string {
+func checksum(data packed.Text) string {
 	hash := sha256.New()
-	for len(data) > 0 {
-		// In steps, as the conversion copies.
-		step := min(len(data), 1<<20)
-		hash.Write([]byte(data[:step]))
-		data = data[step:]
-	}
+	_, _ = data.WriteTo(hash) // a hash does not fail
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
@@ -57,7 +54,7 @@ func (m manifest) marshal() (string, error) {
 	if err := encoder.Encode(m); err != nil {
 		return "", err
 	}
-	return strings.Replace(text.String(), blankSum, checksum(text.String()), 1), nil
+	return strings.Replace(text.String(), blankSum, checksum(packed.Of(text.String())), 1), nil
 }
 
 func parseManifest(text string) (manifest, error) {
@@ -70,7 +67,7 @@ func parseManifest(text string) (manifest, error) {
 			m.Format, m.ToolVersion, newestFormat)
 	case err != nil:
 		return m, fmt.Errorf("%s is damaged: %w", manifestName, err)
-	case m.SHA256 != checksum(strings.Replace(text, m.SHA256, blankSum, 1)):
+	case m.SHA256 != checksum(packed.Of(strings.Replace(text, m.SHA256, blankSum, 1))):
 		return m, errors.New(manifestName + changed)
 	}
 	return m, nil

@@ -6,9 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // MaxSize limits a bundle's unpacked content, all of which is held in memory.
@@ -31,7 +35,7 @@ func Read(root fs.FS) (*Bundle, error) {
 	}
 	read := index.Bundle
 	for _, stored := range index.Entries {
-		if stored.Data, err = readUpTo(root, stored.Path, stored.Size+1); err != nil {
+		if stored.Data, err = stored.read(root); err != nil {
 			return nil, err
 		}
 		if checksum(stored.Data) != stored.SHA256 {
@@ -61,21 +65,46 @@ func checkIndex(root fs.FS, entries []storedEntry) error {
 	return nil
 }
 
-func readUpTo(root fs.FS, name string, limit int64) (string, error) {
-	file, err := root.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s is missing from the bundle", name)
+// read packs tables and dumps, which are parsed piece by piece.
+func (e storedEntry) read(root fs.FS) (data packed.Text, err error) {
+	inPieces := slices.Contains(e.Kinds, evidence.KindGroupTable) || slices.Contains(e.Kinds, evidence.KindThreadDump)
+	if e.Form != Text || !inPieces {
+		text, err := readUpTo(root, e.Path, e.Size+1)
+		return packed.Of(text), err
 	}
+	err = withFile(root, e.Path, func(file fs.File) (err error) {
+		data, err = packed.Read(io.LimitReader(file, e.Size+1), nil)
+		return err
+	})
+	return data, err
+}
+
+func readUpTo(root fs.FS, name string, limit int64) (string, error) {
 	var text strings.Builder
-	if err == nil {
-		defer file.Close()
+	err := withFile(root, name, func(file fs.File) error {
 		if info, err := file.Stat(); err == nil {
 			text.Grow(int(max(0, min(info.Size(), limit))))
 		}
-		_, err = io.Copy(&text, io.LimitReader(file, limit))
-	}
+		_, err := io.Copy(&text, io.LimitReader(file, limit))
+		return err
+	})
 	if err != nil {
-		return "", fmt.Errorf("%s is damaged: %w", name, err)
+		return "", err
 	}
 	return text.String(), nil
+}
+
+func withFile(root fs.FS, name string, read func(fs.File) error) error {
+	file, err := root.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is missing from the bundle", name)
+	}
+	if err == nil {
+		defer file.Close()
+		err = read(file)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged: %w", name, err)
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/version"
 )
 
@@ -29,7 +30,7 @@ func (b *Bundle) write(w io.Writer) error {
 	index := manifest{Tool: toolName, Format: b.format(), ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
 	for i, entry := range b.Entries {
 		index.Entries = append(index.Entries, storedEntry{
-			Path: entryPath(i, entry), Entry: entry, Size: int64(len(entry.Data)), SHA256: checksum(entry.Data),
+			Path: entryPath(i, entry), Entry: entry, Size: int64(entry.Data.Len()), SHA256: checksum(entry.Data),
 		})
 	}
 	text, err := index.marshal()
@@ -39,10 +40,10 @@ func (b *Bundle) write(w io.Writer) error {
 	archive := zip.NewWriter(w)
 	archive.RegisterCompressor(zip.Deflate, newPacker())
 	// The manifest is first, so that even a cut-off bundle is known for one.
-	if err := add(archive, manifestName, text); err != nil {
+	if err := add(archive, manifestName, packed.Of(text)); err != nil {
 		return err
 	}
-	if err := add(archive, readmeName, readme); err != nil {
+	if err := add(archive, readmeName, packed.Of(readme)); err != nil {
 		return err
 	}
 	for _, stored := range index.Entries {
@@ -54,10 +55,10 @@ func (b *Bundle) write(w io.Writer) error {
 }
 
 // PackedSize is how many bytes data takes up in a bundle.
-func PackedSize(data string) int64 {
+func PackedSize(data packed.Text) int64 {
 	var size counter
 	packer, _ := newPacker()(&size)
-	_ = copyString(packer, data) // a counter does not fail
+	_, _ = data.WriteTo(packer) // a counter does not fail
 	packer.Close()
 	return int64(size)
 }
@@ -97,19 +98,14 @@ func (c *counter) Write(p []byte) (int, error) {
 // zipEpoch is the earliest time that a zip file can hold. A real one would change the bytes.
 var zipEpoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-func add(archive *zip.Writer, name, data string) error {
+func add(archive *zip.Writer, name string, data packed.Text) error {
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: zipEpoch}
 	header.SetMode(0o644)
 	w, err := archive.CreateHeader(header)
 	if err != nil {
 		return err
 	}
-	return copyString(w, data)
-}
-
-// copyString hides the reader's WriteTo, which would copy all of data at once.
-func copyString(w io.Writer, data string) error {
-	_, err := io.Copy(w, struct{ io.Reader }{strings.NewReader(data)})
+	_, err = data.WriteTo(w)
 	return err
 }
 

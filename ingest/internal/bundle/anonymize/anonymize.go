@@ -14,6 +14,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
@@ -95,14 +96,16 @@ func parseWithoutApplicationText(entry bundle.Entry) (*evidence.Set, error) {
 		logs.DropErrorTexts(whole.Events)
 		return whole, nil
 	}
-	reduced, err := logs.Decode(entry.Data)
+	reduced, err := logs.Decode(entry.Data.String())
 	if err != nil {
 		return nil, err
 	}
 	reduced.DropApplicationText()
-	if entry.Data, err = reduced.Encode(); err != nil {
+	data, err := reduced.Encode()
+	if err != nil {
 		return nil, err
 	}
+	entry.Data = packed.Of(data)
 	set, err := parse.Entry(entry)
 	if err == nil {
 		copySubjects(set, whole)

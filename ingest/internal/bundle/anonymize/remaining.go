@@ -83,8 +83,10 @@ func (n names) findInUnparsed(entry bundle.Entry) {
 		return text
 	}
 	if entry.Form == bundle.Text || entry.Form == bundle.Settings {
-		search(entry.Data)
-	} else if reduced, err := logs.Decode(entry.Data); entry.Form == bundle.Log && err == nil {
+		for _, block := range entry.Data.Blocks() {
+			search(block.String())
+		}
+	} else if reduced, err := logs.Decode(entry.Data.String()); entry.Form == bundle.Log && err == nil {
 		reduced.Redact(search)
 	}
 }

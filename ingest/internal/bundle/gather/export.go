@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/envelope"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
@@ -30,7 +32,7 @@ func (g *Gatherer) exportIn(s *source, head string) *envelope.Export {
 }
 
 func hasPrompt(s *source, text string) bool {
-	pieces := transcript.Split(transcript.Clean(text), s.describe()).Pieces
+	pieces := transcript.Split(packed.Of(transcript.Clean(text)), s.describe()).Pieces
 	return slices.ContainsFunc(pieces, func(piece transcript.Piece) bool { return piece.Command != "" })
 }
 
@@ -46,11 +48,11 @@ func (g *Gatherer) addExport(s *source, export *envelope.Export, head string) er
 
 // exportUnderPrompt reads one command's output if it is an export. There is no log if that is refused.
 func (g *Gatherer) exportUnderPrompt(s *source, out output) (found []foundLog, isExport bool) {
-	export := envelope.Detect(out.Text[:min(len(out.Text), headSize)], g.exportOptions(s))
-	if export == nil || isKubectls(out.Text) {
+	export := envelope.Detect(out.Text.Head(headSize), g.exportOptions(s))
+	if export == nil || isKubectls(sections.HeadOf(out.Text)) {
 		return nil, false
 	}
-	reduced, warnings, err := export.Reduce(strings.NewReader(out.Text))
+	reduced, warnings, err := export.Reduce(out.Text.Reader())
 	if err != nil {
 		s.refusal = fmt.Errorf("the export from line %d on: %w", out.FirstLine, err)
 		s.warnings = append(s.warnings, NotRead+s.refusal.Error())

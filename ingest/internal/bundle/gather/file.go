@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
@@ -69,7 +70,7 @@ func isBinary(head string) bool {
 
 // addLarge streams a log, and reads anything else that it knows into memory.
 func (g *Gatherer) addLarge(s *source, head string) error {
-	start := transcript.Split(transcript.Clean(sections.Head(head)), s.describe())
+	start := transcript.Split(packed.Of(transcript.Clean(sections.Head(head))), s.describe())
 	if len(start.Pieces) == 0 {
 		return errUnknown
 	}
@@ -86,7 +87,7 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 	}
 	formats := make([]*format.Format, len(start.Pieces))
 	for i, piece := range start.Pieces {
-		formats[i] = sections.Detect(piece.Text)
+		formats[i] = sections.Detect(piece.Text.String())
 	}
 	known := slices.ContainsFunc(formats, func(f *format.Format) bool { return f != nil })
 	// A log may start with pages of class path or settings.
@@ -98,7 +99,7 @@ func (g *Gatherer) addLarge(s *source, head string) error {
 	if !hasPrompt && !known {
 		return errUnknown
 	}
-	return g.addWhole(s, head, limitFor(formats))
+	return g.addWhole(s, head, formats)
 }
 
 func (g *Gatherer) addLargeLog(s *source, head string) error {
@@ -117,10 +118,12 @@ func (g *Gatherer) addLargeLog(s *source, head string) error {
 	return err
 }
 
-func (g *Gatherer) addWhole(s *source, head string, limit sizeLimit) error {
-	text, err := s.readWhole(head, limit)
+// addWhole takes the formats that the file starts in.
+func (g *Gatherer) addWhole(s *source, head string, formats []*format.Format) error {
+	pack := slices.ContainsFunc(formats, func(f *format.Format) bool { return f != nil && f.Independent })
+	text, err := s.readWhole(head, limitFor(formats), pack)
 	if err != nil {
 		return err
 	}
-	return g.addText(s, text)
+	return g.addCleanText(s, text)
 }

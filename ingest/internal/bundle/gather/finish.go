@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
@@ -77,8 +78,12 @@ func (g *Gatherer) shareZones() {
 
 func (g *Gatherer) sortEntries() {
 	slices.SortStableFunc(g.entries, func(a, b pending) int {
-		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Host, b.Host), cmp.Compare(a.FirstLine, b.FirstLine),
-			a.Taken.Compare(b.Taken), cmp.Compare(a.Form, b.Form), cmp.Compare(a.Data, b.Data), cmp.Compare(a.place.Name, b.place.Name))
+		order := cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Host, b.Host),
+			cmp.Compare(a.FirstLine, b.FirstLine), a.Taken.Compare(b.Taken), cmp.Compare(a.Form, b.Form))
+		if order != 0 {
+			return order
+		}
+		return cmp.Or(packed.Compare(a.Data, b.Data), cmp.Compare(a.place.Name, b.place.Name))
 	})
 }
 
@@ -94,7 +99,7 @@ func (g *Gatherer) dropCopies() {
 	seen := map[identity][]int{}
 	var kept []pending
 	for _, held := range g.entries {
-		key := identity{len(held.Data), held.Data[max(len(held.Data)-telling, 0):], held.Taken.UnixNano()}
+		key := identity{held.Data.Len(), strings.Clone(held.Data.Tail(telling)), held.Taken.UnixNano()}
 		if named := transcript.TimeInName(held.Origin); held.Form == bundle.Text && !named.IsZero() {
 			key.taken = named.UnixNano()
 		} else if isUntimedDump(held.Entry) {
@@ -102,7 +107,7 @@ func (g *Gatherer) dropCopies() {
 		}
 		at := slices.IndexFunc(seen[key], func(i int) bool {
 			sameHost := kept[i].Host == held.Host || kept[i].Host == "" || held.Host == ""
-			return sameHost && kept[i].Data == held.Data
+			return sameHost && kept[i].Data.Equal(held.Data)
 		})
 		if at < 0 {
 			seen[key], kept = append(seen[key], len(kept)), append(kept, held)
@@ -124,7 +129,7 @@ func isUntimedDump(entry bundle.Entry) bool {
 	if entry.Form != bundle.Text || entry.Modified.IsZero() {
 		return false
 	}
-	known := sections.Detect(entry.Data)
+	known := sections.Detect(sections.HeadOf(entry.Data))
 	return known != nil && known.Kind == evidence.KindThreadDump
 }
 

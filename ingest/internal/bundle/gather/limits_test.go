@@ -17,12 +17,15 @@ func TestAFileThatIsNotALogHasALimit(t *testing.T) {
 	const head, rest = "head\n", "and the rest\n"
 	const whole = len(head + rest)
 	for _, size := range []int{0, whole} {
-		if text, err := sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole), textLimit.of}); text != head+rest || err != nil {
-			t.Errorf("size %d, at the limit: %q, %v", size, text, err)
-		}
-		_, err := sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole - 1), textLimit.of})
-		if fmt.Sprint(err) != "over the limit of 17 B for a file that is not a log" {
-			t.Errorf("size %d, past the limit: %v", size, err)
+		for _, pack := range []bool{false, true} {
+			text, err := sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole), textLimit.of}, pack)
+			if text.String() != head+rest || err != nil {
+				t.Errorf("size %d, at the limit: %q, %v", size, text, err)
+			}
+			_, err = sourceOf(strings.NewReader(rest), size).readWhole(head, sizeLimit{int64(whole - 1), textLimit.of}, pack)
+			if fmt.Sprint(err) != "over the limit of 17 B for a file that is not a log" {
+				t.Errorf("size %d, past the limit: %v", size, err)
+			}
 		}
 	}
 }
@@ -30,11 +33,11 @@ func TestAFileThatIsNotALogHasALimit(t *testing.T) {
 func TestALongLineIsRefusedBeforeItsEnd(t *testing.T) {
 	long := strings.Repeat("x", maxLine+1e6)
 	rest := strings.NewReader(long)
-	_, err := sourceOf(rest, 0).readWhole("one\ntwo\n", textLimit)
+	_, err := sourceOf(rest, 0).readWhole("one\ntwo\n", textLimit, true)
 	if fmt.Sprint(err) != "line 3 is over the limit of 4.0 MB" || rest.Len() == 0 {
 		t.Errorf("%v, with %d bytes unread", err, rest.Len())
 	}
-	if _, err := sourceOf(strings.NewReader(long), 0).readWhole("one\n"+`{"a":"`, textLimit); err != nil {
+	if _, err := sourceOf(strings.NewReader(long), 0).readWhole("one\n"+`{"a":"`, textLimit, true); err != nil {
 		t.Errorf("JSON: %v", err)
 	}
 }

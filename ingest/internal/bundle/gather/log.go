@@ -3,10 +3,10 @@ package gather
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/gc"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
@@ -25,8 +25,8 @@ type foundLog struct {
 
 // logIn reduces an output if it is a log, or has log records among what the formats read.
 func logIn(out output) (foundLog, bool) {
-	head := sections.Head(out.Text)
-	tail := out.Text[len(out.Text)-len(head):]
+	head := sections.HeadOf(out.Text)
+	tail := out.Text.Tail(len(head))
 	var isLog bool
 	switch {
 	case len(out.sections) == 0:
@@ -38,7 +38,7 @@ func logIn(out output) (foundLog, bool) {
 	if !isLog {
 		return foundLog{}, false
 	}
-	reduced, err := logs.Reduce(strings.NewReader(out.Text))
+	reduced, err := logs.Reduce(out.Text.Reader())
 	return foundLog{out.Piece, reduced}, err == nil
 }
 
@@ -72,11 +72,11 @@ func (l foundLog) covers(out *output) (covered []transcript.Piece) {
 
 // startsAsLog decides from the first pieces of a large file whether to stream it.
 func (s *source) startsAsLog(pieces []transcript.Piece, formats []*format.Format) bool {
-	last := pieces[len(pieces)-1].Text
+	last := pieces[len(pieces)-1].Text.String()
 	var other string
 	for i, piece := range pieces {
 		if known := formats[i]; known != nil && known.Kind == evidence.KindThreadDump {
-			return logs.HasRecords(piece.Text)
+			return logs.HasRecords(piece.Text.String())
 		} else if known != nil && known.Sift != nil {
 			return false
 		} else if known != nil {
@@ -84,7 +84,7 @@ func (s *source) startsAsLog(pieces []transcript.Piece, formats []*format.Format
 		}
 	}
 	if other == "" {
-		return logs.Detect(last) || logs.Detect(pieces[0].Text)
+		return logs.Detect(last) || logs.Detect(pieces[0].Text.String())
 	}
 	if !hasTellingRecords(last) {
 		return false
@@ -123,8 +123,9 @@ func (g *Gatherer) addLog(s *source, reduced *logs.Reduced, entry bundle.Entry) 
 	g.logs.hold(len(g.entries)-1, reduced)
 }
 
-func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) (err error) {
+func (g *Gatherer) storeLog(reduced *logs.Reduced, entry *bundle.Entry) error {
 	reduced.Redact(g.redactor.Text)
-	entry.Data, err = reduced.Encode()
+	data, err := reduced.Encode()
+	entry.Data = packed.Of(data)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/source/input"
 )
@@ -42,7 +43,7 @@ func (g *Gatherer) addBundle(place input.Place, root fs.FS) error {
 }
 
 func (g *Gatherer) has(entry bundle.Entry) bool {
-	return slices.ContainsFunc(g.entries, func(held pending) bool { return held.Data == entry.Data })
+	return slices.ContainsFunc(g.entries, func(held pending) bool { return held.Data.Equal(entry.Data) })
 }
 
 // redactAgain applies new patterns to an entry that has been through the default ones.
@@ -52,15 +53,15 @@ func (g *Gatherer) redactAgain(entry *bundle.Entry) error {
 	}
 	switch entry.Form {
 	case bundle.Text, bundle.Settings:
-		entry.Data = g.redactor.Text(entry.Data)
+		entry.Data = g.redactor.Long(entry.Data)
 	case bundle.Log:
-		reduced, err := logs.Decode(entry.Data)
+		reduced, err := logs.Decode(entry.Data.String())
 		if err != nil {
 			return err
 		}
 		return g.storeLog(reduced, entry)
 	default:
-		entry.Data = g.redactor.JSON(entry.Data)
+		entry.Data = packed.Of(g.redactor.JSON(entry.Data.String()))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/settings"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
@@ -64,7 +65,7 @@ func (r *settingsReader) File(file input.File) error {
 	if text, err = settings.File.Trim(format.Part{File: entry.Origin, Text: transcript.Clean(text), FirstLine: 1}, &result); err != nil {
 		return err
 	}
-	entry.Data, s.warnings = r.redactor.Text(text), append(s.warnings, result.Warnings...)
+	entry.Data, s.warnings = packed.Of(r.redactor.Text(text)), append(s.warnings, result.Warnings...)
 	r.add(s, entry)
 	r.found = true
 	return nil

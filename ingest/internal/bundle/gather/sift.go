@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/kubernetes"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
@@ -20,9 +21,10 @@ func (s siftings) sift(out *output) (sifted []transcript.Piece) {
 			continue
 		}
 		rest, from := section.Piece, section.Offset-out.Offset
-		s[section.Offset], rest.Text = section.Format.Sift(section.Text)
-		out.Text = out.Text[:from] + rest.Text + out.Text[from+len(section.Text):]
-		if strings.TrimSpace(rest.Text) != "" {
+		kept, foreign := section.Format.Sift(section.Text.String())
+		s[section.Offset], rest.Text = kept, packed.Of(foreign)
+		out.Text = packed.Join(out.Text.Slice(0, from), rest.Text, out.Text.Slice(from+section.Text.Len(), out.Text.Len()))
+		if strings.TrimSpace(foreign) != "" {
 			out.foreign = append(out.foreign, rest)
 		}
 		sifted = append(sifted, section.Piece)

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding"
@@ -27,6 +29,7 @@ type source struct {
 	cut      *cutReader
 	warnings []string // for its first entry
 	refusal  error    // of a part of it
+	notUTF8  atomic.Bool
 }
 
 func (g *Gatherer) newSource(file input.File) *source {
@@ -79,6 +82,14 @@ func (s *source) readUpTo(start string, size int64) (string, error) {
 		return strings.Clone(text.String()), err
 	}
 	return text.String(), err
+}
+
+// clean may be called on several cores at once.
+func (s *source) clean(raw string) string {
+	if !utf8.ValidString(raw) {
+		s.notUTF8.Store(true)
+	}
+	return transcript.Clean(raw)
 }
 
 func (s *source) describe() transcript.File {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -24,7 +24,7 @@ type output struct {
 	foreign          []transcript.Piece // the lines within sifted sections that are not in their format
 }
 
-func outputsOf(text string, pieces []transcript.Piece) []output {
+func outputsOf(text packed.Text, pieces []transcript.Piece) []output {
 	var outputs []output
 	var finder sections.Finder
 	for _, piece := range pieces {
@@ -32,7 +32,7 @@ func outputsOf(text string, pieces []transcript.Piece) []output {
 			outputs = append(outputs, output{Piece: piece})
 		}
 		current := &outputs[len(outputs)-1]
-		current.Text = text[current.Offset : piece.Offset+len(piece.Text)]
+		current.Text = text.Slice(current.Offset, piece.Offset+piece.Text.Len())
 		if found := finder.Of(piece); found != nil {
 			current.sections = append(current.sections, found...)
 		} else {
@@ -42,12 +42,16 @@ func outputsOf(text string, pieces []transcript.Piece) []output {
 	return outputs
 }
 
-// addText adds a file that is held whole: an entry for each log in it, and one for all other text that we know.
 func (g *Gatherer) addText(s *source, raw string) error {
-	if !utf8.ValidString(raw) {
+	return g.addCleanText(s, packed.Of(s.clean(raw)))
+}
+
+// addCleanText adds a file that is held whole: an entry for each log in it, and one for all other text that we know.
+func (g *Gatherer) addCleanText(s *source, text packed.Text) error {
+	if s.notUTF8.Load() {
 		s.warnings = append(s.warnings, "some of it is not UTF-8 and was replaced; give --encoding if that text matters")
 	}
-	text, split := trimCommands(s, transcript.Clean(raw))
+	text, split := trimCommands(s, text)
 	g.hosts = append(g.hosts, split.Hosts...)
 
 	var kept []sections.Section
@@ -78,7 +82,10 @@ func (g *Gatherer) addText(s *source, raw string) error {
 			return err
 		}
 		entry := s.entry(bundle.Text)
-		entry.Data = g.redactor.Text(withoutPrivate(blank(text, dropped, sifted), kept))
+		entry.Data = g.redactor.Long(withoutPrivate(blank(text, dropped, sifted), kept))
+		if !slices.ContainsFunc(kept, func(section sections.Section) bool { return !section.Format.Independent }) {
+			entry.Data = entry.Data.Packed()
+		}
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}
@@ -88,11 +95,11 @@ func (g *Gatherer) addText(s *source, raw string) error {
 	return nil
 }
 
-func withoutPrivate(text string, kept []sections.Section) string {
+func withoutPrivate(text packed.Text, kept []sections.Section) packed.Text {
 	done := map[string]bool{}
 	for _, section := range kept {
-		if !done[section.Format.Name] {
-			text, done[section.Format.Name] = section.Format.WithoutPrivate(text), true
+		if section.Format.Private != nil && !done[section.Format.Name] {
+			text, done[section.Format.Name] = packed.Of(section.Format.WithoutPrivate(text.String())), true
 		}
 	}
 	return text
@@ -105,8 +112,12 @@ func isShellOutput(section sections.Section) bool {
 
 func checkLines(kept []sections.Section) error {
 	for _, section := range kept {
+		// No line is longer than its block.
+		if !slices.ContainsFunc(section.Text.Blocks(), func(block packed.Text) bool { return block.Len() > maxLine }) {
+			continue
+		}
 		number := section.FirstLine
-		for line := range strings.Lines(section.Text) {
+		for line := range strings.Lines(section.Text.String()) {
 			if len(line) > maxLine && !strings.Contains(line[:jsonWithin], "{") {
 				return errLongLine(number)
 			}
@@ -117,20 +128,19 @@ func checkLines(kept []sections.Section) error {
 }
 
 // blank empties the lines of some pieces, or leaves what sifting kept of them, so that all others keep their numbers.
-func blank(text string, pieces []transcript.Piece, sifted siftings) string {
+func blank(text packed.Text, pieces []transcript.Piece, sifted siftings) packed.Text {
 	if len(pieces) == 0 {
 		return text
 	}
 	slices.SortFunc(pieces, func(a, b transcript.Piece) int { return a.Offset - b.Offset })
-	var kept strings.Builder
+	var kept []packed.Text
 	from := 0
 	for _, piece := range pieces {
-		kept.WriteString(text[from:piece.Offset])
-		kept.WriteString(cmp.Or(sifted[piece.Offset], strings.Repeat("\n", strings.Count(piece.Text, "\n"))))
-		from = piece.Offset + len(piece.Text)
+		left := cmp.Or(sifted[piece.Offset], strings.Repeat("\n", strings.Count(piece.Text.String(), "\n")))
+		kept = append(kept, text.Slice(from, piece.Offset), packed.Of(left))
+		from = piece.Offset + piece.Text.Len()
 	}
-	kept.WriteString(text[from:])
-	return kept.String()
+	return packed.Join(append(kept, text.Slice(from, text.Len()))...)
 }
 
 // needsModified reports whether a section's times depend on when its file was
@@ -139,11 +149,11 @@ func needsModified(section sections.Section) bool {
 	if !section.Timing.NeedsModified || section.Format.Dated || section.Format.Kind == evidence.KindSettings {
 		return false
 	}
+	part := section.Part(sections.HeadOf(section.Text))
+	if strings.HasPrefix(strings.TrimSpace(part.Text), "{") {
+		part.Text = section.Text.String() // half of a document can't be read
+	}
 	start := func(stamp evidence.Stamp) time.Time {
-		part := section.Part
-		if !strings.HasPrefix(strings.TrimSpace(part.Text), "{") {
-			part.Text = sections.Head(part.Text)
-		}
 		part.Stamp = stamp
 		result, _ := section.Format.Parse(part, &evidence.Set{})
 		return result.From

@@ -17,13 +17,14 @@ func describeUnknown(pieces []transcript.Piece) []string {
 	const titleLines = 3
 	var places []string
 	for _, piece := range pieces {
-		text := strings.TrimSpace(piece.Text)
+		whole := piece.Text.String()
+		text := strings.TrimSpace(whole)
 		lines := strings.Count(text, "\n") + 1
 		isTitle := piece.Offset == 0 && (lines <= titleLines || strings.HasPrefix(text, "HTTP/"))
 		if isTitle || quietCommand.MatchString(piece.Command) {
 			continue
 		}
-		first := piece.FirstLine + strings.Count(piece.Text[:strings.Index(piece.Text, text)], "\n")
+		first := piece.FirstLine + strings.Count(whole[:strings.Index(whole, text)], "\n")
 		place := fmt.Sprintf("lines %d-%d", first, first+lines-1)
 		if lines == 1 {
 			place = fmt.Sprintf("line %d", first)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
 	"github.com/lagmortem/lagmortem/ingest/internal/spool"
@@ -39,35 +40,45 @@ func limitFor(formats []*format.Format) sizeLimit {
 	return textLimit
 }
 
-// readWhole returns head and the rest of the file. What does not tell its size waits outside memory until it is known to fit.
-func (s *source) readWhole(head string, most sizeLimit) (string, error) {
+// readWhole returns head and the rest of the file, cleaned. What does not tell its size waits outside memory until it is known to fit.
+func (s *source) readWhole(head string, most sizeLimit, pack bool) (text packed.Text, err error) {
 	limit := most.bytes
 	tooLarge := fmt.Errorf("over the limit of %s for %s", humanize.Bytes(uint64(limit)), most.of)
 	size := s.Size
 	if size > limit {
-		return "", tooLarge
+		return text, tooLarge
 	}
-	content := io.TeeReader(io.LimitReader(io.MultiReader(strings.NewReader(head), s.Content), limit+1), &lineGuard{})
+	limited := &io.LimitedReader{R: io.MultiReader(strings.NewReader(head), s.Content), N: limit + 1}
+	content := io.TeeReader(limited, &lineGuard{})
 	if size == 0 {
 		var held spool.Spool
 		defer held.Discard()
 		if _, err := io.Copy(&held, content); err != nil {
-			return "", err
+			return text, err
 		}
 		if size = held.Size(); size > limit {
-			return "", tooLarge
+			return text, tooLarge
 		}
 		content = io.NewSectionReader(&held, 0, size)
 	}
+	if pack {
+		text, err = packed.Read(content, s.clean)
+	} else {
+		text, err = s.readPlain(content, size)
+	}
+	if err == nil && limited.N == 0 {
+		err = tooLarge
+	}
+	return text, err
+}
+
+func (s *source) readPlain(content io.Reader, size int64) (packed.Text, error) {
 	var text strings.Builder
 	text.Grow(int(size))
 	if _, err := io.Copy(&text, content); err != nil {
-		return "", err
+		return packed.Text{}, err
 	}
-	if int64(text.Len()) > limit {
-		return "", tooLarge
-	}
-	return text.String(), nil
+	return packed.Of(s.clean(text.String())), nil
 }
 
 // lineGuard fails in the middle of a line that checkLines would refuse, so that the rest of it is never held.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
@@ -31,10 +32,59 @@ const linesInBatch, linesAhead = 1 << 9, 1 << 15
 // Text returns text without its secrets.
 func (r *Redactor) Text(text string) string {
 	lines := strings.Split(text, "\n")
+	if !r.redactLines(lines, len(lines)) {
+		return text
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Long is Text for a text that may be packed. A secret may run on to the end of the block after its own.
+func (r *Redactor) Long(text packed.Text) packed.Text {
+	blocks := text.Blocks()
+	suspect := parallel.Map(blocks, func(block packed.Text) bool { return len(r.patterns) > 0 || hasHints(block.String()) })
+	changed := false
+	for i := range blocks {
+		if !suspect[i] {
+			continue
+		}
+		both := blocks[i:min(i+2, len(blocks))]
+		lines := strings.Split(both[0].String(), "\n")
+		own := len(lines)
+		if len(both) > 1 {
+			own--
+			lines = append(lines[:own], strings.Split(both[1].String(), "\n")...)
+		}
+		if !r.redactLines(lines, own) {
+			continue
+		}
+		cleaned := strings.Join(lines[:own], "\n")
+		if len(both) > 1 {
+			cleaned += "\n"
+			both[1], suspect[i+1] = packed.Of(strings.Join(lines[own:], "\n")), true
+		}
+		both[0], changed = packed.Of(cleaned).Packed(), true
+	}
+	if !changed {
+		return text
+	}
+	return packed.Join(blocks...)
+}
+
+func hasHints(text string) bool {
+	for line := range strings.SplitSeq(text, "\n") {
+		if hintsOfLine(line) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// redactLines removes the secrets that start in the first count lines, and reports whether there were any.
+func (r *Redactor) redactLines(lines []string, count int) bool {
 	before := r.total()
-	for from := 0; from < len(lines); from += linesAhead {
+	for from := 0; from < count; from += linesAhead {
 		// The search for hints is most of the work, and needs no order.
-		searched := slices.Clone(lines[from:min(from+linesAhead, len(lines))])
+		searched := slices.Clone(lines[from:min(from+linesAhead, count)])
 		for i, found := range parallel.MapBatches(searched, linesInBatch, hintsOfLine) {
 			rest := lines[from+i:]
 			if rest[0] != searched[i] { // a secret from above ran on into it
@@ -48,10 +98,7 @@ func (r *Redactor) Text(text string) string {
 			}
 		}
 	}
-	if r.total() == before {
-		return text
-	}
-	return strings.Join(lines, "\n")
+	return r.total() > before
 }
 
 func (r *Redactor) total() (sum int) {

@@ -8,6 +8,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -51,14 +52,15 @@ func (c *candidate) shrink() (saved int64, more bool, err error) {
 
 func (c *candidate) thinLog(entry *bundle.Entry) (more bool, err error) {
 	if c.log == nil {
-		if c.log, err = logs.Decode(entry.Data); err != nil {
+		if c.log, err = logs.Decode(entry.Data.String()); err != nil {
 			return false, err
 		}
 	}
 	if !c.log.Thin() {
 		return false, nil
 	}
-	entry.Data, err = c.log.Encode()
+	data, err := c.log.Encode()
+	entry.Data = packed.Of(data)
 	return true, err
 }
 
@@ -66,14 +68,14 @@ func (c *candidate) thinLog(entry *bundle.Entry) (more bool, err error) {
 const fewestLiveSamples = 12
 
 func (c *candidate) thinLive(entry *bundle.Entry) (more bool, err error) {
-	samples := strings.Count(entry.Data, "\n")
+	samples := strings.Count(entry.Data.String(), "\n")
 	keepOneIn := min(c.keepOneIn, samples/fewestLiveSamples)
 	if keepOneIn < 1 {
 		return false, nil
 	}
 	thinned, dropped, err := live.Thin(parse.LiveEntry(*entry), keepOneIn)
 	if dropped > 0 {
-		entry.Data = string(thinned.Data)
+		entry.Data = packed.Of(string(thinned.Data))
 		entry.Warnings = append(slices.Clone(entry.Warnings), describe(dropped, samples))
 	}
 	return keepOneIn == c.keepOneIn, err

@@ -51,7 +51,7 @@ func surelyFits(b *bundle.Bundle, maxSize int64) bool {
 	const perRecord = 2000 // of the manifest and the zip's index, generously
 	size := int64(perRecord * (1 + len(b.Entries) + len(b.Failed) + len(b.LeftOut)))
 	for _, entry := range b.Entries {
-		size += int64(len(entry.Data))
+		size += int64(entry.Data.Len())
 	}
 	return size <= maxSize
 }

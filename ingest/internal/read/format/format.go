@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -34,7 +35,10 @@ type Format struct {
 	// Parse adds what the part holds to the set. A bad line costs that line; an
 	// error means that the part is in this format and nothing in it can be used.
 	Parse func(part Part, into *evidence.Set) (Result, error)
+	// ParseLong, if set, is Parse for a text that may be too long to unpack at once. The part's own Text is empty.
+	ParseLong func(part Part, text packed.Text, into *evidence.Set) (Result, error)
 	// Independent marks a Parse that does not look at what the set holds, so that several parts can be parsed at once.
+	// It must keep none of the text alive, as files in such a format are held packed.
 	Independent bool
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/sections"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
@@ -14,7 +15,7 @@ import (
 )
 
 func readLog(entry bundle.Entry, zone *time.Location, set *evidence.Set) error {
-	reduced, err := logs.Decode(entry.Data)
+	reduced, err := logs.Decode(entry.Data.String())
 	if err != nil {
 		return err
 	}
@@ -77,8 +78,10 @@ func readPrinted(reduced *logs.Reduced, options logs.ReadOptions, sources *tally
 	}
 	for _, part := range slices.Concat(logs.DumpParts(reduced, options), logs.GCParts(reduced, options)) {
 		if known := sections.Detect(part.Text); known != nil {
-			timing := transcript.Timing{Stamp: part.Stamp, From: "the log around them"}
-			section := sections.Section{Piece: transcript.Piece{Part: part, Timing: timing}, Format: known}
+			section := sections.Section{Format: known, Piece: transcript.Piece{
+				Text: packed.Of(part.Text), File: part.File, Host: part.Host, Command: part.Command, FirstLine: part.FirstLine,
+				Zone: part.Zone, Timing: transcript.Timing{Stamp: part.Stamp, From: "the log around them"},
+			}}
 			readAsOfProcess(streams[part.FirstLine], set, func() { sources.parse(section, set) })
 		}
 	}

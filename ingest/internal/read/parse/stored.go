@@ -7,12 +7,13 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // LiveEntry is an entry of the form bundle.Live as package live takes it.
 func LiveEntry(entry bundle.Entry) live.Entry {
-	samples := live.Entry{Name: entry.Origin, Host: entry.Host, Kind: evidence.KindUnknown, Data: []byte(entry.Data)}
+	samples := live.Entry{Name: entry.Origin, Host: entry.Host, Kind: evidence.KindUnknown, Data: []byte(entry.Data.String())}
 	if len(entry.Kinds) > 0 {
 		samples.Kind = entry.Kinds[0]
 	}
@@ -37,7 +38,7 @@ func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) err
 	err := stored.Encode(&data)
 	*entry = bundle.Entry{
 		Form: bundle.Parsed, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
-		Rank: entry.Rank, Data: data.String(),
+		Rank: entry.Rank, Data: packed.Of(data.String()),
 	}
 	annotate(entry, sources)
 	return err
@@ -52,7 +53,7 @@ func (d *doubling) Write(p []byte) (int, error) {
 }
 
 func readStored(entry bundle.Entry, decode func(string, *evidence.Set) error, set *evidence.Set) error {
-	if err := decode(entry.Data, set); err != nil {
+	if err := decode(entry.Data.String(), set); err != nil {
 		return err
 	}
 	stream := Stream(entry)

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	packed = regexp.MustCompile(`(?:\.(?:gz|zst|bz2|zip))+$`)
+	compressed = regexp.MustCompile(`(?:\.(?:gz|zst|bz2|zip))+$`)
 	// app.log.1, app.log.2026-12-25-08, app-2026-12-25.0.log, app.log-20261225, 0.log.20261225-082226.
 	// A bare number before the extension is left, as app-1.log and app-2.log are two processes.
 	rotation = regexp.MustCompile(`[-_.]20\d\d-?\d\d-?\d\d(?:[-_.T]\d+)*|(\.(?:log|out|txt|json))\.(?:\d+|old|bak)$`)
@@ -21,7 +21,7 @@ var (
 // Stream names the log that an entry is a part of: it is the same for all of a log's rotated files.
 func Stream(entry bundle.Entry) string {
 	folder, name := path.Split(entry.Origin)
-	name = packed.ReplaceAllString(name, "")
+	name = compressed.ReplaceAllString(name, "")
 	name = numbered.ReplaceAllString(rotation.ReplaceAllString(name, "$1"), "$1$2")
 	stream := folder + name
 	if entry.Host != "" && !strings.Contains("/"+folder, "/"+entry.Host+"/") {

@@ -73,7 +73,7 @@ type outcome struct {
 }
 
 func parseSection(section sections.Section, into *evidence.Set) outcome {
-	result, err := section.Format.Parse(section.Part, into)
+	result, err := section.Parse(into)
 	return outcome{into, result, err}
 }
 

@@ -27,8 +27,7 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 	for _, piece := range split.Pieces {
 		piece.Host = cmp.Or(piece.Host, entry.Host)
 		if !entry.Taken.IsZero() {
-			piece.Stamp = evidence.Stamp{At: entry.Taken}
-			piece.Timing = transcript.Timing{Stamp: piece.Stamp, From: fromCapture}
+			piece.Timing = transcript.Timing{Stamp: evidence.Stamp{At: entry.Taken}, From: fromCapture}
 		}
 		noteConnection(entry.Origin, piece.Command, set)
 		found = append(found, finder.Of(piece)...)
@@ -47,7 +46,7 @@ func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
 
 // readSettings reads a file that may well set nothing: then every default holds.
 func readSettings(entry bundle.Entry, set *evidence.Set) error {
-	found, warnings, err := settings.Parse(entry.Origin, entry.Data)
+	found, warnings, err := settings.Parse(entry.Origin, entry.Data.String())
 	if err != nil {
 		return err
 	}

@@ -8,10 +8,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/formats"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Section is text in one format.
@@ -30,6 +32,17 @@ func Head(text string) string {
 		return head[:end+1]
 	}
 	return head
+}
+
+// HeadOf is Head for text that may be packed.
+func HeadOf(text packed.Text) string { return Head(text.Head(format.HeadSize + 1)) }
+
+// Parse adds what the section holds to a set.
+func (s Section) Parse(into *evidence.Set) (format.Result, error) {
+	if s.Format.ParseLong != nil {
+		return s.Format.ParseLong(s.Part(""), s.Text, into)
+	}
+	return s.Format.Parse(s.Part(s.Text.String()), into)
 }
 
 // Detect returns the format that text starts in, or nil.
@@ -79,7 +92,7 @@ const loopRun = 8
 
 // Of returns the sections of a piece, or none if no format knows it.
 func (f *Finder) Of(piece transcript.Piece) []Section {
-	if f.run >= loopRun && f.last.Detect(Head(piece.Text)) {
+	if f.run >= loopRun && f.last.Detect(HeadOf(piece.Text)) {
 		return []Section{{piece, f.last}}
 	}
 	found := find(piece)
@@ -95,27 +108,30 @@ func (f *Finder) Of(piece transcript.Piece) []Section {
 }
 
 func find(piece transcript.Piece) []Section {
-	if len(piece.Text) <= largestPaste && piece.Command == "" && isOnlyLog(piece.Text) {
-		return nil
-	}
+	var text string
 	var starts []start
-	if len(piece.Text) <= largestPaste && severalOutputs.MatchString(piece.Command) && !json.Valid([]byte(piece.Text)) {
-		starts = withoutEnclosedSettings(findStarts(piece.Text), piece.Text)
+	if piece.Text.Len() <= largestPaste && severalOutputs.MatchString(piece.Command) {
+		if text = piece.Text.String(); piece.Command == "" && isOnlyLog(text) {
+			return nil
+		}
+		if !json.Valid([]byte(text)) {
+			starts = withoutEnclosedSettings(findStarts(text), text)
+		}
 	}
 	if len(starts) < 2 {
-		if whole := cmp.Or(Detect(piece.Text), formats.OfCommand(piece.Command)); whole != nil {
+		if whole := cmp.Or(Detect(HeadOf(piece.Text)), formats.OfCommand(piece.Command)); whole != nil {
 			return []Section{{piece, whole}}
 		}
 	}
 	var found []Section
 	for i, s := range starts {
-		end := len(piece.Text)
+		end := len(text)
 		if i+1 < len(starts) {
 			end = starts[i+1].offset
 		}
 		section := Section{piece, s.format}
-		section.Text, section.Offset = piece.Text[s.offset:end], piece.Offset+s.offset
-		section.FirstLine += strings.Count(piece.Text[:s.offset], "\n")
+		section.Text, section.Offset = piece.Text.Slice(s.offset, end), piece.Offset+s.offset
+		section.FirstLine += strings.Count(text[:s.offset], "\n")
 		found = append(found, section)
 	}
 	return found

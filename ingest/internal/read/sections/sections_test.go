@@ -3,6 +3,7 @@ package sections
 import (
 	"testing"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 )
@@ -19,7 +20,7 @@ func TestPagesOfConfluentsMetricsAreNoSettings(t *testing.T) {
 }
 `
 	var piece transcript.Piece
-	piece.Text = page + page
+	piece.Text = packed.Of(page + page)
 	if found := find(piece); len(found) != 1 || found[0].Format.Name != laghistory.ConfluentCloud.Name {
 		t.Errorf("got %d sections: %+v", len(found), found)
 	}

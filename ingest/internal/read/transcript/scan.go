@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
@@ -40,19 +41,17 @@ var (
 )
 
 // cutLine returns the line at offset without the space around it, and where the next starts.
-func cutLine(text string, offset int) (line string, next int) {
-	line, _, found := strings.Cut(text[offset:], "\n")
-	next = offset + len(line)
-	if found {
-		next++
-	}
-	return strings.TrimSpace(line), next
+func cutLine(text packed.Text, offset int) (line string, next int) {
+	line = text.Line(offset)
+	return strings.TrimSpace(line), min(offset+len(line)+1, text.Len())
 }
 
-func scan(text string) []mark {
+func scan(text packed.Text) []mark {
 	var marks []mark
 	// A bare number is a time only where `date +%s` may have printed it: not in JSON, nor as an offset from ZooKeeper.
-	hasZooKeeper := sync.OnceValue(func() bool { return containsOneOf(text, "[zk: ", "WATCHER::") })
+	hasZooKeeper := sync.OnceValue(func() bool {
+		return text.Any(func(block string) bool { return containsOneOf(block, "[zk: ", "WATCHER::") })
+	})
 	command := ""
 	done := 0 // where the last mark ends
 	for _, found := range candidatesIn(text) {
@@ -62,11 +61,11 @@ func scan(text string) []mark {
 		}
 		if found.read.epoch && isDigit(line[0]) {
 			dateMayHaveRun := command == "" && !hasZooKeeper() || strings.Contains(command, "date")
-			if !isDigit(text[found.start]) || !dateMayHaveRun {
+			if !isDigit(text.Line(found.start)[0]) || !dateMayHaveRun {
 				continue
 			}
 		}
-		for strings.HasSuffix(found.command, `\`) && next < len(text) && found.lines < mostCommandLines {
+		for strings.HasSuffix(found.command, `\`) && next < text.Len() && found.lines < mostCommandLines {
 			line, next = cutLine(text, next)
 			found.command = strings.TrimSuffix(found.command, `\`) + strings.TrimPrefix(line, "> ")
 			found.lines++
@@ -80,41 +79,32 @@ func scan(text string) []mark {
 	return marks
 }
 
-// scanBlock is how many bytes one core searches at a time.
-const scanBlock = 1 << 20
-
 // candidatesIn returns the lines that look like marks on their own. It searches several blocks of the text at once.
-func candidatesIn(text string) []mark {
+func candidatesIn(text packed.Text) []mark {
 	type block struct {
-		marks []mark // numbered within it
-		lines int    // that start in it
+		marks        []mark // placed within it
+		lines, bytes int
 	}
-	blocks := make([]block, len(text)/scanBlock+1)
-	parallel.Batches(len(text), scanBlock, func(offset, end int) {
-		var own block
-		index := offset / scanBlock
-		if offset > 0 {
-			_, offset = cutLine(text, offset-1)
-		}
-		for offset < end {
-			line, next := cutLine(text, offset)
+	var all []mark
+	var above block
+	for _, b := range parallel.Map(text.Blocks(), func(part packed.Text) (own block) {
+		for line := range strings.Lines(part.String()) {
 			own.lines++
-			if found, ok := parseMark(line); ok {
-				found.line, found.lines, found.start = own.lines, 1, offset
+			if found, ok := parseMark(strings.TrimSpace(line)); ok {
+				found.line, found.lines, found.start = own.lines, 1, own.bytes
+				found.host, found.command = strings.Clone(found.host), strings.Clone(found.command) // the evidence keeps these
+				found.clock, found.read.zone = "", strings.Clone(found.read.zone)
 				own.marks = append(own.marks, found)
 			}
-			offset = next
+			own.bytes += len(line)
 		}
-		blocks[index] = own
-	})
-	var all []mark
-	above := 0
-	for _, b := range blocks {
+		return own
+	}) {
 		for _, found := range b.marks {
-			found.line += above
+			found.line, found.start = above.lines+found.line, above.bytes+found.start
 			all = append(all, found)
 		}
-		above += b.lines
+		above.lines, above.bytes = above.lines+b.lines, above.bytes+b.bytes
 	}
 	return all
 }
@@ -123,7 +113,7 @@ func candidatesIn(text string) []mark {
 const mostCommandLines = 30
 
 // startsDump reports whether the time above offset is a thread dump's own, which its reader needs.
-func startsDump(text string, offset int) bool {
+func startsDump(text packed.Text, offset int) bool {
 	line, _ := cutLine(text, offset)
 	return underDumpTime.MatchString(oddSpaces.Replace(line))
 }

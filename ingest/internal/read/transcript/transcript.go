@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 )
 
@@ -32,15 +33,25 @@ type Transcript struct {
 
 // Piece is the text between two prompts or date lines.
 type Piece struct {
-	format.Part
-	Timing Timing
+	Text packed.Text
+	// These are as in format.Part.
+	File, Host, Command string
+	FirstLine           int
+	Zone                *time.Location
+
+	Timing
 	Offset int // of Text in the whole text
 	// Continues means that no prompt stands between the previous piece and this one.
 	Continues bool
 }
 
+// Part is the piece as a format takes it, with the given text: all of the piece's, its head or none.
+func (p Piece) Part(text string) format.Part {
+	return format.Part{File: p.File, Text: text, FirstLine: p.FirstLine, Host: p.Host, Command: p.Command, Stamp: p.Stamp, Zone: p.Zone}
+}
+
 // Split cuts text, which has been through Clean, at prompts, date lines and watch headers.
-func Split(text string, file File) Transcript {
+func Split(text packed.Text, file File) Transcript {
 	marks := scan(text)
 	s := splitter{text: text, clock: clock{file: file}}
 	command := ""
@@ -63,14 +74,14 @@ func Split(text string, file File) Transcript {
 		}
 		offset, line = m.end, m.line+m.lines
 	}
-	s.addPiece(offset, len(text), line)
+	s.addPiece(offset, text.Len(), line)
 	s.result.Warnings = s.clock.warnings
 	s.result.Zone = cmp.Or(file.Zone, s.clock.zone)
 	return s.result
 }
 
 type splitter struct {
-	text        string
+	text        packed.Text
 	clock       clock
 	datesFollow bool
 	result      Transcript
@@ -84,7 +95,7 @@ type splitter struct {
 
 // datesFollowOutput recognises `while true; do COMMAND; date; done`: output
 // comes first, and the text ends with a date.
-func datesFollowOutput(text string, marks []mark) bool {
+func datesFollowOutput(text packed.Text, marks []mark) bool {
 	first := slices.IndexFunc(marks, func(m mark) bool { return m.kind == dateMark })
 	if first < 0 || slices.ContainsFunc(marks[first:], func(m mark) bool { return m.kind != dateMark }) {
 		return false
@@ -94,8 +105,12 @@ func datesFollowOutput(text string, marks []mark) bool {
 		above = marks[first-1].end
 	}
 	// One line above the first date is a title.
-	hasOutput := strings.Contains(strings.TrimSpace(text[above:marks[first].start]), "\n")
-	return hasOutput && strings.TrimSpace(text[marks[len(marks)-1].end:]) == ""
+	hasOutput := strings.Contains(strings.TrimSpace(text.Slice(above, marks[first].start).String()), "\n")
+	return hasOutput && isBlank(text.Slice(marks[len(marks)-1].end, text.Len()))
+}
+
+func isBlank(text packed.Text) bool {
+	return !text.Any(func(block string) bool { return strings.TrimSpace(block) != "" })
 }
 
 func (s *splitter) apply(m mark) {
@@ -115,7 +130,7 @@ func (s *splitter) apply(m mark) {
 	}
 	s.timing, s.sinceTime = s.clock.resolve(m.read, from, m.line), nil
 	if last := len(s.result.Pieces) - 1; s.datesFollow && m.kind == dateMark && last >= 0 {
-		s.result.Pieces[last].Timing, s.result.Pieces[last].Stamp = s.timing, s.timing.Stamp
+		s.result.Pieces[last].Timing = s.timing
 	}
 }
 
@@ -139,17 +154,13 @@ func (s *splitter) noteHost() {
 }
 
 func (s *splitter) addPiece(start, end, line int) {
-	text := s.text[start:end]
-	if strings.TrimSpace(text) == "" {
+	text := s.text.Slice(start, end)
+	if isBlank(text) {
 		return
 	}
 	s.result.Pieces = append(s.result.Pieces, Piece{
-		Part: format.Part{
-			File: s.clock.file.Name, Text: text, FirstLine: line,
-			Host: cmp.Or(s.clock.file.Host, s.host), Command: s.command,
-			Stamp: s.timing.Stamp, Zone: s.clock.localZone(),
-		},
-		Timing: s.timing, Offset: start, Continues: s.continues,
+		File: s.clock.file.Name, Text: text, FirstLine: line, Host: cmp.Or(s.clock.file.Host, s.host), Command: s.command,
+		Zone: s.clock.localZone(), Timing: s.timing, Offset: start, Continues: s.continues,
 	})
 	s.continues = true
 	if s.timing.Stamp.Exact() {

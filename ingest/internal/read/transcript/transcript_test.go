@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 )
 
 func TestPromptStyles(t *testing.T) {
@@ -39,7 +41,7 @@ func TestPromptStyles(t *testing.T) {
 		`PS C:\Users\ops> jstack 42`:                  "",
 		`C:\kafka>jstack 42`:                          "",
 	} {
-		pieces := Split(Clean(line+"\noutput\n"), File{}).Pieces
+		pieces := splitText(Clean(line+"\noutput\n"), File{}).Pieces
 		if len(pieces) != 1 || pieces[0].Command != "jstack 42" || pieces[0].Host != host || pieces[0].FirstLine != 2 {
 			t.Errorf("%q: got %+v, want host %q", line, pieces, host)
 		}
@@ -54,7 +56,7 @@ func TestLinesThatAreNoMarks(t *testing.T) {
 		"4242:", "  1773480600", "1773480600,", `  "2026-03-14T09:30:00Z"`, "[zk: zk-1(CONNECTED) 0] get /x\n1773480600",
 		"2026-13-14 09:30:00", "orders:0:1500", "1773480600 12", "# changed on 2026-03-14 09:30 by ops",
 	} {
-		if pieces := Split("above\n"+line+"\nbelow\n", File{}).Pieces; len(pieces) != 1 {
+		if pieces := splitText("above\n"+line+"\nbelow\n", File{}).Pieces; len(pieces) != 1 {
 			t.Errorf("%q split the text", line)
 		}
 	}
@@ -74,11 +76,11 @@ func TestRemoteCommandsNameTheirHost(t *testing.T) {
 		"kubectl get pods":                                        "bastion",
 		"kafka-consumer-groups.sh --describe --group ls":          "bastion",
 	} {
-		if got := Split("ops@bastion:~$ "+command+"\noutput\n", File{}).Pieces[0].Host; got != host {
+		if got := splitText("ops@bastion:~$ "+command+"\noutput\n", File{}).Pieces[0].Host; got != host {
 			t.Errorf("%s: host %q, want %q", command, got, host)
 		}
 	}
-	if got := Split("ops@bastion:~$ ssh app-2 top\noutput\n", File{Host: "given"}).Pieces[0].Host; got != "given" {
+	if got := splitText("ops@bastion:~$ ssh app-2 top\noutput\n", File{Host: "given"}).Pieces[0].Host; got != "given" {
 		t.Errorf("a given host lost to %q", got)
 	}
 }
@@ -98,8 +100,8 @@ func TestDateSpellings(t *testing.T) {
 		"Every 5.0s: ifconfig eth0          app-1: Sat Mar 14 09:30:05 2026", "Every 2,0s: ifconfig    Sat Mar 14 09:30:05 2026",
 		"Every 2.0s: ifconfig     2026-03-14 09:30:05", "Every 2.0s: ifconfig     app-1: Sat 14 Mar 2026 09:30:05 AM UTC",
 	} {
-		pieces := Split(line+"\noutput\n", File{}).Pieces
-		if len(pieces) != 1 || !pieces[0].Stamp.At.Equal(morning) || pieces[0].Stamp.Rough || pieces[0].Text != "output\n" {
+		pieces := splitText(line+"\noutput\n", File{}).Pieces
+		if len(pieces) != 1 || !pieces[0].Stamp.At.Equal(morning) || pieces[0].Stamp.Rough || pieces[0].Text.String() != "output\n" {
 			t.Errorf("%q: got %+v", line, pieces)
 		}
 	}
@@ -121,7 +123,7 @@ func TestTimesInNames(t *testing.T) {
 		"lag-2026-03-10.txt":                     "11:59:59~ the file's name",
 		"jstack-123456.txt":                      "10:30:05~ the file's modification time",
 	} {
-		if got := timings(Split("output\n", File{Name: name, Modified: modified}))[0]; got != want {
+		if got := timings(splitText("output\n", File{Name: name, Modified: modified}))[0]; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -158,7 +160,7 @@ func TestWhichOutputADateBelongsTo(t *testing.T) {
 		"times of day past midnight": {"2026-03-13 23:59:50\na\n00:00:10\nb\n", []string{"23:59:50 date lines", "00:00:10 date lines"}},
 		"the order from a later day": {"12/03/2026 23:59:50\na\n13/03/2026 00:00:10\nb\n", []string{"23:59:50 date lines", "00:00:10 date lines"}},
 	} {
-		split := Split(test.text, File{})
+		split := splitText(test.text, File{})
 		if diff := cmp.Diff(test.want, timings(split)); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
@@ -169,37 +171,39 @@ func TestWhichOutputADateBelongsTo(t *testing.T) {
 }
 
 func TestAmbiguityIsSaid(t *testing.T) {
-	split := Split("03/04/2026 09:30:05\noutput\n", File{Modified: morning})
+	split := splitText("03/04/2026 09:30:05\noutput\n", File{Modified: morning})
 	if !split.Pieces[0].Stamp.At.IsZero() || !strings.Contains(fmt.Sprint(split.Warnings), "line 1: the date 03/04/2026 can be read day first or month first") {
 		t.Errorf("got %+v", split)
 	}
 	const china = "Sat Mar 14 17:30:05 CST 2026\noutput\n"
-	split = Split(china, File{})
+	split = splitText(china, File{})
 	if !split.Pieces[0].Timing.AssumedZone || !strings.Contains(fmt.Sprint(split.Warnings), "CST") || !strings.Contains(fmt.Sprint(split.Warnings), "--timezone") {
 		t.Errorf("got %+v", split)
 	}
-	split = Split(china, File{Zone: time.FixedZone("", 8*3600)})
+	split = splitText(china, File{Zone: time.FixedZone("", 8*3600)})
 	if !split.Pieces[0].Stamp.At.Equal(morning) || split.Warnings != nil {
 		t.Errorf("with a zone: %+v", split)
 	}
 }
 
 func TestDateGivesTheZoneOfItsTranscript(t *testing.T) {
-	piece := Split("$ date\nSat Mar 14 18:30:05 JST 2026\n$ jstack 1\noutput\n", File{}).Pieces[0]
+	piece := splitText("$ date\nSat Mar 14 18:30:05 JST 2026\n$ jstack 1\noutput\n", File{}).Pieces[0]
 	if _, offset := morning.In(piece.Zone).Zone(); offset != 9*3600 {
 		t.Errorf("offset %d", offset)
 	}
-	if Split("$ date -u\nSat Mar 14 09:30:05 UTC 2026\n$ jstack 1\noutput\n", File{}).Zone != nil {
+	if splitText("$ date -u\nSat Mar 14 09:30:05 UTC 2026\n$ jstack 1\noutput\n", File{}).Zone != nil {
 		t.Error("date -u says nothing about the host's zone")
 	}
 }
 
 func TestCommandOverSeveralLines(t *testing.T) {
-	piece := Split("$ kafka-consumer-groups.sh \\\n> --group orders \\\n   --describe\noutput\n", File{}).Pieces[0]
+	piece := splitText("$ kafka-consumer-groups.sh \\\n> --group orders \\\n   --describe\noutput\n", File{}).Pieces[0]
 	if piece.Command != "kafka-consumer-groups.sh --group orders --describe" || piece.FirstLine != 4 {
 		t.Errorf("got %+v", piece)
 	}
 }
+
+func splitText(text string, file File) Transcript { return Split(packed.Of(text), file) }
 
 func FuzzSplit(f *testing.F) {
 	f.Add("ops@app-1:~$ date\nSat Mar 14 09:30:05 CET 2026\n[a@b c]# ssh -p 1 x top \\\n> -b\nout\n09:30:06\n", "a/lag-20260314-0930.txt")
@@ -210,11 +214,11 @@ func FuzzSplit(f *testing.F) {
 			t.Fatal("cleaning changed the number of lines")
 		}
 		end := 0
-		for _, piece := range Split(text, File{Name: name, Modified: morning}).Pieces {
-			if piece.Offset < end || !strings.HasPrefix(text[piece.Offset:], piece.Text) || piece.FirstLine != strings.Count(text[:piece.Offset], "\n")+1 {
+		for _, piece := range splitText(text, File{Name: name, Modified: morning}).Pieces {
+			if piece.Offset < end || !strings.HasPrefix(text[piece.Offset:], piece.Text.String()) || piece.FirstLine != strings.Count(text[:piece.Offset], "\n")+1 {
 				t.Fatalf("piece is out of place: %+v", piece)
 			}
-			end = piece.Offset + len(piece.Text)
+			end = piece.Offset + piece.Text.Len()
 		}
 	})
 }

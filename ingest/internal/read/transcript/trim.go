@@ -3,12 +3,14 @@ package transcript
 import (
 	"fmt"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 )
 
 // TrimCommands cuts the command at every prompt, and in every header of watch, down to the parts that a reader uses,
 // as anything may be typed. It takes a text and its Split. Every line keeps its number.
-func TrimCommands(text string, split Transcript) string {
-	var kept strings.Builder
+func TrimCommands(text packed.Text, split Transcript) packed.Text {
+	var kept []packed.Text
 	from, short, uses := 0, map[string]string{}, map[string]int{}
 	for _, m := range split.commands {
 		command, known := short[m.command]
@@ -21,22 +23,20 @@ func TrimCommands(text string, split Transcript) string {
 			short[m.command] = command
 		}
 		if command != m.command {
-			kept.WriteString(text[from:m.start])
-			kept.WriteString(m.retyped(text[m.start:m.end], command))
+			kept = append(kept, text.Slice(from, m.start), packed.Of(m.retyped(text.Slice(m.start, m.end).String(), command)))
 			from = m.end
 		}
 	}
 	if from == 0 {
 		return text
 	}
-	kept.WriteString(text[from:])
-	return kept.String()
+	return packed.Join(append(kept, text.Slice(from, text.Len()))...)
 }
 
 // retyped returns the mark's lines with another command.
 func (m mark) retyped(lines, command string) string {
 	end := lines[len(strings.TrimSuffix(lines, "\n")):]
-	first, _ := cutLine(lines, 0)
+	first, _ := cutLine(packed.Of(lines), 0)
 	first = oddSpaces.Replace(first)
 	typed, _ := parseMark(first)
 	if m.kind == watchMark {

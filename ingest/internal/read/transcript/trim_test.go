@@ -3,6 +3,8 @@ package transcript
 import (
 	"strings"
 	"testing"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 )
 
 func TestACommandKeepsWhatReadersUse(t *testing.T) {
@@ -46,16 +48,16 @@ func TestTrimmingKeepsEachOutputsLineHostAndTime(t *testing.T) {
 	const text = "ops@app-1:~$ date\nSat Mar 14 09:05:00 UTC 2026\nops@app-1:~$ curl http://a/hush\nfirst\nops@app-1:~$ curl http://b/hush\nsecond\n" +
 		"ops@app-1:~$ curl http://b/hush\nagain\n# curl -u hush http://a/b.json\nthird\n$ ODD=hush \\\n> ssh app-2 \\\n> odd hush\nfourth\n" +
 		"Every 2.0s: odd hush; ifconfig      app-3: Sat Mar 14 09:06:00 2026\nfifth"
-	before := Split(text, File{})
-	trimmed := TrimCommands(text, before)
-	after := Split(trimmed, File{})
+	before := splitText(text, File{})
+	trimmed := TrimCommands(packed.Of(text), before).String()
+	after := splitText(trimmed, File{})
 	if strings.Contains(trimmed, "hush") || len(after.Pieces) != 6 || len(before.Pieces) != 6 {
 		t.Fatalf("trimmed to %d pieces:\n%s", len(after.Pieces), trimmed)
 	}
-	for i, got := range after.Pieces {
-		want := before.Pieces[i].Part
-		if want.Command = got.Command; got.Part != want {
-			t.Errorf("got %+v, want %+v", got.Part, want)
+	for i, piece := range after.Pieces {
+		got, want := piece.Part(piece.Text.String()), before.Pieces[i].Part(before.Pieces[i].Text.String())
+		if want.Command = got.Command; got != want {
+			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
 }
