@@ -19,8 +19,11 @@ type Set struct {
 	Aliases  []Alias
 
 	Snapshots []Snapshot
-	Totals    []LagTotal
-	Topics    []Topic
+	// ClusterTables hold more snapshots, which AllSnapshots includes. A group's share of the evidence has none.
+	ClusterTables []ClusterTable
+
+	Totals []LagTotal
+	Topics []Topic
 
 	Connections []Connection
 

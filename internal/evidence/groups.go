@@ -39,8 +39,8 @@ func (s *Settings) Group() string {
 // Groups lists every group that the evidence names, in order.
 func (s *Set) Groups() []string {
 	names := map[string]bool{}
-	for i := range s.Snapshots {
-		names[s.Snapshots[i].Group] = true
+	for _, snapshot := range s.AllSnapshots {
+		names[snapshot.Group] = true
 	}
 	for i := range s.Totals {
 		names[s.Totals[i].Group] = true

@@ -56,6 +56,9 @@ func (k Kind) Count(sets []*Set) (count int) {
 
 // Take moves the observations of other sets to the end of this one's, in order.
 func (s *Set) Take(others []*Set) {
+	for _, other := range others {
+		s.ClusterTables = append(s.ClusterTables, other.ClusterTables...)
+	}
 	for _, kind := range Kinds {
 		all, more := kind.In(s), kind.Count(others)
 		for _, other := range others {

@@ -6,6 +6,7 @@ package subjects
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
@@ -66,7 +67,7 @@ type sharer struct {
 	common evidence.Set             // what every share starts with
 	shares map[string]*evidence.Set // without their snapshots
 	// snapshots holds those of each group, which stay in the set.
-	snapshots map[string][]*evidence.Snapshot
+	snapshots map[string][]evidence.SnapshotRef
 	others    []evidence.Event
 	// brokerChanges are no one group's.
 	brokerChanges []evidence.Event
@@ -79,8 +80,9 @@ type sharer struct {
 func newSharer(set *evidence.Set, t *ties) *sharer {
 	s := &sharer{
 		ties: t, set: set, common: *set,
-		shares: map[string]*evidence.Set{}, snapshots: map[string][]*evidence.Snapshot{}, seenItself: map[string]bool{},
+		shares: map[string]*evidence.Set{}, snapshots: map[string][]evidence.SnapshotRef{}, seenItself: map[string]bool{},
 	}
+	s.common.ClusterTables = nil
 	for _, kind := range evidence.Kinds {
 		if kind.About != evidence.AboutCluster {
 			kind.In(&s.common).Keep(func(int) bool { return false })
@@ -102,25 +104,28 @@ func (s *sharer) whole(group string) Share {
 		own := *rest
 		own.Snapshots = make([]evidence.Snapshot, len(snapshots))
 		for i, snapshot := range snapshots {
-			own.Snapshots[i] = *snapshot
+			own.Snapshots[i] = snapshot.Snapshot()
 		}
 		return &own
 	}
 }
 
 func (s *sharer) shareOut() {
+	for ref, snapshot := range s.set.AllSnapshots {
+		if s.withinHints(snapshot.At, snapshot.At) {
+			for _, group := range s.ofSnapshot(snapshot) {
+				s.snapshots[group] = append(s.snapshots[group], ref)
+			}
+		}
+	}
 	for _, kind := range evidence.Kinds {
 		all, groupsOf := kind.In(s.set), s.recipients(kind)
 		for i := 0; groupsOf != nil && i < all.Len(); i++ {
-			if !s.withinHints(all, i) {
+			if !s.withinHints(all.Span(i)) {
 				continue
 			}
 			for _, group := range groupsOf(i) {
-				if kind.Name == "Snapshots" {
-					s.snapshots[group] = append(s.snapshots[group], &s.set.Snapshots[i])
-				} else {
-					kind.In(s.of(group)).Append(all, i)
-				}
+				kind.In(s.of(group)).Append(all, i)
 			}
 		}
 	}
@@ -129,16 +134,15 @@ func (s *sharer) shareOut() {
 	}
 }
 
-func (s *sharer) withinHints(list evidence.List, i int) bool {
-	from, to := list.Span(i)
+func (s *sharer) withinHints(from, to time.Time) bool {
 	return from.IsZero() || !timespan.Later(from, to).Before(s.set.Hints.Since) && timespan.NotAfter(from, s.set.Hints.Until)
 }
 
-// recipients returns what names the groups that get the i-th observation of a kind; nil if all get all.
+// recipients returns what names the groups that get the i-th observation of a kind; nil if it is not dealt out one by one.
 func (s *sharer) recipients(kind evidence.Kind) func(i int) []string {
 	switch kind.Name {
 	case "Snapshots":
-		return func(i int) []string { return s.ofSnapshot(&s.set.Snapshots[i]) }
+		return nil
 	case "Totals":
 		return func(i int) []string { return s.seen(s.groupOfTable(s.set.Totals[i].Group, s.set.Totals[i].File)) }
 	case "Events":

@@ -37,12 +37,7 @@ type roster struct {
 	hosts     set // addresses where they have no name
 	addresses set
 
-	rows lists.Index[rowNames] // that were read
-}
-
-type rowNames struct {
-	evidence.Partition
-	member, clientID, address string
+	rows lists.Index[evidence.RowPlace] // that were read
 }
 
 type processKey struct {
@@ -140,7 +135,7 @@ func (t *ties) readTables(all *evidence.Set) (nameless map[string]*roster) {
 		nameless[file] = cmp.Or(nameless[file], &roster{})
 		return nameless[file]
 	}
-	for _, snapshot := range lists.Pointers(all.Snapshots) {
+	for _, snapshot := range all.AllSnapshots {
 		if !holdsOnlyEndOffsets(snapshot) {
 			rosterOf(snapshot.Group, snapshot.File).addSnapshot(snapshot, t.addresses)
 		}
@@ -161,7 +156,7 @@ func (r *roster) addSnapshot(snapshot *evidence.Snapshot, hosts map[string]strin
 	}
 	for i := range snapshot.Rows {
 		row := &snapshot.Rows[i]
-		if _, isNew := r.rows.Of(rowNames{row.Partition(), row.Member(), row.ClientID(), row.Address()}); isNew {
+		if _, isNew := r.rows.Of(row.Place()); isNew {
 			r.topics.add(row.Partition().Topic)
 			add(row.Member(), row.ClientID(), row.Address())
 		}

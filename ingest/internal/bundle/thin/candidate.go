@@ -86,6 +86,7 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 		if c.parsed, err = parse.Entry(*entry); err != nil {
 			return false, err
 		}
+		c.parsed = c.parsed.Unpacked()
 	}
 	set, more := thinnedCopy(*c.parsed, c.keepOneIn)
 	// Parsed evidence is several times as large as its text, so a step that can't be the last is only measured.

@@ -11,7 +11,7 @@ import (
 // From copies one entry's evidence into the stored form.
 func From(set *evidence.Set) *Entry {
 	entry := &Entry{}
-	mirrorLists(reflect.ValueOf(entry).Elem(), reflect.ValueOf(set).Elem())
+	mirrorLists(reflect.ValueOf(entry).Elem(), reflect.ValueOf(set.Unpacked()).Elem())
 	numbers := map[string]int{"": 0}
 	for i, dump := range set.Dumps {
 		for _, thread := range dump.Threads {

@@ -3,6 +3,8 @@
 package grouptable
 
 import (
+	"strings"
+
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -55,7 +57,28 @@ func store(snapshots []evidence.Snapshot, result format.Result, into *evidence.S
 	if len(snapshots) == 0 {
 		return result.Refuse("no rows")
 	}
-	into.Take([]*evidence.Set{{Snapshots: snapshots}})
+	tables, others := evidence.PackSnapshots(snapshots)
+	for i := range others {
+		detach(&others[i])
+	}
+	into.Take([]*evidence.Set{{Snapshots: others, ClusterTables: tables}})
 	result.Records, result.Unit, result.Summary = len(snapshots), "table", format.DescribeGroups(snapshots)
 	return result, nil
+}
+
+// detach copies a snapshot's words, each of which would keep the whole text alive.
+func detach(s *evidence.Snapshot) {
+	clone := func(texts ...*string) {
+		for _, text := range texts {
+			*text = strings.Clone(*text)
+		}
+	}
+	clone(&s.Text, &s.Group, &s.Assignor)
+	for i := range s.Members {
+		m := &s.Members[i]
+		clone(&m.ID, &m.ClientID, &m.InstanceID, &m.Address, &m.Text)
+		for j := range m.Partitions {
+			clone(&m.Partitions[j].Topic)
+		}
+	}
 }

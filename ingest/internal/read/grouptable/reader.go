@@ -93,8 +93,8 @@ var qualifiedName = regexp.MustCompile(`(?:[a-z]+\.)+(\w+Exception)`)
 func (r *reader) noteOutage(index int) {
 	part := r.tables.part
 	r.outages = append(r.outages, evidence.Event{
-		Origin: part.Origin(index, strings.TrimSpace(r.lines[index])), Kind: evidence.BrokerUnreachable, Client: evidence.Broker,
-		Count: 1, At: part.Stamp.At, Last: part.Stamp.At, Rough: part.Stamp.Rough, Group: r.tables.group,
+		Origin: part.Origin(index, strings.Clone(strings.TrimSpace(r.lines[index]))), Group: strings.Clone(r.tables.group),
+		Kind: evidence.BrokerUnreachable, Client: evidence.Broker, Count: 1, At: part.Stamp.At, Last: part.Stamp.At, Rough: part.Stamp.Rough,
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 // merge joins the entries' evidence, and counts once what several of them hold.
 func merge(sets []*evidence.Set) *evidence.Set {
 	trimOverlappingLogs(sets)
+	unpackSimultaneous(sets)
 	all, repeats := &evidence.Set{}, make([]int, len(sets))
 	for _, kind := range evidence.Kinds {
 		m := merger{kind: kind, all: kind.In(all), earlier: map[sighting][]int{}}
@@ -31,9 +32,32 @@ func merge(sets []*evidence.Set) *evidence.Set {
 		if repeats[i] > 0 {
 			warn(set, fmt.Sprintf("repeats %s of other sources, counted once", human.Count(repeats[i], "sample")))
 		}
-		all.Sources = append(all.Sources, set.Sources...)
+		all.Sources, all.ClusterTables = append(all.Sources, set.Sources...), append(all.ClusterTables, set.ClusterTables...)
 	}
 	return all
+}
+
+// unpackSimultaneous unpacks the tables that another entry may repeat, so that they are compared group by group.
+func unpackSimultaneous(sets []*evidence.Set) {
+	first, shared := map[time.Time]*evidence.Set{}, map[time.Time]bool{}
+	for _, set := range sets {
+		note := func(at time.Time) {
+			if at = at.UTC(); first[at] == nil {
+				first[at] = set
+			} else if first[at] != set && !at.IsZero() {
+				shared[at] = true
+			}
+		}
+		for i := range set.Snapshots {
+			note(set.Snapshots[i].At)
+		}
+		for i := range set.ClusterTables {
+			note(set.ClusterTables[i].Stamp().At)
+		}
+	}
+	for _, set := range sets {
+		set.Unpack(func(table *evidence.ClusterTable) bool { return shared[table.Stamp().At.UTC()] })
+	}
 }
 
 func warn(set *evidence.Set, warning string) {

@@ -33,7 +33,7 @@ func (r *resolver) resolveAddresses() {
 		}
 	}
 	listed := maps.Clone(hosts)
-	owners := sync.OnceValue(func() owners { return ownersOf(r.set.Snapshots) })
+	owners := sync.OnceValue(func() owners { return ownersOf(r.set) })
 	for _, log := range r.logs {
 		addresses, because := owners().addressesOf(log, r.logs)
 		for _, address := range addresses {
@@ -63,6 +63,9 @@ func lastSnapshot(set *evidence.Set) (last time.Time) {
 	for i := range set.Snapshots {
 		last = later(last, set.Snapshots[i].At)
 	}
+	for i := range set.ClusterTables {
+		last = later(last, set.ClusterTables[i].Stamp().At)
+	}
 	return last
 }
 
@@ -81,7 +84,7 @@ type owners struct {
 	addresses            names
 }
 
-func ownersOf(snapshots []evidence.Snapshot) owners {
+func ownersOf(set *evidence.Set) owners {
 	o := owners{byMember: map[string]names{}, byClientID: map[string]names{}}
 	add := func(member, clientID, address string) {
 		if address == "" || o.byMember[member][address] && o.byClientID[clientID][address] {
@@ -93,11 +96,11 @@ func ownersOf(snapshots []evidence.Snapshot) owners {
 		o.addresses.add(address)
 		o.byMember[member], o.byClientID[clientID] = ofMember, ofClient
 	}
-	for i := range snapshots {
-		for _, row := range snapshots[i].Rows {
+	for _, snapshot := range set.AllSnapshots {
+		for _, row := range snapshot.Rows {
 			add(row.Member(), row.ClientID(), row.Address())
 		}
-		for _, member := range snapshots[i].Members {
+		for _, member := range snapshot.Members {
 			add(member.ID, member.ClientID, member.Address)
 		}
 	}
