@@ -1,6 +1,9 @@
 package evidence
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // EventKind is what a log record says happened, whichever client wrote it.
 type EventKind string
@@ -181,3 +184,8 @@ type Event struct {
 	Broker        Maybe[int32]
 	BrokerAddress string
 }
+
+var numbersAndIDs = regexp.MustCompile(`[0-9a-fA-F-]*\d[0-9a-fA-F-]*`)
+
+// ErrorKey is the same for the repeats of one error, which differ only in their numbers and ids.
+func ErrorKey(text string) string { return numbersAndIDs.ReplaceAllString(text, "#") }

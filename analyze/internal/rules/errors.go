@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
@@ -22,12 +21,9 @@ func ownErrors(g *episode.Episode, kinds ...evidence.EventKind) []*clientlog.Eve
 	return lists.Filter(g.EventsOf(kinds...), func(e *clientlog.Event) bool { return !e.Bystander() })
 }
 
-// varying matches the numbers and ids in which the repeats of one error differ.
-var varying = regexp.MustCompile(`[0-9a-fA-F-]*\d[0-9a-fA-F-]*`)
-
 // errorKey is the same for the repeats of one error.
 func errorKey(e *clientlog.Event) string {
-	return varying.ReplaceAllString(cmp.Or(e.Detail, e.Text), "#")
+	return evidence.ErrorKey(cmp.Or(e.Detail, e.Text))
 }
 
 // commonDetail returns the error that dominates, with its events.

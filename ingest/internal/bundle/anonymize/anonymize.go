@@ -151,11 +151,9 @@ func withTextsOf(stripped, whole []evidence.Event) []evidence.Event {
 // errorVariants keeps errors apart that differed only in the text that was dropped.
 type errorVariants map[string][]string
 
-var numbered = regexp.MustCompile(`[0-9a-fA-F-]*\d[0-9a-fA-F-]*`)
-
-// mark has a letter, as errors that differ in a number are taken for repeats.
+// mark returns what to add to the text that is left. It counts in letters, as ErrorKey passes over numbers.
 func (v errorVariants) mark(left, original string) string {
-	left, original = numbered.ReplaceAllString(left, "#"), numbered.ReplaceAllString(original, "#")
+	left, original = evidence.ErrorKey(left), evidence.ErrorKey(original)
 	if !slices.Contains(v[left], original) && len(v[left]) < 'Z'-'A' {
 		v[left] = append(v[left], original)
 	}
