@@ -94,8 +94,9 @@ func (b *Bundle) writeAnonymized(w io.Writer, options WriteOptions, written *Wri
 		}
 		before, _ := plain.Write(io.Discard)
 		if before > target {
-			break
+			break // thinning has done all it can
 		}
+		// Aim a tenth lower than the proportion says, so that the next try is likely the last.
 		target = max(1, before*options.MaxSize/written.Size*9/10)
 	}
 	written.KeyError = key.Remember()

@@ -28,14 +28,6 @@ func (d *ThreadDump) hasThread(prefix string) bool {
 	return slices.ContainsFunc(d.Threads, func(t Thread) bool { return strings.HasPrefix(t.Name, prefix) })
 }
 
-// Group is the group that the settings are for; empty if they don't say.
-func (s *Settings) Group() string {
-	if name := s.Values["group.id"].Value; name != "null" {
-		return name
-	}
-	return ""
-}
-
 // Groups lists every group that the evidence names, in order.
 func (s *Set) Groups() []string {
 	names := map[string]bool{}
@@ -58,10 +50,4 @@ func (s *Set) Groups() []string {
 	}
 	delete(names, "")
 	return slices.Sorted(maps.Keys(names))
-}
-
-// SameThread matches a dump's thread name to a log's, which may be cut from the left.
-func SameThread(inDump, logged string) bool {
-	const shortestCut = 10
-	return inDump == logged || len(logged) >= shortestCut && strings.HasSuffix(inDump, logged)
 }

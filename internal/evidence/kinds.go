@@ -14,13 +14,13 @@ var Kinds = []Kind{
 		series: func(s *Snapshot) string {
 			return s.Group + string(s.Protocol) + strconv.FormatBool(len(s.Rows) > 0) + strconv.FormatBool(len(s.Members) > 0)
 		},
-		fewest: fewestSamples, same: sameSnapshot, changed: ownersDiffer,
+		fewest: FewestSamples, same: sameSnapshot, changed: ownersDiffer,
 	}),
 	kindOf(row[LagTotal]{
 		name: "Totals", about: AboutGroup, in: func(s *Set) *[]LagTotal { return &s.Totals },
 		span:   func(t *LagTotal) (from, to time.Time) { return t.At, t.At },
 		series: func(t *LagTotal) string { return t.Group + " " + t.Topic },
-		fewest: fewestSamples,
+		fewest: FewestSamples,
 	}),
 	kindOf(row[Topic]{name: "Topics", about: AboutCluster, in: func(s *Set) *[]Topic { return &s.Topics }}),
 	kindOf(row[Connection]{name: "Connections", about: AboutCluster, in: func(s *Set) *[]Connection { return &s.Connections }}),
@@ -51,25 +51,25 @@ var Kinds = []Kind{
 	kindOf(row[GCCounter]{
 		name: "GCCounters", about: AboutProcess, in: func(s *Set) *[]GCCounter { return &s.GCCounters },
 		span:   func(c *GCCounter) (from, to time.Time) { return c.At, c.At },
-		fewest: fewestSamples, changed: pausedBetween,
+		fewest: FewestSamples, changed: pausedBetween,
 	}),
 
 	kindOf(row[Host]{name: "Hosts", about: AboutCluster, in: func(s *Set) *[]Host { return &s.Hosts }}),
 	kindOf(row[CPUSample]{
 		name: "CPU", about: AboutHost, in: func(s *Set) *[]CPUSample { return &s.CPU },
 		span:   func(c *CPUSample) (from, to time.Time) { return c.At, c.At },
-		fewest: fewestSamples,
+		fewest: FewestSamples,
 	}),
 	kindOf(row[ThrottleSample]{
 		name: "Throttles", about: AboutHost, in: func(s *Set) *[]ThrottleSample { return &s.Throttles },
 		span:   func(t *ThrottleSample) (from, to time.Time) { return t.At, t.At },
-		fewest: fewestSamples,
+		fewest: FewestSamples,
 	}),
 	kindOf(row[NetworkSample]{
 		name: "Network", about: AboutHost, in: func(s *Set) *[]NetworkSample { return &s.Network },
 		span:   func(n *NetworkSample) (from, to time.Time) { return n.At, n.At },
 		series: func(n *NetworkSample) string { return n.Interface },
-		fewest: fewestSamples,
+		fewest: FewestSamples,
 	}),
 
 	kindOf(row[Container]{name: "Containers", about: AboutWorkload, in: func(s *Set) *[]Container { return &s.Containers }}),
@@ -109,7 +109,7 @@ const (
 
 // No series is thinned below these, which the rules need to see a trend.
 const (
-	fewestSamples = 12
+	FewestSamples = 12
 	fewestDumps   = 4
 	fewestPauses  = 200
 )

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // RestoreStacks gives each thread of a dump that was stored the stack with its number.
@@ -31,4 +32,10 @@ func (d *ThreadDump) Eldest() Thread {
 		}
 	}
 	return Thread{}
+}
+
+// SameThread matches a dump's thread name to a log's, which may be cut from the left.
+func SameThread(inDump, logged string) bool {
+	const shortestCut = 10 // many threads share a shorter ending, such as "-0-C-1"
+	return inDump == logged || len(logged) >= shortestCut && strings.HasSuffix(inDump, logged)
 }

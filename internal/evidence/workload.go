@@ -29,7 +29,7 @@ type Container struct {
 // Image is what a container runs.
 type Image struct {
 	Repository string
-	Version    string // a tag or a digest, with the sign before it
+	Version    string // a tag or a digest, with the ":" or "@" before it
 }
 
 func (i Image) String() string { return i.Repository + i.Version }

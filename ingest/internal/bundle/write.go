@@ -38,7 +38,7 @@ func (b *Bundle) write(w io.Writer) error {
 		return err
 	}
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, newPacker())
+	archive.RegisterCompressor(zip.Deflate, newCompressor())
 	// The manifest is first, so that even a cut-off bundle is known for one.
 	if err := add(archive, manifestName, packed.Of(text)); err != nil {
 		return err
@@ -54,20 +54,20 @@ func (b *Bundle) write(w io.Writer) error {
 	return archive.Close()
 }
 
-// PackedSize is how many bytes data takes up in a bundle.
-func PackedSize(data packed.Text) int64 {
+// ZippedSize is how many bytes data takes up in a bundle.
+func ZippedSize(data packed.Text) int64 {
 	var size counter
-	packer, _ := newPacker()(&size)
-	_, _ = data.WriteTo(packer) // a counter does not fail
-	packer.Close()
+	compressor, _ := newCompressor()(&size)
+	_, _ = data.WriteTo(compressor) // a counter does not fail
+	compressor.Close()
 	return int64(size)
 }
 
-// PacksInto reports whether all that write writes takes up at most limit bytes in a bundle.
+// ZipsInto reports whether all that write writes takes up at most limit bytes in a bundle.
 // It holds none of it, and fails the writes once they are past the limit.
-func PacksInto(limit int64, write func(io.Writer) error) bool {
-	packer, _ := newPacker()(&budget{limit})
-	return write(packer) == nil && packer.Close() == nil
+func ZipsInto(limit int64, write func(io.Writer) error) bool {
+	compressor, _ := newCompressor()(&budget{limit})
+	return write(compressor) == nil && compressor.Close() == nil
 }
 
 type budget struct{ left int64 }
@@ -79,12 +79,12 @@ func (b *budget) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// newPacker returns a compressor that serves one entry after another, as making one costs a megabyte.
-func newPacker() zip.Compressor {
-	packer, err := flate.NewWriter(nil, flate.DefaultCompression)
+// newCompressor returns a compressor that serves one entry after another, as making one costs a megabyte.
+func newCompressor() zip.Compressor {
+	compressor, err := flate.NewWriter(nil, flate.DefaultCompression)
 	return func(w io.Writer) (io.WriteCloser, error) {
-		packer.Reset(w)
-		return packer, err
+		compressor.Reset(w)
+		return compressor, err
 	}
 }
 

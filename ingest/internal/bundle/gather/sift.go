@@ -10,7 +10,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 )
 
-// siftings holds what a bundle may keep of the sections that were sifted, by their offsets.
+// siftings holds what a bundle may keep of the sections that were sifted or trimmed, by their offsets.
 type siftings map[int]string
 
 // sift returns the sections whose formats keep only a part of their text. It takes their own lines out of

@@ -26,8 +26,10 @@ func New(patterns []*regexp.Regexp) *Redactor {
 	return &Redactor{Counts: map[string]int{}, patterns: patterns}
 }
 
-// A batch is enough work to be worth another core.
-const linesInBatch, linesAhead = 1 << 9, 1 << 15
+const (
+	linesInBatch = 1 << 9  // enough work to be worth another core
+	linesAhead   = 1 << 15 // bounds the memory of the search for hints
+)
 
 // Text returns text without its secrets.
 func (r *Redactor) Text(text string) string {

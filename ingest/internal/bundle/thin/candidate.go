@@ -19,7 +19,7 @@ import (
 type candidate struct {
 	original  bundle.Entry
 	current   *bundle.Entry
-	size      int64 // of current, packed
+	size      int64 // of current, zipped
 	maxSize   int64 // of the whole bundle
 	keepOneIn int
 	log       *logs.Reduced
@@ -27,9 +27,10 @@ type candidate struct {
 }
 
 func newCandidate(original bundle.Entry, current *bundle.Entry, maxSize int64) *candidate {
-	size := bundle.PackedSize(original.Data)
-	// An entry that is many times too large need not try the gentle steps.
-	return &candidate{original: original, current: current, size: size, maxSize: maxSize, keepOneIn: int(max(1, min(size/maxSize, 16)))}
+	size := bundle.ZippedSize(original.Data)
+	// An entry that is many times too large need not try the gentle steps. Past this one, a guess could drop too much.
+	const boldestStart = 16
+	return &candidate{original: original, current: current, size: size, maxSize: maxSize, keepOneIn: int(max(1, min(size/maxSize, boldestStart)))}
 }
 
 // shrink takes one step, keeps its result if that is smaller, and reports whether there is another.
@@ -44,7 +45,7 @@ func (c *candidate) shrink() (saved int64, more bool, err error) {
 		more, err = c.thinParsed(&next)
 	}
 	c.keepOneIn *= 2
-	if size := bundle.PackedSize(next.Data); err == nil && size < c.size {
+	if size := bundle.ZippedSize(next.Data); err == nil && size < c.size {
 		saved, c.size, *c.current = c.size-size, size, next
 	}
 	return saved, more, err
@@ -64,12 +65,9 @@ func (c *candidate) thinLog(entry *bundle.Entry) (more bool, err error) {
 	return true, err
 }
 
-// fewestLiveSamples is what the rules need to see a trend.
-const fewestLiveSamples = 12
-
 func (c *candidate) thinLive(entry *bundle.Entry) (more bool, err error) {
 	samples := strings.Count(entry.Data.String(), "\n")
-	keepOneIn := min(c.keepOneIn, samples/fewestLiveSamples)
+	keepOneIn := min(c.keepOneIn, samples/evidence.FewestSamples)
 	if keepOneIn < 1 {
 		return false, nil
 	}
@@ -90,7 +88,7 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 	}
 	set, more := thinnedCopy(*c.parsed, c.keepOneIn)
 	// Parsed evidence is several times as large as its text, so a step that can't be the last is only measured.
-	for more && !bundle.PacksInto(min(c.size, c.maxSize), v2.From(set).Encode) {
+	for more && !bundle.ZipsInto(min(c.size, c.maxSize), v2.From(set).Encode) {
 		c.keepOneIn *= 2
 		set, more = thinnedCopy(*c.parsed, c.keepOneIn)
 	}

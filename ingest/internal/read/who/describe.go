@@ -73,7 +73,7 @@ func withNamesOfFile(s evidence.Subject, file string) evidence.Subject {
 	}
 	s.Pod = cmp.Or(s.Pod, podIn(s.Host), podIn(file))
 	if s.Pod != "" {
-		s.Workload = cmp.Or(s.Workload, workloadOfPod(s.Pod))
+		s.Workload = cmp.Or(s.Workload, WorkloadOfPod(s.Pod))
 	}
 	return s
 }
@@ -147,7 +147,7 @@ func withPrefix(s evidence.Subject) evidence.Subject {
 	} else if match != nil {
 		s.Pod, s.Container = cmp.Or(s.Pod, match[1]), cmp.Or(s.Container, match[3])
 	} else {
-		s.Workload = cmp.Or(s.Workload, workloadOfPod(s.Process))
+		s.Workload = cmp.Or(s.Workload, WorkloadOfPod(s.Process))
 	}
 	if number, err := strconv.Atoi(pid); err == nil {
 		s.PID = number

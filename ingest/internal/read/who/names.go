@@ -92,7 +92,8 @@ var (
 
 func podIn(name string) string { return deploymentPod.FindString(name) }
 
-func workloadOfPod(pod string) string { return replicaEnding.ReplaceAllString(pod, "") }
+// WorkloadOfPod guesses from a pod's name at the Deployment, StatefulSet or Job that made it.
+func WorkloadOfPod(pod string) string { return replicaEnding.ReplaceAllString(pod, "") }
 
 // commonFolder is the folder that holds all the files, with its final slash.
 func commonFolder(files []string) string {

@@ -37,7 +37,7 @@ func giveNoticeToItsSubject(e *evidence.Event, text string) {
 		}
 	case evidence.ProcessStarted, evidence.ProcessExited:
 		if e.Detail != "" && e.Role == "" {
-			about.Process, about.Workload = onHost(e.Detail, e.Host), workloadOfPod(e.Detail)
+			about.Process, about.Workload = onHost(e.Detail, e.Host), WorkloadOfPod(e.Detail)
 			about.Pod, about.PID = e.Pod, e.PID
 		}
 	}

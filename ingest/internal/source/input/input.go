@@ -26,6 +26,13 @@ type File struct {
 	Content  io.Reader // valid until the Visitor returns
 }
 
+// Fetched is a file that a server gave, or the reason why it gave none.
+type Fetched struct {
+	Name    string // slash-separated
+	Content string
+	Err     error
+}
+
 // Visitor receives what a Walker finds. An error from File or Bundle is passed
 // on to Failed, unless it ends the walk.
 type Visitor interface {
