@@ -5,6 +5,8 @@
 package anonymize
 
 import (
+	"errors"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 const statement = "The names of hosts, pods, groups, topics, clients and files are stand-ins, " +
@@ -21,23 +25,24 @@ const statement = "The names of hosts, pods, groups, topics, clients and files a
 
 // Bundle returns an anonymized copy of b, and a function that replaces the same names in other text.
 func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, error) {
-	stored, sources := make([]*v2.Entry, len(b.Entries)), make([][]evidence.Source, len(b.Entries))
+	sets, distinct := make([]*evidence.Set, len(b.Entries)), make([]*v2.Entry, len(b.Entries))
 	found := names{}
 	for i, entry := range b.Entries {
 		set, err := parseWithoutApplicationText(entry)
 		if err != nil {
 			return nil, nil, err
 		}
-		stored[i], sources[i] = parse.StoredForm(entry, set), set.Sources
+		sets[i] = set.Unpacked()
+		distinct[i] = parse.StoredForm(entry, withoutRepeats(sets[i]))
 		found.addHost(entry.Host)
-		found.findIn(stored[i])
+		found.findIn(distinct[i])
 	}
 	for _, failure := range b.Failed {
 		found.addHost(failure.Host)
 	}
 	r := newReplacer(key, found)
-	r.learnCutThreads(stored, slices.Sorted(maps.Keys(found)))
-	rankMembers(stored)
+	r.learnCutThreads(distinct, slices.Sorted(maps.Keys(found)))
+	ranks := ranksOf(distinct)
 
 	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: leftOut(b, r)}
 	for i, entry := range b.Entries {
@@ -48,11 +53,13 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		if entry.Command != "" {
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
-		r.replaceIn(stored[i])
-		if err := parse.Store(&renamed, stored[i], sources[i]); err != nil {
+		r.learnFields(distinct[i])
+		data, err := r.encode(entry, sets[i], ranks)
+		if err != nil {
 			return nil, nil, err
 		}
-		stored[i] = nil
+		parse.Store(&renamed, data, sets[i].Sources)
+		sets[i], distinct[i] = nil, nil
 		result.Entries = append(result.Entries, renamed)
 	}
 	for _, failure := range b.Failed {
@@ -62,6 +69,21 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		})
 	}
 	return result, r.field, nil
+}
+
+// encode returns an entry's evidence as it is stored, with stand-ins.
+func (r *replacer) encode(entry bundle.Entry, set *evidence.Set, ranks ranks) (packed.Text, error) {
+	parts := partsOf(set)
+	data, failures := make([]packed.Text, len(parts)), make([]error, len(parts))
+	parallel.Batches(len(parts), 1, func(i, _ int) {
+		stored := parse.StoredForm(entry, parts[i])
+		for member := range unrankedIn(stored) {
+			member.Rank = ranks[member.ID]
+		}
+		r.replaceIn(stored)
+		data[i], failures[i] = stored.Text()
+	})
+	return packed.Join(data...), errors.Join(failures...)
 }
 
 // leftOut keeps what is said of thinning. Other sentences name files that are not in the bundle.
@@ -97,24 +119,31 @@ func (r *replacer) learnCutThreads(entries []*v2.Entry, found []string) {
 	}
 }
 
-// rankMembers records the order of ZooKeeper consumer ids, from which ownership follows.
-func rankMembers(entries []*v2.Entry) {
-	var members []*v2.Member
-	ranks := map[v2.ClientName]int{}
+// ranks holds the order of the real ZooKeeper consumer ids, from which ownership follows.
+type ranks map[v2.ClientName]int
+
+func ranksOf(entries []*v2.Entry) ranks {
+	all := ranks{}
 	for _, entry := range entries {
+		for member := range unrankedIn(entry) {
+			all[member.ID] = 0
+		}
+	}
+	for i, id := range slices.Sorted(maps.Keys(all)) {
+		all[id] = i + 1
+	}
+	return all
+}
+
+func unrankedIn(entry *v2.Entry) iter.Seq[*v2.Member] {
+	return func(yield func(*v2.Member) bool) {
 		for _, snapshot := range entry.Snapshots {
 			for i, member := range snapshot.Members {
-				if snapshot.Protocol == evidence.ProtocolZooKeeper && member.Rank == 0 {
-					members, ranks[member.ID] = append(members, &snapshot.Members[i]), 0
+				if snapshot.Protocol == evidence.ProtocolZooKeeper && member.Rank == 0 && !yield(&snapshot.Members[i]) {
+					return
 				}
 			}
 		}
-	}
-	for i, id := range slices.Sorted(maps.Keys(ranks)) {
-		ranks[id] = i + 1
-	}
-	for _, member := range members {
-		member.Rank = ranks[member.ID]
 	}
 }
 
@@ -139,9 +168,28 @@ func (r *replacer) replaceIn(entry *v2.Entry) {
 			return text
 		case v2.Warning:
 			return r.text(quotation.ReplaceAllString(text, "$1…"))
-		case v2.HostName, v2.PodName, v2.Namespace, v2.ImageName, v2.GroupName, v2.TopicName, v2.ClientName:
+		}
+		if holdsJustAName(holds) {
 			return r.field(text)
 		}
 		return r.text(text)
+	})
+}
+
+func holdsJustAName(holds v2.Text) bool {
+	switch holds.(type) {
+	case v2.HostName, v2.PodName, v2.Namespace, v2.ImageName, v2.GroupName, v2.TopicName, v2.ClientName:
+		return true
+	}
+	return false
+}
+
+// learnFields works out once what the fields of every row would ask for again.
+func (r *replacer) learnFields(entry *v2.Entry) {
+	entry.Rewrite(func(holds v2.Text, text string) string {
+		if holdsJustAName(holds) {
+			r.fields[text] = r.field(text)
+		}
+		return text
 	})
 }

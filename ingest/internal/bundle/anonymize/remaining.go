@@ -46,7 +46,7 @@ func Remaining(b *bundle.Bundle) (map[string][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		stored := parse.StoredForm(entry, set)
+		stored := parse.StoredForm(entry, withoutRepeats(set.Unpacked()))
 		found.findIn(stored)
 		found.addHost(entry.Host)
 		found.findInUnparsed(entry)

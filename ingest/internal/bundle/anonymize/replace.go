@@ -11,17 +11,18 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 )
 
-// replacer puts stand-ins in place of names, wherever one stands as a whole word.
+// replacer puts stand-ins in place of names, wherever one stands as a whole word. Once it has learnt
+// the names, it is safe for concurrent use.
 type replacer struct {
 	key      *Key
 	standIns map[string]string
 	lengths  map[string][]int  // of the names that start with a word, longest first
-	done     map[string]string // fields
-	buffer   []byte
+	fields   map[string]string // replaced beforehand
+	starts   [256]bool         // the first bytes of the names
 }
 
 func newReplacer(key *Key, found names) *replacer {
-	r := &replacer{key: key, standIns: map[string]string{}, lengths: map[string][]int{}, done: map[string]string{}}
+	r := &replacer{key: key, standIns: map[string]string{}, lengths: map[string][]int{}, fields: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		r.add(name, key.standIn(found[name], name))
 	}
@@ -31,6 +32,9 @@ func newReplacer(key *Key, found names) *replacer {
 func (r *replacer) add(name, standIn string) {
 	r.standIns[name] = standIn
 	word := firstWord(name)
+	if word != "" {
+		r.starts[word[0]] = true
+	}
 	if at, found := slices.BinarySearchFunc(r.lengths[word], len(name), func(a, b int) int { return b - a }); !found {
 		r.lengths[word] = slices.Insert(r.lengths[word], at, len(name))
 	}
@@ -59,16 +63,17 @@ func isBorder(text string, at int) bool {
 }
 
 func (r *replacer) text(text string) string {
-	r.buffer = r.buffer[:0]
+	const usualLine = 512
+	replaced := make([]byte, 0, usualLine)
 	for at := 0; at < len(text); {
 		length, replacement := r.match(text, at)
-		r.buffer = append(r.buffer, replacement...)
+		replaced = append(replaced, replacement...)
 		at += length
 	}
-	if string(r.buffer) == text {
+	if string(replaced) == text {
 		return text
 	}
-	return string(r.buffer)
+	return string(replaced)
 }
 
 // match takes the start of a word, and returns how much of the text from there is replaced, and by what.
@@ -80,7 +85,11 @@ func (r *replacer) match(text string, at int) (length int, replacement string) {
 	if end := at + len(word); end < len(text) && (at == 0 || text[at-1] != '.') && mayBeReserved(word, text[end]) {
 		kept = reserved.FindString(text[at:])
 	}
-	for _, length := range r.lengths[word] {
+	var lengths []int
+	if r.starts[word[0]] {
+		lengths = r.lengths[word]
+	}
+	for _, length := range lengths {
 		if end := at + length; length >= len(kept) && end <= len(text) && isBorder(text, end) {
 			if standIn, ok := r.standIns[text[at:end]]; ok && !isNumber(text[at:end]) {
 				return length, standIn
@@ -102,14 +111,13 @@ func isNumber(name string) bool {
 
 // field replaces a field that holds just a name, and so may hold a number.
 func (r *replacer) field(text string) string {
-	replaced, known := r.done[text]
-	if !known {
-		if replaced, known = r.standIns[text]; !known {
-			replaced = r.text(text)
-		}
-		r.done[text] = replaced
+	if replaced, known := r.fields[text]; known {
+		return replaced
 	}
-	return replaced
+	if standIn, known := r.standIns[text]; known {
+		return standIn
+	}
+	return r.text(text)
 }
 
 // cutThread is how much of a thread's name Spring Boot's log layout keeps: its end.

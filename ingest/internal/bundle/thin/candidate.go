@@ -92,7 +92,9 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 		c.keepOneIn *= 2
 		set, more = thinnedCopy(*c.parsed, c.keepOneIn)
 	}
-	return more, parse.Store(entry, parse.StoredForm(*entry, set), set.Sources)
+	data, err := parse.StoredForm(*entry, set).Text()
+	parse.Store(entry, data, set.Sources)
+	return more, err
 }
 
 // thinnedCopy also reports whether a larger keepOneIn would drop more.

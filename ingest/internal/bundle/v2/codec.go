@@ -1,6 +1,7 @@
 package v2
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -32,6 +34,13 @@ func (e *Entry) Encode(w io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// Text is what Encode writes.
+func (e *Entry) Text() (packed.Text, error) {
+	var data bytes.Buffer
+	err := e.Encode(&data)
+	return packed.Of(data.String()).Packed(), err
 }
 
 // Decode fills an empty set with what Encode wrote. It passes over keys that it doesn't know.

@@ -62,8 +62,8 @@ func mirror(to, from reflect.Value) {
 	case from.IsZero() && to.Type() != rowType:
 	case to.Kind() == reflect.String:
 		to.SetString(from.String())
-	case from.Type() == rowType:
-		mirror(to, reflect.ValueOf(from.Addr().Interface().(*evidence.Row).Offsets()))
+	case from.Type() == rowsType:
+		to.Set(reflect.ValueOf(storedRows(from.Interface().([]evidence.Row))))
 	case to.Type() == rowType:
 		var offsets evidence.Offsets
 		mirror(reflect.ValueOf(&offsets).Elem(), from)
@@ -97,7 +97,22 @@ func mirror(to, from reflect.Value) {
 	}
 }
 
-var rowType = reflect.TypeFor[evidence.Row]()
+var rowType, rowsType = reflect.TypeFor[evidence.Row](), reflect.TypeFor[[]evidence.Row]()
+
+// storedRows is written out, as a cluster has too many rows for reflection.
+func storedRows(rows []evidence.Row) []Offsets {
+	stored := make([]Offsets, len(rows))
+	for i := range rows {
+		row := &rows[i]
+		stored[i] = Offsets{
+			Partition: Partition{TopicName(row.Partition().Topic), row.Partition().Number}, Line: row.Line(), Text: FreeText(row.Text()),
+			Committed: row.Committed().Pointer(), HighWatermark: row.HighWatermark().Pointer(), Lag: row.Lag().Pointer(),
+			Member: ClientName(row.Member()), ClientID: ClientName(row.ClientID()), Address: HostName(row.Address()),
+		}
+		mirror(reflect.ValueOf(&stored[i].Detail).Elem(), reflect.ValueOf(row.Detail()))
+	}
+	return stored
+}
 
 var maybeKnown, maybeValue = maybeField("Known"), maybeField("Value")
 

@@ -1,6 +1,9 @@
 package v2
 
-import "reflect"
+import (
+	"reflect"
+	"sync"
+)
 
 // What stored text holds. No shape has a bare string, so anonymizing can't miss a field.
 type (
@@ -40,34 +43,77 @@ func (Nameless) text()   {}
 
 // Rewrite replaces all text that is not empty, map keys too. It gives each with the zero value of its type.
 func (e *Entry) Rewrite(replace func(holds Text, text string) string) {
-	rewrite(reflect.ValueOf(e), replace)
+	rewriteEntry()(reflect.ValueOf(e), replace)
 }
 
-func rewrite(value reflect.Value, replace func(Text, string) string) {
-	switch value.Kind() {
+// rewriter rewrites the values of one type. Working that out once spares a search of each row's fields for text.
+type rewriter func(value reflect.Value, replace func(Text, string) string)
+
+var rewriteEntry = sync.OnceValue(func() rewriter { return rewriterOf(reflect.TypeFor[*Entry]()) })
+
+// rewriterOf returns nil for a type that holds no text.
+func rewriterOf(of reflect.Type) rewriter {
+	switch of.Kind() {
 	case reflect.String:
-		if value.Len() == 0 {
-			return
-		}
-		if holds, isText := reflect.TypeAssert[Text](reflect.Zero(value.Type())); isText {
-			value.SetString(replace(holds, value.String()))
+		if holds, isText := reflect.TypeAssert[Text](reflect.Zero(of)); isText {
+			return func(value reflect.Value, replace func(Text, string) string) {
+				if value.Len() > 0 {
+					value.SetString(replace(holds, value.String()))
+				}
+			}
 		}
 	case reflect.Pointer:
-		rewrite(value.Elem(), replace)
+		if rewrite := rewriterOf(of.Elem()); rewrite != nil {
+			return func(value reflect.Value, replace func(Text, string) string) {
+				if !value.IsNil() {
+					rewrite(value.Elem(), replace)
+				}
+			}
+		}
 	case reflect.Slice:
-		for i := range value.Len() {
-			rewrite(value.Index(i), replace)
+		if rewrite := rewriterOf(of.Elem()); rewrite != nil {
+			return func(value reflect.Value, replace func(Text, string) string) {
+				for i := range value.Len() {
+					rewrite(value.Index(i), replace)
+				}
+			}
 		}
 	case reflect.Map:
-		value.Set(mapEntries(value.Type(), value, func(to, from reflect.Value) {
-			to.Set(from)
-			rewrite(to, replace)
-		}))
+		return mapRewriter(of)
 	case reflect.Struct:
-		for i := range value.NumField() {
-			if member := value.Field(i); member.Kind() > reflect.Float64 && member.CanSet() {
-				rewrite(member, replace)
+		return structRewriter(of)
+	}
+	return nil
+}
+
+func mapRewriter(of reflect.Type) rewriter {
+	byType := map[reflect.Type]rewriter{of.Key(): rewriterOf(of.Key()), of.Elem(): rewriterOf(of.Elem())}
+	return func(value reflect.Value, replace func(Text, string) string) {
+		value.Set(mapEntries(of, value, func(to, from reflect.Value) {
+			if to.Set(from); byType[to.Type()] != nil {
+				byType[to.Type()](to, replace)
 			}
+		}))
+	}
+}
+
+func structRewriter(of reflect.Type) rewriter {
+	var indexes []int
+	var rewriters []rewriter
+	for field := range of.Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		if rewrite := rewriterOf(field.Type); rewrite != nil {
+			indexes, rewriters = append(indexes, field.Index[0]), append(rewriters, rewrite)
+		}
+	}
+	if indexes == nil {
+		return nil
+	}
+	return func(value reflect.Value, replace func(Text, string) string) {
+		for i, index := range indexes {
+			rewriters[i](value.Field(index), replace)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
@@ -33,23 +32,12 @@ func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
 }
 
 // Store replaces an entry's data with its parsed evidence, which had these sources.
-func Store(entry *bundle.Entry, stored *v2.Entry, sources []evidence.Source) error {
-	var data doubling
-	err := stored.Encode(&data)
+func Store(entry *bundle.Entry, data packed.Text, sources []evidence.Source) {
 	*entry = bundle.Entry{
 		Form: bundle.Parsed, Origin: entry.Origin, Host: entry.Host, Command: entry.Command, FirstLine: entry.FirstLine,
-		Rank: entry.Rank, Data: packed.Of(data.String()),
+		Rank: entry.Rank, Data: data,
 	}
 	annotate(entry, sources)
-	return err
-}
-
-// doubling copies a large text less often than a Builder, which grows by a quarter.
-type doubling struct{ strings.Builder }
-
-func (d *doubling) Write(p []byte) (int, error) {
-	d.Grow(len(p))
-	return d.Builder.Write(p)
 }
 
 func readStored(entry bundle.Entry, decode func(string, *evidence.Set) error, set *evidence.Set) error {
