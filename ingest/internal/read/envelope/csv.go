@@ -1,8 +1,6 @@
 package envelope
 
 import (
-	"bufio"
-	"encoding/csv"
 	"errors"
 	"io"
 	"slices"
@@ -23,43 +21,34 @@ func detectCSV(e *Export, head string) bool {
 		n := columnName(column)
 		return slices.Contains(timeFields, n) || slices.Contains(podFields, n) || slices.Contains(messageFields, n) || n == "raw"
 	}
-	if !slices.ContainsFunc(columns, isKnown) || !e.trial(csvDecoder(separator), head) {
+	if !slices.ContainsFunc(columns, isKnown) || !e.trial(csvDecoder(byte(separator)), head) {
 		return false
 	}
 	e.platform = platformOf(e.sample[0])
 	return e.chooseColumn(columns)
 }
 
-func csvDecoder(separator rune) decoder {
+func csvDecoder(separator byte) decoder {
 	return func(source *window, values *builder, notes *notes, take func(row) error) error {
-		firstLine := source.line
-		source.counted = true
-		reader := csv.NewReader(bufio.NewReaderSize(source, 2*largestRead))
-		reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, true, -1
-		header, err := reader.Read()
-		if err != nil {
+		records := recordReader{lineReader: newLineReader(source), separator: separator, texts: &arena{}}
+		if err := records.read(); err != nil {
 			return err
 		}
-		reader.ReuseRecord = true
-		t := newTable(header)
-		for {
-			record, err := reader.Read()
-			if errors.Is(err, io.EOF) {
+		t := newTable(slices.Clone(records.cells))
+		for records.texts = &values.texts; ; {
+			if err := records.read(); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err
 			}
-			line, _ := reader.FieldPos(0)
-			last, _ := reader.FieldPos(len(record) - 1)
-			source.pass(reader.InputOffset(), firstLine+last+strings.Count(record[len(record)-1], "\n"))
-			switch {
-			case !slices.ContainsFunc(record, func(cell string) bool { return !isPadding(cell) }), slices.Equal(record, header):
-			case len(record) < len(header) || strings.TrimSpace(strings.Join(record[len(header):], "")) != "":
-				notes.misfits.add(firstLine + line - 1)
+			switch record := records.cells; {
+			case isBlank(record), slices.Equal(record, t.header):
+			case !t.fits(record):
+				notes.misfits.add(records.firstLine)
 			default:
-				next := row{fields: t.byColumn(record, values), line: firstLine + line - 1, spread: true}
-				if last > line {
-					next.linesBefore = t.linesBefore(slices.Clone(record))
+				next := row{fields: t.byColumn(record, values), line: records.firstLine, spread: true}
+				if records.number > records.firstLine {
+					next.linesBefore = t.linesBefore(record)
 				}
 				if err := take(next); err != nil {
 					return err
@@ -69,12 +58,15 @@ func csvDecoder(separator rune) decoder {
 	}
 }
 
+func isBlank(record []string) bool {
+	return !slices.ContainsFunc(record, func(cell string) bool { return !isPadding(cell) })
+}
+
 // table is what a header says of all rows.
 type table struct {
 	header   []string
 	wraps    []bool // the column may hold an object
 	columnOf map[name]int
-	cells    object
 }
 
 func newTable(header []string) *table {
@@ -86,22 +78,29 @@ func newTable(header []string) *table {
 	return t
 }
 
+// fits allows the empty cells that a spreadsheet adds at the end.
+func (t *table) fits(record []string) bool {
+	extra := len(record) - len(t.header)
+	return extra == 0 || extra > 0 && strings.TrimSpace(strings.Join(record[len(t.header):], "")) == ""
+}
+
 func (t *table) byColumn(record []string, values *builder) object {
 	const missing = "-" // as Kibana writes it
-	t.cells = t.cells[:0]
+	members := values.allot(len(t.header))
 	for i, column := range t.header {
 		switch {
 		case record[i] == missing:
 		case t.wraps[i] && strings.Contains(record[i], "{"):
 			inner, _ := values.objectIn(record[i])
-			t.cells = append(t.cells, value{key: column, kind: anObject, inner: inner})
+			members = append(members, value{key: column, kind: anObject, inner: inner})
 		default:
-			t.cells = append(t.cells, textValue(column, record[i]))
+			members = append(members, value{key: column, kind: aString, text: record[i]})
 		}
 	}
-	return values.keep(t.cells)
+	return members
 }
 
 func (t *table) linesBefore(record []string) func(name) int {
+	record = slices.Clone(record)
 	return func(field name) int { return strings.Count(strings.Join(record[:t.columnOf[field]], ""), "\n") }
 }

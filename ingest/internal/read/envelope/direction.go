@@ -8,6 +8,8 @@ type direction struct {
 	forward, backward int
 	// The stack traces whose first lines are entries of one instant, by the way that they stand.
 	upright, upsideDown int
+
+	trails []trail // by the subjects' indexes
 }
 
 // trail is what a subject's last entries were like.
@@ -20,7 +22,10 @@ type trail struct {
 }
 
 func (d *direction) note(e *entry) {
-	t := &e.subject.trail
+	if e.subject.index == len(d.trails) {
+		d.trails = append(d.trails, trail{})
+	}
+	t := &d.trails[e.subject.index]
 	if at := e.time(); at != 0 {
 		if t.time != 0 && at > t.time {
 			d.forward++

@@ -3,7 +3,6 @@
 package envelope
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"regexp"
@@ -116,12 +115,11 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 		return nil, nil, err
 	}
 	lines, sink := io.Pipe()
-	out := bufio.NewWriterSize(sink, 256<<10)
-	r := newReading(e, out)
+	r := newReading(e, sink)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		sink.CloseWithError(errors.Join(r.run(file), out.Flush()))
+		sink.CloseWithError(r.run(file))
 	}()
 	reduced, err = logs.Reduce(lines)
 	lines.CloseWithError(err)

@@ -5,60 +5,12 @@ import (
 	"strings"
 )
 
-// name is a field's name without letter case and punctuation, so that "Pod Name", "pod_name", "podName"
-// and {"pod": {"name": …}} are one.
-type name string
-
-func nameOf(text string) name { return name(appendName(nil, text)) }
-
-func appendName(to []byte, text string) []byte {
-	for _, b := range []byte(text) {
-		switch {
-		case b >= 'A' && b <= 'Z':
-			to = append(to, b+'a'-'A')
-		case b >= 'a' && b <= 'z', b >= '0' && b <= '9', b >= 0x80:
-			to = append(to, b)
-		}
-	}
-	return to
-}
-
-func names(texts ...string) []name {
-	all := make([]name, len(texts))
-	for i, text := range texts {
-		all[i] = nameOf(text)
-	}
-	return all
-}
-
-func signs(lists ...string) (all [][]name) {
-	for _, list := range lists {
-		all = append(all, names(strings.Fields(list)...))
-	}
-	return all
-}
-
-// appendKey adds a key, which may be dotted, to the name of the object that has it.
-func appendKey(path []byte, key string) []byte {
-	for part := range strings.SplitSeq(strings.TrimSuffix(key, ".keyword"), ".") {
-		if slices.Contains(wrappers, name(path)) {
-			path = path[:0]
-		}
-		path = appendName(path, part)
-	}
-	return path
-}
-
-// columnName is the name of a field that is written with dots.
-func columnName(key string) name { return name(appendKey(nil, key)) }
-
 // fields are the values of a row by name. The rows of an export have the same few keys, so each is worked out once.
 type fields struct {
 	byName map[name]*field
 	top    key
 	keys   int
-	// byHash has a field for each hash that any has, which spares most look-ups in byName.
-	byHash [256]*field
+	names  int // counts up with each that is new
 
 	row   int // counts up, which empties all fields at once
 	count int // of the fields that this row has
@@ -80,13 +32,6 @@ type key struct {
 	inOrder []*key // as the last object had them
 }
 
-func (n name) hash() byte {
-	if n == "" {
-		return 0
-	}
-	return byte(len(n))*37 + n[0]*7 + n[len(n)-1]
-}
-
 func (f *fields) keyIn(outer *key, text string) *key {
 	if known := outer.inner[text]; known != nil {
 		return known
@@ -100,7 +45,7 @@ func (f *fields) keyIn(outer *key, text string) *key {
 	full := name(appendKey([]byte(outer.path), text))
 	if f.byName[full] == nil {
 		f.byName[full] = &field{name: full, row: -1}
-		f.byHash[full.hash()] = f.byName[full]
+		f.names++
 	}
 	k := &key{text: strings.Clone(text), field: f.byName[full]}
 	if !slices.Contains(wrappers, full) {
@@ -140,7 +85,7 @@ func (f *fields) addUnder(outer *key, from object, depth int) {
 func (f *fields) clear() {
 	const mostKeys = 10_000 // some applications put ids in their keys
 	if f.row, f.count = f.row+1, 0; f.keys > mostKeys {
-		*f = fields{}
+		*f = fields{names: f.names + 1}
 	}
 }
 
@@ -157,43 +102,69 @@ func fieldsOf(r row) *fields {
 	return f
 }
 
-func (f *fields) lookUp(n name) (text string, has bool) {
-	found := f.byHash[n.hash()]
-	if found != nil && found.name != n {
-		found = f.byName[n]
-	}
-	if found == nil || found.row != f.row {
-		return "", false
-	}
-	return found.text, true
+// choice is some names, best first, for a caller that asks every row for them. An export has few of them, and which
+// is worked out again only when a row brings a new name.
+type choice struct {
+	among []name
+	found []*field
+	names int // that were known then
 }
 
-func (f *fields) get(n name) string {
-	text, _ := f.lookUp(n)
-	return text
+func (f *fields) candidates(c *choice) []*field {
+	if c.names != f.names {
+		f.lookUp(c)
+	}
+	return c.found
 }
 
-// first is the first value under one of the names. OTLP writes an unknown time as 0.
-func (f *fields) first(among []name) string {
-	for _, n := range among {
-		if f.byHash[n.hash()] == nil {
-			continue
+func (f *fields) lookUp(c *choice) {
+	c.found, c.names = c.found[:0], f.names
+	for _, n := range c.among {
+		if found := f.byName[n]; found != nil {
+			c.found = append(c.found, found)
 		}
-		if text := strings.TrimSpace(f.get(n)); text != "" && text != "0" {
+	}
+}
+
+// textOf is empty if this row lacks the field.
+func (f *fields) textOf(found *field) string {
+	if found == nil || found.row != f.row {
+		return ""
+	}
+	return found.text
+}
+
+// valueOf is textOf without blanks. OTLP writes an unknown time as 0.
+func (f *fields) valueOf(found *field) string {
+	if text := strings.TrimSpace(f.textOf(found)); text != "0" {
+		return text
+	}
+	return ""
+}
+
+func (f *fields) get(n name) string { return f.textOf(f.byName[n]) }
+
+// best is the first value under one of the names.
+func (f *fields) best(c *choice) string {
+	for _, found := range f.candidates(c) {
+		if text := f.valueOf(found); text != "" {
 			return text
 		}
 	}
 	return ""
 }
 
-// text returns the field that holds the entry's text, which is empty for a log's blank line.
-func (f *fields) text(among []name) (from name, found bool) {
-	for _, n := range among {
-		if text, has := f.lookUp(n); text != "" {
-			return n, true
-		} else if has && !found {
-			from, found = n, true
+// first is best for a caller that asks once.
+func (f *fields) first(among []name) string { return f.best(&choice{among: among}) }
+
+// holdingText returns the field with the entry's text, which is empty for a log's blank line. It is nil if there is none.
+func (f *fields) holdingText(c *choice) (blank *field) {
+	for _, found := range f.candidates(c) {
+		if f.textOf(found) != "" {
+			return found
+		} else if found.row == f.row && blank == nil {
+			blank = found
 		}
 	}
-	return from, found
+	return blank
 }

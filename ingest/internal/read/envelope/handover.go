@@ -3,7 +3,7 @@ package envelope
 // handover is some rows on their way from the decoder, with the memory of their values. Both are used again.
 type handover struct {
 	rows []row
-	room []value
+	storage
 }
 
 const (
@@ -26,13 +26,14 @@ func (r *reading) takeAll(source *window) (refusal, damage error) {
 			if rows = append(rows, next); source.offset-handedOver < handoverSize {
 				return nil
 			}
-			decoded <- handover{rows, values.room}
+			decoded <- handover{rows, values.storage}
 			select {
 			case <-refused:
 				rows = nil
 				return errEnough
 			case used := <-free:
-				rows, values.room, handedOver = used.rows[:0], used.room[:0], source.offset
+				used.empty()
+				rows, values.storage, handedOver = used.rows[:0], used.storage, source.offset
 				return nil
 			}
 		})

@@ -179,7 +179,7 @@ func (w *walker) member(depth int, labels object) (object, error) {
 		return nil, err
 	}
 	w.source.use(w.InputOffset())
-	if read.key = key; slices.Contains(w.platform.labels, key) {
+	if read.key = strings.Clone(key); slices.Contains(w.platform.labels, key) {
 		read.makePlain()
 		return append(object{read}, labels...), nil
 	}

@@ -4,45 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 )
-
-// entry is a row without its envelope.
-type entry struct {
-	text     string
-	subject  *subject
-	at       int64        // the platform's time in nanoseconds, or 0
-	own      layout.Stamp // the application's
-	sequence int64
-	line     int   // in the file
-	order    int64 // the time that it is sorted by
-	number   int32 // in its run, as the file has them
-
-	start    start
-	assumed  bool // the platform's time named no zone
-	prefixed bool // the text starts with a collector's time
-	spread   bool // its later lines are later lines of the file
-}
-
-// start says how an entry's text starts.
-type start uint8
-
-const (
-	withOther start = iota
-	withHeader
-	withException
-	withFrame
-)
-
-func (e *entry) time() int64 { return cmp.Or(e.at, e.own.Micros*int64(time.Microsecond)) }
-
-// size is about the memory that it takes.
-func (e *entry) size() int { return len(e.text) + 100 }
 
 // docs/inputs.md states these limits.
 const (
@@ -72,16 +39,31 @@ type batch struct {
 	held     int64
 	undated  bool // the platform left an entry without a time
 
-	filling []entry
-	size    int // of those
-	texts   arena
+	filling pile
+	size    int // of its entries
 
 	// While a run is being stored, these belong to the goroutine that does it.
 	storing errgroup.Group
-	spare   []entry
-	latest  map[*subject]int64
+	spare   pile
+	latest  []int64 // order, by the subjects' indexes
 	shelf   shelf
 	runs    []*run
+}
+
+// pile is the entries of a run, with the memory of their texts. Both are used again.
+type pile struct {
+	entries []entry
+	texts   arena
+}
+
+func (p *pile) add(e *entry) {
+	p.entries = append(p.entries, *e)
+	p.entries[len(p.entries)-1].text = p.texts.keep(e.text)
+}
+
+func (p *pile) empty() {
+	p.entries = p.entries[:0]
+	p.texts.empty()
 }
 
 func (b *batch) add(e *entry) error {
@@ -90,9 +72,11 @@ func (b *batch) add(e *entry) error {
 		b.subjects = append(b.subjects, e.subject)
 	}
 	b.note(e)
-	e.subject.stampsItself = e.subject.stampsItself || e.own.Clock >= layout.NoZone
-	e.text, e.number = b.texts.keep(e.text), int32(len(b.filling)) // the text may be a small part of its row
-	b.filling, b.size = append(b.filling, *e), b.size+e.size()
+	if !e.subject.stampsItself && e.own.Clock >= layout.NoZone { // a write for each entry would slow the core that stores them
+		e.subject.stampsItself = true
+	}
+	e.number, b.size = int32(len(b.filling.entries)), b.size+e.size()
+	b.filling.add(e)
 	b.count, b.held, b.undated = b.count+1, b.held+int64(e.size()), b.undated || e.at == 0
 	isFull := b.held > b.limit
 	switch {
@@ -108,11 +92,13 @@ func (b *batch) add(e *entry) error {
 
 // endRun stores what was added, the way round that the export seems to be, while the next run fills.
 func (b *batch) endRun() error {
-	if err := b.storing.Wait(); err != nil || len(b.filling) == 0 {
+	if err := b.storing.Wait(); err != nil || len(b.filling.entries) == 0 {
 		return err
 	}
-	entries, reversed := b.filling, b.isReversed()
-	b.filling, b.spare, b.size = b.spare[:0], entries, 0
+	entries, reversed := b.filling.entries, b.isReversed()
+	b.filling, b.spare, b.size = b.spare, b.filling, 0
+	b.filling.empty()
+	b.latest = append(b.latest, make([]int64, len(b.subjects)-len(b.latest))...)
 	b.storing.Go(func() error { return b.store(entries, reversed) })
 	return nil
 }
@@ -131,19 +117,17 @@ func (b *batch) store(entries []entry, reversed bool) error {
 
 // sortByTime leaves the entries that the platform did not date in their subject's order.
 func (b *batch) sortByTime(entries []entry) {
-	if b.latest == nil {
-		b.latest = map[*subject]int64{}
-	}
+	isSorted := true // as most runs are, once they are the right way round
 	for i := range entries {
 		e := &entries[i]
 		if e.order = e.at; e.at == 0 {
-			e.order = max(b.latest[e.subject], e.time())
+			e.order = max(b.latest[e.subject.index], e.time())
 		}
-		b.latest[e.subject] = e.order
+		b.latest[e.subject.index], isSorted = e.order, isSorted && (i == 0 || entries[i-1].compare(e) <= 0)
 	}
-	slices.SortStableFunc(entries, func(x, y entry) int {
-		return cmp.Or(cmp.Compare(x.order, y.order), cmp.Compare(x.sequence, y.sequence))
-	})
+	if !isSorted {
+		slices.SortStableFunc(entries, func(x, y entry) int { return x.compare(&y) })
+	}
 }
 
 func (b *batch) flush() error {
@@ -170,18 +154,19 @@ func (b *batch) flush() error {
 
 func (b *batch) sortAgain(reversed bool) error {
 	runs := b.runs
-	b.runs, b.latest = nil, nil
+	b.runs = nil
+	clear(b.latest)
 	for i := range runs {
-		entries := b.spare[:0]
+		b.spare.empty()
 		err := b.shelf.merge(runs[i:i+1], b.subjects, func(e *entry) error {
-			entries = append(entries, *e)
+			b.spare.add(e)
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		slices.SortFunc(entries, func(x, y entry) int { return cmp.Compare(x.number, y.number) })
-		if err := b.store(entries, reversed); err != nil {
+		slices.SortFunc(b.spare.entries, func(x, y entry) int { return cmp.Compare(x.number, y.number) })
+		if err := b.store(b.spare.entries, reversed); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package envelope
 
 import (
-	"bufio"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -15,7 +14,7 @@ import (
 func printed(b *batch, entries []entry) (string, error) {
 	defer b.discard()
 	var out strings.Builder
-	b.printer.out = bufio.NewWriter(&out)
+	b.printer.out = &out
 	pods := map[int]*subject{}
 	for _, e := range entries {
 		if pods[e.line] == nil {
@@ -26,7 +25,7 @@ func printed(b *batch, entries []entry) (string, error) {
 			return "", err
 		}
 	}
-	err := errors.Join(b.flush(), b.printer.out.Flush())
+	err := b.flush()
 	return out.String(), err
 }
 

@@ -91,6 +91,23 @@ var (
 	traceFields  = names("error.stack_trace", "stack_trace", "exception.stacktrace", "error.stack")
 )
 
+// choices are the fields that are looked for in each row.
+type choices struct {
+	text, time, sequence, preview                           choice
+	pod, container, namespace, path, process, host, service choice
+	level, logger, thread, trace                            choice
+}
+
+func (p *platform) choices(text []name) choices {
+	of := func(among []name) choice { return choice{among: among} }
+	return choices{
+		text: of(text), time: of(timeFields), sequence: of(sequenceFields), preview: of(names("preview")),
+		pod: of(podFields), container: of(containerFields), namespace: of(namespaceFields), path: of(pathFields),
+		process: of(p.process), host: of(hostFields), service: of(serviceFields),
+		level: of(levelFields), logger: of(loggerFields), thread: of(threadFields), trace: of(traceFields),
+	}
+}
+
 // wrappers only hold other fields, and are no part of those fields' names.
 var wrappers = names("_source", "fields", "result", "labels", "stream", "resource", "attributes", "jsonPayload",
 	"structuredMetadata")

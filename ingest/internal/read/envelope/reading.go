@@ -3,11 +3,9 @@ package envelope
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,9 +23,10 @@ type reading struct {
 	batch    batch
 	subjects subjects
 	clock    clock
-	parser   layout.Parser
+	skimmer  layout.Skimmer
 	parsed   layout.Line // here, or each would be allocated
 	fields   fields
+	choices  choices
 	values   builder
 	common   object // the labels that a header gives for all rows
 	previous entry
@@ -35,8 +34,8 @@ type reading struct {
 
 var commonLabels = regexp.MustCompile(`Common labels: (.*)`)
 
-func newReading(e *Export, out *bufio.Writer) *reading {
-	r := &reading{Export: e}
+func newReading(e *Export, out io.Writer) *reading {
+	r := &reading{Export: e, choices: e.platform.choices(e.message)}
 	r.clock.Zone = cmp.Or(e.options.Zone, time.UTC)
 	r.batch = batch{printer: printer{out: out}, limit: maxHeld, runSize: runSize, tooLargeToSort: e.options.Size > maxUnsorted}
 	r.batch.newestFirst = e.platform.newestFirst
@@ -81,19 +80,20 @@ func (r *reading) take(next *row) error {
 	}
 	f := &r.fields
 	f.fill(next)
-	from, found := f.text(r.message)
-	if f.get("preview") == "true" || !found && f.get("lastrow") != "" {
+	found := f.holdingText(&r.choices.text)
+	if f.best(&r.choices.preview) == "true" || found == nil && f.get("lastrow") != "" {
 		return nil // Splunk sends a preview's rows again
 	}
-	if r.notes.entries++; !found {
+	if r.notes.entries++; found == nil {
 		r.notes.textless.add(next.lineOf(""))
 		return nil
 	}
-	e := entry{line: next.lineOf(from), spread: next.spread, text: r.unquoted(f.get(from))}
+	from := found.name
+	e := entry{line: next.lineOf(from), spread: next.spread, text: r.unquoted(found.text)}
 	if err := r.date(&e); err != nil {
 		return err
 	}
-	if sequence := f.first(sequenceFields); sequence != "" {
+	if sequence := f.best(&r.choices.sequence); sequence != "" {
 		e.sequence, _ = cells.Int(sequence)
 	}
 	r.takeOutOfShipper(&e)
@@ -102,7 +102,7 @@ func (r *reading) take(next *row) error {
 	if !isWholeLine {
 		r.restoreHeader(&e, next, from)
 	}
-	e.subject = r.subjects.of(f, r.platform)
+	e.subject = r.subjects.of(f, &r.choices)
 	r.previous = e
 	return r.batch.add(&e)
 }
@@ -132,8 +132,8 @@ func (r *reading) unquoted(text string) string {
 // has the time of the one before.
 func (r *reading) date(e *entry) error {
 	var unreadable error
-	for i := range timeFields {
-		text := r.unquoted(r.fields.first(timeFields[i : i+1]))
+	for _, field := range r.fields.candidates(&r.choices.time) {
+		text := r.unquoted(r.fields.valueOf(field))
 		if text == "" {
 			continue
 		}
@@ -160,7 +160,7 @@ func (r *reading) takeOutOfShipper(e *entry) {
 	if !strings.HasPrefix(e.text, "{") || !strings.Contains(e.text, `"log"`) && !strings.Contains(e.text, `"kubernetes"`) {
 		return
 	}
-	r.values.room = r.values.room[:0]
+	r.values.empty()
 	if inner, ok := r.values.objectIn(e.text); ok {
 		r.fields.add(object{inner.get("kubernetes")}, -1)
 		if line := inner.get("log"); line.kind == aString {
@@ -171,11 +171,10 @@ func (r *reading) takeOutOfShipper(e *entry) {
 
 // examine notes how an entry's text starts.
 func (r *reading) examine(e *entry) {
-	e.text = strings.TrimRight(e.text, "\r\n")
+	e.text = withoutLineEnd(e.text)
 	first, _, _ := strings.Cut(e.text, "\n")
 	line := &r.parsed
-	r.parser.Reset()
-	r.parser.Parse(first, line)
+	r.skimmer.Skim(first, line)
 	// A container runtime's own prefix gives the time, and says whether the line is whole.
 	e.prefixed = line.Text != first && line.Stream == "" && line.Stamp.Clock == layout.Zoned && !strings.Contains(first, "\x1b")
 	if line.Message != "" {
@@ -189,47 +188,4 @@ func (r *reading) examine(e *entry) {
 	case message.OpensTrace(line.Message):
 		e.start = withException
 	}
-}
-
-// restoreHeader makes one line of a JSON log from a message and the fields that were parsed out of its line.
-func (r *reading) restoreHeader(e *entry, from *row, textField name) {
-	f := &r.fields
-	level, logger, thread, trace := f.first(levelFields), f.first(loggerFields), f.first(threadFields), f.first(traceFields)
-	continues := e.start == withFrame || e.text == "" || e.text[0] == ' ' || e.text[0] == '\t'
-	atMostLevel := logger == "" && thread == "" && trace == ""
-	switch {
-	case continues, atMostLevel && (level == "" || e.start != withOther || message.ContinuesTrace(e.text)):
-	case !e.own.IsZero():
-		if trace != "" && !strings.Contains(e.text, trace) {
-			e.text, e.spread = e.text+"\n"+trace, false
-		}
-	default:
-		header := map[string]any{"level": level, "logger_name": logger, "thread_name": thread, "stack_trace": trace}
-		maps.DeleteFunc(header, func(_ string, text any) bool { return text == "" })
-		for _, member := range ownFields(from.fields) {
-			first, _, _ := strings.Cut(member.key, ".")
-			isEmpty := member.kind == aString && member.text == ""
-			if n := nameOf(member.key); !isEmpty && n != textField && !slices.Contains(bookkeeping, n) &&
-				!slices.Contains(bookkeeping, nameOf(first)) {
-				header[member.key] = member.encodable()
-			}
-		}
-		header["message"] = e.text
-		var line strings.Builder
-		encoder := json.NewEncoder(&line)
-		encoder.SetEscapeHTML(false)
-		if encoder.Encode(header) == nil {
-			e.text, e.start, e.spread = strings.TrimSpace(line.String()), withHeader, false
-		}
-	}
-}
-
-// ownFields finds the object that has the application's fields.
-func ownFields(entry object) object {
-	for _, key := range []string{"_source", "jsonPayload", "attributes"} {
-		if inner := entry.get(key); inner.kind == anObject {
-			return ownFields(inner.inner)
-		}
-	}
-	return entry
 }

@@ -1,10 +1,9 @@
 package envelope
 
 import (
-	"cmp"
 	"container/heap"
 	"encoding/binary"
-	"unsafe"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -18,10 +17,11 @@ const blockSize = 64 << 10
 // run is some of an export's entries, sorted, in compressed blocks.
 type run struct {
 	blocks   []extent
-	reversed bool  // the entries of one instant were taken last first
-	next     entry // only its order and sequence, until a block is read
-	rest     []byte
-	rank     int // among the runs, for entries of one instant
+	reversed bool   // the entries of one instant were taken last first
+	next     entry  // only its order and sequence, until a block is read
+	block    []byte // that is being read
+	rest     []byte // of that
+	rank     int    // among the runs, for entries of one instant
 }
 
 type extent struct{ offset, size int64 }
@@ -30,39 +30,46 @@ type extent struct{ offset, size int64 }
 type shelf struct {
 	spool.Spool
 	plain, packed []byte
+	unused        [][]byte // the blocks of runs that have ended
 }
 
 // put stores entries, of which there is at least one.
 func (s *shelf) put(sorted []entry) (*run, error) {
 	stored := &run{next: entry{order: sorted[0].order, sequence: sorted[0].sequence}}
+	plain := s.plain
 	for i := range sorted {
-		if s.plain = appendEntry(s.plain, &sorted[i]); len(s.plain) < blockSize && i < len(sorted)-1 {
+		if plain = appendEntry(plain, &sorted[i]); len(plain) < blockSize && i < len(sorted)-1 {
 			continue
 		}
-		s.packed, s.plain = s2.Encode(s.packed[:cap(s.packed)], s.plain), s.plain[:0]
+		s.packed, plain = s2.Encode(s.packed[:cap(s.packed)], plain), plain[:0]
 		stored.blocks = append(stored.blocks, extent{s.Size(), int64(len(s.packed))})
 		if _, err := s.Write(s.packed); err != nil {
 			return nil, err
 		}
 	}
+	s.plain = plain
 	return stored, nil
 }
 
-// advance reads a run's next entry, whose text is valid for good.
+// advance reads a run's next entry, whose text is valid until the next call.
 func (s *shelf) advance(r *run, subjects []*subject) (more bool, err error) {
 	if len(r.rest) == 0 {
 		if len(r.blocks) == 0 {
-			r.next, r.rest = entry{}, nil
+			s.unused, *r = append(s.unused, r.block), run{}
 			return false, nil
 		}
 		block := r.blocks[0]
-		s.packed, r.blocks = append(s.packed[:0], make([]byte, block.size)...), r.blocks[1:]
+		s.packed, r.blocks = slices.Grow(s.packed[:0], int(block.size))[:block.size], r.blocks[1:]
 		if _, err := s.ReadAt(s.packed, block.offset); err != nil {
 			return false, err
 		}
-		if r.rest, err = s2.Decode(nil, s.packed); err != nil {
+		if last := len(s.unused) - 1; r.block == nil && last >= 0 {
+			r.block, s.unused = s.unused[last], s.unused[:last]
+		}
+		if r.block, err = s2.Decode(r.block[:cap(r.block)], s.packed); err != nil {
 			return false, err
 		}
+		r.rest = r.block
 	}
 	r.rest = readEntry(r.rest, &r.next, subjects)
 	return true, nil
@@ -100,11 +107,8 @@ func (q runQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 func (q *runQueue) Push(r any)   { *q = append(*q, r.(*run)) }
 
 func (q runQueue) Less(i, j int) bool {
-	x, y := q[i], q[j]
-	if x.next.order != y.next.order {
-		return x.next.order < y.next.order
-	}
-	return cmp.Or(cmp.Compare(x.next.sequence, y.next.sequence), x.rank-y.rank) < 0
+	order := q[i].next.compare(&q[j].next)
+	return order < 0 || order == 0 && q[i].rank < q[j].rank
 }
 
 func (q *runQueue) Pop() any {
@@ -141,7 +145,7 @@ func readEntry(from []byte, e *entry, subjects []*subject) (rest []byte) {
 	e.subject, e.at, e.own, e.sequence = subjects[next()], next()+e.order, layout.Stamp{Micros: next()}, next()
 	marks := next()
 	e.start, e.assumed, e.prefixed, e.spread = start(marks>>3), marks&4 != 0, marks&2 != 0, marks&1 != 0
-	e.text = unsafe.String(unsafe.SliceData(rest), length) // a block is never written to again
+	e.text = view(rest[:length])
 	return rest[length:]
 }
 

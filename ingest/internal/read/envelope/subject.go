@@ -13,7 +13,6 @@ type subject struct {
 	// stampsItself says that its lines have dates of their own.
 	stampsItself bool
 
-	trail trail // as the file has its entries
 	// When the record that is being printed began, if there is one.
 	hasRecord   bool
 	recordBegan int64
@@ -37,11 +36,11 @@ var podPaths = []*regexp.Regexp{
 	regexp.MustCompile(`\bpod_name:(?P<pod>[a-z0-9.-]+)`),
 }
 
-func (s *subjects) of(f *fields, p *platform) *subject {
+func (s *subjects) of(f *fields, c *choices) *subject {
 	if s.byKey == nil {
 		s.byKey, s.namespaces, s.byPath = map[string]*subject{}, map[string]string{}, map[string]subjectKey{}
 	}
-	key := s.keyOf(f, p)
+	key := s.keyOf(f, c)
 	s.joined = s.joined[:0]
 	for _, part := range [...]string{key.namespace, key.pod, key.container, key.process, key.host, key.service} {
 		s.joined = append(append(s.joined, part...), 0)
@@ -54,20 +53,20 @@ func (s *subjects) of(f *fields, p *platform) *subject {
 	return found
 }
 
-func (s *subjects) keyOf(f *fields, p *platform) subjectKey {
-	if pod := f.first(podFields); pod != "" {
-		return subjectKey{namespace: f.first(namespaceFields), pod: pod, container: f.first(containerFields)}
+func (s *subjects) keyOf(f *fields, c *choices) subjectKey {
+	if pod := f.best(&c.pod); pod != "" {
+		return subjectKey{namespace: f.best(&c.namespace), pod: pod, container: f.best(&c.container)}
 	}
-	for _, field := range pathFields {
-		if key := s.podIn(f.get(field)); key.pod != "" {
+	for _, field := range f.candidates(&c.path) {
+		if key := s.podIn(f.textOf(field)); key.pod != "" {
 			return key
 		}
 	}
-	if process := f.first(p.process); process != "" {
+	if process := f.best(&c.process); process != "" {
 		return subjectKey{process: process}
 	}
-	if host := f.first(hostFields); host != "" {
-		return subjectKey{host: host, service: cmp.Or(f.first(containerFields), f.first(serviceFields))}
+	if host := f.best(&c.host); host != "" {
+		return subjectKey{host: host, service: cmp.Or(f.best(&c.container), f.best(&c.service))}
 	}
 	return subjectKey{}
 }

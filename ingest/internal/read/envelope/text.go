@@ -1,9 +1,6 @@
 package envelope
 
 import (
-	"bufio"
-	"errors"
-	"io"
 	"regexp"
 	"strings"
 
@@ -151,20 +148,4 @@ func labelsIn(text string) object {
 		labels = append(labels, textValue(match[1], match[2]))
 	}
 	return labels
-}
-
-func eachLine(source *window, take func(text string, number int) error) error {
-	for lines := bufio.NewReader(source); ; {
-		text, err := lines.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if text == "" {
-			return nil
-		}
-		_, number := source.use(source.offset + int64(len(text)))
-		if err := take(strings.TrimRight(text, "\r\n"), number); err != nil {
-			return err
-		}
-	}
 }

@@ -27,7 +27,7 @@ func (c *clock) read(text string) (at time.Time, assumed bool, err error) {
 		if at, assumed, err = c.readAny(before + "00" + after); err != nil {
 			return c.readAny(text)
 		}
-		c.beforeSeconds, c.afterSeconds, c.minute, c.minuteAssumed = before, after, at, assumed
+		c.beforeSeconds, c.afterSeconds, c.minute, c.minuteAssumed = strings.Clone(before), strings.Clone(after), at, assumed
 	}
 	return c.minute.Add(seconds), c.minuteAssumed, nil
 }

@@ -1,11 +1,9 @@
 package envelope
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -131,107 +129,4 @@ func keysOf(from object) (keys []string) {
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
-}
-
-// lenient takes what encoding/json takes.
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
-// builder makes values. They share their allocations, of which a large export would otherwise need a hundred million.
-type builder struct {
-	texts    arena
-	room     []value // of those that were made; its owner empties it when they are no longer needed
-	open     []value // the members and elements so far of all that has not ended
-	unquoted []byte
-
-	document bytes.Buffer
-	decoder  jsontext.Decoder // of the document
-}
-
-func (b *builder) read(from *jsontext.Decoder) (v value, err error) {
-	if v.kind = from.PeekKind(); v.kind != anObject && v.kind != aList {
-		v.text, err = b.readText(from)
-		return v, err
-	}
-	first := len(b.open)
-	_, err = from.ReadToken()
-	for err == nil && !isEnd(from.PeekKind()) {
-		var key string
-		var next value
-		if v.kind == anObject {
-			key, err = b.readText(from)
-		}
-		if err == nil {
-			next, err = b.read(from)
-			next.key = key
-			b.open = append(b.open, next)
-		}
-	}
-	if err == nil {
-		_, err = from.ReadToken()
-		v.inner = b.keep(b.open[first:])
-	}
-	b.open = b.open[:first]
-	return v, err
-}
-
-func isEnd(kind jsontext.Kind) bool { return kind == '}' || kind == ']' }
-
-func (b *builder) readText(from *jsontext.Decoder) (string, error) {
-	raw, err := from.ReadValue()
-	switch {
-	case err != nil:
-		return "", err
-	case raw[0] != '"':
-	case bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw):
-		raw = raw[1 : len(raw)-1]
-	default:
-		b.unquoted, _ = jsontext.AppendUnquote(b.unquoted[:0], raw) // it replaces what is not UTF-8
-		raw = b.unquoted
-	}
-	return b.texts.keepBytes(raw), nil
-}
-
-// keep returns a copy, which is never nil.
-func (b *builder) keep(values []value) []value {
-	if b.room == nil || len(values) > cap(b.room)-len(b.room) {
-		b.room = make([]value, 0, max(len(values), 2*cap(b.room)))
-	}
-	b.room = append(b.room, values...)
-	return slices.Clip(b.room[len(b.room)-len(values):])
-}
-
-// objectIn decodes text that is one JSON object.
-func (b *builder) objectIn(text string) (object, bool) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
-		return nil, false
-	}
-	b.document.Reset()
-	b.document.WriteString(text)
-	b.decoder.Reset(&b.document, lenient...)
-	decoded, err := b.read(&b.decoder)
-	return decoded.inner, err == nil && b.decoder.InputOffset() == int64(len(text))
-}
-
-// arena copies many short texts into few allocations. One that is kept for long must be cloned.
-type arena struct{ strings.Builder }
-
-func (a *arena) makeRoom(size int) (start int) {
-	const mostShared = 32 << 10
-	if room := a.Cap(); size > room-a.Len() {
-		a.Reset()
-		a.Grow(max(size, min(2*room, mostShared)))
-	}
-	return a.Len()
-}
-
-func (a *arena) keep(text string) string {
-	start := a.makeRoom(len(text))
-	a.WriteString(text)
-	return a.String()[start:]
-}
-
-func (a *arena) keepBytes(text []byte) string {
-	start := a.makeRoom(len(text))
-	a.Write(text)
-	return a.String()[start:]
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -62,5 +61,10 @@ func (w *window) pass(upTo int64, line int) { w.offset, w.line = upTo, line }
 
 // isPadding matches blanks, and the fence that ends a paste in Markdown.
 func isPadding(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune(" \t\r\n`", r) })
+	for _, b := range []byte(text) {
+		if b != ' ' && b != '\t' && b != '\r' && b != '\n' && b != '`' {
+			return false
+		}
+	}
+	return true
 }
