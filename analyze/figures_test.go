@@ -2,6 +2,7 @@ package analyze_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,5 +118,30 @@ func TestNoBatchOverTheLimitIsSaidToBeWithinIt(t *testing.T) {
 		if out.Cause == diagnosis.SlowProcessing {
 			t.Errorf("at 5 s a record: %s", out.Because)
 		}
+	}
+}
+
+func TestPartitionsThatAreServedInTurnAddUpToTheirOwnersPace(t *testing.T) {
+	// One member commits 20 records a second, on each of three partitions for 100 s, and 30 arrive.
+	got := diagnosed(files{"lag.txt": watch(300, func(second int) (rows []row) {
+		for partition := range 3 {
+			rows = append(rows, row{20 * min(max(second-100*partition, 0), 100), 5000 + 10*second, 0})
+		}
+		return rows
+	})}.load(t))
+	mustSay(t, got, "producers write 30 records/s and the group handles 20 records/s")
+}
+
+func TestAPartitionThatOwnerAfterOwnerLeavesIsNotWaitingItsTurn(t *testing.T) {
+	lag := func(ownerAt func(second int) int) files {
+		return files{"lag.txt": watch(150, func(second int) []row {
+			return []row{{5 * min(second, 50), 5*second + 2000, ownerAt(second)}, {5 * second, 5*second + 2000, ownerAt(second)}}
+		})}
+	}
+	stalls := func(f files) bool {
+		return slices.ContainsFunc(diagnosed(f.load(t)).Findings, func(f diagnosis.Finding) bool { return f.Cause == diagnosis.Stalled })
+	}
+	if one, many := stalls(lag(func(int) int { return 0 })), stalls(lag(func(second int) int { return second / 30 })); one || !many {
+		t.Errorf("a stall under one owner: %t; under one after another: %t", one, many)
 	}
 }

@@ -14,11 +14,23 @@ func (s *Series) ProduceRate(span timespan.Span) evidence.Maybe[float64] {
 }
 
 // CommitRate is the offsets committed a second within a span. It is measured
-// from one commit to another where there are enough, as commits come in steps.
+// from one commit to another where there are enough, as commits come in steps. A wait at either
+// end that is far longer than those steps does count: the owner may have served its other partitions.
 func (s *Series) CommitRate(span timespan.Span) evidence.Maybe[float64] {
+	const farLonger = 2
 	points := s.During(span)
 	if moves := commitIndexes(points); len(moves) >= 3 {
-		points = points[moves[0] : moves[len(moves)-1]+1]
+		var longestStep time.Duration
+		for k := 1; k < len(moves); k++ {
+			longestStep = max(longestStep, points[moves[k]].At.Sub(points[moves[k-1]].At))
+		}
+		from, to := moves[0], moves[len(moves)-1]
+		if points[len(points)-1].At.Sub(points[to].At) <= farLonger*longestStep {
+			points = points[:to+1]
+		}
+		if points[from].At.Sub(points[0].At) <= farLonger*longestStep {
+			points = points[from:]
+		}
 	}
 	return rateOf(points, committed)
 }

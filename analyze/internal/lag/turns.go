@@ -37,7 +37,7 @@ func poolSiblings(siblings []*Track, habit commitHabit, failures map[evidence.Pa
 	var busy []*Track
 	for _, track := range siblings {
 		turns[track] = lists.Filter(track.Phases, func(p Phase) bool {
-			return p.IsStill() && waitsItsTurn(p, worked) && !failsThrough(p, failures[track.Partition])
+			return p.IsStill() && !track.passedOver(p) && waitsItsTurn(p, worked) && !failsThrough(p, failures[track.Partition])
 		})
 		stuck := slices.ContainsFunc(track.Phases, func(p Phase) bool {
 			return p.IsStill() && p.Last.At.Equal(track.span().To) && !slices.Contains(turns[track], p)
@@ -71,11 +71,15 @@ func backlogCommits(tracks []*Track) []time.Time {
 	return slices.Compact(times)
 }
 
+// passedOver reports whether one owner after another left a partition where it was, although each starts on all of its own afresh.
+func (t *Track) passedOver(phase Phase) bool {
+	const manyOwners = 3 // a deploy makes two
+	owners := len(lists.Distinct(t.During(phase.Span()), func(p Point) string { return p.Row.Member() }))
+	return owners >= manyOwners || phase.First.Row.Member() != phase.Last.Row.Member() && phase.Span().Duration() > 2*LongestCommitInterval
+}
+
 // waitsItsTurn reports whether the owner worked on another backlog in the later half of a still phase.
 func waitsItsTurn(phase Phase, worked []time.Time) bool {
-	if phase.First.Row.Member() != phase.Last.Row.Member() && phase.Span().Duration() > 2*LongestCommitInterval {
-		return false // one owner after another has passed it over
-	}
 	span := phase.Span()
 	return slices.ContainsFunc(worked, timespan.Of(span.From.Add(span.Duration()/2), span.To).Holds)
 }
