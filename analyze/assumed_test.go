@@ -165,6 +165,33 @@ func TestTheBatchSizeIsMeasured(t *testing.T) {
 	}
 }
 
+func TestALineForEveryFifthRecordMeasuresNothing(t *testing.T) {
+	// Ten records a second until second 60. Then batches of 50 at 800 ms each, against a limit of 20 s.
+	incident := func(every int) diagnosis.Tuning {
+		lines := func(start, each float64, records int) (log string) {
+			for i := every; i <= records; i += every {
+				log += appLine(start+each*float64(i), pollThread, "INFO", "enriched customer "+strconv.Itoa(i))
+			}
+			return log
+		}
+		log := joins(0, 1) + lines(0, 0.1, 600)
+		for i := range 3 {
+			start := float64(61 + 42*i)
+			batch := strings.SplitAfter(joins(start, i+2)+lines(start, 0.8, 50)+evicted(start+20.2), "\n")
+			slices.SortStableFunc(batch, func(a, b string) int { return strings.Compare(a[:min(len(a), 23)], b[:min(len(b), 23)]) })
+			log += strings.Join(batch, "") + commitFails(start+40.1)
+		}
+		lag := watch(190, func(s int) []row { return []row{{10 * min(s, 60), 10*s + 2, 0}} })
+		return diagnosed(files{"app.log": log, "lag.txt": lag}.load(t)).Tuning
+	}
+	if got := incident(1); *got.Settings[clients.MaxPollRecords].Current != 50 || math.Abs(*got.RecordTimeMS-800) > 50 {
+		t.Errorf("with every line: %s", strings.Join(got.Arithmetic, "\n"))
+	}
+	if got := incident(5); got.Settings[clients.MaxPollRecords].Provenance != diagnosis.Assumed || got.RecordTimeMS != nil {
+		t.Errorf("with every fifth: %s", strings.Join(got.Arithmetic, "\n"))
+	}
+}
+
 func TestTheBatchSizeIsMeasuredFromCommits(t *testing.T) {
 	got := diagnosed(files{
 		"app.log": joins(0, 1),

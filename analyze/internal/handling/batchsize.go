@@ -106,7 +106,7 @@ func firstBatch(e *membership.Eviction) (span timespan.Span, found bool) {
 
 // countedBatches count the record lines between an assignment and the return from the batch after it.
 func (m Meter) countedBatches() []batch {
-	if skipsRecords(m.timeFromRecordLines(), m.timeFromListener()) {
+	if m.linesSkipRecords() {
 		return nil
 	}
 	var batches []batch

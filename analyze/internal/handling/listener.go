@@ -36,8 +36,3 @@ func (m Meter) timeFromListener() RecordTime {
 	}
 	return r
 }
-
-// skipsRecords reports whether the log's lines come so much more slowly than the listener's calls that not every record has one.
-func skipsRecords(paced, timed RecordTime) bool {
-	return timed.Known() && paced.Mean.Seconds()*busyListener > timed.Mean.Seconds()
-}

@@ -65,7 +65,7 @@ func (m Meter) RecordTime(given time.Duration) RecordTime {
 	}
 	stated, paced := m.timeFromTimingLines(), m.timeFromRecordLines()
 	timed := m.timeFromListener()
-	if skipsRecords(paced, timed) {
+	if m.linesSkipRecords() {
 		paced = RecordTime{}
 	}
 	// Timing lines may cover only one step of the handler; the pace of the lines covers all of it.
