@@ -81,10 +81,11 @@ func TestALoopThatPassesFromMemberToMemberIsStuck(t *testing.T) {
 		}
 		return strings.ReplaceAll(assigned(0, fmt.Sprint("orders-", number))+log, "consumer-orders-1", fmt.Sprint("client-", number))
 	}
+	frames := []string{"com.shop.Dates.next", "com.shop.OrderConsumer.run"}
 	loop := func(nid string) string {
 		const background = "\"consumer_background_thread\" #21 daemon prio=5 os_prio=0 tid=0x03 nid=0x99 runnable  [0x04]\n" +
 			"   java.lang.Thread.State: RUNNABLE\n\tat sun.nio.ch.EPoll.wait(Native Method)\n\n"
-		text := dumpsFrom(110, []float64{1000, 11000, 21000}, "com.shop.Dates.next", "com.shop.OrderConsumer.run")
+		text := dumpsFrom(110, []float64{1000, 11000, 21000}, frames...)
 		return strings.NewReplacer("mode):\n\n", "mode):\n\n"+background, "0x51", nid, pollThread, "orders-"+nid).Replace(text)
 	}
 	incident := func(otherStops int) files {
@@ -112,6 +113,10 @@ func TestALoopThatPassesFromMemberToMemberIsStuck(t *testing.T) {
 			"%Cpu(s): 99.0 us,  1.0 sy,  0.0 ni,  0.0 id,  0.0 wa,  0.0 hi,  0.0 si,  0.0 st\n\n", 2)
 	wantCause(t, "a full host, and no offsets", fullHost, diagnosis.PollTimeout)
 	wantCause(t, "both were in trouble from the start", incident(60), diagnosis.PollTimeout)
+	frames = append([]string{"java.lang.Thread.sleep"}, frames...)
+	wantCause(t, "a loop that sleeps", incident(100), diagnosis.StuckHandler)
+	frames = inSocketRead
+	wantCause(t, "calls that get answers", incident(100), diagnosis.PollTimeout)
 }
 
 func TestOneLostSessionIsTheHandlersIfItBlocksTheEventLoopAgain(t *testing.T) {
@@ -140,6 +145,9 @@ func TestOneLostSessionIsTheHandlersIfItBlocksTheEventLoopAgain(t *testing.T) {
 	idle := append([]string{"EpollSelector.select (selectors.py:468)"}, loop...)
 	wantCause(t, "out again, with the loop blocked", incident(true, blocking...), diagnosis.SlowProcessing)
 	wantCause(t, "out again, with the loop idle", incident(true, idle...), diagnosis.SessionTimeout)
+	daysOld := incident(true, blocking...)
+	daysOld["app.log"] = strings.Replace(strings.TrimPrefix(log, joined(0)), "member-0", "member-7", 1)
+	wantCause(t, "no line of its first join", daysOld, diagnosis.SlowProcessing)
 	if got := diagnosed(incident(false, blocking...).load(t)).Verdict.Cause; got == diagnosis.SlowProcessing {
 		t.Errorf("busy, and in the group since: got %s", got)
 	}
@@ -172,5 +180,15 @@ func TestOneCallThatHungIsNamedWhereTheLimitIsOnlyAssumed(t *testing.T) {
 	set.Events = slices.DeleteFunc(slices.Clone(set.Events), func(e evidence.Event) bool { return e.At.Before(set.Dumps[0].At) })
 	if got := diagnosed(&set); got.Verdict.Cause != diagnosis.StuckHandler {
 		t.Errorf("%s: %s", outline(got), got.Verdict.Summary)
+	}
+}
+
+func TestAHungCallNeedsNoLineOfAJoin(t *testing.T) {
+	got := diagnosed(files{
+		"app.log":   configDump("max.poll.interval.ms = 30000") + evicted(45) + commitFails(60) + appLine(200, pollThread, "INFO", "Still up"),
+		"dumps.txt": dumps([]float64{500, 500, 500, 500}, inSocketRead...),
+	}.load(t))
+	if got.Verdict.Cause != diagnosis.StuckHandler {
+		t.Errorf("got %s: %s", got.Verdict.Cause, got.Verdict.Summary)
 	}
 }

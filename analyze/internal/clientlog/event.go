@@ -107,9 +107,14 @@ func (e *Event) Span() timespan.Span { return timespan.Of(e.At, e.End()) }
 // Times counts the event with its folded repeats.
 func (e *Event) Times() int { return max(e.Count, 1) }
 
-// SpanOf reaches from the first of some events to the end of the last.
-func SpanOf(events []*Event) timespan.Span {
-	return timespan.Of(events[0].At, events[len(events)-1].End())
+// SpanOf reaches from the first of some events to their last repeat, which may be an earlier event's. It is unknown for none.
+func SpanOf(events []*Event) (span timespan.Span) {
+	for i, e := range events {
+		if span.To = timespan.Later(span.To, e.End()); i == 0 {
+			span.From = e.At
+		}
+	}
+	return span
 }
 
 // OfKind keeps the events of the given kinds.

@@ -145,12 +145,18 @@ func (m Meter) lastSignOfLife(refusal *clientlog.Event, previous time.Time) time
 }
 
 // uncommittedSince is the first sample that shows the member's last commit, or the span's start if it made none.
+// Where its log begins after it joined, it may be any member that no other log names, so the last commit of all those counts.
 func (m Meter) uncommittedSince(c *clientlog.Consumer, span timespan.Span) (since time.Time, sampled bool) {
 	since = span.From
+	joined := slices.ContainsFunc(c.Events, func(e *clientlog.Event) bool { return e.Member != "" && e.At.Before(span.To) })
+	mayBe := func(member string) bool {
+		names := func(other *clientlog.Consumer) bool { return slices.Contains(other.Members, member) }
+		return names(c) || !joined && member != "" && !slices.ContainsFunc(m.Lines.consumers, names)
+	}
 	for _, track := range m.Backlog.Tracks {
 		points := track.During(timespan.Span{})
 		for i, p := range points {
-			if p.At.Before(span.From) || p.At.After(span.To) || p.Row == nil || !slices.Contains(c.Members, p.Row.Member()) {
+			if p.At.Before(span.From) || p.At.After(span.To) || p.Row == nil || !mayBe(p.Row.Member()) {
 				continue
 			}
 			sampled = true

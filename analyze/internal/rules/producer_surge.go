@@ -63,7 +63,7 @@ func detectProducerSurge(g *episode.Episode) Result {
 	}
 	f := &Finding{}
 	f.Onset = causal.Interval{Earliest: since.Add(-windows[0].Duration()), Latest: since.Add(windows[0].Duration())}
-	f.addMoment(halfwayUp(g, windows), false, cite.Quote{}, "The produce rate rises.")
+	f.addMoment(halfwayUp(windows, timespan.Later(g.Window().To, since)), false, cite.Quote{}, "The produce rate rises.")
 	f.Step = fmt.Sprintf("The produce rate rises from %s to %s", human.Decimal(before), human.Rate(after))
 	f.Summary = fmt.Sprintf("The produce rate rose from %s to %s at about %s.", human.Decimal(before), human.Rate(after), human.Clock(since))
 	if records, over := burst(windows, since, before); over {
@@ -101,9 +101,9 @@ func burst(windows []lag.Rate, since time.Time, usual float64) (records int64, o
 	return int64((meanRate(after[:shortest]) - usual) * span.Seconds()), true
 }
 
-// halfwayUp is when the produce rate was first halfway to its peak.
-func halfwayUp(g *episode.Episode, windows []lag.Rate) time.Time {
-	rates := lists.Filter(windows, func(r lag.Rate) bool { return timespan.NotAfter(r.From, g.Window().To) })
+// halfwayUp is when the produce rate was first halfway to the peak that it reached by some time.
+func halfwayUp(windows []lag.Rate, until time.Time) time.Time {
+	rates := lists.Filter(windows, func(r lag.Rate) bool { return !r.From.After(until) })
 	byRate := func(a, b lag.Rate) int { return cmp.Compare(a.PerSecond, b.PerSecond) }
 	top := slices.Index(rates, slices.MaxFunc(rates, byRate))
 	halfway := (slices.MinFunc(rates[:top+1], byRate).PerSecond + rates[top].PerSecond) / 2

@@ -10,7 +10,6 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/handling"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
-	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
@@ -145,18 +144,27 @@ func membersStayAway(g *episode.Episode, signs suspects) *Finding {
 // A handler that has become slow is slow in all members at once.
 func loopPassesOn(g *episode.Episode, signs suspects) *Finding {
 	gone := signs.gone
-	looping := lists.Filter(signs.held, func(t *stacks.Thread) bool {
-		return len(t.Stacks) > 1 && len(t.LastStay()) == len(t.Stacks) && stacks.UsualWait(t.Stacks) == stacks.Computing
-	})
-	if !inTurn(gone) || len(gone) < len(g.Evictions) || len(looping) < 2 {
-		return nil
-	}
-	seen := stacks.Of(looping)
-	frame, inFrame := stacks.HotFrame(seen)
-	if len(inFrame) < len(seen) {
+	if !inTurn(gone) || len(gone) < len(g.Evictions) {
 		return nil
 	}
 	first, next := gone[0], gone[1]
+	// The second member did ordinary work until it got the partitions, and for a part of that batch.
+	ordinaryUntil := timespan.Later(first.At, next.At.Add(-next.Limit/2))
+	var seen []stacks.Stack
+	looping := 0
+	for _, thread := range signs.held {
+		stay := thread.LastStay()
+		for len(stay) > 2 && stay[0].Dump.Exact() && stay[0].Dump.At.Before(ordinaryUntil) {
+			stay = stay[1:]
+		}
+		if len(stay) > 1 && needsNoAnswer(stay) {
+			seen, looping = append(seen, stay...), looping+1
+		}
+	}
+	frame, inFrame := stacks.HotFrame(seen)
+	if looping < 2 || len(inFrame) < len(seen) {
+		return nil
+	}
 	keptUp := slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool {
 		points := t.During(timespan.Of(first.At.Add(-first.Limit/2), first.At))
 		return len(points) > 1 && points[0].Committed != points[len(points)-1].Committed && points[len(points)-1].Lag.Value <= lag.SmallLag
@@ -173,9 +181,15 @@ func loopPassesOn(g *episode.Episode, signs suspects) *Finding {
 	}
 	f := &Finding{}
 	f.claim(supports, fmt.Sprintf("The handler looks stuck, not slow: the group kept up elsewhere until an evicted member's partitions "+
-		"moved. Then their new owner fell too, and all %s show them computing in %s.",
-		human.Count(len(seen), "stack"), stacks.ShortFrame(frame.Method)), next.Quote(), seen[len(seen)-1].Quote())
+		"moved. Then their new owner fell too, and all %s show them %s in %s.",
+		human.Count(len(seen), "stack"), stacks.UsualWait(seen), stacks.ShortFrame(frame.Method)), next.Quote(), seen[len(seen)-1].Quote())
 	return f
+}
+
+// needsNoAnswer reports whether a thread spins or sleeps. One that waits for a service may only be slow, and make that slower still.
+func needsNoAnswer(stay []stacks.Stack) bool {
+	wait := stacks.UsualWait(stay)
+	return wait == stacks.Computing || wait == stacks.Sleeping
 }
 
 // ownerFallsSilent is for a member that stays in its group, as after the interval was raised.

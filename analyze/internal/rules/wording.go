@@ -85,7 +85,7 @@ func at(t time.Time) string {
 // timesBetween words how often and when: "3 times between 03:10:00 and 03:20:00 UTC".
 func timesBetween(events []*clientlog.Event) string {
 	count := clientlog.Occurrences(events)
-	first, last := events[0].At, events[len(events)-1].End()
+	first, last := events[0].At, clientlog.SpanOf(events).To
 	if first.IsZero() || last.Sub(first) < time.Second {
 		return human.Times(count) + at(first)
 	}

@@ -174,3 +174,21 @@ func TestASnippetLeavesOutGuessesThatItDoesNotRestOn(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryClientGetsAdviceOnEveryRemedy(t *testing.T) {
+	libraries := []profile{{}}
+	for _, name := range clients.Names() {
+		named, _ := clients.Named(name)
+		libraries = append(libraries, named)
+	}
+	for _, library := range libraries {
+		for _, change := range []Change{SizeBatch, SizeBatchIfSlow, LengthenSession} {
+			for _, record := range []RecordTime{{}, each(700 * ms)} {
+				got := Advise(Input{Client: library, Remedy: Remedy{Change: change}, RecordTime: record, LongestSilence: time.Minute})
+				if got.Summary == "" || strings.HasPrefix(got.Summary, ",") || strings.Contains(prose(got), "%!") {
+					t.Errorf("%s, change %d:\n%s", library.Name(), change, prose(got))
+				}
+			}
+		}
+	}
+}
