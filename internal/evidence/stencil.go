@@ -88,3 +88,39 @@ func (s stencil) fill(row *Row) string {
 	}
 	return string(append(line, s.text[s.count]...))
 }
+
+// BeforeNumbers is the row's line up to its three numbers, if they are cells in a row with only spaces between them. Else it is empty.
+func (r *Row) BeforeNumbers() string {
+	s := r.place.Value().text
+	inOrder := s.count == rowNumbers && s.holes[0].number == committedNumber && s.holes[1].number == highWatermarkNumber
+	if !inOrder || s.text[1] != " " || s.text[2] != " " {
+		return ""
+	}
+	return s.text[0]
+}
+
+// Again reads a line that is the row's own but for its numbers, several times as fast as a row is made anew.
+func (r *Row) Again(line string, lineNumber int) (again Row, ok bool) {
+	const mostDigits = 18 // that can't overflow
+	again, again.line = *r, int32(lineNumber)
+	s := r.place.Value().text
+	for i, h := range s.holes[:s.count] {
+		if line, ok = strings.CutPrefix(line, s.text[i]); !ok {
+			return again, false
+		}
+		end, value := 0, int64(0)
+		for ; end < len(line) && '0' <= line[end] && line[end] <= '9'; end++ {
+			value = value*10 + int64(line[end]-'0')
+		}
+		if end == 0 || end > mostDigits || end > 1 && line[0] == '0' {
+			return again, false
+		}
+		for ; end < int(h.width); end++ {
+			if end == len(line) || line[end] != ' ' {
+				return again, false
+			}
+		}
+		again.numbers[h.number], line = value, line[end:]
+	}
+	return again, line == s.text[s.count]
+}

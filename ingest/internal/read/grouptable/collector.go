@@ -63,19 +63,28 @@ func (c *collector) newTable(snapshot evidence.Snapshot, view view) *table {
 
 var filtered = regexp.MustCompile(`\|\s*(?:[ef]?grep|head|tail|awk|sed)\b`)
 
-func (c *collector) addRow(header *layout, values *row, index int, line string) {
-	group := cmp.Or(values.text(colGroup), c.group)
-	origin := c.part.Origin(index, strings.TrimSpace(line))
-	key := tableKey{group, values[colTime]}
+// tableFor returns the table that a row belongs to, which it opens if need be.
+func (c *collector) tableFor(header *layout, key tableKey, partition evidence.Maybe[evidence.Partition], index int, line string) *table {
+	key.group = cmp.Or(key.group, c.group)
 	target := c.open[key]
-	if target == nil || target.startsAgain(values) {
-		belowHeader := target == nil && (key.time == "" || len(c.open) == 0)
-		target = c.openTable(header, group, origin, belowHeader)
-		if belowHeader && header.view == offsetsView && header.separator == cells.Blanks {
-			target.reserve(linesLike(c.lines[index:]))
-		}
-		c.open[key], target.time = target, key.time
+	// A partition that comes again is of a later run of the tool, whose header was filtered out.
+	if target != nil && target.view != stateView && (!partition.Known || !target.hasRow(partition.Value)) {
+		return target
 	}
+	belowHeader := target == nil && (key.time == "" || len(c.open) == 0)
+	target = c.openTable(header, key.group, c.part.Origin(index, strings.TrimSpace(line)), belowHeader)
+	if belowHeader && header.view == offsetsView && header.separator == cells.Blanks {
+		target.reserve(linesLike(c.lines[index:]))
+	}
+	c.open[key], target.time = target, key.time
+	return target
+}
+
+// addRow returns the row if it is a partition's.
+func (c *collector) addRow(header *layout, values *row, index int, line string) *evidence.Row {
+	group, partition := cmp.Or(values.text(colGroup), c.group), values.partition()
+	origin := c.part.Origin(index, strings.TrimSpace(line))
+	target := c.tableFor(header, tableKey{group, values[colTime]}, partition, index, line)
 	switch {
 	case header.view == stateView:
 		target.Origin = origin
@@ -85,7 +94,7 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 		target.MemberCount = evidence.Maybe[int]{Value: int(count.Value), Known: count.Known}
 	case header.view == membersView:
 		target.addMember(values, origin)
-	case !values.number(colPartition).Known:
+	case !partition.Known:
 		// Only tools that list every member print a row for an idle one.
 		target.complete = !header.headerless
 		target.addMember(values, origin)
@@ -96,7 +105,9 @@ func (c *collector) addRow(header *layout, values *row, index int, line string) 
 		if !header.has(colHost) && (c.zooKeeper || offsets.ClientID == "" && zkid.Generated(offsets.Member)) {
 			target.Protocol = evidence.ProtocolZooKeeper
 		}
+		return &target.Rows[len(target.Rows)-1]
 	}
+	return nil
 }
 
 func (c *collector) openTable(header *layout, group string, firstRow evidence.Origin, belowHeader bool) *table {

@@ -36,8 +36,14 @@ func detectTables(text string) bool {
 }
 
 func parseTables(part format.Part, into *evidence.Set) (format.Result, error) {
+	known := spareKnownRows.Get().(*knownRows)
+	defer spareKnownRows.Put(known)
+	return readTables(part, known, into)
+}
+
+func readTables(part format.Part, known *knownRows, into *evidence.Set) (format.Result, error) {
 	lines, times := cells.TimedLines(part.Text)
-	r := &reader{lines: lines, bare: bareLayouts(), tables: newCollector(part, lines, times)}
+	r := &reader{lines: lines, bare: bareLayouts(), tables: newCollector(part, lines, times), known: known}
 	for index := 0; index < len(r.lines); {
 		index += r.read(index)
 	}

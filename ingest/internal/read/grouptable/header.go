@@ -31,6 +31,9 @@ type layout struct {
 
 func (l *layout) has(c column) bool { return slices.Contains(l.columns, c) }
 
+// isPlain reports whether a row is just a word for each column.
+func (l *layout) isPlain() bool { return l.separator == cells.Blanks && !l.openEnded && !l.blankOwners }
+
 // These spare long lines of other text from being read as a header.
 const longestHeader, mostColumns = 2000, 30
 

@@ -14,9 +14,12 @@ type reader struct {
 	lines  []string
 	header *layout // nil above the first one
 	// names are the words of that header, if it is on one line and aligned with spaces.
-	names  []string
-	bare   []*layout
-	tables *collector
+	names []string
+	// repeated is the last line that repeated them.
+	repeated string
+	known    *knownRows
+	bare     []*layout
+	tables   *collector
 
 	result  format.Result
 	failure string // the first that the tool itself reported
@@ -29,9 +32,12 @@ func (r *reader) read(index int) int {
 	if cells.Decoration(line) {
 		return 1
 	}
-	if r.header != nil {
+	if r.header != nil && line != r.repeated {
+		if r.readKnownRow(index) {
+			return 1
+		}
 		if found, ok := r.header.exact(line); ok {
-			return 1 + r.addRow(index, &found, line, r.lines[index+1:])
+			return r.readExactRow(index, &found)
 		}
 	}
 	if startsSummary(r.lines[index:]) {
@@ -39,11 +45,13 @@ func (r *reader) read(index int) int {
 		return r.readSummary(index)
 	}
 	if r.repeatsHeader(index) {
+		r.repeated = line
 		r.tables.startTable(index, line)
 		return 1
 	}
 	if header, length := headerAt(r.lines[index:]); header != nil {
-		r.header, r.names = header, nil
+		r.header, r.names, r.repeated = header, nil, ""
+		r.known.use(header)
 		if length == 1 && cells.Separator(line) == cells.Blanks {
 			r.names = strings.Fields(line)
 		}
@@ -56,11 +64,32 @@ func (r *reader) read(index int) int {
 	return 1
 }
 
+func (r *reader) readExactRow(index int, found *row) int {
+	used, added := r.addRow(index, found, r.lines[index], r.lines[index+1:])
+	if used == 0 && added != nil {
+		r.known.learn(found, *added)
+	}
+	return 1 + used
+}
+
+func (r *reader) readKnownRow(index int) bool {
+	read, group, found := r.known.find(r.lines[index], r.tables.part.FirstLine+index)
+	if !found || index+1 < len(r.lines) && continuesClient(r.lines[index+1], read.Member(), read.ClientID()) {
+		return false
+	}
+	target := r.tables.tableFor(r.header, tableKey{group: group}, evidence.Known(read.Partition()), index, r.lines[index])
+	target.Rows = append(target.Rows, read)
+	return true
+}
+
 // repeatsHeader spares working out the same layout for each group of --all-groups, whose headers differ only in their padding.
 func (r *reader) repeatsHeader(index int) bool {
 	line, below := r.lines[index], r.lines[index+1:]
 	mayBeWrapped := len(below) > 0 && !hasDigit(below[0])
-	return r.names != nil && !mayBeWrapped && len(line) <= longestHeader && !strings.Contains(line, "\t") &&
+	if r.names == nil || mayBeWrapped {
+		return false
+	}
+	return line == r.repeated || len(line) <= longestHeader && !strings.Contains(line, "\t") &&
 		slices.Equal(r.names, cells.AppendWords(make([]string, 0, usualColumns), line))
 }
 
@@ -104,7 +133,8 @@ func (r *reader) readIrregular(index int) int {
 	if r.header != nil {
 		pieces := r.pieces(index + 1)
 		if found, text, used := r.header.unwrap(line, pieces); used > 0 {
-			return 1 + used + r.addRow(index, &found, text, r.lines[index+1+used:])
+			more, _ := r.addRow(index, &found, text, r.lines[index+1+used:])
+			return 1 + used + more
 		}
 		for used := range len(pieces) + 1 {
 			text := strings.Join(r.lines[index:index+1+used], " ")
@@ -133,14 +163,18 @@ func whyUnread(line string) string {
 
 // addRow also mends a client id that was wrapped, which leaves a row looking
 // whole. It returns how many of the following lines it used.
-func (r *reader) addRow(index int, found *row, text string, following []string) (used int) {
-	if len(following) > 0 && r.header.columns[len(r.header.columns)-1] == colClient {
+func (r *reader) addRow(index int, found *row, text string, following []string) (used int, added *evidence.Row) {
+	endsInClient := r.header.columns[len(r.header.columns)-1] == colClient
+	if len(following) > 0 && endsInClient && continuesClient(following[0], found[colMember], found[colClient]) {
 		rest := strings.TrimSpace(following[0])
-		if rest != "" && len(rest) < len(found[colMember]) && strings.HasPrefix(found[colMember], found[colClient]+rest+"-") {
-			found[colClient] += rest
-			text, used = text+rest, 1
-		}
+		found[colClient] += rest
+		text, used = text+rest, 1
 	}
-	r.tables.addRow(r.header, found, index, text)
-	return used
+	return used, r.tables.addRow(r.header, found, index, text)
+}
+
+// continuesClient goes by the member id, which starts with the whole client id.
+func continuesClient(line, member, client string) bool {
+	rest := strings.TrimSpace(line)
+	return rest != "" && len(rest) < len(member) && strings.HasPrefix(member, client+rest+"-")
 }

@@ -19,16 +19,6 @@ type table struct {
 	ownersBelow bool // kafkactl names them in a table of its own
 }
 
-// startsAgain reports whether a row belongs to a later run of the tool, whose
-// header was filtered out.
-func (t *table) startsAgain(values *row) bool {
-	if t.view == stateView {
-		return true
-	}
-	number := values.number(colPartition)
-	return number.Known && t.hasRow(evidence.Partition{Topic: values.text(colTopic), Number: int32(number.Value)})
-}
-
 // fewRows are searched faster than a map of them is made.
 const fewRows = 16
 

@@ -11,10 +11,15 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
+func (r *row) partition() evidence.Maybe[evidence.Partition] {
+	number := r.number(colPartition)
+	return evidence.Maybe[evidence.Partition]{Value: evidence.Partition{Topic: r.text(colTopic), Number: int32(number.Value)}, Known: number.Known}
+}
+
 // offsets turns a row of an offsets view into evidence.
 func (r *row) offsets(group string) evidence.Offsets {
 	offsets := evidence.Offsets{
-		Partition:     evidence.Partition{Topic: r.text(colTopic), Number: int32(r.number(colPartition).Value)},
+		Partition:     r.partition().Value,
 		Committed:     r.offset(colCommitted),
 		HighWatermark: r.offset(colEnd),
 		Lag:           r.number(colLag),

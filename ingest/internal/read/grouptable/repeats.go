@@ -1,0 +1,82 @@
+package grouptable
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
+
+// knownRows spares most rows of a loop's tables their parsing: they are an earlier table's with other numbers.
+// It changes no result, so it may outlive its part.
+type knownRows struct {
+	columns []column
+	// wordsBefore is the number of cells before the committed offset, or 0 if the layout's rows can't be known again.
+	wordsBefore int
+	byStart     map[string]*knownRow // by their text up to the committed offset
+}
+
+type knownRow struct {
+	evidence.Row
+	group string
+}
+
+func newKnownRows() *knownRows { return &knownRows{byStart: map[string]*knownRow{}} }
+
+var spareKnownRows = sync.Pool{New: func() any { return newKnownRows() }}
+
+// use forgets the rows of another layout. Only that of Kafka's own tool is worth knowing.
+func (k *knownRows) use(header *layout) {
+	if !slices.Equal(k.columns, header.columns) {
+		k.columns = header.columns
+		clear(k.byStart)
+	}
+	at := slices.Index(header.columns, colCommitted)
+	k.wordsBefore = 0
+	if at > 0 && header.isPlain() && slices.Equal(header.columns[at:], kafkasLastColumns) && !slices.ContainsFunc(header.columns[:at], isNotPlace) {
+		k.wordsBefore = at
+	}
+}
+
+var kafkasLastColumns = []column{colCommitted, colEnd, colLag, colMember, colHost, colClient}
+
+func isNotPlace(c column) bool {
+	return c != colGroup && c != colTopic && c != colPartition && c != colEpoch
+}
+
+// start returns a line up to its committed offset.
+func (k *knownRows) start(line string) string {
+	end := 0
+	for range k.wordsBefore {
+		for end < len(line) && line[end] != ' ' {
+			end++
+		}
+		for end < len(line) && line[end] == ' ' {
+			end++
+		}
+	}
+	return line[:end]
+}
+
+// learn takes a row whose line had a word for each column. Without a group's cell, its meaning would depend on the command.
+func (k *knownRows) learn(values *row, read evidence.Row) {
+	if group := values.text(colGroup); k.wordsBefore > 0 && group != "" {
+		if start := read.BeforeNumbers(); len(strings.Fields(start)) == k.wordsBefore {
+			k.byStart[start] = &knownRow{read, strings.Clone(group)}
+		}
+	}
+}
+
+func (k *knownRows) find(line string, number int) (read evidence.Row, group string, found bool) {
+	if k.wordsBefore == 0 {
+		return read, "", false
+	}
+	line = strings.TrimSpace(line)
+	known := k.byStart[k.start(line)]
+	if known == nil {
+		return read, "", false
+	}
+	read, found = known.Again(line, number)
+	return read, known.group, found
+}
