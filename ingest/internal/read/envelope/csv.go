@@ -88,13 +88,15 @@ func (t *table) byColumn(record []string, values *builder) object {
 	const missing = "-" // as Kibana writes it
 	members := values.allot(len(t.header))
 	for i, column := range t.header {
-		switch {
-		case record[i] == missing:
-		case t.wraps[i] && strings.Contains(record[i], "{"):
-			inner, _ := values.objectIn(record[i])
-			members = append(members, value{key: column, kind: anObject, inner: inner})
-		default:
-			members = append(members, value{key: column, kind: aString, text: record[i]})
+		if record[i] == missing {
+			continue
+		}
+		members = members[:len(members)+1]
+		member := &members[len(members)-1]
+		member.key, member.kind, member.text, member.inner = column, aString, record[i], nil
+		if t.wraps[i] && strings.Contains(record[i], "{") {
+			member.inner, _ = values.objectIn(record[i])
+			member.kind, member.text = anObject, ""
 		}
 	}
 	return members

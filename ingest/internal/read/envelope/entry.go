@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"cmp"
+	"encoding/binary"
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
@@ -45,3 +46,48 @@ func (e *entry) compare(other *entry) int {
 
 // size is about the memory that it takes.
 func (e *entry) size() int { return len(e.text) + 100 }
+
+// appendEntry writes some numbers and then the text. As differences from the entry before, they are short and compress well.
+func appendEntry(to []byte, e, previous *entry) []byte {
+	marks := int64(e.start)<<4 | bit(e.at == 0)<<3 | bit(e.assumed)<<2 | bit(e.prefixed)<<1 | bit(e.spread)
+	to = binary.AppendVarint(to, int64(e.subject.index))
+	to = binary.AppendVarint(to, int64(len(e.text)))
+	to = binary.AppendVarint(to, e.order-previous.order)
+	to = binary.AppendVarint(to, e.sequence-previous.sequence)
+	to = binary.AppendVarint(to, int64(e.line-previous.line))
+	to = binary.AppendVarint(to, int64(e.number-previous.number))
+	if to = binary.AppendVarint(to, marks); e.at == 0 {
+		to = binary.AppendVarint(to, e.own.Micros)
+	}
+	return append(to, e.text...)
+}
+
+// readEntry replaces the entry before with the next.
+func readEntry(from []byte, e *entry, subjects []*subject) (rest []byte) {
+	read := 0
+	next := func() int64 {
+		number, size := binary.Varint(from[read:])
+		read += size
+		return number
+	}
+	e.subject = subjects[next()]
+	length := next()
+	e.order += next()
+	e.sequence += next()
+	e.line += int(next())
+	e.number += int32(next())
+	marks := next()
+	e.start, e.assumed, e.prefixed, e.spread = start(marks>>4), marks&4 != 0, marks&2 != 0, marks&1 != 0
+	if e.at = e.order; marks&8 != 0 {
+		e.at, e.own.Micros = 0, next()
+	}
+	e.text = view(from[read:][:length])
+	return from[read:][length:]
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -1,6 +1,7 @@
 package envelope
 
-// handover is some rows on their way from the decoder, with the memory of their values. Both are used again.
+// handover is some rows on their way from the decoder, with the memory of their values. Both are used again, so
+// whatever outlasts its row must be cloned.
 type handover struct {
 	rows []row
 	storage
@@ -8,7 +9,7 @@ type handover struct {
 
 const (
 	handoverSize = 128 << 10 // of the file
-	handovers    = 6
+	handovers    = 6         // keep one side busy while a run is stored
 )
 
 // takeAll decodes rows on one core, and takes them on another.

@@ -35,7 +35,7 @@ type reading struct {
 var commonLabels = regexp.MustCompile(`Common labels: (.*)`)
 
 func newReading(e *Export, out io.Writer) *reading {
-	r := &reading{Export: e, choices: e.platform.choices(e.message)}
+	r := &reading{Export: e, subjects: newSubjects(), choices: e.platform.choices(e.message)}
 	r.clock.Zone = cmp.Or(e.options.Zone, time.UTC)
 	r.batch = batch{printer: printer{out: out}, limit: maxHeld, runSize: runSize, tooLargeToSort: e.options.Size > maxUnsorted}
 	r.batch.newestFirst = e.platform.newestFirst

@@ -2,12 +2,10 @@ package envelope
 
 import (
 	"container/heap"
-	"encoding/binary"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/spool"
 )
 
@@ -36,9 +34,10 @@ type shelf struct {
 // put stores entries, of which there is at least one.
 func (s *shelf) put(sorted []entry) (*run, error) {
 	stored := &run{next: entry{order: sorted[0].order, sequence: sorted[0].sequence}}
-	plain := s.plain
+	plain, previous := s.plain, &stored.next
 	for i := range sorted {
-		if plain = appendEntry(plain, &sorted[i]); len(plain) < blockSize && i < len(sorted)-1 {
+		plain, previous = appendEntry(plain, &sorted[i], previous), &sorted[i]
+		if len(plain) < blockSize && i < len(sorted)-1 {
 			continue
 		}
 		s.packed, plain = s2.Encode(s.packed[:cap(s.packed)], plain), plain[:0]
@@ -115,43 +114,4 @@ func (q *runQueue) Pop() any {
 	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
 	return last
-}
-
-// appendEntry writes numbers that are mostly small, and then the text.
-func appendEntry(to []byte, e *entry) []byte {
-	marks := int64(e.start)<<3 | bit(e.assumed)<<2 | bit(e.prefixed)<<1 | bit(e.spread)
-	var own int64
-	if e.at == 0 {
-		own = e.own.Micros
-	}
-	to = binary.LittleEndian.AppendUint64(to, uint64(e.order))
-	for _, number := range [...]int64{
-		int64(e.line), int64(e.number), int64(len(e.text)), int64(e.subject.index), e.at - e.order, own, e.sequence, marks,
-	} {
-		to = binary.AppendVarint(to, number)
-	}
-	return append(to, e.text...)
-}
-
-func readEntry(from []byte, e *entry, subjects []*subject) (rest []byte) {
-	e.order, rest = int64(binary.LittleEndian.Uint64(from)), from[8:]
-	next := func() int64 {
-		number, size := binary.Varint(rest)
-		rest = rest[size:]
-		return number
-	}
-	e.line, e.number = int(next()), int32(next())
-	length := next()
-	e.subject, e.at, e.own, e.sequence = subjects[next()], next()+e.order, layout.Stamp{Micros: next()}, next()
-	marks := next()
-	e.start, e.assumed, e.prefixed, e.spread = start(marks>>3), marks&4 != 0, marks&2 != 0, marks&1 != 0
-	e.text = view(rest[:length])
-	return rest[length:]
-}
-
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
 }

@@ -9,6 +9,7 @@ import (
 // subject is a pod's container, or whatever else the export tells apart.
 type subject struct {
 	index  int
+	key    subjectKey
 	prefix string // kubectl's, by which the reducer knows the subject's lines
 	// stampsItself says that its lines have dates of their own.
 	stampsItself bool
@@ -20,11 +21,13 @@ type subject struct {
 
 type subjectKey struct{ namespace, pod, container, process, host, service string }
 
+func (k *subjectKey) name() string { return cmp.Or(k.pod, k.process, k.host) }
+
 // subjects gives each subject of an export a name of its own.
 type subjects struct {
-	byKey      map[string]*subject // by its key's parts, joined
-	joined     []byte
-	namespaces map[string]string // of the first pod of each name
+	byKey      map[subjectKey]*subject
+	lastNamed  map[string]*subject // by its pod, process or host, which is far quicker to look up
+	namespaces map[string]string   // of the first pod of each name
 	byPath     map[string]subjectKey
 	// What the entries named, at best.
 	pods, hosts bool
@@ -36,20 +39,27 @@ var podPaths = []*regexp.Regexp{
 	regexp.MustCompile(`\bpod_name:(?P<pod>[a-z0-9.-]+)`),
 }
 
+func newSubjects() subjects {
+	return subjects{
+		byKey: map[subjectKey]*subject{}, lastNamed: map[string]*subject{},
+		namespaces: map[string]string{}, byPath: map[string]subjectKey{},
+	}
+}
+
 func (s *subjects) of(f *fields, c *choices) *subject {
-	if s.byKey == nil {
-		s.byKey, s.namespaces, s.byPath = map[string]*subject{}, map[string]string{}, map[string]subjectKey{}
-	}
 	key := s.keyOf(f, c)
-	s.joined = s.joined[:0]
-	for _, part := range [...]string{key.namespace, key.pod, key.container, key.process, key.host, key.service} {
-		s.joined = append(append(s.joined, part...), 0)
+	if last := s.lastNamed[key.name()]; last != nil && last.key == key {
+		return last
 	}
-	found := s.byKey[string(s.joined)]
+	found := s.byKey[key]
 	if found == nil {
-		found = &subject{index: len(s.byKey), prefix: s.prefixOf(key)}
-		s.byKey[string(s.joined)] = found
+		for _, part := range []*string{&key.namespace, &key.pod, &key.container, &key.process, &key.host, &key.service} {
+			*part = strings.Clone(*part)
+		}
+		found = &subject{index: len(s.byKey), key: key, prefix: s.prefixOf(key)}
+		s.byKey[key] = found
 	}
+	s.lastNamed[found.key.name()] = found
 	return found
 }
 
@@ -100,7 +110,7 @@ func (s *subjects) prefixOf(key subjectKey) string {
 		s.pods = true
 		pod := key.pod
 		if first := s.namespaces[pod]; first == "" {
-			s.namespaces[strings.Clone(pod)] = strings.Clone(key.namespace)
+			s.namespaces[pod] = key.namespace
 		} else if key.namespace != "" && key.namespace != first {
 			pod = key.namespace + "." + pod
 		}
