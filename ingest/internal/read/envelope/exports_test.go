@@ -113,6 +113,17 @@ func TestEveryShapeGivesTheSameEvents(t *testing.T) {
 	}
 }
 
+func TestLabelsAndPodsOutlastTheMemoryOfTheirRows(t *testing.T) {
+	lines := twoReplicas()
+	for i := range 2000 {
+		at := nine.Add(time.Duration(10+i) * time.Second)
+		lines = append(lines, line{"billing-0", "app", at.Format(time.DateTime) + " INFO served " + strings.Repeat("x", 2000), at, true})
+	}
+	for _, name := range []string{"loki", "kibana-csv"} {
+		expect(t, name, told(read(t, ingest.Options{}, shapeNamed(name).write(lines))), ofTwoReplicas)
+	}
+}
+
 func TestABundleKeepsAnExportWithoutItsSecrets(t *testing.T) {
 	for _, name := range []string{"loki", "google-cloud", "splunk-csv"} {
 		original := open(t, ingest.Options{}, shapeNamed(name).write(twoReplicas()))
