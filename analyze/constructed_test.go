@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze"
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
-	"github.com/lagmortem/lagmortem/ingest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
@@ -19,22 +19,37 @@ import (
 
 type files map[string]string
 
-func (f files) load(t *testing.T) *evidence.Set {
+func (f files) folder(t *testing.T) string {
 	t.Helper()
-	dir := t.TempDir()
+	root := t.TempDir()
 	for name, text := range f {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		path := filepath.Join(root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	observed, err := ingest.Load(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return evidence.Open(observed)
+	return root
+}
+
+func (f files) load(t *testing.T) *evidence.Set {
+	t.Helper()
+	return evidenceIn(t, f.folder(t))
 }
 
 func diagnosed(set *evidence.Set) diagnosis.Group { return analyze.Run(evidence.Seal(set)).Groups[0] }
+
+func wantCause(t *testing.T, name string, evidence files, want diagnosis.Cause) diagnosis.Group {
+	t.Helper()
+	group := diagnosed(evidence.load(t))
+	if group.Verdict.Cause != want {
+		t.Errorf("%s: got %s, want %s: %s", name, group.Verdict.Cause, want, group.Verdict.Summary)
+	}
+	return group
+}
+
+func stamp(second int, layout string) string {
+	return dawn.Add(time.Duration(second) * time.Second).Format(layout)
+}
 
 const (
 	pollThread      = "worker-1"
@@ -44,6 +59,10 @@ const (
 
 func appLine(second float64, thread, level, message string) string {
 	return fmt.Sprintf("%s [%s] %s com.shop.App - %s\n", dawn.Add(human.Seconds(second)).Format("2006-01-02 15:04:05.000"), thread, level, message)
+}
+
+func loggerLine(second float64, level, logger, message string) string {
+	return fmt.Sprintf("%s %s [%s] %s\n", dawn.Add(human.Seconds(second)).Format("2006-01-02 15:04:05,000"), level, logger, message)
 }
 
 func clientLine(second float64, thread, level, message string) string {
@@ -109,7 +128,7 @@ func watch(seconds int, rows func(second int) []row) string {
 func at(rows func(second int) []row, seconds ...int) string {
 	var text string
 	for _, second := range seconds {
-		text += dawn.Add(time.Duration(second)*time.Second).Format(time.UnixDate) + "\n" + table(rows(second)...)
+		text += stamp(second, time.UnixDate) + "\n" + table(rows(second)...)
 	}
 	return text
 }
@@ -123,7 +142,7 @@ func dumpsFrom(first int, cpuMS []float64, frames ...string) string {
 	var text strings.Builder
 	for i, cpu := range cpuMS {
 		second := first + 10*i
-		fmt.Fprintf(&text, "%s\nFull thread dump OpenJDK 64-Bit Server VM (17.0.9+9 mixed mode):\n\n", dawn.Add(time.Duration(second)*time.Second).Format(time.DateTime))
+		fmt.Fprintf(&text, "%s\nFull thread dump OpenJDK 64-Bit Server VM (17.0.9+9 mixed mode):\n\n", stamp(second, time.DateTime))
 		fmt.Fprintf(&text, "\"%s\" #20 prio=5 os_prio=0 cpu=%.2fms elapsed=%d.00s tid=0x01 nid=0x51 runnable  [0x02]\n   java.lang.Thread.State: RUNNABLE\n", pollThread, cpu, 100+second)
 		for _, frame := range frames {
 			text.WriteString("\tat " + frame + "(Source.java:10)\n")

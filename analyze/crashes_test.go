@@ -8,7 +8,6 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Constructed evidence of records that fail and consumers that crash, in the ways that no recording has.
@@ -19,14 +18,6 @@ func repeatedly(from, to, step int, lines func(second int) string) string {
 		log.WriteString(lines(second))
 	}
 	return log.String()
-}
-
-func stamp(second int, layout string) string {
-	return dawn.Add(human.Seconds(float64(second))).Format(layout)
-}
-
-func pythonLine(second int, level, message string) string {
-	return fmt.Sprintf("%s %s [shop] %s\n", stamp(second, "2006-01-02 15:04:05,000"), level, message)
 }
 
 func traceback(exception string) string {
@@ -57,12 +48,12 @@ func TestARecordIsBlamedOnlyWhereOthersPass(t *testing.T) {
 	}
 	fails := func(to int, exception string) string { return joins(0, 1) + failures(51, to, exception) }
 	crashes := func(to int, exception string) string {
-		return pythonLine(0, "INFO", "Starting") + repeatedly(51, to, 10, func(second int) string {
-			return pythonLine(second, "INFO", "Working") + traceback(exception)
+		return loggerLine(0, "INFO", "shop", "Starting") + repeatedly(51, to, 10, func(second int) string {
+			return loggerLine(float64(second), "INFO", "shop", "Working") + traceback(exception)
 		})
 	}
-	logsAndExits := pythonLine(0, "INFO", "Starting") + repeatedly(51, 200, 10, func(second int) string {
-		return pythonLine(second, "ERROR", "Giving up") + traceback("KeyError: 'sum'")
+	logsAndExits := loggerLine(0, "INFO", "shop", "Starting") + repeatedly(51, 200, 10, func(second int) string {
+		return loggerLine(float64(second), "ERROR", "shop", "Giving up") + traceback("KeyError: 'sum'")
 	})
 	exits := func(how string) string {
 		return repeatedly(51, 200, 10, func(second int) string {
@@ -111,7 +102,7 @@ func TestARecordIsBlamedOnlyWhereOthersPass(t *testing.T) {
 			})}, diagnosis.Stalled, true, false, "orders-0"},
 		"the application logs the partition's number only": {
 			files{"lag.txt": oneStops, "app.log": repeatedly(51, 200, 3, func(second int) string {
-				return pythonLine(second, "ERROR", "Could not handle partition=0 offset=1250") + traceback("KeyError: 'sum'")
+				return loggerLine(float64(second), "ERROR", "shop", "Could not handle partition=0 offset=1250") + traceback("KeyError: 'sum'")
 			})}, diagnosis.PoisonRecord, true, true, "offset 1250 of orders-0"},
 		"a crash loop with no supervisor's log": {
 			files{"lag.txt": oneStops, "app.log": crashes(200, "KeyError: 'sum'")},
@@ -129,7 +120,7 @@ func TestARecordIsBlamedOnlyWhereOthersPass(t *testing.T) {
 			files{"lag.txt": oneStops, "app.log": restartedPod}, diagnosis.PoisonRecord, true, false, "crashes the consumer in Orders.save"},
 		"a crash loop at start-up": {
 			files{"lag.txt": bothStop, "app.log": repeatedly(60, 200, 10, func(second int) string {
-				return pythonLine(second, "INFO", "Starting") + traceback("KeyError: 'DATABASE_URL'")
+				return loggerLine(float64(second), "INFO", "shop", "Starting") + traceback("KeyError: 'DATABASE_URL'")
 			})}, diagnosis.ConsumerDied, true, false, "DATABASE_URL"},
 		"one uncaught error": {
 			files{"lag.txt": bothStop, "app.log": crashes(51, "KeyError: 'sum'")}, diagnosis.ConsumerDied, true, false, "ended its process"},

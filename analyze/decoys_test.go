@@ -39,7 +39,7 @@ func eachStage(t *testing.T, check func(*testing.T, stage)) {
 			return e.Client != evidence.Broker && e.Group == r.expected.Groups[0].Group && e.Kind == evidence.Assigned
 		})
 		if at < 0 {
-			return
+			t.Skip("no consumer's log to put a decoy in")
 		}
 		s := stage{recording: r, poller: r.set.Events[at], undisturbed: r.verdictOn(r.set)}
 		for _, source := range r.set.Sources {

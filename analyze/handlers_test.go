@@ -9,34 +9,20 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 // Slow, stuck and slowed handlers whose logs say little. All are constructed.
 
-func loggerLine(second float64, level, logger, message string) string {
-	return fmt.Sprintf("%s %s [%s] %s\n", dawn.Add(human.Seconds(second)).Format("2006-01-02 15:04:05,000"), level, logger, message)
-}
-
 func pySpy(frames []string, seconds ...int) string {
 	var text string
 	for _, second := range seconds {
-		text += dawn.Add(time.Duration(second)*time.Second).Format(time.UnixDate) + "\nProcess 7: python3 shop.py\n" +
+		text += stamp(second, time.UnixDate) + "\nProcess 7: python3 shop.py\n" +
 			"Python v3.12.1 (/usr/bin/python3.12)\n\nThread 7 (idle): \"MainThread\"\n    " + strings.Join(frames, "\n    ") + "\n"
 	}
 	return text
 }
 
 var inPythonCall = []string{"SocketIO.readinto (socket.py:706)", "charge (shop.py:10)", "main (shop.py:30)"}
-
-func wantCause(t *testing.T, name string, evidence files, want diagnosis.Cause) diagnosis.Group {
-	t.Helper()
-	group := diagnosed(evidence.load(t))
-	if group.Verdict.Cause != want {
-		t.Errorf("%s: got %s, want %s: %s", name, group.Verdict.Cause, want, group.Verdict.Summary)
-	}
-	return group
-}
 
 func TestAPauseInBareLinesShowsOneCallThatHung(t *testing.T) {
 	lines := func(from, to, step int) (log string) {
@@ -136,7 +122,7 @@ func TestOneLostSessionIsTheHandlersIfItBlocksTheEventLoopAgain(t *testing.T) {
 			if second > 70 && second < 100 || dropsAgain && second > 110 {
 				r.owner, notice = -1, "Consumer group 'orders' has no active members.\n"
 			}
-			tables += dawn.Add(time.Duration(second)*time.Second).Format(time.UnixDate) + "\n" + notice + table(r)
+			tables += stamp(second, time.UnixDate) + "\n" + notice + table(r)
 		}
 		return files{"app.log": log, "stacks.txt": pySpy(frames, 105, 115, 125), "lag.txt": tables}
 	}

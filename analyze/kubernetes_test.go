@@ -19,7 +19,7 @@ const (
 )
 
 func kubeTime(second int) string {
-	return dawn.Add(time.Duration(second) * time.Second).Format(time.RFC3339)
+	return stamp(second, time.RFC3339)
 }
 
 func kubeEvent(object, reason, message string, first, last, count int) string {

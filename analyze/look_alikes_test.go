@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/diagnosis"
 )
@@ -19,16 +18,8 @@ type lookAlikes map[string]struct {
 func (cases lookAlikes) check(t *testing.T) {
 	t.Helper()
 	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			if got := diagnosed(c.files.load(t)).Verdict; got.Cause != c.want {
-				t.Errorf("got %s, want %s: %s", got.Cause, c.want, got.Summary)
-			}
-		})
+		wantCause(t, name, c.files, c.want)
 	}
-}
-
-func stampAt(second int, layout string) string {
-	return dawn.Add(time.Duration(second) * time.Second).Format(layout)
 }
 
 func stopsAt60(second int) []row { return []row{{1000 + 5*min(second, 60), 1002 + 5*second, 0}} }
@@ -36,13 +27,13 @@ func stopsAt60(second int) []row { return []row{{1000 + 5*min(second, 60), 1002 
 func TestNewClientsAreRestartsOnlyIfMembersAreLostWithThem(t *testing.T) {
 	var built string
 	for second := 60; second <= 180; second += 30 {
-		built += "[sarama] " + stampAt(second, "2006/01/02 15:04:05") + " Successfully initialized new client\n" +
-			"[sarama] " + stampAt(second+1, "2006/01/02 15:04:05") + " consumer/broker/1 added subscription to orders/0\n"
+		built += "[sarama] " + stamp(second, "2006/01/02 15:04:05") + " Successfully initialized new client\n" +
+			"[sarama] " + stamp(second+1, "2006/01/02 15:04:05") + " consumer/broker/1 added subscription to orders/0\n"
 	}
 	expire := func(seconds ...int) (log string) {
 		for i, second := range seconds {
 			log += fmt.Sprintf("[%s] INFO [GroupCoordinator 1]: Member member-%d in group orders has failed, removing it from the group "+
-				"(kafka.coordinator.group.GroupCoordinator)\n", stampAt(second, "2006-01-02 15:04:05,000"), i)
+				"(kafka.coordinator.group.GroupCoordinator)\n", stamp(second, "2006-01-02 15:04:05,000"), i)
 		}
 		return log
 	}

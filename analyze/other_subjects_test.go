@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -132,21 +131,6 @@ var places = []struct {
 	}},
 }
 
-func folderOf(t *testing.T, files map[string]string) string {
-	t.Helper()
-	root := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return root
-}
-
 func evidenceIn(t *testing.T, paths ...string) *evidence.Set {
 	t.Helper()
 	observed, err := ingest.Load(paths...)
@@ -182,8 +166,8 @@ func TestTroubleOfOtherSubjectsLeavesTheVerdictAlone(t *testing.T) {
 			}
 		}
 		trials["all of them"] = together
-		for name, files := range trials {
-			groups := analyze.Run(evidence.Seal(evidenceIn(t, archives[0], folderOf(t, files)))).Groups
+		for name, written := range trials {
+			groups := analyze.Run(evidence.Seal(evidenceIn(t, archives[0], files(written).folder(t)))).Groups
 			groups = slices.DeleteFunc(groups, func(g diagnosis.Group) bool { return g.Group == "audit" })
 			if len(groups) != len(r.expected.Groups) {
 				t.Errorf("%s: there are %d groups, led by %q", name, len(groups), groups[0].Group)
@@ -202,7 +186,7 @@ var everyPlace = flag.Bool("every-place", false, "try each place of a bystander 
 func TestBystandersAreRead(t *testing.T) {
 	b := bystander{noon, noon.Add(5 * time.Minute)}
 	for _, place := range places {
-		set := evidenceIn(t, folderOf(t, place.files(b)))
+		set := files(place.files(b)).load(t)
 		for _, source := range set.Sources {
 			if source.Failed || source.Records == 0 {
 				t.Errorf("%s: %s was not read: %v", place.name, source.File, source.Warnings)
@@ -286,7 +270,7 @@ func TestWhoseEvidenceItIs(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			set := evidenceIn(t, folderOf(t, test.files))
+			set := files(test.files).load(t)
 			set.Hints.Group = test.group
 			groups := analyze.Run(evidence.Seal(set)).Groups
 			var names []string
