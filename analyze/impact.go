@@ -86,7 +86,7 @@ func lagNote(g *episode.Episode, backlog, peak int64) string {
 	case peak > backlog && (now == lag.Draining || now == lag.CaughtUp && g.Incident != nil && !g.Incident.Tentative):
 		return "down from " + human.Number(peak)
 	case now >= lag.Rising && len(g.Lag) > 1 && backlog > g.Lag[max(len(g.Lag)-4, 0)].Lag:
-		return "and growing"
+		return human.StillGrowing
 	}
 	return ""
 }
@@ -104,7 +104,7 @@ func ageWords(age lag.Age) (value, note string) {
 func durationNote(g *episode.Episode) string {
 	switch {
 	case g.Incident.From.Sub(g.Span.From) < timespan.ClockSkew:
-		return "at least; it began before the evidence"
+		return human.BeganEarlier
 	case g.Incident.Status == diagnosis.Resolved:
 		return "now over"
 	}

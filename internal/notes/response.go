@@ -133,7 +133,7 @@ func sinceOnset(g *diagnosis.Group, label string, e event) diagnosis.Figure {
 	if elapsed >= time.Second {
 		figure.Value = human.Duration(elapsed)
 	}
-	if slices.ContainsFunc(g.Impact.Figures, func(f diagnosis.Figure) bool { return strings.Contains(f.Note, "began before the evidence") }) {
+	if slices.ContainsFunc(g.Impact.Figures, func(f diagnosis.Figure) bool { return f.Note == human.BeganEarlier }) {
 		figure.Value, figure.Note = human.Duration(max(elapsed, 0)), "at least, until "+e.quoted()
 	}
 	return figure

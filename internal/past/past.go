@@ -60,7 +60,7 @@ func retellFigures(impact *diagnosis.Impact) {
 		switch f := &impact.Figures[i]; {
 		case strings.HasPrefix(f.Note, "down from ") && impact.Lag != nil && impact.PeakLag != nil:
 			f.Value, f.Note = human.Count(*impact.PeakLag, "record"), "at its peak; "+human.Number(*impact.Lag)+" at the end"
-		case f.Note == "and growing":
+		case f.Note == human.StillGrowing:
 			f.Note = "still growing at the last sample"
 		case f.Note == "so far":
 			f.Note = "at least; its end was not recorded"
