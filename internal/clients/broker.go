@@ -105,9 +105,3 @@ func rebalance(kind ev.EventKind) Message {
 func leave(kind ev.EventKind) Message {
 	return Says("through explicit `LeaveGroup`", kind).Take("has left group <group>", "rebalanceTimeoutMs=<limit>")
 }
-
-// notAMember are the ways in which clients quote a broker that no longer counts them in.
-var notAMember = []string{
-	"not aware of this member", "generation id is not valid", "unknown member", "UNKNOWN_MEMBER_ID", "ILLEGAL_GENERATION",
-	"UnknownMemberId", "IllegalGeneration", "membership out of date", "assignment lost",
-}

@@ -128,7 +128,7 @@ func TestEveryClientsAdviceReadsBack(t *testing.T) {
 		if c.localSpellings {
 			continue
 		}
-		p := Profile{Family: c.library, Framework: c.framework}
+		p := c.profile()
 		for _, key := range Keys {
 			if meant, known := Interpret(p.KeyToSet(key)); p.Has(key) && (!known || meant.Key != key || meant.Misspelt) {
 				t.Errorf("%s %s: %s reads as %+v", c.library, c.framework, p.KeyToSet(key), meant)

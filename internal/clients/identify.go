@@ -3,7 +3,6 @@ package clients
 import (
 	"cmp"
 	"maps"
-	"strings"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/runtimes"
@@ -104,7 +103,7 @@ func (p *Profile) readSettings(settings evidence.Settings, given map[string]stri
 	}
 	for key, setting := range settings.Values {
 		given[key] = setting.Value
-		p.Written[key] = setting.Text[:max(strings.IndexAny(setting.Text, "=:"), 0)]
+		p.Written[key] = WrittenKey(setting)
 	}
 	if isSpringForm(p.Form) {
 		p.adopt(spring)

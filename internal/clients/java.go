@@ -59,10 +59,12 @@ var java = register(&client{
 	},
 })
 
+var currentJavaDefaults = map[string]int64{
+	MaxPollRecords: 500, MaxPollInterval: 300_000, SessionTimeout: 45_000, HeartbeatInterval: 3000, RequestTimeout: 30_000,
+}
+
 func javaDefaults(v Version, values map[string]int64) {
-	maps.Copy(values, map[string]int64{
-		MaxPollRecords: 500, MaxPollInterval: 300_000, SessionTimeout: 45_000, HeartbeatInterval: 3000, RequestTimeout: 30_000,
-	})
+	maps.Copy(values, currentJavaDefaults)
 	if v.Before(3) {
 		values[SessionTimeout] = 10_000
 	}

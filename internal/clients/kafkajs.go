@@ -20,7 +20,7 @@ var _ = register(&client{
 			HeartbeatsOnEventLoop: true, OffLoop: "an async API or a worker thread",
 		}
 	},
-	commits: CommitHabit{Interval: everyFiveSeconds.Interval, Key: everyFiveSeconds.Key, EachBatch: true},
+	commits: CommitHabit{Interval: everyFiveSeconds.Interval, Key: autoCommitInterval, EachBatch: true},
 	evenAssignment: always("Remove any partitionAssigners option: KafkaJS's own round-robin assigner balances across topics. " +
 		"Every member must subscribe to the same topics."),
 

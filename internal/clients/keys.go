@@ -107,7 +107,7 @@ func mistyped(name string) (key string, near bool) {
 
 // Interpret reads a key of a settings file, and reports whether it is meant as a consumer's setting that bears on lag.
 func Interpret(written string) (Meaning, bool) {
-	const longest = 200
+	const longest = 200 // no key is, and each of its endings would be tried
 	if len(written) > longest {
 		return Meaning{}, false
 	}

@@ -51,8 +51,8 @@ const (
 	early
 	_ // the usual turn
 	late
-	beforeItsLibrary
-	afterBorrowers
+	beforeItsLibrary // a framework around the Java client
+	afterBorrowers   // the Java client, whose words the others have borrowed and added to
 	last
 )
 
@@ -103,6 +103,12 @@ func (m Message) Take(templates ...string) Message {
 func (m Message) Because(reason evidence.Reason) Message {
 	m.Reason = reason
 	return m
+}
+
+// notAMember are the ways in which clients quote a broker that no longer counts them in.
+var notAMember = []string{
+	"not aware of this member", "generation id is not valid", "unknown member", "UNKNOWN_MEMBER_ID", "ILLEGAL_GENERATION",
+	"UnknownMemberId", "IllegalGeneration", "membership out of date", "assignment lost",
 }
 
 func (m Message) withoutCause() Message {

@@ -84,8 +84,10 @@ type CommitHabit struct {
 	EachBatch bool
 }
 
+const autoCommitInterval = "auto.commit.interval.ms"
+
 // everyFiveSeconds is the habit of most libraries.
-var everyFiveSeconds = CommitHabit{Interval: 5 * time.Second, Key: "auto.commit.interval.ms"}
+var everyFiveSeconds = CommitHabit{Interval: 5 * time.Second, Key: autoCommitInterval}
 
 func (p Profile) library() *client {
 	return cmp.Or(find(func(c *client) bool { return c.library == p.Family && c.framework == "" }), unknown)

@@ -14,7 +14,7 @@ var _ = register(&client{
 	library: ev.Sarama,
 	runtime: runtimes.Go,
 
-	commits: CommitHabit{Interval: time.Second, Key: everyFiveSeconds.Key},
+	commits: CommitHabit{Interval: time.Second, Key: autoCommitInterval},
 	evenAssignment: always("Put sarama.NewBalanceStrategySticky(), which balances across topics, first in " +
 		"Consumer.Group.Rebalance.GroupStrategies on every member. In a rolling restart, keep the range strategy second."),
 

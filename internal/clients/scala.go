@@ -15,7 +15,7 @@ var scala = register(&client{
 	runtime: runtimes.JVM,
 
 	traits:  func(Version) Traits { return Traits{UsesZooKeeper: true} },
-	commits: CommitHabit{Interval: time.Minute, Key: "auto.commit.interval.ms", Always: true},
+	commits: CommitHabit{Interval: time.Minute, Key: autoCommitInterval, Always: true},
 	evenAssignment: always("Set partition.assignment.strategy to roundrobin, which balances across topics, on every member. " +
 		"All of them must subscribe to the same topics."),
 

@@ -50,11 +50,6 @@ func (p Profile) Default(key string) (int64, bool) {
 	return value, value > 0
 }
 
-// scales are what most consumers run with.
-var scales = map[string]int64{
-	MaxPollRecords: 500, MaxPollInterval: 300_000, SessionTimeout: 45_000, HeartbeatInterval: 3000, RequestTimeout: 30_000,
-}
-
 // Scale is the default, or else a usual value by which to judge batches and quiet times. It is not for printing.
 func (p Profile) Scale(key string) int64 {
 	const zooKeeperSession = 6000
@@ -67,7 +62,7 @@ func (p Profile) Scale(key string) int64 {
 	case key == SessionTimeout && traits.UsesZooKeeper:
 		return zooKeeperSession
 	}
-	return scales[key]
+	return currentJavaDefaults[key] // what most consumers run with
 }
 
 // Most is the largest value that the client takes for one of the Keys.

@@ -12,7 +12,7 @@ var spring = register(&client{
 	library:   ev.Java,
 	framework: ev.Spring,
 
-	commits: CommitHabit{Interval: everyFiveSeconds.Interval, Key: everyFiveSeconds.Key, EachBatch: true},
+	commits: CommitHabit{Interval: everyFiveSeconds.Interval, Key: autoCommitInterval, EachBatch: true},
 
 	form: func(p Profile) form {
 		if p.Form == ev.Properties {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	bucketSpan = 10 * layout.Second
-	maxSample  = 600
-	maxCuts    = 4096
+	bucketSpan = 10 * layout.Second // well within a poll interval, so that a silence shows
+	maxSample  = 600                // a header and the start of its message
+	maxCuts    = 4096               // far more threads than one log has at a time
 )
 
 // activityKeeper sums up timing and per-record lines. Those of other threads,
@@ -156,7 +156,7 @@ func (a *Activity) addLine(e *entry, previous *Activity) {
 	}
 }
 
-func (k *activityKeeper) finish() ([]Activity, int) {
+func (k *activityKeeper) kept() ([]Activity, int) {
 	activities, dropped := gather(k.consumers, k.others)
 	for i := range activities {
 		activities[i].digest = 0

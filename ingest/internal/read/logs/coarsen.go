@@ -44,10 +44,7 @@ func (r *Reduced) Coarsen(level int) {
 	for _, record := range records {
 		series.add(x.seriesAndRecord(record))
 	}
-	r.Records = foldOlder(series.groups, depth, span)
-	for i := range r.Records {
-		r.Records[i].digest = 0
-	}
+	r.Records = withoutDigests(foldOlder(series.groups, depth, span))
 	r.Activities = foldOlder(seriesOfActivities(r.Activities), depth, span)
 	r.Context = newest(r.Context, max(maxContexts>>to, 1))
 	r.GC = newest(r.GC, max(maxGCLines>>to, exactAtFirst/2))

@@ -82,7 +82,7 @@ func (k *contextKeeper) add(raw string) {
 	}
 }
 
-func (k *contextKeeper) finish() []Excerpt {
+func (k *contextKeeper) excerpts() []Excerpt {
 	var excerpts []Excerpt
 	for i := max(k.started-maxContexts, 0); i < k.started; i++ {
 		one := k.ring[i%maxContexts]

@@ -44,7 +44,7 @@ func (c *census) add(line *layout.Line) {
 	text, stamped := line.Message, !line.Stamp.IsZero()
 	match := c.classifier.Classify(line)
 	switch {
-	case statisticsIn(line) != "", stamped && match.Any(), match.Any() && strings.HasPrefix(text, "[Consumer "):
+	case statisticsIn(line) != "", stamped && match.Any(), match.Any() && strings.HasPrefix(text, message.ConsumerPrefix):
 		c.kafkaRecords++
 	case stamped && line.Level != layout.NoLevel:
 		c.records++
@@ -95,10 +95,12 @@ func looksQuoted(text string) bool {
 func Detect(head string) bool {
 	isText := !strings.Contains(head, "\x00")
 	c := takeCensus(head, func(c *census) bool { return isText && c.provesLog() })
-	if 10*c.damaged > c.lines && c.records+c.kafkaRecords <= c.damaged {
+	if isBinary := 10*c.damaged > c.lines && c.records+c.kafkaRecords <= c.damaged; isBinary {
 		return false
 	}
-	return c.provesLog() || c.crashes > 0 && 10*c.likely >= c.lines || c.likely > 0 && 5*c.likely >= c.lines
+	// A crash prints source lines and values, which look like no log's, so fewer must.
+	isCrash := c.crashes > 0 && 10*c.likely >= c.lines
+	return c.provesLog() || isCrash || c.likely > 0 && 5*c.likely >= c.lines
 }
 
 // HasRecords reports whether a text has a crash, or log records with their times, as a log

@@ -2,8 +2,6 @@ package logs
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
@@ -55,36 +53,10 @@ func (f *Follower) take(lines string) {
 
 // Reduced returns what is kept now, or nil before the first line. It is valid until the next Write.
 func (f *Follower) Reduced() *Reduced {
-	r := f.r
-	if r == nil {
+	if f.r == nil {
 		return nil
 	}
-	reduced := &Reduced{Totals: r.totals, Context: r.context.finish(), GC: slices.Clone(r.gcLines)}
-	totals := &reduced.Totals
-	totals.Last = r.latestStamp()
-	totals.First, totals.Records = cmp.Or(totals.First, totals.Last), totals.Lines-r.continuations
-
-	dumps := r.dumps
-	dumps.kept = slices.Clone(dumps.kept)
-	dumps.close()
-	reduced.Dumps, totals.DroppedDumps = dumps.kept, dumps.dropped
-	reduced.Statistics = r.statistics.finish(totals)
-	reduced.Activities, totals.DroppedLines = r.activities.finish()
-	reduced.Records, totals.DroppedRecords = gather(r.records.stores()...)
-	for _, open := range r.records.open {
-		open.Text = strings.TrimRight(string(open.text), " \t\n")
-		reduced.Records = append(reduced.Records, open.Record)
-	}
-	slices.SortStableFunc(reduced.Records, byLine[Record])
-	for i := range reduced.Records {
-		reduced.Records[i].digest = 0
-	}
-	reduced.mapText(func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") })
-	return reduced
-}
-
-func (k *recordKeeper) stores() []*recordStore {
-	return []*recordStore{k.membership, k.positions, k.startups, k.failures, k.chatter}
+	return f.r.kept()
 }
 
 // LastWork returns the stamp of the last line that each consumer thread logged of its work.

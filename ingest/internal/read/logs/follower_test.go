@@ -35,26 +35,15 @@ func followedMinute(minute int) string {
 	return text.String()
 }
 
-func encodedOrFail(t *testing.T, reduced *Reduced) string {
-	text, err := reduced.Encode()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return text
-}
-
 func TestAFollowerKeepsWhatReduceDoes(t *testing.T) {
 	text := followedMinute(0) + followedMinute(1) + followedMinute(2)
-	whole, err := Reduce(strings.NewReader(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	whole := reduce(t, text)
 	var f Follower
 	for piece := range slices.Chunk([]byte(text), 97) {
 		_, _ = f.Write(piece)
 		f.Reduced() // Looking changes nothing.
 	}
-	if got, want := encodedOrFail(t, f.Reduced()), encodedOrFail(t, whole); got != want {
+	if got, want := encode(t, f.Reduced()), encode(t, whole); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -16,7 +16,7 @@ type fragment struct {
 
 // joinFragment reports whether e is, or has now become, a whole line.
 func (r *reducer) joinFragment(e *entry) bool {
-	const maxSplitLines = 16
+	const maxSplitLines = 16 // at once, each in a stream of its own
 	at := slices.IndexFunc(r.fragments, func(f fragment) bool { return f.stream == e.line.Stream })
 	if at < 0 {
 		if e.line.Partial {

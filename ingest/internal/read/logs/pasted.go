@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 )
 
 // largestPaste is the size up to which a log may have lost its line breaks, as
@@ -29,7 +30,7 @@ func splitPasted(raw string) []string {
 		return []string{raw} // a collector keeps lines apart
 	}
 	starts := recordStarts(raw, &parser)
-	if len(starts) == 0 && strings.HasPrefix(raw, "[Consumer ") {
+	if len(starts) == 0 && strings.HasPrefix(raw, message.ConsumerPrefix) {
 		starts = positionsOf(raw, " [Consumer clientId=", len(" "))
 	}
 	if strings.Contains(raw, ") at ") || strings.Contains(raw, "\tat ") {

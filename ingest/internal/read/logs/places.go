@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 )
 
 // Places lead from the lines of a log that was taken out of an export back to the lines of that file.
@@ -104,7 +106,7 @@ type lineSpan struct{ first, last int }
 func (r *Reduced) quotedLines() (spans []lineSpan) {
 	use := func(line int, text string) { spans = append(spans, lineSpan{line, line + strings.Count(text, "\n")}) }
 	for _, record := range r.Records {
-		if strings.Contains(record.Text, "Config values") { // each setting is quoted by its own line
+		if message.IsConfigDump(record.Text) { // each setting is quoted by its own line
 			use(record.Line, record.Text)
 		}
 		use(record.Line, "")

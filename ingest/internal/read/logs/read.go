@@ -30,7 +30,7 @@ func (o ReadOptions) line(number int) int { return number + max(o.FirstLine, 1) 
 func (o ReadOptions) stream(named string) string { return cmp.Or(named, o.Stream) }
 
 func (o ReadOptions) origin(number int, text string) evidence.Origin {
-	const longestQuote = 2000
+	const longestQuote = 2000 // a screenful
 	text = strings.ToValidUTF8(cut(strings.TrimSpace(text), longestQuote), "")
 	return evidence.Origin{File: o.File, Line: o.line(number), Text: text, Subject: evidence.Subject{Host: o.Host}}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxConsumerThreads = 1000
+	maxConsumerThreads = 1000 // each one builds the literal search anew
 	// firstStampWithin is how many lines are all parsed to find when the log starts.
 	firstStampWithin = 1000
 )
@@ -201,17 +201,25 @@ func (r *reducer) latestStamp() layout.Stamp {
 }
 
 func (r *reducer) finish() *Reduced {
-	r.totals.Last = r.latestStamp()
-	r.totals.First = cmp.Or(r.totals.First, r.totals.Last)
-	r.totals.Records = r.totals.Lines - r.continuations
 	r.totals.BadLines += len(r.fragments)
-	r.dumps.close()
-	reduced := &Reduced{Totals: r.totals, Context: r.context.finish(), Dumps: r.dumps.kept}
-	reduced.GC = r.gcLines[max(len(r.gcLines)-maxGCLines, 0):]
-	reduced.Statistics = r.statistics.finish(&reduced.Totals)
-	reduced.Totals.DroppedDumps = r.dumps.dropped
-	reduced.Records, reduced.Totals.DroppedRecords = r.records.finish()
-	reduced.Activities, reduced.Totals.DroppedLines = r.activities.finish()
+	r.records.closeAll()
+	return r.kept()
+}
+
+// kept returns what is kept so far. The reducer can go on afterwards.
+func (r *reducer) kept() *Reduced {
+	reduced := &Reduced{Totals: r.totals, Context: r.context.excerpts(), GC: newest(r.gcLines, maxGCLines)}
+	totals := &reduced.Totals
+	totals.Last = r.latestStamp()
+	totals.First, totals.Records = cmp.Or(totals.First, totals.Last), totals.Lines-r.continuations
+
+	dumps := r.dumps
+	dumps.kept = slices.Clone(dumps.kept)
+	dumps.close()
+	reduced.Dumps, totals.DroppedDumps = dumps.kept, dumps.dropped
+	reduced.Statistics = r.statistics.condensed(totals)
+	reduced.Activities, totals.DroppedLines = r.activities.kept()
+	reduced.Records, totals.DroppedRecords = r.records.kept()
 	reduced.mapText(func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") })
 	return reduced
 }

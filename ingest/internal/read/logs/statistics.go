@@ -16,7 +16,7 @@ const maxStatisticsBytes = 8 << 20
 
 // statisticsIn looks in the message too, where a JSON logger has put them in a string.
 func statisticsIn(line *layout.Line) string {
-	const shortest = 200
+	const shortest = 200 // its fixed fields alone are longer
 	if len(line.Text) < shortest || !strings.Contains(line.Text, rdstats.Mark) {
 		return ""
 	}
@@ -39,17 +39,17 @@ func (k *statisticsKeeper) add(line *layout.Line, number int) {
 	}
 }
 
-func (k *statisticsKeeper) finish(totals *Totals) (condensed []Excerpt) {
+func (k *statisticsKeeper) condensed(totals *Totals) (all []Excerpt) {
 	for _, excerpt := range k.kept {
 		var err error
 		if excerpt.Text, err = rdstats.Condense(excerpt.Text); err == nil {
-			condensed = append(condensed, excerpt)
+			all = append(all, excerpt)
 			continue
 		}
 		totals.BadLines++
 		totals.FirstBadLine = min(cmp.Or(totals.FirstBadLine, excerpt.Line), excerpt.Line)
 	}
-	return condensed
+	return all
 }
 
 func readStatistics(r *Reduced, options ReadOptions) []evidence.Event {

@@ -37,9 +37,9 @@ type series[T any] struct {
 }
 
 const (
-	minDepth     = 4
-	widestSpan   = 4000 * layout.Day
-	itemOverhead = 128
+	minDepth     = 4                 // enough to show that something repeats, and how often
+	widestSpan   = 4000 * layout.Day // longer than any log
+	itemOverhead = 128               // the bytes of a Record beside its text
 )
 
 func newStore[T any, P foldable[T]](budget, depth int) *store[T, P] {

@@ -122,11 +122,8 @@ func thinRecords(records []parsed, from, to int) []Record {
 	}
 	thinned := thinSeries(meaningful.groups, from, to)
 	thinned = append(thinned, thinSeries(meaningless.groups, 0, pastLastLine)...)
-	for i := range thinned {
-		thinned[i].digest = 0
-	}
 	slices.SortFunc(thinned, byLine[Record])
-	return thinned
+	return withoutDigests(thinned)
 }
 
 // seriesAndRecord says which kept records may fold together, and returns the record ready for that.

@@ -23,7 +23,15 @@ type header struct {
 	threadScore int
 }
 
-const maxHeaderTokens, maxStrangers, maxBracket = 16, 3, 300
+// Past these, a line is in its message.
+const (
+	maxHeaderTokens = 16
+	maxStrangers    = 3   // a host, an application and a profile
+	maxBracket      = 300 // a Streams thread's name, with its ids, fits
+)
+
+// longestEpoch is the length of a time in nanoseconds. Inside a header, so short a stamp is likelier an id.
+const longestEpoch = 19
 
 func (p *Parser) parseHeader(text string, line *Line) {
 	h := header{cursor: cursor{text: text}, line: line}
@@ -87,7 +95,7 @@ func (p *Parser) headerToken(h *header) bool {
 		return true
 	}
 	if h.line.Stamp.IsZero() && (h.line.Level == NoLevel || h.strangers == 0) || h.line.Level == NoLevel && isDigit(rest[0]) {
-		if stamp, n := p.scanStamp(rest); n > 0 && (h.end == 0 || stamp.Clock != Zoned || n > 19) {
+		if stamp, n := p.scanStamp(rest); n > 0 && (h.end == 0 || stamp.Clock != Zoned || n > longestEpoch) {
 			h.line.Stamp = combine(h.line.Stamp, stamp)
 			h.strangers = 0
 			return h.accept(n)
@@ -140,7 +148,7 @@ func (p *Parser) bracketToken(h *header, rest string) bool {
 // bracketedStamp reads "[10:00:00]", and Serilog's "[10:00:00 INF]".
 func (p *Parser) bracketedStamp(line *Line, inside string) bool {
 	stamp, n := p.scanStamp(inside)
-	if n == 0 || isDigit(inside[0]) && n <= 19 && stamp.Clock == Zoned && !line.Stamp.IsZero() {
+	if n == 0 || isDigit(inside[0]) && n <= longestEpoch && stamp.Clock == Zoned && !line.Stamp.IsZero() {
 		return false
 	}
 	line.Stamp = combine(line.Stamp, stamp)

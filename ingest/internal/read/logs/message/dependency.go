@@ -227,18 +227,6 @@ func addressIn(text string) (host, port string) {
 	return "", ""
 }
 
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-func countOf(digits string) ev.Maybe[int] {
-	n := number(digits)
-	return ev.Maybe[int]{Value: int(n.Value), Known: n.Known}
-}
-
 // dependencyEssence is the words of a line that show its dependency, without names or addresses.
 func dependencyEssence(line string) (words []string) {
 	if _, mark := identifyDependency(manualLink.ReplaceAllString(line, ""), false); mark != "" && Find(line)[cause] != 0 {

@@ -72,10 +72,13 @@ func isBackground(line *layout.Line) bool {
 	return strings.HasSuffix(thread, "beat-thread") || len(thread) >= cut-1 && strings.HasSuffix(group, thread)
 }
 
+// whoPart is the part of a line that says who wrote it: its header, and a client's prefix.
+func whoPart(line *layout.Line) string { return line.Text[:min(len(line.Text), 400)] }
+
 // IsOtherClient recognises the lines of clients that are not the group's
 // consumers, though they log the same words.
 func IsOtherClient(line *layout.Line) bool {
-	text := line.Text[:min(len(line.Text), 400)]
+	text := whoPart(line)
 	for _, mark := range signs.NotConsumers {
 		if strings.Contains(text, mark) {
 			return true

@@ -1,7 +1,6 @@
 package message
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
@@ -82,16 +81,3 @@ func partition(word string) evidence.Maybe[evidence.Partition] {
 	}
 	return evidence.Known(evidence.Partition{Topic: word[:max(dash, 0)], Number: int32(n.Value)})
 }
-
-func number(word string) evidence.Maybe[int64] {
-	if word == "" || len(word) > 18 || strings.Trim(word, "0123456789") != "" {
-		return evidence.Maybe[int64]{}
-	}
-	n, err := strconv.ParseInt(word, 10, 64)
-	return evidence.Maybe[int64]{Value: n, Known: err == nil}
-}
-
-func isDigit(b byte) bool     { return b-'0' < 10 }
-func isLetter(b byte) bool    { return (b|0x20)-'a' < 26 }
-func isWordByte(b byte) bool  { return isLetter(b) || isDigit(b) || b == '_' }
-func isTopicByte(b byte) bool { return isWordByte(b) || b == '.' || b == '-' }

@@ -21,8 +21,6 @@ func isName(anchor string) bool {
 	return !strings.ContainsFunc(strings.TrimSuffix(anchor, ":"), func(r rune) bool { return r > 127 || !isClassByte(byte(r)) })
 }
 
-func isClassByte(b byte) bool { return isWordByte(b) || b == '.' || b == '$' }
-
 // usageAt judges the name in text[from:to], which may be part of a longer one.
 func usageAt(text string, from, to int) usage {
 	nameEnd := to
@@ -87,31 +85,6 @@ func usageAfter(before string, isClass bool) usage {
 func namesAnError(key string) bool {
 	return endsInAny(key, "err", "error", "exception", "cause", "reason", "code", "status", "type", "exc", "throwable") &&
 		!literal.ContainsAny(key, "retry", "ignor", "skip", "fatal", "include", "exclude", "expect")
-}
-
-func endsInAny(text string, lowers ...string) bool {
-	for _, lower := range lowers {
-		if len(text) >= len(lower) && literal.HasPrefix(text[len(text)-len(lower):], lower) {
-			return true
-		}
-	}
-	return false
-}
-
-func firstWord(text string) string {
-	end := 0
-	for end < len(text) && isClassByte(text[end]) {
-		end++
-	}
-	return text[:end]
-}
-
-func lastWord(text string) string {
-	start := len(text)
-	for start > 0 && isClassByte(text[start-1]) {
-		start--
-	}
-	return text[start:]
 }
 
 // usageOf judges an anchor that was found at a position. A phrase always counts.

@@ -71,7 +71,7 @@ func (r *Record) takeWholeNames() {
 			r.fields[key] = value
 		}
 	}
-	if prefix, found := bracketed(r.first, "[Consumer "); found {
+	if prefix, found := bracketed(r.first, ConsumerPrefix); found {
 		prefix, group, _ := strings.Cut(prefix, ", groupId=")
 		_, client, _ := strings.Cut(prefix, "clientId=")
 		set("group", group)

@@ -18,7 +18,7 @@ var (
 )
 
 func isProducers(line *layout.Line) bool {
-	return literal.ContainsAny(line.Text[:min(len(line.Text), 400)], "[producer ", "#producer-", "kafka-producer-network")
+	return literal.ContainsAny(whoPart(line), "[producer ", "#producer-", "kafka-producer-network")
 }
 
 // otherClientsKinds is what counts in a line of a producer, an admin client or the like.

@@ -5,6 +5,7 @@ import "strings"
 // mask stands in a shape for a number, an id or a value.
 const mask = '#'
 
+// A statement shows in its first words. What follows is mostly its data.
 const (
 	shapeBytes = 80
 	shapeWords = 12

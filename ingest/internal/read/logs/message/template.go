@@ -11,11 +11,11 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-const name = `[^\s,;'"()\[\]{}]+`
+const plainName = `[^\s,;'"()\[\]{}]+`
 
 // placeholders are what a template may hold between its literal words.
 var placeholders = map[string]string{
-	"group": name, "client": name, "instance": name, "member": name, "detail": name, "node": name,
+	"group": plainName, "client": plainName, "instance": plainName, "member": plainName, "detail": plainName, "node": plainName,
 	"topic": `[\w.-]+`, "topics": `.+`, "partition": `\d+`, "partitions": `.*`, "added": `.*`, "removed": `.*`,
 	"members": `.+`, "thread": `.+?`, "pattern": `.+`, "duration": `[\d.a-zµ]+`,
 	"offset": `\d+`, "target": `\d+`, "generation": `\d+`, "count": `\d+`, "commits": `\d+`, "ms": `\d+`, "limit": `\d+`,
@@ -92,11 +92,6 @@ func (f fields) number(key string) evidence.Maybe[int64] {
 		return evidence.Maybe[int64]{}
 	}
 	return evidence.Known(n)
-}
-
-func (f fields) count(key string) evidence.Maybe[int] {
-	n := f.number(key)
-	return evidence.Maybe[int]{Value: int(n.Value), Known: n.Known}
 }
 
 func (f fields) millis(key string) time.Duration {

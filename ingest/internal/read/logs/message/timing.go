@@ -90,7 +90,7 @@ func unitAt(text string) (size time.Duration, length int) {
 func cutUnit(label string) (string, time.Duration) {
 	label = strings.TrimRight(label, ")]")
 	for _, unit := range units {
-		if len(unit.name) > 1 && hasSuffix(label, unit.name) {
+		if len(unit.name) > 1 && endsInAny(label, unit.name) {
 			return strings.TrimRight(label[:len(label)-len(unit.name)], "_.([ "), unit.size
 		}
 	}
@@ -103,8 +103,8 @@ func introducesDuration(label string) bool {
 		"took", "cost", "costs", "elapsed", "duration", "spent", "spend", "taken", "takes", "time", "total", "used", "latency",
 		" in", "耗时", "用时", "花费", "时间", " за",
 	} {
-		if hasSuffix(label, word) {
-			return !hasSuffix(label, "uptime") && !hasSuffix(label, "again in")
+		if endsInAny(label, word) {
+			return !endsInAny(label, "uptime", "again in")
 		}
 	}
 	return false
@@ -113,12 +113,12 @@ func introducesDuration(label string) bool {
 func countsRecords(before, after string) bool {
 	label := strings.TrimRight(before, " =:\"[")
 	for _, word := range [...]string{"batch of", "batch size", "batchsize", "batch_size", "records", "messages", "count"} {
-		if hasSuffix(label, word) && (len(label) == len(word) || !isLetter(label[len(label)-len(word)-1])) {
+		if endsInAny(label, word) && (len(label) == len(word) || !isLetter(label[len(label)-len(word)-1])) {
 			return true
 		}
 	}
 	after = strings.TrimLeft(after, " ]")
-	if hasSuffix(label, "size") && literal.Contains(before, "batch") && !literal.HasPrefix(after, "bytes") {
+	if endsInAny(label, "size") && literal.Contains(before, "batch") && !literal.HasPrefix(after, "bytes") {
 		return true
 	}
 	for _, word := range [...]string{"records", "record(s)", "messages", "message(s)", "msgs", "events", "items", "条"} {
@@ -148,10 +148,6 @@ func decimal(text string) (value float64, length int) {
 		value = value*1000 + n
 	}
 	return value, length
-}
-
-func hasSuffix(text, lower string) bool {
-	return len(text) >= len(lower) && literal.HasPrefix(text[len(text)-len(lower):], lower)
 }
 
 // StatesBareTime recognises a line that ends in a time with no unit: "save order cost:700".

@@ -28,6 +28,7 @@ type trace struct {
 	fatal      bool // the runtime printed it as it ended the process
 }
 
+// maxDetail is how much of an exception's text is quoted.
 const maxDetail = 300
 
 // traceReader holds what is needed only while a trace's lines come in.
