@@ -52,13 +52,13 @@ func (r *reducer) readBareLinesBefore(eviction int) {
 
 // isBareWork reports whether a line that the search passed over may be one that a handler logs for each record.
 func (r *reducer) isBareWork(e *entry) bool {
-	tied := e.timed || e.place.Offset.Known || e.provesThread || r.threads[e.line.Thread]
+	tied := e.timed || e.place.Offset.Known || e.provesThread || r.threads[e.thread]
 	return !tied && !e.line.Stamp.IsZero() && !e.kept && isWork(e, true)
 }
 
 // addBareWork drops what looks like a thread: where the client's lines name none, a word in brackets is a logger.
 func (r *reducer) addBareWork(e *entry, number int) {
-	e.line.Thread = ""
+	e.line.Thread, e.thread = "", mix(0, "")
 	r.activities.add(e, number, false, &r.examiner)
 }
 
@@ -88,13 +88,13 @@ func endsBatch(kind evidence.EventKind) bool {
 	return false
 }
 
-func threadKey(line *layout.Line) uint64 { return mix(mix(0, line.Stream), line.Thread) }
+func threadKey(e *entry) uint64 { return mix(e.thread, e.line.Stream) }
 
-func (k *activityKeeper) cut(line *layout.Line, number int) {
+func (k *activityKeeper) cut(e *entry, number int) {
 	if len(k.cuts) >= maxCuts {
 		clear(k.cuts)
 	}
-	k.cuts[threadKey(line)] = number
+	k.cuts[threadKey(e)] = number
 }
 
 func (k *activityKeeper) add(e *entry, number int, onConsumerThread bool, x *examiner) {
@@ -102,7 +102,7 @@ func (k *activityKeeper) add(e *entry, number int, onConsumerThread bool, x *exa
 	if onConsumerThread {
 		s = k.consumers
 	}
-	line, thread := &e.line, threadKey(&e.line)
+	line, thread := &e.line, threadKey(e)
 	key := thread ^ e.shape
 	previous := s.newest(key)
 	if previous != nil && previous.Line > k.cuts[thread] && line.Stamp.Micros-previous.From.Micros < bucketSpan &&
@@ -118,7 +118,7 @@ func (k *activityKeeper) add(e *entry, number int, onConsumerThread bool, x *exa
 		bucket.Shape = strings.TrimSpace(string(x.workShape(e)))
 	}
 	bucket.addLine(e, previous)
-	s.add(key, &bucket)
+	*s.place(key, bucket.size()) = bucket
 }
 
 // sampleOf is the line, or only its message if the line is too long to show that.
@@ -161,7 +161,7 @@ func (k *activityKeeper) kept() ([]Activity, int) {
 	for i := range activities {
 		activities[i].digest = 0
 	}
-	return activities, dropped
+	return inLineOrder(activities), dropped
 }
 
 func (a *Activity) absorb(later *Activity) {

@@ -64,8 +64,7 @@ func foldOlder[T any, P foldable[T]](all [][]T, depth int, span int64) (kept []T
 		old := max(len(items)-depth, 0)
 		kept = append(append(kept, foldBySpan[T, P](items[:old], span)...), items[old:]...)
 	}
-	slices.SortFunc(kept, byLine[T, P])
-	return kept
+	return inLineOrder[T, P](kept)
 }
 
 func newest(excerpts []Excerpt, count int) []Excerpt {

@@ -39,8 +39,10 @@ type entry struct {
 	kafkas       bool   // a Kafka library wrote it
 	kept         bool   // it starts a record
 	provesThread bool   // its thread is a consumer's
+	evicts       bool   // it tells of a consumer's eviction
 	series       uint64 // equal for records that may fold together
 	digest       uint64 // of the exact message
+	thread       uint64 // of its thread's name
 
 	// Of the application's own lines.
 	timed  bool
@@ -69,15 +71,22 @@ func (x *examiner) reset(order layout.DayOrder) {
 	x.parser.Order = order
 }
 
-func (x *examiner) examine(raw string, e *entry) {
-	if !x.examineRepeat(raw, e) {
-		x.examineAnew(raw, e)
+// examine reports whether the line was a repeat.
+func (x *examiner) examine(raw string, e *entry) bool {
+	var o outline
+	if x.outline(raw, &o); x.recall(&o, e) {
+		return true
 	}
+	if x.examineAnew(raw, e); mayRepeat(&o, e) {
+		x.remember(&o, e)
+	}
+	return false
 }
 
 func (x *examiner) examineAnew(raw string, e *entry) {
 	line := &e.line
 	x.parser.Parse(raw, line)
+	e.thread = mix(0, line.Thread)
 	if e.role = roleOf(line); e.role == blank || e.role == frame || e.role == statisticsLine || line.Partial {
 		return
 	}
@@ -87,6 +96,7 @@ func (x *examiner) examineAnew(raw string, e *entry) {
 	e.kept = e.kafkas || line.Level >= layout.Warn || e.role == traceStart || e.role == traceLine || statesError(line) ||
 		e.match.Statement() || e.match.Any() && (line.Level == layout.NoLevel || !e.match.OnlyDownstream())
 	e.provesThread = line.Thread != "" && (clients.NamedAsConsumer(line.Thread) || message.ProvesConsumerThread(line, e.match))
+	e.evicts = isEviction(e.kind) && !message.IsOtherClient(line)
 	e.digest = mix(0, line.Message)
 	if e.kept {
 		e.series = x.seriesOf(e)

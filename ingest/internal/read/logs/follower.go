@@ -72,11 +72,11 @@ func (f *Follower) LastWork() map[string]layout.Stamp {
 		return last
 	}
 	for _, one := range f.r.activities.consumers.all {
-		a := &one.items[len(one.items)-1]
+		a := one.newest()
 		note(strings.TrimSpace(a.Stream+" thread "+a.Thread), a)
 	}
 	for _, one := range f.r.activities.others.all {
-		if a := &one.items[len(one.items)-1]; a.LastOffset.Known {
+		if a := one.newest(); a.LastOffset.Known {
 			note(strings.TrimSpace(a.Stream+" the handler"), a)
 		}
 	}
@@ -90,7 +90,7 @@ func (f *Follower) LastMembershipLine() (line int) {
 	}
 	records := &f.r.records
 	for _, one := range records.membership.all {
-		line = max(line, one.items[len(one.items)-1].Line)
+		line = max(line, one.newest().Line)
 	}
 	for i := range records.open {
 		if records.open[i].store == records.membership {

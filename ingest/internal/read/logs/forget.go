@@ -114,11 +114,12 @@ func (k *recordKeeper) introductionsBefore(first int) map[int]bool {
 	var lines []int
 	for _, s := range []*recordStore{k.startups, k.membership} {
 		for _, one := range s.all {
-			recent, _ := slices.BinarySearchFunc(one.items, first, func(r Record, line int) int { return r.Line - line })
+			items := one.items()
+			recent, _ := slices.BinarySearchFunc(items, first, func(r Record, line int) int { return r.Line - line })
 			if recent == 0 {
 				continue
 			}
-			last := one.items[recent-1 : recent]
+			last := items[recent-1 : recent]
 			kind := parseRecords(last)[0].Match.Kind()
 			introduces := s == k.startups || kind == evidence.Subscribed || kind == evidence.Joined || kind == evidence.Assigned
 			if introduces && last[0].Repeats == 0 {
@@ -137,9 +138,10 @@ func (k *recordKeeper) introductionsBefore(first int) map[int]bool {
 // refill gives a store the limits of an empty one, and of its own items those to keep.
 func refill[T any, P foldable[T]](s, empty *store[T, P], keep func(*T) bool) {
 	for _, one := range s.all {
-		for i := range one.items {
-			if keep(&one.items[i]) {
-				empty.add(one.key, &one.items[i])
+		items := one.items()
+		for i := range items {
+			if item := &items[i]; keep(item) {
+				*empty.place(one.key, P(item).size()) = *item
 			}
 		}
 	}

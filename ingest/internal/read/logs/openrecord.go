@@ -180,3 +180,12 @@ func (o *openRecord) addProse(e *entry, x *examiner) {
 		o.series = x.mixShape(o.series^matchKey(e.match), class)
 	}
 }
+
+// trimmed is the text so far, until more is added.
+func (o *openRecord) trimmed() string {
+	text := o.text
+	for len(text) > 0 && (text[len(text)-1] == ' ' || text[len(text)-1] == '\t' || text[len(text)-1] == '\n') {
+		text = text[:len(text)-1]
+	}
+	return view(text)
+}

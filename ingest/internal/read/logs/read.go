@@ -11,6 +11,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // ReadOptions say where a log came from.
@@ -43,17 +44,24 @@ type parsed struct {
 	polling bool
 }
 
+// recordsInBatch is enough for a classifier to meet most messages again.
+const recordsInBatch = 1024
+
 func parseRecords(records []Record) []parsed {
-	var x examiner
 	all := make([]parsed, len(records))
+	parallel.Batches(len(records), recordsInBatch, func(from, to int) {
+		var x examiner
+		for i := from; i < to; i++ {
+			var line layout.Line
+			first, rest, _ := strings.Cut(records[i].Text, "\n")
+			x.parser.Parse(first, &line)
+			all[i] = parsed{Record: x.classifier.Parse(line, rest), kept: &records[i]}
+		}
+	})
 	polling := map[string]bool{}
-	for i := range records {
-		var line layout.Line
-		first, rest, _ := strings.Cut(records[i].Text, "\n")
-		x.parser.Parse(first, &line)
-		all[i] = parsed{Record: x.classifier.Parse(line, rest), kept: &records[i]}
-		if message.ProvesConsumerThread(&line, all[i].Match) {
-			polling[all[i].Who.Thread] = true
+	for _, record := range all {
+		if message.ProvesConsumerThread(&record.Line, record.Match) {
+			polling[record.Who.Thread] = true
 		}
 	}
 	for i := range all {
@@ -93,10 +101,11 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 }
 
 func readEvents(records []parsed, options ReadOptions, c *clock) []evidence.Event {
+	meanings := parallel.MapBatches(records, recordsInBatch, func(r parsed) []evidence.Event { return r.Events(r.polling) })
 	events := make([]evidence.Event, 0, len(records))
-	for _, record := range records {
+	for i, record := range records {
 		kept := record.kept
-		for _, event := range record.Events(record.polling) {
+		for _, event := range meanings[i] {
 			runtime := event.Runtime
 			event.Origin, event.Stream = options.origin(kept.Line, quote(record, event)), options.stream(kept.Stream)
 			event.Runtime = cmp.Or(runtime, event.Runtime)

@@ -26,7 +26,6 @@ type recordStore = store[Record, *Record]
 // of its own, so that a flood of one can't push out another.
 type recordKeeper struct {
 	open       []openRecord // for each stream, its latest, and a trace that this interrupted
-	spare      [][]byte
 	lastStream string
 
 	membership, positions, startups, failures, chatter *recordStore
@@ -46,7 +45,7 @@ func (k *recordKeeper) stores() []*recordStore {
 	return []*recordStore{k.membership, k.positions, k.startups, k.failures, k.chatter}
 }
 
-func (k *recordKeeper) start(record Record, e *entry) {
+func (k *recordKeeper) start(e *entry, number int, at layout.Stamp, rough bool) {
 	line := &e.line
 	if line.Stream != k.lastStream {
 		k.lastStream = strings.Clone(line.Stream)
@@ -54,8 +53,11 @@ func (k *recordKeeper) start(record Record, e *entry) {
 	if len(k.open) == maxOpenRecords {
 		k.close(0)
 	}
-	record.Stream, record.digest = k.lastStream, e.digest
-	o := openRecord{Record: record, series: e.series, lastLine: record.Line, headed: line.Headed, store: k.storeFor(e)}
+	k.open = slices.Grow(k.open, 1)[:len(k.open)+1]
+	o := &k.open[len(k.open)-1]
+	*o = openRecord{text: o.text}
+	o.Line, o.Time, o.Rough, o.Stream, o.digest = number, at, rough, k.lastStream, e.digest
+	o.series, o.lastLine, o.headed, o.store = e.series, number, line.Headed, k.storeFor(e)
 	o.config = o.store == k.startups && message.IsConfigDump(line.Message)
 	if o.printed = e.role == traceStart; strings.HasPrefix(line.Message, "Traceback") {
 		o.inside = pythonTraceback
@@ -64,9 +66,6 @@ func (k *recordKeeper) start(record Record, e *entry) {
 	if o.config {
 		o.series ^= e.digest
 	}
-	if n := len(k.spare); n > 0 {
-		o.text, k.spare = k.spare[n-1], k.spare[:n-1]
-	}
 	limit := maxLine
 	if e.match.ByKafka() {
 		limit = maxKafkaLine
@@ -74,7 +73,6 @@ func (k *recordKeeper) start(record Record, e *entry) {
 		limit = maxJSONLine
 	}
 	o.text = append(o.text[:0], shorten(line.Text, limit)...)
-	k.open = append(k.open, o)
 }
 
 func (k *recordKeeper) storeFor(e *entry) *recordStore {
@@ -140,10 +138,21 @@ func (k *recordKeeper) closeStale(number int) {
 
 func (k *recordKeeper) close(i int) {
 	o := &k.open[i]
-	o.Text = strings.Clone(strings.TrimRight(view(o.text), " \t\n"))
-	o.store.add(o.series, &o.Record)
-	k.spare = append(k.spare, o.text)
-	k.open = slices.Delete(k.open, i, i+1)
+	o.Text = o.trimmed()
+	kept := o.store.place(o.series, o.size())
+	buffer := kept.buffer[:0]
+	if cap(buffer) > 2*len(o.Text) {
+		buffer = nil // the budget counts only the text
+	}
+	buffer = append(buffer, o.Text...)
+	*kept = o.Record
+	kept.Text, kept.buffer = view(buffer), buffer
+
+	last := len(k.open) - 1
+	for ; i < last; i++ {
+		k.open[i], k.open[i+1] = k.open[i+1], k.open[i]
+	}
+	k.open = k.open[:last] // start uses its text again
 }
 
 func (k *recordKeeper) closeAll() {
@@ -156,11 +165,13 @@ func (k *recordKeeper) closeAll() {
 func (k *recordKeeper) kept() ([]Record, int) {
 	records, dropped := gather(k.stores()...)
 	for _, open := range k.open {
-		open.Text = strings.TrimRight(string(open.text), " \t\n")
+		open.Text = open.trimmed()
 		records = append(records, open.Record)
 	}
-	slices.SortStableFunc(records, byLine[Record])
-	return withoutDigests(records), dropped
+	for i := range records {
+		records[i].Text, records[i].buffer = strings.Clone(records[i].Text), nil
+	}
+	return withoutDigests(inLineOrder(records)), dropped
 }
 
 // withoutDigests leaves records as a bundle gives them back.

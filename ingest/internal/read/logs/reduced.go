@@ -57,7 +57,9 @@ type Record struct {
 	Last    layout.Stamp `json:"last,omitzero"`
 	Varied  bool         `json:"varied,omitempty"` // the repeats differ in numbers or ids
 
-	digest uint64 // of the exact message, while the log is being reduced
+	// While the log is being reduced:
+	digest uint64 // of the exact message
+	buffer []byte // behind Text, and written again once the record has folded into another
 }
 
 // Activity sums up the lines of one shape on one thread, as evidence.Activity does.

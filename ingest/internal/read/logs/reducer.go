@@ -28,7 +28,7 @@ type reducer struct {
 	behind   lookBack
 
 	marks       atomic.Pointer[literal.Set] // grows with threadMarks; workers read it
-	threads     map[string]bool             // known to be consumers'
+	threads     map[uint64]bool             // known to be consumers'
 	threadMarks []string
 
 	continuations int // lines that start no record
@@ -47,25 +47,25 @@ func newReducer(head string) *reducer { return reducerFor(&block{text: head}) }
 
 // reducerFor leaves the head searched.
 func reducerFor(b *block) *reducer {
-	r := &reducer{threads: map[string]bool{}, records: newRecordKeeper(), activities: newActivityKeeper()}
+	r := &reducer{threads: map[uint64]bool{}, records: newRecordKeeper(), activities: newActivityKeeper()}
 	r.pasted = len(b.text) <= largestPaste
 	r.marks.Store(fixedMarkSet())
 	b.search(fixedMarkSet(), layout.OrderUnknown)
 	for i := range b.entries {
 		if b.entries[i].provesThread {
-			r.learnThread(b.entries[i].line.Thread)
+			r.learnThread(&b.entries[i])
 		}
 	}
 	r.order = b.examiner.parser.ProvenOrder()
 	return r
 }
 
-func (r *reducer) learnThread(name string) {
-	if r.threads[name] || len(r.threads) >= maxConsumerThreads {
+func (r *reducer) learnThread(e *entry) {
+	if r.threads[e.thread] || len(r.threads) >= maxConsumerThreads {
 		return
 	}
-	name = strings.Clone(name)
-	r.threads[name] = true
+	name := strings.Clone(e.line.Thread)
+	r.threads[e.thread] = true
 	if len(name) >= literal.MinLength && r.marks.Load().Find(name) < 0 {
 		r.threadMarks = append(r.threadMarks, name)
 		r.marks.Store(literal.NewSet(slices.Concat(fixedMarks, r.threadMarks)))
@@ -140,12 +140,12 @@ func (r *reducer) take(raw string, e *entry) {
 		return
 	}
 	if e.provesThread {
-		r.learnThread(e.line.Thread)
+		r.learnThread(e)
 	}
 	if e.kept {
 		r.startRecord(raw, e)
 	}
-	if onConsumer := r.threads[e.line.Thread]; isWork(e, onConsumer) {
+	if onConsumer := !e.kafkas && r.threads[e.thread]; isWork(e, onConsumer) {
 		r.activities.add(e, number, onConsumer, &r.examiner)
 	}
 }
@@ -172,19 +172,20 @@ func (r *reducer) note(e *entry) {
 }
 
 func (r *reducer) startRecord(raw string, e *entry) {
-	record := Record{Line: r.totals.Lines, Time: e.line.Stamp}
-	if record.Time.IsZero() && !r.totals.First.IsZero() {
-		record.Time, record.Rough = r.latestStamp(), true
+	number, at := r.totals.Lines, e.line.Stamp
+	rough := at.IsZero() && !r.totals.First.IsZero()
+	if rough {
+		at = r.latestStamp()
 	}
-	r.records.start(record, e)
+	r.records.start(e, number, at, rough)
 	if endsBatch(e.kind) {
-		r.activities.cut(&e.line, record.Line)
+		r.activities.cut(e, number)
 	}
-	if isEviction(e.kind) && !message.IsOtherClient(&e.line) {
-		r.context.start(record.Line, &r.behind, raw)
+	if e.evicts {
+		r.context.start(number, &r.behind, raw)
 		if e.line.Thread == "" && !e.match.ByBroker() {
-			r.readBareLinesBefore(record.Line)
-			r.activities.readBareLinesAfter(record.Line)
+			r.readBareLinesBefore(number)
+			r.activities.readBareLinesAfter(number)
 		}
 	}
 }

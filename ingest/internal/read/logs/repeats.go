@@ -3,13 +3,15 @@ package logs
 import (
 	"strings"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/message"
 )
 
-// repeats remembers what the examiner made of the Java consumer's lines. A storm, or a client at DEBUG, is a few
-// messages from a few consumers, over and over with other numbers.
+// repeats remembers what the examiner made of the lines of records. A storm, a client at DEBUG or a flood of one
+// stack trace is a few lines over and over. It holds only lines that any search picks, so a repeat needs none.
 type repeats map[uint64]*repeat
 
+// mostRepeats is room for some dozens of messages from a hundred consumers.
 const mostRepeats = 4096
 
 type repeat struct {
@@ -18,45 +20,65 @@ type repeat struct {
 	from, trailing int
 }
 
-// examineRepeat is examineAnew for a line that starts with an ISO time and names a consumer. It reports whether the line is one.
-func (x *examiner) examineRepeat(raw string, e *entry) bool {
-	stamp, stampEnd := x.parser.LeadingStamp(raw)
-	if stampEnd == 0 {
-		return false
-	}
-	subjectEnd := message.ConsumerPrefixEnd(raw)
-	if subjectEnd < stampEnd {
-		return false
-	}
-	// Numbers count up to the consumer's name, as they tell threads and consumers apart.
-	key := mix(x.classifier.Fingerprint(raw), raw[stampEnd:subjectEnd])
-	known := x.repeats[key]
+// outline is a line as far as it is read to look it up. Its key is equal for lines that differ only in the digits of a
+// leading ISO time, or in the numbers and ids after a Java consumer's prefix. Numbers between the two count, as they
+// tell threads and consumers apart.
+type outline struct {
+	key        uint64
+	text       string
+	stamp      layout.Stamp
+	stampEnd   int
+	byConsumer bool
+}
+
+func (x *examiner) outline(raw string, o *outline) {
+	o.text = strings.TrimSuffix(raw, "\r")
+	o.stamp, o.stampEnd = x.parser.LeadingStamp(o.text)
+	stamp, rest := o.text[:o.stampEnd], o.text[o.stampEnd:]
+	exact := message.ConsumerPrefixEnd(rest)
+	o.byConsumer = exact < len(rest)
+	o.key = mix(message.Fingerprint(stamp), rest[:exact]) + message.Fingerprint(rest[exact:])
+}
+
+// recall is examineAnew for a repeat, and reports whether the line is one.
+func (x *examiner) recall(o *outline, e *entry) bool {
+	known := x.repeats[o.key]
 	if known == nil {
-		x.examineAnew(raw, e)
-		line := &e.line
-		if e.kafkas && e.role == ordinary && line.Text == raw && line.Stamp == stamp && line.Stream == "" && !line.Structured {
-			x.remember(key, raw, e)
-		}
-		return true
+		return false
 	}
-	index, start, length, marked := e.index, e.start, e.length, e.marked
+	index, start, length := e.index, e.start, e.length
 	*e = known.entry
-	e.index, e.start, e.length, e.marked = index, start, length, marked
-	e.line.Text, e.line.Stamp, e.line.Message = raw, stamp, raw[known.from:len(raw)-known.trailing]
-	e.digest = mix(0, e.line.Message)
+	e.index, e.start, e.length = index, start, length
+	e.line.Text, e.line.Stamp, e.line.Message = o.text, o.stamp, o.text[known.from:len(o.text)-known.trailing]
+	if o.byConsumer {
+		e.digest = mix(0, e.line.Message)
+	}
 	return true
 }
 
-func (x *examiner) remember(key uint64, raw string, e *entry) {
-	from := strings.Index(raw, e.line.Message)
-	if from < 0 || !strings.HasPrefix(e.line.Message, message.ConsumerPrefix) {
+// mayRepeat reports whether the entry holds for all lines with this outline, and is worth remembering.
+func mayRepeat(o *outline, e *entry) bool {
+	line := &e.line
+	switch {
+	case line.Text != o.text || line.Stamp != o.stamp || line.Structured:
+		return false
+	case o.byConsumer:
+		return e.role == ordinary && strings.HasPrefix(line.Message, message.ConsumerPrefix)
+	}
+	return (e.kept || e.role == frame) && (standsOut(o.text) || fixedMarkSet().Find(o.text) >= 0)
+}
+
+func (x *examiner) remember(o *outline, e *entry) {
+	from := strings.LastIndex(o.text, e.line.Message)
+	if from < o.stampEnd {
 		return
 	}
 	if x.repeats == nil || len(x.repeats) == mostRepeats {
 		x.repeats = repeats{}
 	}
-	r := &repeat{entry: *e, from: from, trailing: len(raw) - from - len(e.line.Message)}
-	x.repeats[key] = r
-	line := &r.entry.line
+	r := &repeat{entry: *e, from: from, trailing: len(o.text) - from - len(e.line.Message)}
+	x.repeats[o.key], r.entry.marked = r, true
+	line, partition := &r.entry.line, &r.entry.place.Partition.Value
 	line.Text, line.Message, line.Thread, line.Logger = "", "", strings.Clone(line.Thread), strings.Clone(line.Logger)
+	partition.Topic = strings.Clone(partition.Topic)
 }

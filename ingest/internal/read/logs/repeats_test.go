@@ -26,9 +26,13 @@ func TestARepeatIsExaminedAsIfItWereNew(t *testing.T) {
 		} {
 			lines = append(lines, fmt.Sprintf(layout, consumer+text))
 		}
+		lines = append(lines, fmt.Sprintf(layout, "Failed to save orders-3@17, status 503, took 12 ms"))
 	}
+	lines = append(lines, "\tat a.B.c(B.java:12)", "java.io.IOException: no route to 10.0.0.7", "WARN "+consumer+"Seeking to offset 7",
+		"1-12-2024 10:00:00 WARN "+consumer+"Seeking to offset 7")
 	random := rand.New(rand.NewPCG(1, 0))
 	var remembering, fresh examiner
+	recalled := 0
 	for range 5000 {
 		raw := strings.Map(func(r rune) rune {
 			if r >= '0' && r <= '9' && random.IntN(8) == 0 {
@@ -36,13 +40,15 @@ func TestARepeatIsExaminedAsIfItWereNew(t *testing.T) {
 			}
 			return r
 		}, lines[random.IntN(len(lines))])
-		var got, want entry
-		remembering.examine(raw, &got)
+		got, want := entry{marked: true}, entry{marked: true}
+		if remembering.examine(raw, &got) {
+			recalled++
+		}
 		if fresh.examineAnew(raw, &want); got != want {
 			t.Fatalf("%s\ngot  %+v\nwant %+v", raw, got, want)
 		}
 	}
-	if len(remembering.repeats) == 0 {
-		t.Error("no line was remembered")
+	if recalled < 500 {
+		t.Errorf("only %d lines were repeats", recalled)
 	}
 }

@@ -48,19 +48,38 @@ func (b *block) search(marks *literal.Set, order layout.DayOrder) {
 	b.marks, b.lines, b.entries = marks, 0, b.entries[:0]
 	b.examiner.reset(order)
 	b.text = plainSpaces(b.text)
-	text, hit := b.text, -1
+	text, hit, repeating := b.text, -1, false
 	for start := 0; start < len(text); b.lines++ {
-		if hit < start {
-			if hit = marks.Find(text[start:]); hit < 0 {
-				hit = len(text)
-			}
-			hit += start
-		}
 		raw := lineAt(text, start)
-		if hit < start+len(raw) || standsOut(raw) {
-			b.entries = append(b.entries, entry{index: b.lines, start: start, length: len(raw), marked: true})
-			b.examiner.examine(raw, &b.entries[len(b.entries)-1])
+		// After a repeat, the next line is likely another, and looking it up is quicker than searching it.
+		if repeating = repeating && b.addRepeat(start, raw); !repeating {
+			if hit < start {
+				if hit = marks.Find(text[start:]); hit < 0 {
+					hit = len(text)
+				}
+				hit += start
+			}
+			if hit < start+len(raw) || standsOut(raw) {
+				repeating = b.examiner.examine(raw, b.addEntry(start, raw))
+			}
 		}
 		start += len(raw) + 1
 	}
+}
+
+func (b *block) addEntry(start int, raw string) *entry {
+	b.entries = append(b.entries, entry{})
+	e := &b.entries[len(b.entries)-1]
+	e.index, e.start, e.length, e.marked = b.lines, start, len(raw), true
+	return e
+}
+
+func (b *block) addRepeat(start int, raw string) bool {
+	var o outline
+	b.examiner.outline(raw, &o)
+	if b.examiner.recall(&o, b.addEntry(start, raw)) {
+		return true
+	}
+	b.entries = b.entries[:len(b.entries)-1]
+	return false
 }

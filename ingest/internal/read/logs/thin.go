@@ -85,8 +85,7 @@ func thinSeries[T any, P foldable[T]](all [][]T, from, to int) []T {
 		}
 		kept = append(kept, items...)
 	}
-	slices.SortFunc(kept, byLine[T, P])
-	return kept
+	return inLineOrder[T, P](kept)
 }
 
 // grouper gathers items by key, in the order that the keys first appear.
@@ -122,8 +121,7 @@ func thinRecords(records []parsed, from, to int) []Record {
 	}
 	thinned := thinSeries(meaningful.groups, from, to)
 	thinned = append(thinned, thinSeries(meaningless.groups, 0, pastLastLine)...)
-	slices.SortFunc(thinned, byLine[Record])
-	return withoutDigests(thinned)
+	return withoutDigests(inLineOrder(thinned))
 }
 
 // seriesAndRecord says which kept records may fold together, and returns the record ready for that.

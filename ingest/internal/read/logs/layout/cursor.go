@@ -49,14 +49,14 @@ func (c *cursor) number() (value int64, digits int) {
 
 // fraction reads the digits after a decimal mark as microseconds.
 func (c *cursor) fraction() (micros int64) {
-	for _, scale := range [...]int64{1e5, 1e4, 1e3, 100, 10, 1} {
-		if !isDigit(c.peek()) {
-			break
+	rest, digits := c.text[c.at:], 0
+	scales := [...]int64{1e5, 1e4, 1e3, 100, 10, 1}
+	for ; digits < len(rest) && isDigit(rest[digits]); digits++ {
+		if digits < len(scales) {
+			micros += int64(rest[digits]-'0') * scales[digits]
 		}
-		micros += int64(c.text[c.at]-'0') * scale
-		c.at++
 	}
-	c.number()
+	c.at += digits
 	return micros
 }
 

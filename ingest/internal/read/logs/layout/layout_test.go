@@ -73,6 +73,21 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestAStampIsReadAlikeAfterOneOfTheSameDay(t *testing.T) {
+	var warm Parser
+	for _, clock := range []string{" 10:00:00", "T23:59:60", " 24:00:00", " 10:60:00", " 1:00:00", " 10:00:001", "_10:00:00", " 10:00"} {
+		for _, fraction := range []string{"", ".", ".5", ",123", ":123", ".123456789"} {
+			for _, rest := range []string{"", "Z x", "+02:00", " -0330 x", " UTC", " PM", "am x", " amber", " [main]", " - x"} {
+				text := "2024-05-01" + clock + fraction + rest
+				want, wantLength := new(Parser).scanStamp(text)
+				if got, length := warm.scanStamp(text); got != want || length != wantLength {
+					t.Errorf("%q: %v in %d bytes, want %v in %d", text, got, length, want, wantLength)
+				}
+			}
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, test := range layouts {
 		f.Add(test[0])

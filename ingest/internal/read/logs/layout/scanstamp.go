@@ -1,11 +1,15 @@
 package layout
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
+)
 
 // LeadingStamp reads a stamp such as "2024-05-01 10:00:00" at the start of a line or of its first bracket. Its end is 0 if there is none.
 func (p *Parser) LeadingStamp(raw string) (stamp Stamp, end int) {
 	text := strings.TrimPrefix(raw, "[")
-	if len(text) < len("2024-05-01") || text[4] != '-' {
+	if len(text) < len("2024-05-01") || text[4] != '-' || text[7] != '-' {
 		return Stamp{}, 0
 	}
 	if stamp, end = p.scanStamp(text); end > 0 {
@@ -18,6 +22,9 @@ func (p *Parser) LeadingStamp(raw string) (stamp Stamp, end int) {
 func (p *Parser) scanStamp(text string) (Stamp, int) {
 	if len(text) < len("1:00:00") {
 		return Stamp{}, 0
+	}
+	if stamp, n := p.sameDayStamp(text); n > 0 {
+		return stamp, n
 	}
 	if text[1] == ':' || text[2] == ':' {
 		if micros, n := timeOfDay(text); n > 0 {
@@ -51,14 +58,48 @@ func (p *Parser) scanStamp(text string) (Stamp, int) {
 		}
 	}
 	p.ambiguous = p.ambiguous || day.ambiguous
-	stamp := Stamp{Micros: p.midnight(day) + micros, Clock: NoZone}
-	switch {
-	case day.year == 0:
-		stamp.Clock = NoYear
-	case zoned:
-		stamp = Stamp{Micros: stamp.Micros - int64(offset)*Second, Offset: offset, Clock: Zoned}
+	if day.year == 0 {
+		return Stamp{Micros: p.midnight(day) + micros, Clock: NoYear}, c.at
 	}
-	return stamp, c.at
+	return datedStamp(p.midnight(day)+micros, offset, zoned), c.at
+}
+
+func datedStamp(wallMicros int64, offset int32, zoned bool) Stamp {
+	if zoned {
+		return Stamp{Micros: wallMicros - int64(offset)*Second, Offset: offset, Clock: Zoned}
+	}
+	return Stamp{Micros: wallMicros, Clock: NoZone}
+}
+
+// sameDayStamp is a short cut for most stamps: "2024-05-01 10:00:00.123" with the date of the one before. It leaves all others alone.
+func (p *Parser) sameDayStamp(text string) (Stamp, int) {
+	const dateEnd, secondsEnd = len("2024-05-01"), len("2024-05-01 10:00:00")
+	if len(text) < secondsEnd+len(".1") || text[:dateEnd] != string(p.lastISO[:]) || p.lastISODate.year == 0 {
+		return Stamp{}, 0
+	}
+	separated := (text[dateEnd] == ' ' || text[dateEnd] == 'T') && text[13] == ':' && text[16] == ':'
+	hour, minute, second := twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:])
+	if !separated || hour > 23 || minute > 59 || second > 60 || text[secondsEnd] == ':' || isDigit(text[secondsEnd]) {
+		return Stamp{}, 0
+	}
+	micros, c := hour*Hour+minute*Minute+second*Second, cursor{text: text, at: secondsEnd}
+	if mark := text[secondsEnd]; (mark == '.' || mark == ',') && isDigit(text[secondsEnd+1]) {
+		c.at++
+		micros += c.fraction()
+	}
+	if rest := strings.TrimPrefix(text[c.at:], " "); literal.HasPrefix(rest, "am") || literal.HasPrefix(rest, "pm") {
+		return Stamp{}, 0
+	}
+	offset, zoned := scanZone(&c)
+	return datedStamp(p.midnight(p.lastISODate)+micros, offset, zoned), c.at
+}
+
+// twoDigits is 100 if text starts with anything else.
+func twoDigits(text string) int64 {
+	if !isDigit(text[0]) || !isDigit(text[1]) {
+		return 100
+	}
+	return int64(text[0]-'0')*10 + int64(text[1]-'0')
 }
 
 // timeOfDay reads 15:04:05, with any fraction and AM or PM.
@@ -112,7 +153,7 @@ func scanZone(c *cursor) (seconds int32, ok bool) {
 	if c.skip('Z') || c.skip('z') {
 		return 0, true
 	}
-	after := *c
+	after := cursor{text: c.text, at: c.at}
 	spaced := after.skip(' ')
 	named := (after.skipText("UTC") || after.skipText("GMT")) && !isLetter(after.peek())
 	if named {

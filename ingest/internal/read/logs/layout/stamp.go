@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -59,10 +60,10 @@ func (s Stamp) MarshalText() ([]byte, error) {
 // UnmarshalText reads what MarshalText wrote.
 func (s *Stamp) UnmarshalText(data []byte) error {
 	text := string(data)
-	var days int64
-	var clock string
-	if _, err := fmt.Sscanf(text, "day %d %s", &days, &clock); strings.HasPrefix(text, "day") && err == nil {
-		if micros, n := timeOfDay(clock); n == len(clock) {
+	if rest, found := strings.CutPrefix(text, "day "); found {
+		number, clock, _ := strings.Cut(rest, " ")
+		days, err := strconv.ParseInt(number, 10, 64)
+		if micros, n := timeOfDay(clock); err == nil && n > 0 && n == len(clock) {
 			*s = Stamp{Micros: days*Day + micros, Clock: NoDate}
 			return nil
 		}

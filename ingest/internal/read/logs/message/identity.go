@@ -134,16 +134,18 @@ func Subject(text string) (subject, rest string) {
 // ConsumerPrefix starts the Java consumer's messages: "[Consumer clientId=c-1, groupId=orders] ".
 const ConsumerPrefix = "[Consumer "
 
-// ConsumerPrefixEnd is where that bracket closes in a line, or 0.
+// ConsumerPrefixEnd is where that bracket closes in a line, or the line's length.
 func ConsumerPrefixEnd(text string) int {
 	for at := 0; ; at++ {
 		next := strings.IndexByte(text[at:], '[')
 		if next < 0 {
-			return 0
+			return len(text)
 		}
 		if at += next; strings.HasPrefix(text[at:], ConsumerPrefix) {
-			subject, _ := Subject(text[at:])
-			return at + len(subject)
+			if end := closingBracket(text[at+1:]); end >= 0 {
+				return at + 1 + end
+			}
+			return len(text)
 		}
 	}
 }

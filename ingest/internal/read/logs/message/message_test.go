@@ -32,18 +32,20 @@ func TestNoRowIsShadowedByAnEarlierOne(t *testing.T) {
 	}
 }
 
-func TestMaskDigitsChangesNothingElse(t *testing.T) {
-	var text, want []byte
-	for i := range 1024 {
-		b := byte(i * 37 >> 2)
-		if text = append(text, b); b >= '0' && b <= '9' {
-			b = '0'
+func TestAFingerprintSeesAllButDigits(t *testing.T) {
+	for length := 1; length <= 18; length++ {
+		zeros := strings.Repeat("0", length)
+		seen := map[uint64]bool{Fingerprint(zeros + "0"): true}
+		for at := range length {
+			for b := range 256 {
+				text := zeros[:at] + string([]byte{byte(b)}) + zeros[at+1:]
+				got := Fingerprint(text)
+				if isDigit(byte(b)) != (got == Fingerprint(zeros)) || !isDigit(byte(b)) && seen[got] {
+					t.Fatalf("%q has the fingerprint %x", text, got)
+				}
+				seen[got] = true
+			}
 		}
-		want = append(want, b)
-	}
-	var c Classifier
-	if got := c.maskDigits(string(text))[:len(text)]; string(got) != string(want) {
-		t.Errorf("%q", got)
 	}
 }
 

@@ -29,17 +29,24 @@ var (
 // bracketed returns what follows an opening that holds a "[", up to the "]" that closes it.
 func bracketed(text, opening string) (inside string, found bool) {
 	_, rest, found := strings.Cut(text, opening)
-	for at, depth := 0, 1; found && at < len(rest); at++ {
-		switch rest[at] {
-		case '[':
-			depth++
-		case ']':
-			if depth--; depth == 0 {
-				return rest[:at], true
-			}
-		}
+	if end := closingBracket(rest); found && end >= 0 {
+		return rest[:end], true
 	}
 	return "", false
+}
+
+// closingBracket is the position of the "]" that closes a bracket opened before text, or -1.
+func closingBracket(text string) int {
+	for at, depth := 0, 1; ; at++ {
+		next := strings.IndexByte(text[at:], ']')
+		if next < 0 {
+			return -1
+		}
+		depth += strings.Count(text[at:at+next], "[") - 1
+		if at += next; depth == 0 {
+			return at
+		}
+	}
 }
 
 // groupIn finds the name of the group that one of Kafka's messages is about, or "".

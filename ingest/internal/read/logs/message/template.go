@@ -30,6 +30,7 @@ var (
 type template struct {
 	// word is its longest. Most templates miss, and this shows it faster than the pattern.
 	word    string
+	keys    []string // its placeholders
 	pattern func() *regexp.Regexp
 }
 
@@ -43,6 +44,9 @@ func compile(text string) *template {
 			return "(?P" + match + placeholders[strings.Trim(match, "<>")] + ")"
 		}))
 	})}
+	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+		t.keys = append(t.keys, match[1])
+	}
 	compiled.Store(text, t)
 	return t
 }
@@ -58,18 +62,23 @@ var notNames = strings.Fields(`a at because coordinator due epoch error group id
 func (f fields) take(text string, templates ...string) {
 	for _, source := range templates {
 		t := compile(source)
-		if !strings.Contains(text, t.word) {
+		if !strings.Contains(text, t.word) || !slices.ContainsFunc(t.keys, f.lacks) {
 			continue
 		}
 		pattern := t.pattern()
 		for i, value := range pattern.FindStringSubmatch(text) {
 			key := pattern.SubexpNames()[i]
 			value = strings.TrimRight(value, ".:")
-			if _, taken := f[key]; i > 0 && !taken && !slices.Contains(notNames, value) {
+			if i > 0 && f.lacks(key) && !slices.Contains(notNames, value) {
 				f[key] = value
 			}
 		}
 	}
+}
+
+func (f fields) lacks(key string) bool {
+	_, taken := f[key]
+	return !taken
 }
 
 func longestWord(text string) (longest string) {
@@ -118,7 +127,7 @@ func partitionsIn(text string) []evidence.Partition {
 		pattern = namedPartition
 	case strings.HasPrefix(text, "`"):
 		pattern = quotedPartitions
-	case listedPartitions.MatchString(text):
+	case strings.Contains(text, "[") && listedPartitions.MatchString(text):
 		pattern = listedPartitions
 	}
 	var partitions []evidence.Partition
