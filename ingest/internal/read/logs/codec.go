@@ -45,6 +45,7 @@ func (r *Reduced) Encode() (string, error) {
 		items = append(items, item{Places: r.Places})
 	}
 	var data strings.Builder
+	data.Grow(r.Size() * 5 / 4) // with its keys and escapes
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	for _, it := range items {

@@ -64,6 +64,7 @@ type examiner struct {
 	classifier message.Classifier
 	shape      []byte
 	repeats    repeats
+	sightings  sightings
 }
 
 func (x *examiner) reset(order layout.DayOrder) {
@@ -77,7 +78,7 @@ func (x *examiner) examine(raw string, e *entry) bool {
 	if x.outline(raw, &o); x.recall(&o, e) {
 		return true
 	}
-	if x.examineAnew(raw, e); mayRepeat(&o, e) {
+	if x.examineAnew(raw, e); mayRepeat(&o, e) && x.sightings.again(o.key) {
 		x.remember(&o, e)
 	}
 	return false

@@ -82,7 +82,11 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 	events = append(events, readStatistics(r, options)...)
 	completeBrokers(events, records)
 	into.Settings = append(into.Settings, settings...)
-	into.Events = append(into.Events, events...)
+	if len(into.Events) == 0 && len(events) > 0 {
+		into.Events = events // a storm's are too large to hold twice
+	} else {
+		into.Events = append(into.Events, events...)
+	}
 	into.Activities = slices.Grow(into.Activities, len(r.Activities))
 	for i := range r.Activities {
 		into.Activities = append(into.Activities, readActivity(&r.Activities[i], options, c))
@@ -101,11 +105,10 @@ func Read(r *Reduced, options ReadOptions, into *evidence.Set) format.Result {
 }
 
 func readEvents(records []parsed, options ReadOptions, c *clock) []evidence.Event {
-	meanings := parallel.MapBatches(records, recordsInBatch, func(r parsed) []evidence.Event { return r.Events(r.polling) })
 	events := make([]evidence.Event, 0, len(records))
-	for i, record := range records {
+	for _, record := range records {
 		kept := record.kept
-		for _, event := range meanings[i] {
+		for _, event := range record.Events(record.polling) {
 			runtime := event.Runtime
 			event.Origin, event.Stream = options.origin(kept.Line, quote(record, event)), options.stream(kept.Stream)
 			event.Runtime = cmp.Or(runtime, event.Runtime)

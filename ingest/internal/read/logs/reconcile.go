@@ -78,25 +78,26 @@ func withoutOthersSessions(events []evidence.Event) []evidence.Event {
 // thread. Nothing in such a record is Kafka's, but the consumer closes at once.
 func withEndedFluxes(events []evidence.Event) []evidence.Event {
 	const closesWithin = 2 * time.Second
-	all := make([]evidence.Event, 0, len(events))
-	for i, e := range events {
+	for i := 0; i < len(events); i++ {
+		e := &events[i]
 		first := i == 0 || events[i-1].Line != e.Line
-		if first && e.Kind != evidence.ConsumerDied && message.IsFailure(e.Kind) && message.EndsFlux(e.Text) {
-			later := events[i+1 : min(i+1+nearby, len(events))]
-			if at := slices.IndexFunc(later, func(next evidence.Event) bool {
-				return next.Stream == e.Stream && isDeparture(next.Kind) && next.At.Sub(e.Last) <= closesWithin
-			}); at >= 0 {
-				inherit(&e, later[at])
-				died := e
-				died.Kind = evidence.ConsumerDied
-				if all = append(all, died); e.Kind == evidence.OtherError {
-					continue
-				}
-			}
+		if !first || e.Kind == evidence.ConsumerDied || !message.IsFailure(e.Kind) || !message.EndsFlux(e.Text) {
+			continue
 		}
-		all = append(all, e)
+		later := events[i+1 : min(i+1+nearby, len(events))]
+		at := slices.IndexFunc(later, func(next evidence.Event) bool {
+			return next.Stream == e.Stream && isDeparture(next.Kind) && next.At.Sub(e.Last) <= closesWithin
+		})
+		if at < 0 {
+			continue
+		}
+		inherit(e, later[at])
+		if e.Kind != evidence.OtherError { // it says more than that it failed
+			events = slices.Insert(events, i+1, *e)
+		}
+		events[i].Kind = evidence.ConsumerDied
 	}
-	return all
+	return events
 }
 
 // isBareTraceback spares an interrupt, whose traceback ends in no error.

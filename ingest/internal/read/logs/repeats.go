@@ -65,12 +65,15 @@ func mayRepeat(o *outline, e *entry) bool {
 	case o.byConsumer:
 		return e.role == ordinary && strings.HasPrefix(line.Message, message.ConsumerPrefix)
 	}
-	return (e.kept || e.role == frame) && (standsOut(o.text) || fixedMarkSet().Find(o.text) >= 0)
+	return e.kept || e.role == frame
 }
 
 func (x *examiner) remember(o *outline, e *entry) {
+	// A second time wins over the leading one, even where the two agree in this line.
+	var rest layout.Line
+	x.parser.Parse(o.text[o.stampEnd:], &rest)
 	from := strings.LastIndex(o.text, e.line.Message)
-	if from < o.stampEnd {
+	if from < o.stampEnd || !rest.Stamp.IsZero() || !standsOut(o.text) && fixedMarkSet().Find(o.text) < 0 {
 		return
 	}
 	if x.repeats == nil || len(x.repeats) == mostRepeats {
@@ -81,4 +84,21 @@ func (x *examiner) remember(o *outline, e *entry) {
 	line, partition := &r.entry.line, &r.entry.place.Partition.Value
 	line.Text, line.Message, line.Thread, line.Logger = "", "", strings.Clone(line.Thread), strings.Clone(line.Logger)
 	partition.Topic = strings.Clone(partition.Topic)
+}
+
+// sightings spare a flood of errors that all differ the cost of being remembered. A rare false one does no harm.
+type sightings struct {
+	bits  [1 << 10]uint64
+	count int
+}
+
+// again notes a key, and reports whether it came lately.
+func (s *sightings) again(key uint64) bool {
+	if s.count++; s.count > mostRepeats {
+		*s = sightings{}
+	}
+	word, bit := &s.bits[key>>32%uint64(len(s.bits))], uint64(1)<<(key>>58)
+	seen := *word&bit != 0
+	*word |= bit
+	return seen
 }

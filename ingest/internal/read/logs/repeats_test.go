@@ -15,6 +15,7 @@ func TestARepeatIsExaminedAsIfItWereNew(t *testing.T) {
 		"2024-05-01 10:00:00.123  INFO 27 --- [ntainer#0-0-C-1] o.a.k.c.c.internals.ConsumerCoordinator  : %s",
 		"2024-05-01T10:00:00.123+02:00 [worker-1] WARN o.a.k.c.c.i.Fetcher - %s\r",
 		"[2024-05-01 10:00:00,123] INFO [sink|task-0] %s (org.apache.kafka.clients.consumer.internals.ConsumerCoordinator:307)",
+		"2024-05-01 10:00:00 2024-05-01 10:00:00 WARN %s",
 		"2024-05-01T10:00:00.123456789Z 2024-05-01 11:00:00 [main] INFO Fetcher - %s",
 	} {
 		for _, text := range []string{
