@@ -11,17 +11,21 @@ import (
 
 func detectCSV(e *Export, head string) bool {
 	const longestHeader = 32 << 10
-	header, _, _ := strings.Cut(head, "\n")
+	header, rows, _ := strings.Cut(head, "\n")
 	separator := cells.Separator(header)
 	if len(header) > longestHeader || separator == cells.Blanks || separator == '|' {
 		return false
 	}
 	columns := cells.Split(header, separator)
-	isKnown := func(column string) bool {
-		n := columnName(column)
-		return slices.Contains(timeFields, n) || slices.Contains(podFields, n) || slices.Contains(messageFields, n) || n == "raw"
+	has := func(among ...[]name) bool {
+		wanted := slices.Concat(among...)
+		return slices.ContainsFunc(columns, func(column string) bool { return slices.Contains(wanted, columnName(column)) })
 	}
-	if !slices.ContainsFunc(columns, isKnown) || !e.trial(csvDecoder(byte(separator)), head) {
+	if isPadding(rows) && has(timeFields) && has(messageFields, names("_raw", "line", "content")) {
+		e.refusal = errNoEntries
+		return true
+	}
+	if !has(timeFields, podFields, messageFields, names("_raw")) || !e.trial(csvDecoder(byte(separator)), head) {
 		return false
 	}
 	e.platform = platformOf(e.sample[0])

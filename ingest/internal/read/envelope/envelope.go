@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
 )
 
@@ -27,6 +30,7 @@ type Export struct {
 	above    string // the title, prompt or header lines before the first entry
 	sample   []row  // its first rows
 	message  []name // the fields that may hold an entry's text; the first that a row has does
+	endsInCR bool   // its lines do, as in a spreadsheet's "CSV (Macintosh)"
 	refusal  error  // why it can't be read
 }
 
@@ -65,12 +69,17 @@ var remark = regexp.MustCompile(`^(?:[\d/]{10} [\d:]{8} )?(?:https?://\S+$|HTTP/
 // Detect returns nil unless head is the start of an export.
 func Detect(head string, options Options) *Export {
 	const mostLinesAbove = 200
+	first, _, _ := strings.Cut(head, "\n")
+	endsInCR := strings.Contains(first, "\r") && !strings.Contains(head, "\r\n")
+	if endsInCR {
+		head = strings.ReplaceAll(head, "\r", "\n")
+	}
 	titles, start := 0, len(head)-len(strings.TrimPrefix(head, "\ufeff"))
 	for range mostLinesAbove {
 		line, _, more := strings.Cut(head[start:], "\n")
 		if text := strings.TrimSpace(withoutColours(line)); strings.Trim(text, ",;") != "" {
 			for _, detect := range []func(*Export, string) bool{detectJSON, detectText, detectCSV} {
-				if export := (&Export{options: options, above: head[:start]}); detect(export, head[start:]) {
+				if export := (&Export{options: options, above: head[:start], endsInCR: endsInCR}); detect(export, head[start:]) {
 					return export
 				}
 			}
@@ -114,6 +123,9 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 	if _, err := io.CopyN(io.Discard, file, int64(len(e.above))); err != nil {
 		return nil, nil, err
 	}
+	if e.endsInCR {
+		file = transform.NewReader(file, runes.Map(lineFeedForCR))
+	}
 	lines, sink := io.Pipe()
 	r := newReading(e, sink)
 	done := make(chan struct{})
@@ -129,4 +141,11 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 	}
 	reduced.PlaceIn(&r.batch.printer.places)
 	return reduced, r.warnings(), nil
+}
+
+func lineFeedForCR(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }

@@ -117,7 +117,8 @@ func TestLabelsAndPodsOutlastTheMemoryOfTheirRows(t *testing.T) {
 	lines := twoReplicas()
 	for i := range 2000 {
 		at := nine.Add(time.Duration(10+i) * time.Second)
-		lines = append(lines, line{"billing-0", "app", at.Format(time.DateTime) + " INFO served " + strings.Repeat("x", 2000), at, true})
+		served := at.Format(time.DateTime) + " INFO served " + strings.Repeat("x", 2000)
+		lines = append(lines, line{fmt.Sprint("billing-", i%2), "app", served, at, true})
 	}
 	for _, name := range []string{"loki", "kibana-csv"} {
 		expect(t, name, told(read(t, ingest.Options{}, shapeNamed(name).write(lines))), ofTwoReplicas)
@@ -158,6 +159,20 @@ func unzipped(t *testing.T, zipped string) string {
 		must(t, err)
 		return string(all)
 	})
+}
+
+func TestLinesMayEndInCRAlone(t *testing.T) {
+	for _, name := range []string{"splunk-csv", "logcli", "stern-json"} {
+		export := strings.ReplaceAll(shapeNamed(name).write(twoReplicas()), "\n", "\r")
+		expect(t, name, told(read(t, ingest.Options{}, export)), ofTwoReplicas)
+	}
+}
+
+func TestAnExportOfASearchThatFoundNothingSaysSo(t *testing.T) {
+	for _, name := range []string{"splunk-csv", "kibana-csv", "grafana-csv", "datadog-csv"} {
+		_, err := ingest.Collect(t.Context(), ingest.Options{Stdin: strings.NewReader(shapeNamed(name).write(nil))}, "-")
+		contains(t, fmt.Sprint(err), "an export with no log entries in it")
+	}
 }
 
 func TestATraceStaysUprightInASearchForTheNewest(t *testing.T) {

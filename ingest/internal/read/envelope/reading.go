@@ -32,6 +32,8 @@ type reading struct {
 	previous entry
 }
 
+var errNoEntries = errors.New("an export with no log entries in it")
+
 var commonLabels = regexp.MustCompile(`Common labels: (.*)`)
 
 func newReading(e *Export, out io.Writer) *reading {
@@ -64,7 +66,7 @@ func (r *reading) run(file io.Reader) error {
 	case errors.Is(damage, errLongEntry):
 		return fmt.Errorf("what ends on line %d is %w", source.line, damage)
 	case r.notes.entries == 0:
-		return cmp.Or(damage, errors.New("an export with no log entries in it"))
+		return cmp.Or(damage, errNoEntries)
 	case damage != nil:
 		r.notes.damage = fmt.Sprintf("it is cut off or damaged after line %d (%v); what came before was read", source.line, damage)
 	}
