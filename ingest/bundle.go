@@ -77,6 +77,9 @@ func (b *Bundle) writeAnonymized(w io.Writer, options WriteOptions, written *Wri
 	const tries = 5
 	var zipped bytes.Buffer
 	target := options.MaxSize
+	if thin.LikelyFits(b.content, target) {
+		target = 0 // only the anonymized bundle needs measuring
+	}
 	for range tries {
 		var plain, content *bundle.Bundle
 		if plain, written.Thinned, err = thin.Fit(b.content, target); err != nil {
@@ -93,7 +96,7 @@ func (b *Bundle) writeAnonymized(w io.Writer, options WriteOptions, written *Wri
 			break
 		}
 		before, _ := plain.Write(io.Discard)
-		if before > target {
+		if target > 0 && before > target {
 			break // thinning has done all it can
 		}
 		// Aim a tenth lower than the proportion says, so that the next try is likely the last.

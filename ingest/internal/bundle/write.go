@@ -2,12 +2,14 @@ package bundle
 
 import (
 	"archive/zip"
+	"bytes"
 	_ "embed"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/flate"
@@ -29,9 +31,18 @@ func (b *Bundle) Write(w io.Writer) (int64, error) {
 func (b *Bundle) write(w io.Writer) error {
 	index := manifest{Tool: toolName, Format: b.format(), ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
 	for i, entry := range b.Entries {
-		index.Entries = append(index.Entries, storedEntry{
-			Path: entryPath(i, entry), Entry: entry, Size: int64(entry.Data.Len()), SHA256: checksum(entry.Data),
-		})
+		index.Entries = append(index.Entries, storedEntry{Path: entryPath(i, entry), Entry: entry, Size: int64(entry.Data.Len())})
+	}
+	// The entries are compressed while the manifest waits for their checksums.
+	var summing sync.WaitGroup
+	summing.Go(func() {
+		for i, entry := range b.Entries {
+			index.Entries[i].SHA256 = checksum(entry.Data)
+		}
+	})
+	entries, err := b.zipEntries()
+	if summing.Wait(); err != nil {
+		return err
 	}
 	text, err := index.marshal()
 	if err != nil {
@@ -46,12 +57,27 @@ func (b *Bundle) write(w io.Writer) error {
 	if err := add(archive, readmeName, packed.Of(readme)); err != nil {
 		return err
 	}
-	for _, stored := range index.Entries {
-		if err := add(archive, stored.Path, stored.Data); err != nil {
+	for _, file := range entries.File {
+		if err := archive.Copy(file); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
+}
+
+func (b *Bundle) zipEntries() (*zip.Reader, error) {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	archive.RegisterCompressor(zip.Deflate, newCompressor())
+	for i, entry := range b.Entries {
+		if err := add(archive, entryPath(i, entry), entry.Data); err != nil {
+			return nil, err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return nil, err
+	}
+	return zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
 }
 
 // ZippedSize is how many bytes data takes up in a bundle.

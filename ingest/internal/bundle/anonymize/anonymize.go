@@ -187,8 +187,11 @@ func holdsJustAName(holds v2.Text) bool {
 // learnFields works out once what the fields of every row would ask for again.
 func (r *replacer) learnFields(entry *v2.Entry) {
 	entry.Rewrite(func(holds v2.Text, text string) string {
-		if holdsJustAName(holds) {
-			r.fields[text] = r.field(text)
+		if _, known := r.fields[text]; !known && holdsJustAName(holds) {
+			r.fields[text], r.cells[text] = r.field(text), r.text(text)
+			if _, isHost := holds.(v2.HostName); isHost {
+				r.cells["/"+text] = r.text("/" + text)
+			}
 		}
 		return text
 	})

@@ -18,11 +18,14 @@ type replacer struct {
 	standIns map[string]string
 	lengths  map[string][]int  // of the names that start with a word, longest first
 	fields   map[string]string // replaced beforehand
-	starts   [256]bool         // the first bytes of the names
+	cells    map[string]string // likewise, as they stand in a line
+	spaced   bool              // a name has a space in it, and so may span cells
 }
 
 func newReplacer(key *Key, found names) *replacer {
-	r := &replacer{key: key, standIns: map[string]string{}, lengths: map[string][]int{}, fields: map[string]string{}}
+	r := &replacer{
+		key: key, standIns: map[string]string{}, lengths: map[string][]int{}, fields: map[string]string{}, cells: map[string]string{},
+	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		r.add(name, key.standIn(found[name], name))
 	}
@@ -32,9 +35,7 @@ func newReplacer(key *Key, found names) *replacer {
 func (r *replacer) add(name, standIn string) {
 	r.standIns[name] = standIn
 	word := firstWord(name)
-	if word != "" {
-		r.starts[word[0]] = true
-	}
+	r.spaced = r.spaced || strings.Contains(name, " ")
 	if at, found := slices.BinarySearchFunc(r.lengths[word], len(name), func(a, b int) int { return b - a }); !found {
 		r.lengths[word] = slices.Insert(r.lengths[word], at, len(name))
 	}
@@ -66,7 +67,10 @@ func (r *replacer) text(text string) string {
 	const usualLine = 512
 	replaced := make([]byte, 0, usualLine)
 	for at := 0; at < len(text); {
-		length, replacement := r.match(text, at)
+		length, replacement := r.matchCell(text, at)
+		if length == 0 {
+			length, replacement = r.match(text, at)
+		}
 		replaced = append(replaced, replacement...)
 		at += length
 	}
@@ -74,6 +78,24 @@ func (r *replacer) text(text string) string {
 		return text
 	}
 	return string(replaced)
+}
+
+// matchCell spares the cells of a table a search word by word: each is a number or a field. It returns 0 for any other text.
+func (r *replacer) matchCell(text string, at int) (length int, replacement string) {
+	if r.spaced || text[at] == ' ' || at > 0 && text[at-1] != ' ' {
+		return 0, ""
+	}
+	cell := text[at:]
+	if end := strings.IndexByte(cell, ' '); end >= 0 {
+		cell = cell[:end]
+	}
+	if isNumber(cell) {
+		return len(cell), cell
+	}
+	if replaced, known := r.cells[cell]; known {
+		return len(cell), replaced
+	}
+	return 0, ""
 }
 
 // match takes the start of a word, and returns how much of the text from there is replaced, and by what.
@@ -85,11 +107,7 @@ func (r *replacer) match(text string, at int) (length int, replacement string) {
 	if end := at + len(word); end < len(text) && (at == 0 || text[at-1] != '.') && mayBeReserved(word, text[end]) {
 		kept = reserved.FindString(text[at:])
 	}
-	var lengths []int
-	if r.starts[word[0]] {
-		lengths = r.lengths[word]
-	}
-	for _, length := range lengths {
+	for _, length := range r.lengths[word] {
 		if end := at + length; length >= len(kept) && end <= len(text) && isBorder(text, end) {
 			if standIn, ok := r.standIns[text[at:end]]; ok && !isNumber(text[at:end]) {
 				return length, standIn
@@ -106,7 +124,12 @@ func mayBeReserved(word string, next byte) bool {
 
 // isNumber matches a name that can't be told from an offset in free text.
 func isNumber(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r < '0' || r > '9' })
+	for i := range len(name) {
+		if name[i] < '0' || name[i] > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 // field replaces a field that holds just a name, and so may hold a number.

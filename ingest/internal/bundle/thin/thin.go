@@ -14,7 +14,7 @@ import (
 // Fit returns a bundle of at most maxSize bytes, or as near as thinning gets,
 // and whether any entry was changed. With a maxSize of 0 it changes nothing.
 func Fit(b *bundle.Bundle, maxSize int64) (*bundle.Bundle, bool, error) {
-	if maxSize == 0 || surelyFits(b, maxSize) {
+	if maxSize == 0 || unzippedSize(b) <= maxSize {
 		return b, false, nil
 	}
 	size, err := b.Write(io.Discard)
@@ -46,14 +46,20 @@ func Fit(b *bundle.Bundle, maxSize int64) (*bundle.Bundle, bool, error) {
 	return &fitted, len(fitted.LeftOut) > len(b.LeftOut), nil
 }
 
-// surelyFits spares most bundles a trial compression.
-func surelyFits(b *bundle.Bundle, maxSize int64) bool {
+// LikelyFits reports whether a bundle fits if it compresses as nearly all evidence does.
+func LikelyFits(b *bundle.Bundle, maxSize int64) bool {
+	const poorRatio = 4
+	return unzippedSize(b)/poorRatio <= maxSize
+}
+
+// unzippedSize spares most bundles a trial compression.
+func unzippedSize(b *bundle.Bundle) int64 {
 	const perRecord = 2000 // of the manifest and the zip's index, generously
 	size := int64(perRecord * (1 + len(b.Entries) + len(b.Failed) + len(b.LeftOut)))
 	for _, entry := range b.Entries {
 		size += int64(entry.Data.Len())
 	}
-	return size <= maxSize
+	return size
 }
 
 func statement(before, after *bundle.Bundle) []string {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -38,10 +39,16 @@ func (e *Entry) Encode(w io.Writer) error {
 
 // Text is what Encode writes.
 func (e *Entry) Text() (packed.Text, error) {
-	var data bytes.Buffer
-	err := e.Encode(&data)
-	return packed.Of(data.String()).Packed(), err
+	data := spareBuffers.Get().(*bytes.Buffer)
+	defer spareBuffers.Put(data)
+	data.Reset()
+	if err := e.Encode(data); err != nil {
+		return packed.Text{}, err
+	}
+	return packed.Read(data, nil)
 }
+
+var spareBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // Decode fills an empty set with what Encode wrote. It passes over keys that it doesn't know.
 func Decode(data string, into *evidence.Set) error {
