@@ -103,13 +103,13 @@ func firstEviction(g *episode.Episode) (first time.Time) {
 
 func samplesOf(s *lag.Series) alerting.Partition {
 	p := alerting.Partition{Partition: s.Partition}
-	for _, point := range s.Points {
-		at := func(value int64) alerting.Point { return alerting.Point{At: point.At, Value: value} }
-		if point.Lag.Known {
-			p.Lag = append(p.Lag, at(point.Lag.Value))
+	for _, point := range s.Samples {
+		at := func(value int64) alerting.Point { return alerting.Point{At: point.At(), Value: value} }
+		if point.Lag().Known {
+			p.Lag = append(p.Lag, at(point.Lag().Value))
 		}
-		if committed := point.Committed; committed.Known && point.Lag.Known {
-			p.Committed, p.End = append(p.Committed, at(committed.Value)), append(p.End, at(committed.Value+point.Lag.Value))
+		if committed := point.Committed(); committed.Known && point.Lag().Known {
+			p.Committed, p.End = append(p.Committed, at(committed.Value)), append(p.End, at(committed.Value+point.Lag().Value))
 		}
 		if start := point.Detail().LogStart; start.Known {
 			p.LogStart = append(p.LogStart, at(start.Value))

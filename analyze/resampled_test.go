@@ -28,7 +28,7 @@ func asMetrics(r recording, step time.Duration) []evidence.Snapshot {
 	var watched timespan.Span
 	all := offsetsOf(r)
 	for _, s := range all {
-		watched = watched.With(s.Points[0].At).With(s.Last.At)
+		watched = watched.With(s.Samples[0].At()).With(s.Last.At)
 	}
 	for at := watched.To; watched.Known() && !at.Before(watched.From); at = at.Add(-step) {
 		snapshot := evidence.Snapshot{Group: r.expected.Groups[0].Group, Sampled: true}
@@ -36,8 +36,8 @@ func asMetrics(r recording, step time.Duration) []evidence.Snapshot {
 		for _, s := range all {
 			if points := s.During(timespan.Of(watched.From, at)); len(points) > 0 {
 				p := points[len(points)-1]
-				snapshot.At = timespan.Later(snapshot.At, p.At)
-				snapshot.Rows = append(snapshot.Rows, evidence.Offsets{Partition: s.Partition, Committed: p.Committed, Lag: p.Lag}.Row())
+				snapshot.At = timespan.Later(snapshot.At, p.At())
+				snapshot.Rows = append(snapshot.Rows, evidence.Offsets{Partition: s.Partition, Committed: p.Committed(), Lag: p.Lag()}.Row())
 			}
 		}
 		snapshots = append(snapshots, snapshot)
@@ -56,15 +56,15 @@ func asBurrow(t *testing.T, r recording, window int) []evidence.Snapshot {
 	}
 	var partitions []map[string]any
 	for _, s := range offsetsOf(r) {
-		points := slices.CompactFunc(slices.Clone(s.During(timespan.Span{})), func(a, b lag.Point) bool { return a.Committed == b.Committed })
+		points := slices.CompactFunc(slices.Clone(s.During(timespan.Span{})), func(a, b lag.Sample) bool { return a.Committed() == b.Committed() })
 		start, end, status := points[max(len(points)-window, 0)], points[len(points)-1], "OK"
-		if s.Last.Lag.Value > 0 && s.Last.At.Sub(end.At) > end.At.Sub(start.At) {
+		if s.Last.Lag.Value > 0 && s.Last.At.Sub(end.At()) > end.At().Sub(start.At()) {
 			status = "STOP"
 		}
 		partitions = append(partitions, map[string]any{
 			"topic": s.Topic, "partition": s.Number, "status": status, "current_lag": s.Last.Lag.Value,
-			"start": commit{start.Committed.Value, start.At.UnixMilli(), start.Lag.Value},
-			"end":   commit{end.Committed.Value, end.At.UnixMilli(), end.Lag.Value},
+			"start": commit{start.Committed().Value, start.At().UnixMilli(), start.Lag().Value},
+			"end":   commit{end.Committed().Value, end.At().UnixMilli(), end.Lag().Value},
 		})
 	}
 	answer, err := json.Marshal(map[string]any{"error": false, "message": "consumer status returned", "status": map[string]any{

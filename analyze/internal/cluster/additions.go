@@ -80,12 +80,12 @@ func (l *Layout) listAdded(a *Addition, rows []*lag.Series) {
 			}
 		}
 	}
-	rows = lists.Filter(rows, func(s *lag.Series) bool { return len(s.Points) > 0 && !s.Last.Lag.Known })
+	rows = lists.Filter(rows, func(s *lag.Series) bool { return len(s.Samples) > 0 && !s.Last.Lag.Known })
 	if len(rows) > 0 && a.OwnersShown {
 		count, a.Listed, a.Records = max(count, a.Owned+len(rows)), rows[0].Last.Quote(), evidence.Maybe[int64]{}
 		for _, s := range rows {
 			end := s.Last.HighWatermark
-			a.Span = a.With(s.Points[0].At)
+			a.Span = a.With(s.Samples[0].At())
 			a.Records = evidence.Maybe[int64]{Value: a.Records.Value + end.Value, Known: a.Records.Known || end.Known}
 		}
 	}

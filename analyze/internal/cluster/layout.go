@@ -92,7 +92,7 @@ func (l *Layout) leadersOf(s *lag.Series) []Leader {
 	var before evidence.Maybe[int32]
 	for _, p := range s.Detailed() {
 		if id := p.Detail().Leader; id.Known && id.Value >= 0 && id != before {
-			seen, before = append(seen, Leader{id.Value, p.At, p.Quote()}), id
+			seen, before = append(seen, Leader{id.Value, p.At(), p.Quote()}), id
 		}
 	}
 	slices.SortStableFunc(seen, func(a, b Leader) int { return a.At.Compare(b.At) })

@@ -33,7 +33,7 @@ func (l *Layout) findLeaderless(trends *lag.Trends) []Leaderless {
 	for _, s := range all {
 		p, seen := l.statedLeaderless(s)
 		if endless := withoutEnd(s); outlastsElection(endless, s) {
-			p.Span = p.With(endless[0].At).With(endless[len(endless)-1].At)
+			p.Span = p.With(endless[0].At()).With(endless[len(endless)-1].At())
 			if !seen {
 				p.Quote, seen = endless[len(endless)-1].Quote(), true
 			}
@@ -62,10 +62,10 @@ func (l *Layout) describedLeaderless() []*lag.Series {
 }
 
 func (l *Layout) statedLeaderless(s *lag.Series) (p Leaderless, seen bool) {
-	none := func(p lag.Point) bool { return p.Detail().Leader == evidence.Known[int32](-1) }
+	none := func(p lag.Sample) bool { return p.Detail().Leader == evidence.Known[int32](-1) }
 	if points := lists.Filter(s.Detailed(), none); outlastsElection(points, s) {
 		last := points[len(points)-1]
-		p = Leaderless{Span: timespan.Of(points[0].At, last.At), Stated: true, Quote: last.Quote()}
+		p = Leaderless{Span: timespan.Of(points[0].At(), last.At()), Stated: true, Quote: last.Quote()}
 	}
 	for _, topic := range l.described {
 		if topic.Name == s.Topic && slices.Contains(topic.Leaderless, s.Number) {
@@ -76,15 +76,15 @@ func (l *Layout) statedLeaderless(s *lag.Series) (p Leaderless, seen bool) {
 }
 
 // outlastsElection is false for one sample without a leader that a later one makes good.
-func outlastsElection(points []lag.Point, s *lag.Series) bool {
-	return len(points) > 1 || len(points) == 1 && points[0].At.Equal(s.Points[len(s.Points)-1].At)
+func outlastsElection(points []lag.Sample, s *lag.Series) bool {
+	return len(points) > 1 || len(points) == 1 && points[0].At().Equal(s.Samples[len(s.Samples)-1].At())
 }
 
 // withoutEnd returns the rows in which the group tool has a commit and no end offset, which only a leader can give.
-func withoutEnd(s *lag.Series) []lag.Point {
-	return lists.Filter(s.Points, func(p lag.Point) bool {
-		isTable := !p.Snapshot.Sampled && p.Snapshot.Protocol != evidence.ProtocolZooKeeper
-		return isTable && p.Committed.Known && !p.HighWatermark.Known
+func withoutEnd(s *lag.Series) []lag.Sample {
+	return lists.Filter(s.Samples, func(p lag.Sample) bool {
+		isTable := !p.Snapshot().Sampled && p.Snapshot().Protocol != evidence.ProtocolZooKeeper
+		return isTable && p.Committed().Known && !p.HighWatermark().Known
 	})
 }
 
@@ -94,5 +94,5 @@ func (l *Layout) ledAfter(s *lag.Series, p Leaderless) bool {
 	}
 	leader, known := l.LeaderAt(s, time.Time{})
 	return known && leader.At.After(p.To) ||
-		slices.ContainsFunc(s.Points, func(point lag.Point) bool { return point.HighWatermark.Known && point.At.After(p.To) })
+		slices.ContainsFunc(s.Samples, func(point lag.Sample) bool { return point.HighWatermark().Known && point.At().After(p.To) })
 }

@@ -245,9 +245,9 @@ func (o *Outage) concerned(trends *lag.Trends) []*lag.Track {
 }
 
 func nextCommit(t *lag.Track, after time.Time) time.Time {
-	for i := 1; i < len(t.Points); i++ {
-		if p := t.Points[i]; p.At.After(after) && p.Committed != t.Points[i-1].Committed {
-			return p.At
+	for i := 1; i < len(t.Samples); i++ {
+		if p := t.Samples[i]; p.At().After(after) && p.Committed() != t.Samples[i-1].Committed() {
+			return p.At()
 		}
 	}
 	return time.Time{}

@@ -191,15 +191,19 @@ func (m Meter) committedBatches() []batch {
 
 // summed adds up a member's partitions, as one poll may hold records of any of them. It is empty unless they were sampled together.
 func (m Meter) summed(tracks []*lag.Track) []lag.Point {
-	sums := slices.Clone(tracks[0].During(m.Worsening))
+	first := tracks[0].During(m.Worsening)
+	sums := make([]lag.Point, len(first))
+	for i, sample := range first {
+		sums[i] = sample.Point()
+	}
 	for _, track := range tracks[1:] {
 		points := track.During(m.Worsening)
-		if !slices.EqualFunc(sums, points, func(a, b lag.Point) bool { return a.At.Equal(b.At) }) {
+		if !slices.EqualFunc(first, points, func(a, b lag.Sample) bool { return a.At().Equal(b.At()) }) {
 			return nil
 		}
 		for i, point := range points {
-			sums[i].Committed.Value += point.Committed.Value
-			sums[i].Lag.Value += point.Lag.Value
+			sums[i].Committed.Value += point.Committed().Value
+			sums[i].Lag.Value += point.Lag().Value
 		}
 	}
 	return sums

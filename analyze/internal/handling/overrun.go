@@ -156,12 +156,12 @@ func (m Meter) uncommittedSince(c *clientlog.Consumer, span timespan.Span) (sinc
 	for _, track := range m.Backlog.Tracks {
 		points := track.During(timespan.Span{})
 		for i, p := range points {
-			if p.At.Before(span.From) || p.At.After(span.To) || p.Row == nil || !mayBe(p.Row.Member()) {
+			if p.At().Before(span.From) || p.At().After(span.To) || p.Row() == nil || !mayBe(p.Row().Member()) {
 				continue
 			}
 			sampled = true
-			if i == 0 || p.Committed != points[i-1].Committed && !points[i-1].At.Before(span.From) {
-				since = timespan.Later(since, p.At)
+			if i == 0 || p.Committed() != points[i-1].Committed() && !points[i-1].At().Before(span.From) {
+				since = timespan.Later(since, p.At())
 			}
 		}
 	}

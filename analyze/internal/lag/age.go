@@ -21,27 +21,27 @@ type Age struct {
 // ageAt finds when the high watermark passed the offset committed at position i.
 func (s *Series) ageAt(i int) Age {
 	points, now := s.positions, s.positions[i]
-	if now.Lag.Value == 0 {
+	if now.Lag().Value == 0 {
 		return Age{}
 	}
-	after := sort.Search(i, func(j int) bool { return points[j].HighWatermark.Value > now.Committed.Value })
+	after := sort.Search(i, func(j int) bool { return points[j].HighWatermark().Value > now.Committed().Value })
 	if after > 0 {
 		a, b := points[after-1], points[after]
-		between := max(b.HighWatermark.Value-a.HighWatermark.Value, 1)
-		share := float64(now.Committed.Value-a.HighWatermark.Value) / float64(between)
-		return Age{Duration: now.At.Sub(a.At) - human.Seconds(share*b.At.Sub(a.At).Seconds())}
+		between := max(b.HighWatermark().Value-a.HighWatermark().Value, 1)
+		share := float64(now.Committed().Value-a.HighWatermark().Value) / float64(between)
+		return Age{Duration: now.At().Sub(a.At()) - human.Seconds(share*b.At().Sub(a.At()).Seconds())}
 	}
 	first, last := points[0], points[len(points)-1]
-	watched := now.At.Sub(first.At)
-	if measured := first.Detail().Age; measured.Known && first.Committed == now.Committed {
+	watched := now.At().Sub(first.At())
+	if measured := first.Detail().Age; measured.Known && first.Committed() == now.Committed() {
 		return Age{Duration: watched + measured.Value}
 	}
-	produced := last.HighWatermark.Value - first.HighWatermark.Value
+	produced := last.HighWatermark().Value - first.HighWatermark().Value
 	if produced <= 0 {
 		return Age{Duration: watched, AtLeast: true}
 	}
-	older := first.HighWatermark.Value - now.Committed.Value
-	before := float64(older) / float64(produced) * last.At.Sub(first.At).Seconds()
+	older := first.HighWatermark().Value - now.Committed().Value
+	before := float64(older) / float64(produced) * last.At().Sub(first.At()).Seconds()
 	return Age{Duration: watched + human.Seconds(before), Estimated: true}
 }
 

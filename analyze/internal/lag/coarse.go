@@ -34,7 +34,7 @@ func upperQuartile(ages []time.Duration) time.Duration {
 
 // noteDips adds a phase for each sample, before the last, that was far behind for no surge of traffic.
 func (t *Track) noteDips() {
-	if len(t.Phases) == 0 && !slices.ContainsFunc(t.positions, func(p Point) bool { return p.Lag.Value > SmallLag }) {
+	if len(t.Phases) == 0 && !slices.ContainsFunc(t.positions, func(p Sample) bool { return p.Lag().Value > SmallLag }) {
 		return
 	}
 	ages, spacing := t.ages(), t.spacing()
@@ -44,17 +44,17 @@ func (t *Track) noteDips() {
 	}
 	for i := 1; i < len(ages)-1; i++ {
 		before, point := t.positions[i-1], t.positions[i]
-		if point.Lag.Value <= before.Lag.Value+SmallLag || ages[i] < max(shortestDip, StandOut*ordinary) {
+		if point.Lag().Value <= before.Lag().Value+SmallLag || ages[i] < max(shortestDip, StandOut*ordinary) {
 			continue
 		}
-		known := slices.ContainsFunc(t.Phases, func(p Phase) bool { return p.Span().Holds(point.At) })
-		surged := t.ProduceRate(timespan.Of(before.At, point.At)).Value > surgeFactor*traffic
+		known := slices.ContainsFunc(t.Phases, func(p Phase) bool { return p.Span().Holds(point.At()) })
+		surged := t.ProduceRate(timespan.Of(before.At(), point.At())).Value > surgeFactor*traffic
 		if known || surged || justMissesCommit(ages[i], spacing) {
 			continue
 		}
-		phase := Phase{Trend: Rising, First: before, Last: point}
-		if point.Committed == before.Committed && ages[i] > LongestCommitInterval {
-			phase.Trend, phase.Since = Frozen, before.At
+		phase := Phase{Trend: Rising, First: before.Point(), Last: point.Point()}
+		if point.Committed() == before.Committed() && ages[i] > LongestCommitInterval {
+			phase.Trend, phase.Since = Frozen, before.At()
 		}
 		t.Phases = append(t.Phases, phase)
 	}
@@ -73,14 +73,14 @@ func justMissesCommit(age, spacing time.Duration) bool {
 // endsOnRise reports whether the lag in time rose throughout, or ends well above its earlier level.
 func (t *Track) endsOnRise() bool {
 	last := len(t.positions) - 1
-	if t.positions[last].Lag.Value <= SmallLag || t.ageAt(last).Duration < ShortestStall {
+	if t.positions[last].Lag().Value <= SmallLag || t.ageAt(last).Duration < ShortestStall {
 		return false
 	}
 	ages, start := t.ages(), last
 	for start > 0 && ages[start-1] < ages[start] {
 		start--
 	}
-	growth := t.positions[last].Lag.Value - t.positions[start].Lag.Value
+	growth := t.positions[last].Lag().Value - t.positions[start].Lag().Value
 	unheardOf := start == 0 || ages[last] > 2*upperQuartile(ages[:start+1])+inFlight
 	return unheardOf && t.changes(start, last, growth)
 }

@@ -23,7 +23,7 @@ func (t *Track) followCommits(limit stallLimit) {
 	previous := 0
 	for _, commit := range commitIndexes(points) {
 		_, stalled := t.noteStill(previous, commit-1, limit)
-		if rewound := points[commit].Committed.Value < points[previous].Committed.Value; stalled || rewound {
+		if rewound := points[commit].Committed().Value < points[previous].Committed().Value; stalled || rewound {
 			t.noteTrend(behind)
 			behind, previous = nil, commit
 		}
@@ -45,11 +45,11 @@ func (t *Track) followCommits(limit stallLimit) {
 	}
 	last := len(points) - 1
 	still, overrides := t.noteStill(previous, last, limit)
-	nearlyEmpty := t.Now == Unknown && still != Paused && points[last].Lag.Value <= SmallLag
+	nearlyEmpty := t.Now == Unknown && still != Paused && points[last].Lag().Value <= SmallLag
 	switch {
 	case overrides:
 		t.Now = still
-	case points[last].Lag.Value <= MarkerLag, nearlyEmpty:
+	case points[last].Lag().Value <= MarkerLag, nearlyEmpty:
 		t.Now = CaughtUp
 	case still == Paused && !limit.measured && t.Now == Draining:
 		t.Now = Unknown // the one step down may have been the last
@@ -59,12 +59,12 @@ func (t *Track) followCommits(limit stallLimit) {
 // behindAt reports whether a commit left out records that were already there at
 // the sample before: no commit interval can explain that.
 func (s *Series) behindAt(i int) bool {
-	if s.positions[i].Lag.Value <= SmallLag {
+	if s.positions[i].Lag().Value <= SmallLag {
 		return false
 	}
 	age := s.ageAt(i)
-	sinceCommit := min(s.positions[i].At.Sub(s.positions[i-1].At), LongestCommitInterval)
-	if s.positions[i].Detail().CommittedAt.Equal(s.positions[i].At) {
+	sinceCommit := min(s.positions[i].At().Sub(s.positions[i-1].At()), LongestCommitInterval)
+	if s.positions[i].Detail().CommittedAt.Equal(s.positions[i].At()) {
 		sinceCommit = min(sinceCommit, ShortestStall) // read at the commit, so only the batch in hand may be left
 	}
 	return age.AtLeast || age.Duration > sinceCommit+inFlight
@@ -76,10 +76,10 @@ func (t *Track) noteTrend(commits []int) Trend {
 	if len(commits) < 2 {
 		return Unknown
 	}
-	at := func(k int) Point { return t.positions[commits[k]] }
-	lagAt := func(k int) int64 { return at(k).Lag.Value }
+	at := func(k int) Sample { return t.positions[commits[k]] }
+	lagAt := func(k int) int64 { return at(k).Lag().Value }
 	note := func(trend Trend, from, to int) Trend {
-		t.Phases = append(t.Phases, Phase{Trend: trend, First: at(from), Last: at(to)})
+		t.Phases = append(t.Phases, Phase{Trend: trend, First: at(from).Point(), Last: at(to).Point()})
 		return trend
 	}
 	peak, last := 0, len(commits)-1
@@ -118,7 +118,7 @@ func (t *Track) noteTrend(commits []int) Trend {
 // after a burst or a rebalance.
 func (t *Track) rises(commits []int) bool {
 	first, last := commits[0], commits[len(commits)-1]
-	growth := t.positions[last].Lag.Value - t.positions[first].Lag.Value
+	growth := t.positions[last].Lag().Value - t.positions[first].Lag().Value
 	if !t.changes(first, last, growth) {
 		return false
 	}
@@ -127,13 +127,13 @@ func (t *Track) rises(commits []int) bool {
 	}
 	var steepest int64
 	for k := 1; k < len(commits); k++ {
-		steepest = max(steepest, t.positions[commits[k]].Lag.Value-t.positions[commits[k-1]].Lag.Value)
+		steepest = max(steepest, t.positions[commits[k]].Lag().Value-t.positions[commits[k-1]].Lag().Value)
 	}
 	return float64(steepest) < burstShare*float64(growth) && growth-steepest >= SmallLag
 }
 
 // changes reports whether a difference in lag between two samples is more than jitter.
 func (t *Track) changes(from, to int, by int64) bool {
-	produced := t.positions[to].HighWatermark.Value - t.positions[from].HighWatermark.Value
+	produced := t.positions[to].HighWatermark().Value - t.positions[from].HighWatermark().Value
 	return by >= SmallLag && float64(by) >= trendShare*float64(produced)
 }

@@ -32,7 +32,7 @@ func (t *Track) followLagAlone() {
 	// A flat history may be a backlog throughout, unless it is low or has come down from a peak.
 	looksCalm := slices.Max(floor) > 2*threshold || floor[last] <= max(noticeableLag, sawtooth)
 	// One high sample is no backlog, but as the last one it is no calm either.
-	if points[last].Lag.Value <= threshold && looksCalm {
+	if points[last].Lag().Value <= threshold && looksCalm {
 		t.Now = CaughtUp
 	}
 	for from := 0; from <= last; from++ {
@@ -50,7 +50,7 @@ func (t *Track) followLagAlone() {
 		from = to
 	}
 	if trend := steadyTrend(floor); t.Now == Unknown && trend != Unknown {
-		t.Phases, t.Now = append(t.Phases, Phase{Trend: trend, First: points[0], Last: points[last]}), trend
+		t.Phases, t.Now = append(t.Phases, Phase{Trend: trend, First: points[0].Point(), Last: points[last].Point()}), trend
 	}
 }
 
@@ -64,7 +64,7 @@ func (t *Track) judgeOneSample() {
 }
 
 // noteHump notes the rise and the fall of a run of high samples, and returns its trend at the end.
-func (t *Track) noteHump(points []Point, floor []int64, from, to int) Trend {
+func (t *Track) noteHump(points []Sample, floor []int64, from, to int) Trend {
 	peak := from + slices.Index(floor[from:to+1], slices.Max(floor[from:to+1]))
 	start := from
 	for start > 0 && floor[start-1] < floor[start] {
@@ -73,35 +73,35 @@ func (t *Track) noteHump(points []Point, floor []int64, from, to int) Trend {
 	trend := Unknown
 	if peak > start {
 		trend = Rising
-		t.Phases = append(t.Phases, Phase{Trend: Rising, First: points[start], Last: points[peak]})
+		t.Phases = append(t.Phases, Phase{Trend: Rising, First: points[start].Point(), Last: points[peak].Point()})
 	}
 	if end := min(to+1, len(points)-1); float64(floor[end]) < 0.9*float64(floor[peak]) {
 		trend = Draining
-		t.Phases = append(t.Phases, Phase{Trend: Draining, First: points[peak], Last: points[end]})
+		t.Phases = append(t.Phases, Phase{Trend: Draining, First: points[peak].Point(), Last: points[end].Point()})
 	}
 	return trend
 }
 
 // lagFloor is, for each point, the lowest lag of the commit interval up to it.
-func lagFloor(points []Point) []int64 {
-	window := min(LongestCommitInterval, points[len(points)-1].At.Sub(points[0].At)/3)
+func lagFloor(points []Sample) []int64 {
+	window := min(LongestCommitInterval, points[len(points)-1].At().Sub(points[0].At())/3)
 	window = max(window, time.Second)
 	floor := make([]int64, len(points))
 	for i, point := range points {
-		floor[i] = point.Lag.Value
+		floor[i] = point.Lag().Value
 		// The point before always counts, so that one stray sample is no backlog.
-		for j := i - 1; j >= 0 && (j == i-1 || point.At.Sub(points[j].At) <= window); j-- {
-			floor[i] = min(floor[i], points[j].Lag.Value)
+		for j := i - 1; j >= 0 && (j == i-1 || point.At().Sub(points[j].At()) <= window); j-- {
+			floor[i] = min(floor[i], points[j].Lag().Value)
 		}
 	}
 	return floor
 }
 
 // sawtoothHeight is the usual size of a sudden fall, where those are frequent.
-func sawtoothHeight(points []Point) int64 {
+func sawtoothHeight(points []Sample) int64 {
 	var falls []int64
 	for i := 2; i < len(points); i++ {
-		a, b, c := points[i-2].Lag.Value, points[i-1].Lag.Value, points[i].Lag.Value
+		a, b, c := points[i-2].Lag().Value, points[i-1].Lag().Value, points[i].Lag().Value
 		if b >= a && c < b {
 			falls = append(falls, b-c)
 		}
@@ -126,7 +126,7 @@ func steadyTrend(floor []int64) Trend {
 
 // addHistory lets a history of lag alone tell of the time before and after the offsets were watched.
 func (t *Track) addHistory() {
-	if !t.showsCommits() || len(t.Points) <= len(t.positions)+1 {
+	if !t.showsCommits() || len(t.Samples) <= len(t.positions)+1 {
 		return
 	}
 	history := &Track{Series: t.Series}
@@ -146,7 +146,7 @@ func (t *Track) phasesOutside(watched timespan.Span) []Phase {
 
 // outlasts reports whether a history has a clear trend well after the last sample of the offsets.
 func (t *Track) outlasts(watched timespan.Span) bool {
-	return t.Now != Unknown && t.Points[len(t.Points)-1].At.Sub(watched.To) > LongestCommitInterval
+	return t.Now != Unknown && t.Samples[len(t.Samples)-1].At().Sub(watched.To) > LongestCommitInterval
 }
 
 // singleOutDeepBacklogs is for histories of lag alone in which some partitions
@@ -154,7 +154,7 @@ func (t *Track) outlasts(watched timespan.Span) bool {
 func singleOutDeepBacklogs(all []*Track) {
 	const dwarfs = 100
 	tracks := lists.Filter(all, func(t *Track) bool {
-		return !t.showsCommits() && len(t.Points) >= fewestInHistory && t.Last.Lag.Known
+		return !t.showsCommits() && len(t.Samples) >= fewestInHistory && t.Last.Lag.Known
 	})
 	ordinary := ordinaryLag(tracks, dwarfs)
 	if ordinary == 0 {
@@ -164,7 +164,7 @@ func singleOutDeepBacklogs(all []*Track) {
 		if track.Last.Lag.Value <= ordinary {
 			track.Phases, track.Now = nil, CaughtUp
 		} else if track.Now == Unknown {
-			track.Phases, track.Now = []Phase{{Trend: Rising, First: track.Points[0], Last: track.Last}}, Rising
+			track.Phases, track.Now = []Phase{{Trend: Rising, First: track.Samples[0].Point(), Last: track.Last}}, Rising
 		}
 	}
 }

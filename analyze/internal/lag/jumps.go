@@ -22,19 +22,19 @@ func findJumps(s *Series, consumers Consumers) []Jump {
 	var jumps []Jump
 	moves := commitIndexes(s.positions)
 	unowned := lists.Filter(moves, func(i int) bool {
-		return GroupIsEmpty(s.positions[i-1].Snapshot) && GroupIsEmpty(s.positions[i].Snapshot)
+		return GroupIsEmpty(s.positions[i-1].Snapshot()) && GroupIsEmpty(s.positions[i].Snapshot())
 	})
 	for k, i := range moves {
-		before, after := &s.positions[i-1], &s.positions[i]
-		step := after.Committed.Value - before.Committed.Value
+		before, after := s.positions[i-1], s.positions[i]
+		step := after.Committed().Value - before.Committed().Value
 		// Once only, as a group that is empty at every look may still work in between.
 		byNobody := consumers.Join && slices.Equal(unowned, []int{i}) &&
-			!consumers.Log.JoinedWithin(timespan.Of(before.At, after.At))
+			!consumers.Log.JoinedWithin(timespan.Of(before.At(), after.At()))
 		switch {
 		case step < -SmallLag, step > SmallLag && byNobody:
-			jumps = append(jumps, Jump{Before: *before, After: *after})
+			jumps = append(jumps, Jump{Before: before.Point(), After: after.Point()})
 		case s.leaps(moves, k):
-			jumps = append(jumps, Jump{Before: *before, After: *after, Inferred: true})
+			jumps = append(jumps, Jump{Before: before.Point(), After: after.Point(), Inferred: true})
 		}
 	}
 	return jumps
@@ -49,11 +49,11 @@ func (s *Series) leaps(moves []int, k int) bool {
 	}
 	pace := func(k int) float64 {
 		a, b := s.positions[moves[k-1]], s.positions[moves[k]]
-		return float64(b.Committed.Value-a.Committed.Value) / b.At.Sub(a.At).Seconds()
+		return float64(b.Committed().Value-a.Committed().Value) / b.At().Sub(a.At()).Seconds()
 	}
 	for other := k - neighbours; other <= k+neighbours; other++ {
 		farSlower := s.behindAt(moves[other]) && factor*pace(other) <= pace(k) &&
-			s.positions[moves[other]].Row.Member() == s.positions[moves[k]].Row.Member()
+			s.positions[moves[other]].Row().Member() == s.positions[moves[k]].Row().Member()
 		if other != k && !farSlower {
 			return false
 		}
@@ -67,8 +67,8 @@ func (s *Series) Loss() (Point, bool) {
 	lost := func(p Point) bool {
 		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value-p.Committed.Value > MarkerLag
 	}
-	for _, point := range slices.Backward(s.Detailed()) {
-		if lost(point) {
+	for _, sample := range slices.Backward(s.Detailed()) {
+		if point := sample.Point(); lost(point) {
 			return point, true
 		}
 	}
@@ -84,20 +84,20 @@ func (s *Series) Overshoots() bool {
 		return false
 	}
 	samples := s.positions
-	return len(samples) < 2 || samples[0].Committed.Value > end || samples[len(samples)-2].Committed == committed
+	return len(samples) < 2 || samples[0].Committed().Value > end || samples[len(samples)-2].Committed() == committed
 }
 
 // UntilLogStartPasses is how soon the start of the log will reach the committed offset, if it is seen to close in.
 func (s *Series) UntilLogStartPasses() evidence.Maybe[time.Duration] {
-	points := lists.Filter(s.positions, func(p Point) bool { return s.hasDetail && p.Detail().LogStart.Known })
+	points := lists.Filter(s.positions, func(p Sample) bool { return s.hasDetail && p.Detail().LogStart.Known })
 	if len(points) < 2 {
 		return evidence.Maybe[time.Duration]{}
 	}
-	margin := func(p Point) float64 { return float64(p.Committed.Value - p.Detail().LogStart.Value) }
+	margin := func(p Sample) float64 { return float64(p.Committed().Value - p.Detail().LogStart.Value) }
 	first, last := points[0], points[len(points)-1]
 	closed := margin(first) - margin(last)
 	if closed <= 0 || last.Detail().LogStart == first.Detail().LogStart {
 		return evidence.Maybe[time.Duration]{}
 	}
-	return evidence.Known(human.Seconds(max(margin(last), 0) / closed * last.At.Sub(first.At).Seconds()))
+	return evidence.Known(human.Seconds(max(margin(last), 0) / closed * last.At().Sub(first.At()).Seconds()))
 }

@@ -31,11 +31,11 @@ func (t *Track) judgeLatest(groupEnd time.Time) {
 // noteStopped takes Burrow's word for a stall, as it knows the commits in between and the time of its answer.
 func (t *Track) noteStopped() {
 	first := t.Last
-	for _, point := range slices.Backward(t.Points) {
-		if point.Committed != t.Last.Committed {
+	for _, point := range slices.Backward(t.Samples) {
+		if point.Committed() != t.Last.Committed {
 			break
 		}
-		first = point
+		first = point.Point()
 	}
 	t.Phases = lists.Filter(t.Phases, func(p Phase) bool { return p.First.At.Before(first.At) })
 	t.Phases, t.Now = append(t.Phases, Phase{Trend: Frozen, First: first, Last: t.Last, Since: first.At}), Frozen
@@ -52,7 +52,7 @@ func (t *Track) outgrewSamples() bool {
 		interval = min(lists.Median(waits), LongestCommitInterval)
 	}
 	arriving := t.ProduceRate(timespan.Span{}).Value * (interval + inFlight).Seconds()
-	return t.Last.Lag.Value > t.positions[len(t.positions)-1].Lag.Value+int64(arriving)+SmallLag
+	return t.Last.Lag.Value > t.positions[len(t.positions)-1].Lag().Value+int64(arriving)+SmallLag
 }
 
 // wentUnseen reports whether a partition's lag stopped being known while that of others still was, as when its
@@ -61,11 +61,11 @@ func (s *Series) wentUnseen(groupEnd time.Time) bool {
 	if !s.Last.Lag.Known {
 		return s.Last.Committed.Known
 	}
-	if s.EndsUntimed || len(s.Points) == 0 {
+	if s.EndsUntimed || len(s.Samples) == 0 {
 		return false
 	}
-	latest := s.Points[len(s.Points)-1]
-	lacksEnd := latest.Committed.Known && latest.At.Sub(s.Last.At) >= ShortestStall
+	latest := s.Samples[len(s.Samples)-1]
+	lacksEnd := latest.Committed().Known && latest.At().Sub(s.Last.At) >= ShortestStall
 	unseen := groupEnd.Sub(s.Last.At)
 	return lacksEnd || unseen > LongestCommitInterval && unseen > 2*s.spacing()
 }
@@ -74,7 +74,7 @@ func (s *Series) wentUnseen(groupEnd time.Time) bool {
 func lastSampled(all []*Series) time.Time {
 	var end time.Time
 	for _, s := range all {
-		if len(s.Points) > 0 && s.Last.Lag.Known {
+		if len(s.Samples) > 0 && s.Last.Lag.Known {
 			end = timespan.Later(end, s.Last.At)
 		}
 	}

@@ -71,10 +71,10 @@ func (o *Offsets) LargestPoll(s *Series, at time.Time, maxPollRecords int64) int
 		if len(own) == 0 || len(theirs) == 0 {
 			continue
 		}
-		if member := theirs[0].Row.Member(); member == own[0].Row.Member() || member == "" {
-			waiting += theirs[0].Lag.Value
+		if member := theirs[0].Row().Member(); member == own[0].Row().Member() || member == "" {
+			waiting += theirs[0].Lag().Value
 			if other.Uncommitted { // it may have begun at the start of the log
-				waiting += theirs[0].Committed.Value
+				waiting += theirs[0].Committed().Value
 			}
 		}
 	}

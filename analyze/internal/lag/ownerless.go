@@ -23,8 +23,8 @@ func (t *Trends) Ownerless(span timespan.Span) []Ownerless {
 	var all []Ownerless
 	for _, track := range t.TracksWhere(func(t *Track) bool { return t.everOwnerless }) {
 		var run, latest Ownerless
-		for _, p := range track.positions {
-			switch {
+		for _, sample := range track.positions {
+			switch p := sample.Point(); {
 			case hasOwner(*p.Row):
 				run = Ownerless{Owned: p}
 			case !showsOwners(p.Snapshot):

@@ -10,7 +10,7 @@ import (
 
 // ProduceRate is the offsets written a second within a span.
 func (s *Series) ProduceRate(span timespan.Span) evidence.Maybe[float64] {
-	return rateOf(s.During(span), func(p Point) int64 { return p.HighWatermark.Value })
+	return rateOf(s.During(span), func(p Sample) int64 { return p.HighWatermark().Value })
 }
 
 // CommitRate is the offsets committed a second within a span. It is measured
@@ -22,22 +22,22 @@ func (s *Series) CommitRate(span timespan.Span) evidence.Maybe[float64] {
 	if moves := commitIndexes(points); len(moves) >= 3 {
 		var longestStep time.Duration
 		for k := 1; k < len(moves); k++ {
-			longestStep = max(longestStep, points[moves[k]].At.Sub(points[moves[k-1]].At))
+			longestStep = max(longestStep, points[moves[k]].At().Sub(points[moves[k-1]].At()))
 		}
 		from, to := moves[0], moves[len(moves)-1]
-		if points[len(points)-1].At.Sub(points[to].At) <= farLonger*longestStep {
+		if points[len(points)-1].At().Sub(points[to].At()) <= farLonger*longestStep {
 			points = points[:to+1]
 		}
-		if points[from].At.Sub(points[0].At) <= farLonger*longestStep {
+		if points[from].At().Sub(points[0].At()) <= farLonger*longestStep {
 			points = points[from:]
 		}
 	}
 	return rateOf(points, committed)
 }
 
-func committed(p Point) int64 { return p.Committed.Value }
+func committed(p Sample) int64 { return p.Committed().Value }
 
-func rateOf(points []Point, offset func(Point) int64) evidence.Maybe[float64] {
+func rateOf(points []Sample, offset func(Sample) int64) evidence.Maybe[float64] {
 	if len(points) < 2 {
 		return evidence.Maybe[float64]{}
 	}
@@ -45,7 +45,7 @@ func rateOf(points []Point, offset func(Point) int64) evidence.Maybe[float64] {
 	for i := 1; i < len(points); i++ {
 		advanced += max(offset(points[i])-offset(points[i-1]), 0)
 	}
-	return evidence.Known(float64(advanced) / points[len(points)-1].At.Sub(points[0].At).Seconds())
+	return evidence.Known(float64(advanced) / points[len(points)-1].At().Sub(points[0].At()).Seconds())
 }
 
 // ProduceRate adds up the tracks' produce rates.
@@ -107,7 +107,7 @@ func (o *Offsets) FastestCommitRate() (fastest float64) {
 func (s *Series) fastestCommitRate() float64 {
 	fastest, moves := 0.0, commitIndexes(s.positions)
 	for k := 1; k < len(moves); k++ {
-		fastest = max(fastest, rateOf([]Point{s.positions[moves[k-1]], s.positions[moves[k]]}, committed).Value)
+		fastest = max(fastest, rateOf([]Sample{s.positions[moves[k-1]], s.positions[moves[k]]}, committed).Value)
 	}
 	return fastest
 }
@@ -123,9 +123,9 @@ func (t *Trends) BestMemberRate(span timespan.Span, maxPollRecords int64) float6
 		points := track.During(span)
 		for i := 1; i < len(points); i++ {
 			from, to := points[i-1], points[i]
-			if member := to.Row.Member(); member != "" && member == from.Row.Member() {
-				records[member] += to.Committed.Value - from.Committed.Value
-				watched[member] = watched[member].With(from.At).With(to.At)
+			if member := to.Row().Member(); member != "" && member == from.Row().Member() {
+				records[member] += to.Committed().Value - from.Committed().Value
+				watched[member] = watched[member].With(from.At()).With(to.At())
 			}
 		}
 	}

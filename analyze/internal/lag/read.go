@@ -1,7 +1,6 @@
 package lag
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -24,64 +23,64 @@ func SnapshotsInOrder(set *evidence.Set) []*evidence.Snapshot {
 func Read(set *evidence.Set) (all []*Series, notes []string) {
 	snapshots := SnapshotsInOrder(set)
 	isStale, notes := staleStore(snapshots)
-	numbered, numbers := emptySeries(snapshots)
-	// One partition's rows lie far apart in memory, so a batch takes its partitions' rows table by table.
-	const mostBatches = 8
-	parallel.Batches(len(numbered), max(partitionsInBatch, len(numbered)/mostBatches), func(from, to int) {
-		rest := numbers
-		for _, snapshot := range snapshots {
-			ownerOnly := isStale(snapshot)
-			for i, number := range rest[:len(snapshot.Rows)] {
-				if from <= number && number < to && numbered[number] != nil {
-					numbered[number].add(snapshot, &snapshot.Rows[i], ownerOnly)
-				}
-			}
-			rest = rest[len(snapshot.Rows):]
-		}
-	})
-	all = lists.Filter(numbered, func(s *Series) bool { return s != nil })
+	all = byPartition(snapshots)
 	slices.SortFunc(all, func(a, b *Series) int { return a.Compare(b.Partition) })
-	eachInParallel(all, func(s *Series) { s.finish(set.Topics) })
+	eachInParallel(all, func(s *Series) {
+		s.readRows(isStale)
+		s.finish(set.Topics)
+	})
 	return all, notes
 }
 
-// emptySeries returns a series with room for its points for each partition, or nil for one that is not the group's,
-// and the index of each row's series.
-func emptySeries(snapshots []*evidence.Snapshot) (all []*Series, numbers []int) {
-	var partitions lists.Index[evidence.Partition]
-	var rows []int // of each partition
+// byPartition returns a series for each of the group's partitions, with a sample for every row of it.
+func byPartition(snapshots []*evidence.Snapshot) []*Series {
+	type partition struct {
+		*Series
+		rows    int
+		ofGroup bool // else only its end was exported
+	}
+	var partitions []partition
+	var index lists.Index[evidence.Partition]
 	total := 0
 	for _, snapshot := range snapshots {
 		total += len(snapshot.Rows)
 	}
-	numbers = make([]int, 0, total)
+	numbers := make([]int32, 0, total) // of each row's partition
 	for _, snapshot := range snapshots {
 		for i := range snapshot.Rows {
 			row := &snapshot.Rows[i]
-			number, isNew := partitions.Of(row.Partition())
+			number, isNew := index.Of(row.Partition())
 			if isNew {
-				all, rows = append(all, nil), append(rows, 0)
+				partitions = append(partitions, partition{Series: &Series{Partition: row.Partition()}})
 			}
-			rows[number]++
-			numbers = append(numbers, number)
-			if all[number] == nil && (snapshot.Group != "" || subjects.ConcernsGroup(*row)) {
-				all[number] = &Series{Partition: row.Partition()}
-			}
+			p := &partitions[number]
+			p.rows, p.ofGroup = p.rows+1, p.ofGroup || snapshot.Group != "" || subjects.ConcernsGroup(*row)
+			numbers = append(numbers, int32(number))
 		}
 	}
-	for number, s := range all {
-		if s != nil {
-			s.Points = make([]Point, 0, rows[number])
+	var all []*Series
+	for _, p := range partitions {
+		if p.ofGroup {
+			p.Samples, all = make([]Sample, 0, p.rows), append(all, p.Series)
 		}
 	}
-	return all, numbers
+	for _, snapshot := range snapshots {
+		base := &Point{At: snapshot.At, Snapshot: snapshot}
+		for i, number := range numbers[:len(snapshot.Rows)] {
+			if p := partitions[number]; p.ofGroup {
+				p.Samples = append(p.Samples, Sample{base, &snapshot.Rows[i]})
+			}
+		}
+		numbers = numbers[len(snapshot.Rows):]
+	}
+	return all
 }
 
 // partitionsInBatch is enough work to be worth another core.
 const partitionsInBatch = 32
 
-// eachInParallel is for work on one partition that changes no other.
-func eachInParallel[T *Series | *Track](partitions []T, work func(T)) {
+// eachInParallel is for work on one partition, or on one member's, that changes no other.
+func eachInParallel[T *Series | *Track | []*Track](partitions []T, work func(T)) {
 	parallel.Batches(len(partitions), partitionsInBatch, func(from, to int) {
 		for _, partition := range partitions[from:to] {
 			work(partition)
@@ -89,32 +88,38 @@ func eachInParallel[T *Series | *Track](partitions []T, work func(T)) {
 	})
 }
 
-func (s *Series) add(snapshot *evidence.Snapshot, row *evidence.Row, ownerOnly bool) {
-	point := Point{snapshot.At, row.Committed(), row.HighWatermark(), row.Lag(), snapshot, row}
-	if row.Detail() != nil {
-		point.At, s.hasDetail = point.At.Add(row.Detail().Delay), true
-	}
-	if hasOwner(*row) {
-		s.addOwner(point)
-	} else {
-		s.everOwnerless = true
-	}
-	if s.Last.Row == nil { // a row without numbers can still be quoted
-		s.Last = Point{At: point.At, Snapshot: snapshot, Row: row}
-	}
-	if hasNumbers := row.Committed().Known || row.HighWatermark().Known || row.Lag().Known; ownerOnly || !hasNumbers {
-		return
-	}
-	last := len(s.Points) - 1
-	switch {
-	case !snapshot.Exact():
-		if point.complete(); point.Lag.Known || !s.Last.Lag.Known {
-			s.Last = point
+// readRows keeps the samples that have numbers and an exact time, and joins those of one time.
+// The rows of a stale store only name owners.
+func (s *Series) readRows(isStale func(*evidence.Snapshot) bool) {
+	rows := s.Samples
+	s.Samples = rows[:0]
+	var latest Point // as stated
+	for _, sample := range rows {
+		point := sample.stated()
+		s.hasDetail = s.hasDetail || point.Row.Detail() != nil
+		if hasOwner(*point.Row) {
+			s.addOwner(point)
+		} else {
+			s.everOwnerless = true
 		}
-	case last >= 0 && s.Points[last].At.Equal(point.At):
-		s.Points[last].fillFrom(point)
-	default:
-		s.Points = append(s.Points, point)
+		if s.Last.Row == nil { // a row without numbers can still be quoted
+			s.Last = Point{At: point.At, Snapshot: point.Snapshot, Row: point.Row}
+		}
+		hasNumbers := point.Committed.Known || point.HighWatermark.Known || point.Lag.Known
+		switch {
+		case !hasNumbers, isStale(point.Snapshot):
+		case !point.Snapshot.Exact():
+			if point.complete(); point.Lag.Known || !s.Last.Lag.Known {
+				s.Last = point
+			}
+		case latest.At.Equal(point.At):
+			latest.fillFrom(point)
+			joined := latest
+			joined.complete()
+			s.Samples[len(s.Samples)-1] = pointSample(joined)
+		default:
+			latest, s.Samples = point, append(s.Samples, sample.completed(point))
+		}
 	}
 }
 
@@ -128,38 +133,23 @@ func (s *Series) addOwner(point Point) {
 	s.Owned = append(s.Owned, point)
 }
 
-func (p *Point) fillFrom(other Point) {
-	if !p.Committed.Known && !p.Lag.Known {
-		p.Snapshot, p.Row = other.Snapshot, other.Row
-	}
-	p.Committed = cmp.Or(p.Committed, other.Committed)
-	p.HighWatermark = cmp.Or(p.HighWatermark, other.HighWatermark)
-	p.Lag = cmp.Or(p.Lag, other.Lag)
-}
-
-// finish derives the numbers that no source stated, and adds what was read of the topic apart from the group.
+// finish finds the last sample, and adds what was read of the topic apart from the group.
 func (s *Series) finish(topics []evidence.Topic) {
-	placed := func(p Point) bool { return p.Committed.Known && p.HighWatermark.Known }
-	all := true
-	for i := range s.Points {
-		s.Points[i].complete()
-		all = all && placed(s.Points[i])
-	}
-	if s.positions = s.Points; !all {
-		s.positions = lists.Filter(s.Points, placed)
-	}
-	showsCommit := func(p Point) bool { return p.Lag.Known || p.Committed.Known }
-	if len(s.Owned) > 0 && !slices.ContainsFunc(s.Points, showsCommit) {
+	s.positions = only(s.Samples, func(p Sample) bool { return p.Committed().Known && p.HighWatermark().Known })
+	showsCommit := func(p Sample) bool { return p.Lag().Known || p.Committed().Known }
+	if len(s.Owned) > 0 && !slices.ContainsFunc(s.Samples, showsCommit) {
 		s.standInForCommits()
 	}
-	untimed := s.Last
-	for _, point := range s.Points {
-		if point.Lag.Known || !s.Last.Lag.Known {
-			s.Last = point
+	if untimed := s.Last; len(s.Samples) > 0 {
+		last := s.Samples[len(s.Samples)-1].Point()
+		if withLag := s.withLag(); len(withLag) > 0 {
+			s.Last = withLag[len(withLag)-1].Point()
+		} else if !untimed.Lag.Known {
+			s.Last = last
 		}
-	}
-	if len(s.Points) > 0 && isLater(untimed, s.Points[len(s.Points)-1], s.Last) {
-		s.endWith(untimed)
+		if isLater(untimed, last, s.Last) {
+			s.endWith(untimed)
+		}
 	}
 	for _, topic := range topics {
 		if end, found := topic.HighWatermarks[s.Number]; found && topic.Name == s.Topic && !s.Last.HighWatermark.Known {
@@ -189,22 +179,24 @@ func isLater(untimed, last, lastWithLag Point) bool {
 // endWith puts a sample without an exact time last, at the earliest that it can have been taken.
 // Its end offset is kept out of the points, as it would yield too high a rate.
 func (s *Series) endWith(untimed Point) {
-	untimed.At = timespan.Later(untimed.Snapshot.NotBefore, s.Points[len(s.Points)-1].At).Add(time.Millisecond)
+	untimed.At = timespan.Later(untimed.Snapshot.NotBefore, s.Samples[len(s.Samples)-1].At()).Add(time.Millisecond)
 	s.Last, s.EndsUntimed = untimed, true
 	untimed.HighWatermark = evidence.Maybe[int64]{}
-	s.Points = append(slices.Clip(s.Points), untimed)
+	s.Samples = append(slices.Clip(s.Samples), pointSample(untimed))
 }
 
 // standInForCommits measures a partition that was never committed from where its end was first seen.
 func (s *Series) standInForCommits() {
 	// A live sample whose commits could not be read has no rows, so these are truly absent.
-	points := lists.Filter(s.Points, func(p Point) bool { return p.HighWatermark.Known && !p.Snapshot.Sampled })
-	if len(points) < 2 || points[len(points)-1].HighWatermark.Value-points[0].HighWatermark.Value <= SmallLag {
+	points := lists.Filter(s.Samples, func(p Sample) bool { return p.HighWatermark().Known && !p.Snapshot().Sampled })
+	if len(points) < 2 || points[len(points)-1].HighWatermark().Value-points[0].HighWatermark().Value <= SmallLag {
 		return
 	}
-	for i := range points {
-		points[i].Committed = points[0].HighWatermark
-		points[i].complete()
+	for i, sample := range points {
+		point := sample.Point()
+		point.Committed = points[0].HighWatermark()
+		point.complete()
+		points[i] = pointSample(point)
 	}
 	s.positions, s.Uncommitted = points, true
 }

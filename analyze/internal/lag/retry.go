@@ -59,7 +59,7 @@ func delayIn(digits string) Delay {
 func (t *Track) neverOverdue(delay time.Duration) bool {
 	for i, p := range t.positions {
 		age := t.ageAt(i)
-		if p.Lag.Value > MarkerLag && age.Duration > delay+ShortestStall {
+		if p.Lag().Value > MarkerLag && age.Duration > delay+ShortestStall {
 			return false
 		}
 	}

@@ -23,23 +23,23 @@ const (
 // offset. It also reports whether that overrides the trend seen at the commits.
 func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overrides bool) {
 	points := t.positions
-	since, atEnd := points[first].At, last == len(points)-1
-	for first < last && points[first].Lag.Value <= MarkerLag {
+	since, atEnd := points[first].At(), last == len(points)-1
+	for first < last && points[first].Lag().Value <= MarkerLag {
 		first++
 	}
-	waited := points[last].At.Sub(points[first].At)
+	waited := points[last].At().Sub(points[first].At())
 	if mayBeStale(points[first], points[last]) {
 		limit.wait, limit.usual = max(limit.wait, slowestExporter), max(limit.usual, slowestExporter/2)
 	}
 	endedInTime := !atEnd && waited < limit.wait
-	overdue := limit.usual > 0 && points[last].Lag.Value > SmallLag && waited > 2*limit.usual+inFlight
-	membersLeft := GroupIsEmpty(points[last].Snapshot) && len(t.Owned) > 0
+	overdue := limit.usual > 0 && points[last].Lag().Value > SmallLag && waited > 2*limit.usual+inFlight
+	membersLeft := GroupIsEmpty(points[last].Snapshot()) && len(t.Owned) > 0
 	// A backlog far older than any commit interval needs less watching.
 	throughout := first == 0 && atEnd && waited >= missedCommits*ShortestStall
 	longStale := throughout && !limit.measured && !t.Uncommitted && t.ageAt(last).Duration >= 2*limit.wait
 	switch {
-	case points[last].Lag.Value <= MarkerLag, endedInTime:
-	case waited >= ShortestStall/2 && limit.midBatch(points[first], points[last]):
+	case points[last].Lag().Value <= MarkerLag, endedInTime:
+	case waited >= ShortestStall/2 && limit.midBatch(points[first].Point(), points[last].Point()):
 		if atEnd {
 			trend = Paused
 		}
@@ -51,14 +51,16 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overr
 		trend, overrides = Paused, waited > LongestCommitInterval
 	}
 	if trend != Unknown {
-		t.Phases = append(t.Phases, Phase{Trend: trend, First: points[first], Last: points[last], Since: since})
+		t.Phases = append(t.Phases, Phase{Trend: trend, First: points[first].Point(), Last: points[last].Point(), Since: since})
 	}
 	return trend, overrides
 }
 
 // mayBeStale reports whether two samples may be one reading that an exporter repeats.
 // An end offset that moves shows it to be reading.
-func mayBeStale(a, b Point) bool { return b.Snapshot.Sampled && a.HighWatermark == b.HighWatermark }
+func mayBeStale(a, b Sample) bool {
+	return b.Snapshot().Sampled && a.HighWatermark() == b.HighWatermark()
+}
 
 // stallLimit is how long a partition may go without a commit while records wait.
 type stallLimit struct {
@@ -136,10 +138,10 @@ func (s *Series) commitWaits() []time.Duration {
 	waits := make([]time.Duration, 0, len(moves))
 	for k := 1; k < len(moves); k++ {
 		from := moves[k-1]
-		for from+1 < moves[k] && s.positions[from+1].Lag.Value <= MarkerLag {
+		for from+1 < moves[k] && s.positions[from+1].Lag().Value <= MarkerLag {
 			from++
 		}
-		waits = append(waits, s.positions[moves[k]].At.Sub(s.positions[from].At))
+		waits = append(waits, s.positions[moves[k]].At().Sub(s.positions[from].At()))
 	}
 	return waits
 }

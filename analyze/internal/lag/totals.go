@@ -26,23 +26,22 @@ func sumLag(all []*Series) []Total {
 	var times lists.Index[time.Time]
 	totals := []Total{} // at first, by how much each changed
 	for _, s := range all {
-		totals = slices.Grow(totals, max(len(s.Points)-len(totals), 0))
+		totals = slices.Grow(totals, max(len(s.Samples)-len(totals), 0))
 		var lag int64
 		var committed, end evidence.Maybe[int64]
-		for i := range s.Points {
-			point := &s.Points[i]
-			if !point.Lag.Known {
+		for _, point := range s.Samples {
+			if !point.Lag().Known {
 				continue
 			}
-			number, isNew := times.Of(point.At)
+			number, isNew := times.Of(point.At())
 			if isNew {
-				totals = append(totals, Total{At: point.At})
+				totals = append(totals, Total{At: point.At()})
 			}
 			change := &totals[number]
-			change.Lag += point.Lag.Value - lag
-			change.Produced = advance(change.Produced, end, point.HighWatermark)
-			change.Consumed = advance(change.Consumed, committed, point.Committed)
-			lag, committed, end = point.Lag.Value, cmp.Or(point.Committed, committed), cmp.Or(point.HighWatermark, end)
+			change.Lag += point.Lag().Value - lag
+			change.Produced = advance(change.Produced, end, point.HighWatermark())
+			change.Consumed = advance(change.Consumed, committed, point.Committed())
+			lag, committed, end = point.Lag().Value, cmp.Or(point.Committed(), committed), cmp.Or(point.HighWatermark(), end)
 		}
 	}
 	slices.SortFunc(totals, func(a, b Total) int { return a.At.Compare(b.At) })
@@ -77,7 +76,7 @@ func sumExported(exported []evidence.LagTotal) *Series {
 		sum += total.Lag - byTopic[total.Topic]
 		byTopic[total.Topic] = total.Lag
 		if i+1 == len(exported) || !exported[i+1].At.Equal(total.At) {
-			group.Points = append(group.Points, Point{At: total.At, Lag: evidence.Known(sum)})
+			group.Samples = append(group.Samples, pointSample(Point{At: total.At, Lag: evidence.Known(sum)}))
 		}
 	}
 	return group
@@ -86,8 +85,8 @@ func sumExported(exported []evidence.LagTotal) *Series {
 // extendedBy adds a history of the whole group's lag, outside the time that the partitions' own figures cover.
 func extendedBy(totals []Total, history *Series) []Total {
 	var exported []Total
-	for _, point := range history.Points {
-		exported = append(exported, Total{At: point.At, Lag: point.Lag.Value})
+	for _, point := range history.Samples {
+		exported = append(exported, Total{At: point.At(), Lag: point.Lag().Value})
 	}
 	if len(totals) < 2 {
 		return exported

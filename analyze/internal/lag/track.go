@@ -73,7 +73,7 @@ func (t *Track) KeepsCommitting() bool {
 	return movesOrIdles && !slices.ContainsFunc(t.Phases, Phase.IsStill)
 }
 
-// Names phases partitions out: "orders-0".
+// Names spells partitions out: "orders-0".
 func Names(partitions []evidence.Partition) []string {
 	var names []string
 	for _, partition := range partitions {

@@ -1,7 +1,9 @@
 package lag
 
 import (
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
@@ -25,19 +27,21 @@ func poolByOwner(tracks []*Track, habit commitHabit, log *clientlog.Log) {
 			failures[partition] = append(failures[partition], e)
 		}
 	}
-	for _, siblings := range byOwner {
+	shares := slices.Collect(maps.Values(byOwner))
+	eachInParallel(shares, func(siblings []*Track) {
 		if len(siblings) > 1 {
 			poolSiblings(siblings, habit, failures)
 		}
-	}
+	})
 }
 
 func poolSiblings(siblings []*Track, habit commitHabit, failures map[evidence.Partition][]*clientlog.Event) {
-	turns, worked := map[*Track][]Phase{}, backlogCommits(siblings)
+	turns := map[*Track][]Phase{}
+	worked := sync.OnceValue(func() []time.Time { return backlogCommits(siblings) })
 	var busy []*Track
 	for _, track := range siblings {
 		turns[track] = lists.Filter(track.Phases, func(p Phase) bool {
-			return p.IsStill() && !track.passedOver(p) && waitsItsTurn(p, worked) && !failsThrough(p, failures[track.Partition])
+			return p.IsStill() && !track.passedOver(p) && waitsItsTurn(p, worked()) && !failsThrough(p, failures[track.Partition])
 		})
 		stuck := slices.ContainsFunc(track.Phases, func(p Phase) bool {
 			return p.IsStill() && p.Last.At.Equal(track.span().To) && !slices.Contains(turns[track], p)
@@ -64,7 +68,7 @@ func backlogCommits(tracks []*Track) []time.Time {
 	var times []time.Time
 	for _, track := range tracks {
 		for _, i := range lists.Filter(commitIndexes(track.positions), track.behindAt) {
-			times = append(times, track.positions[i].At)
+			times = append(times, track.positions[i].At())
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
@@ -74,7 +78,7 @@ func backlogCommits(tracks []*Track) []time.Time {
 // passedOver reports whether one owner after another left a partition where it was, although each starts on all of its own afresh.
 func (t *Track) passedOver(phase Phase) bool {
 	const manyOwners = 3 // a deploy makes two
-	owners := len(lists.Distinct(t.During(phase.Span()), func(p Point) string { return p.Row.Member() }))
+	owners := len(lists.Distinct(t.During(phase.Span()), func(p Sample) string { return p.Row().Member() }))
 	return owners >= manyOwners || phase.First.Row.Member() != phase.Last.Row.Member() && phase.Span().Duration() > 2*LongestCommitInterval
 }
 
@@ -97,17 +101,17 @@ func sumOf(tracks []*Track) *Series {
 	}
 	pool := &Series{}
 	for _, first := range tracks[0].positions {
-		sum, complete := Point{At: first.At, Snapshot: first.Snapshot}, true
+		sum, complete := Point{At: first.At(), Snapshot: first.Snapshot()}, true
 		for _, track := range tracks {
-			points := track.During(timespan.At(first.At))
+			points := track.During(timespan.At(first.At()))
 			if complete = len(points) > 0; !complete {
 				break
 			}
-			sum.Committed = evidence.Known(sum.Committed.Value + points[0].Committed.Value)
-			sum.HighWatermark = evidence.Known(sum.HighWatermark.Value + points[0].HighWatermark.Value)
+			sum.Committed = evidence.Known(sum.Committed.Value + points[0].Committed().Value)
+			sum.HighWatermark = evidence.Known(sum.HighWatermark.Value + points[0].HighWatermark().Value)
 		}
 		if sum.complete(); complete {
-			pool.positions = append(pool.positions, sum)
+			pool.positions = append(pool.positions, pointSample(sum))
 		}
 	}
 	if len(pool.positions) < 2 {
@@ -121,7 +125,7 @@ func (t *Track) adopt(pool *Track, turns []Phase) {
 	t.Phases = lists.Filter(t.Phases, func(p Phase) bool { return p.IsStill() && !slices.Contains(turns, p) })
 	for _, phase := range lists.Filter(pool.Phases, func(p Phase) bool { return !p.IsStill() }) {
 		own := t.During(phase.Span())
-		t.Phases = append(t.Phases, Phase{Trend: phase.Trend, First: own[0], Last: own[len(own)-1]})
+		t.Phases = append(t.Phases, Phase{Trend: phase.Trend, First: own[0].Point(), Last: own[len(own)-1].Point()})
 	}
 	if t.Last.Lag.Value > SmallLag {
 		t.Now = pool.Now

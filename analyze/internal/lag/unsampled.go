@@ -14,19 +14,18 @@ func spreadProduced(all []*Series, totals []Total) {
 	type change struct{ perSecond, counted float64 }
 	changes := make([]change, len(totals))
 	for _, s := range all {
-		var before *Point
+		var before Sample
 		from, to := 0, -1 // the totals of that point, and of the next
-		for i := range s.Points {
-			point := &s.Points[i]
-			if !point.Lag.Known || !point.HighWatermark.Known {
+		for _, point := range s.Samples {
+			if !point.Lag().Known || !point.HighWatermark().Known {
 				continue
 			}
-			if to++; to == len(totals) || !totals[to].At.Equal(point.At) {
-				to, _ = slices.BinarySearchFunc(totals, point.At, func(t Total, at time.Time) int { return t.At.Compare(at) })
+			if to++; to == len(totals) || !totals[to].At.Equal(point.At()) {
+				to, _ = slices.BinarySearchFunc(totals, point.At(), func(t Total, at time.Time) int { return t.At.Compare(at) })
 			}
-			if before != nil && to > from+1 {
-				gained := float64(max(point.HighWatermark.Value-before.HighWatermark.Value, 0))
-				perSecond := gained / point.At.Sub(before.At).Seconds()
+			if before != (Sample{}) && to > from+1 {
+				gained := float64(max(point.HighWatermark().Value-before.HighWatermark().Value, 0))
+				perSecond := gained / point.At().Sub(before.At()).Seconds()
 				changes[from].perSecond += perSecond
 				changes[to].perSecond -= perSecond
 				changes[to].counted += gained
@@ -46,9 +45,9 @@ func spreadProduced(all []*Series, totals []Total) {
 // The group's produce rate before that lacks their share.
 func allEndsKnownFrom(all []*Series) (since time.Time) {
 	for _, s := range all {
-		first := slices.IndexFunc(s.Points, func(p Point) bool { return p.HighWatermark.Known })
-		if first > 0 && s.Points[0].Committed.Known {
-			since = timespan.Later(since, s.Points[first].At)
+		first := slices.IndexFunc(s.Samples, func(p Sample) bool { return p.HighWatermark().Known })
+		if first > 0 && s.Samples[0].Committed().Known {
+			since = timespan.Later(since, s.Samples[first].At())
 		}
 	}
 	return since

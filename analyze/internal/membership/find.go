@@ -54,13 +54,13 @@ func lastAllCommitting(offsets *lag.Offsets, before time.Time) (all time.Time) {
 	for _, s := range offsets.Series {
 		points := s.During(timespan.Of(offsets.LagSpan().From, before))
 		moved := len(points) - 1
-		for moved > 0 && points[moved].Committed == points[moved-1].Committed {
+		for moved > 0 && points[moved].Committed() == points[moved-1].Committed() {
 			moved--
 		}
 		if moved <= 0 {
 			return time.Time{}
 		}
-		if at := points[moved-1].At; all.IsZero() || at.Before(all) {
+		if at := points[moved-1].At(); all.IsZero() || at.Before(all) {
 			all = at
 		}
 	}
@@ -127,7 +127,7 @@ func (f evictionFinder) ownedInTables(c *clientlog.Consumer, batch timespan.Span
 	}
 	var owned []evidence.Partition
 	for _, s := range f.offsets.Series {
-		if slices.ContainsFunc(s.During(batch), func(p lag.Point) bool { return slices.Contains(c.Members, p.Row.Member()) }) {
+		if slices.ContainsFunc(s.During(batch), func(p lag.Sample) bool { return slices.Contains(c.Members, p.Row().Member()) }) {
 			owned = append(owned, s.Partition)
 		}
 	}

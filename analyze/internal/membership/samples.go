@@ -20,10 +20,13 @@ type Sample struct {
 	State evidence.GroupState
 	Count evidence.Maybe[int] // of all members, idle ones too
 	// Members are those listed or, in a sample of offsets, those that own something.
+	// Samples with the same owners share the slice.
 	Members []evidence.Member
 	// Ownerless means that a table shows no owners and does not say why.
 	Ownerless bool
 	Quote     cite.Quote
+
+	rows []evidence.Row // that the members were found in, if they were not listed
 }
 
 // Empty reports whether the group is known to have had no members.
@@ -40,6 +43,9 @@ func (s Sample) Idle() []evidence.Member {
 
 // MemberQuote points to a member's row.
 func (s Sample) MemberQuote(m evidence.Member) cite.Quote {
+	if i := slices.IndexFunc(s.rows, func(row evidence.Row) bool { return ownerID(&row) == m.ID }); i >= 0 {
+		m.Line, m.Text = s.rows[i].Line(), s.rows[i].Text()
+	}
 	text := cmp.Or(m.Text, fmt.Sprintf("member %s owns %d partitions", m.ID, m.PartitionCount.Value))
 	line := cmp.Or(m.Line, s.Quote.Line)
 	return cite.Quote{File: s.Quote.File, Line: line, Text: text, Kind: evidence.KindGroupTable}
@@ -63,25 +69,29 @@ func ReadSamples(set *evidence.Set) []Sample {
 	}
 	zooKeeper, kafka := hasMembers(true), hasMembers(false)
 	samples := make([]Sample, 0, len(snapshots))
-	size := 0 // of the group, as last seen
+	var latest Sample // of those whose members were found in rows
 	for _, snapshot := range snapshots {
 		// A live capture reads both stores; the one that the group does not use shows nobody.
 		unusedStore := zooKeeper != kafka && inZooKeeper(snapshot) != zooKeeper && lag.GroupIsEmpty(snapshot)
-		if sample, informative := sampleOf(snapshot, size); informative && !unusedStore {
-			samples, size = append(samples, sample), len(sample.Members)
+		if sample, informative := sampleOf(snapshot, &latest); informative && !unusedStore {
+			if samples = append(samples, sample); len(sample.rows) > 0 {
+				latest = sample
+			}
 		}
 	}
 	return samples
 }
 
-func sampleOf(s *evidence.Snapshot, expectedSize int) (sample Sample, informative bool) {
+func sampleOf(s *evidence.Snapshot, earlier *Sample) (sample Sample, informative bool) {
 	sample = Sample{State: s.State, Count: s.MemberCount, Members: s.Members}
 	sample.Quote = cite.Of(s.Origin, evidence.KindGroupTable)
 	if s.Exact() {
 		sample.At = s.At
 	}
 	if len(sample.Members) == 0 {
-		sample.Members = ownersIn(s, expectedSize)
+		if sample.rows, sample.Members = s.Rows, earlier.Members; !sameOwners(s.Rows, earlier.rows) {
+			sample.Members = ownersIn(s, len(earlier.Members))
+		}
 	}
 	showsLife := len(sample.Members) > 0 || s.State == evidence.StateRebalancing
 	switch {
@@ -100,22 +110,28 @@ func sampleOf(s *evidence.Snapshot, expectedSize int) (sample Sample, informativ
 	return sample, informative || sample.Ownerless
 }
 
+func ownerID(row *evidence.Row) string { return cmp.Or(row.Member(), row.ClientID()) }
+
+func sameOwners(a, b []evidence.Row) bool {
+	return slices.EqualFunc(a, b, func(a, b evidence.Row) bool {
+		return a.Place() == b.Place() || a.Member() == b.Member() && a.ClientID() == b.ClientID() && a.Address() == b.Address()
+	})
+}
+
 // ownersIn makes room for as many as are expected.
 func ownersIn(s *evidence.Snapshot, expected int) []evidence.Member {
 	members := make([]evidence.Member, 0, min(expected, len(s.Rows)))
 	index := make(map[string]int, cap(members))
 	for i := range s.Rows {
 		row := &s.Rows[i]
-		id := cmp.Or(row.Member(), row.ClientID())
+		id := ownerID(row)
 		if id == "" {
 			continue
 		}
 		at, seen := index[id]
 		if !seen {
 			at, index[id] = len(members), len(members)
-			members = append(members, evidence.Member{
-				ID: id, ClientID: row.ClientID(), Address: row.Address(), Line: row.Line(), Text: row.Text(),
-			})
+			members = append(members, evidence.Member{ID: id, ClientID: row.ClientID(), Address: row.Address()})
 		}
 		members[at].PartitionCount = evidence.Known(members[at].PartitionCount.Value + 1)
 	}

@@ -129,10 +129,10 @@ func uncommitted(offsets []*lag.Series, partitions []evidence.Partition, span ti
 			return true
 		}
 		points := offsets[i].During(span)
-		if len(points) < 2 || points[len(points)-1].At.Sub(points[0].At) < span.Duration()*2/3 {
+		if len(points) < 2 || points[len(points)-1].At().Sub(points[0].At()) < span.Duration()*2/3 {
 			return true
 		}
-		return slices.ContainsFunc(points, func(p lag.Point) bool { return p.Committed != points[0].Committed })
+		return slices.ContainsFunc(points, func(p lag.Sample) bool { return p.Committed() != points[0].Committed() })
 	})
 }
 

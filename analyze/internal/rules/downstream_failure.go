@@ -153,8 +153,8 @@ func lastKeptUp(g *episode.Episode) time.Time {
 	began, last := g.Window().From, time.Time{}
 	for _, track := range g.Tracks {
 		for _, point := range track.During(timespan.Of(g.Span.From, began)) {
-			if point.At.Before(began) {
-				last = timespan.Later(last, point.At)
+			if point.At().Before(began) {
+				last = timespan.Later(last, point.At())
 			}
 		}
 	}

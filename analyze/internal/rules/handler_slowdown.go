@@ -100,16 +100,16 @@ func detectHandlerSlowdown(g *episode.Episode) Result {
 func crawls(g *episode.Episode) bool {
 	return isOngoing(g) && slices.ContainsFunc(g.Frozen, func(t *lag.Track) bool {
 		still := longestStill(g, t)
-		after := lists.Filter(t.During(timespan.Of(still.Last.At, t.Last.At)), func(p lag.Point) bool {
-			return p.Committed.Value > still.Last.Committed.Value
+		after := lists.Filter(t.During(timespan.Of(still.Last.At, t.Last.At)), func(p lag.Sample) bool {
+			return p.Committed().Value > still.Last.Committed.Value
 		})
-		if len(after) < 2 || t.Last.Lag.Value <= max(after[0].Lag.Value, still.Last.Lag.Value) {
+		if len(after) < 2 || t.Last.Lag.Value <= max(after[0].Lag().Value, still.Last.Lag.Value) {
 			return false
 		}
 		_, inFrame := stacks.HotFrame(handlerStacksOf(g, []*lag.Track{t}))
 		return slices.ContainsFunc(inFrame, func(s stacks.Stack) bool { return still.Span().Holds(s.Dump.At) }) &&
 			slices.ContainsFunc(inFrame, func(s stacks.Stack) bool {
-				return timespan.Of(after[0].At, t.Last.At).Widen(0, timespan.ClockSkew).Holds(s.Dump.At)
+				return timespan.Of(after[0].At(), t.Last.At).Widen(0, timespan.ClockSkew).Holds(s.Dump.At)
 			})
 	})
 }

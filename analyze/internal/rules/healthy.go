@@ -91,8 +91,8 @@ func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 	if len(g.Tracks) > 0 {
 		track := worst(g, g.Tracks)
 		quotes, peak = []cite.Quote{track.Last.Quote()}, track.PeakLag(timespan.Span{})
-		if len(track.Points) > 1 {
-			quotes = []cite.Quote{track.Points[0].Quote(), track.Last.Quote()}
+		if len(track.Samples) > 1 {
+			quotes = []cite.Quote{track.Samples[0].Quote(), track.Last.Quote()}
 		}
 	}
 	if len(g.Lag) < 2 {

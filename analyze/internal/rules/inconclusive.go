@@ -139,7 +139,7 @@ func (f *Finding) claimGap(g *episode.Episode, gap lag.Gap) string {
 		return "No member reads " + first.Topic + ", which has " + waiting + " waiting. Either its listener has stopped, " +
 			"or the group is no longer meant to read it; the consumers' logs from their start would show which."
 	case lag.NoCommitSeen:
-		f.claim(showsImpact, "The committed offset of "+names+" did not move.", first.Points[0].Quote(), first.Last.Quote())
+		f.claim(showsImpact, "The committed offset of "+names+" did not move.", first.Samples[0].Quote(), first.Last.Quote())
 		return "No commit was seen on " + names + ", with " + waiting + " waiting. The capture is too short to call that a stall."
 	case lag.NeverCommitted:
 		f.claim(showsImpact, "No offset is committed for "+names+".", first.Last.Quote())

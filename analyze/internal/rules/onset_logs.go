@@ -154,10 +154,10 @@ func firstWorkAfter(g *episode.Episode, c *clientlog.Consumer, t time.Time) time
 	for _, track := range g.Tracks {
 		points := track.During(after)
 		for i := 1; i < len(points); i++ {
-			member := points[i].Row.Member()
+			member := points[i].Row().Member()
 			mayBeIts := c == nil || len(c.Members) == 0 || slices.Contains(c.Members, member)
-			if mayBeIts && points[i].Committed != points[i-1].Committed {
-				seen = seen.With(points[i].At)
+			if mayBeIts && points[i].Committed() != points[i-1].Committed() {
+				seen = seen.With(points[i].At())
 				break
 			}
 		}

@@ -97,11 +97,11 @@ func commitAllowance(g *episode.Episode, phase lag.Phase) time.Duration {
 
 // sampleBefore is zero if the partition was not yet watched.
 func sampleBefore(t *lag.Track, at time.Time) time.Time {
-	i, _ := slices.BinarySearchFunc(t.Points, at, func(p lag.Point, at time.Time) int { return p.At.Compare(at) })
+	i, _ := slices.BinarySearchFunc(t.Samples, at, func(p lag.Sample, at time.Time) int { return p.At().Compare(at) })
 	if i == 0 {
 		return time.Time{}
 	}
-	return t.Points[i-1].At
+	return t.Samples[i-1].At()
 }
 
 // emptyTiming begins with what made the last member go, which the broker acts on only a timeout later.

@@ -163,7 +163,7 @@ func locateRecord(g *episode.Episode, failures []*clientlog.Event) recordPlace {
 // end is the offset before which the record lies, if it is on this partition.
 func (p recordPlace) end(t *lag.Track) evidence.Maybe[int64] {
 	if later := t.During(timespan.Of(p.written, t.Last.At)); !p.written.IsZero() && len(later) > 0 {
-		return later[0].HighWatermark
+		return later[0].HighWatermark()
 	}
 	return evidence.Maybe[int64]{}
 }
@@ -182,9 +182,9 @@ func firstToFreeze(g *episode.Episode, still []*lag.Track, failed time.Time) []*
 	for _, t := range still {
 		phase, _ := g.StillPhase(t)
 		points := t.During(timespan.Of(timespan.Later(phase.Since, failed.Add(-timespan.ClockSkew)), phase.Last.At))
-		if at := slices.IndexFunc(points, func(p lag.Point) bool { return p.Lag.Value > 0 }); at >= 0 {
-			if stopped.IsZero() || points[at].At.Before(stopped) {
-				stopped = points[at].At
+		if at := slices.IndexFunc(points, func(p lag.Sample) bool { return p.Lag().Value > 0 }); at >= 0 {
+			if stopped.IsZero() || points[at].At().Before(stopped) {
+				stopped = points[at].At()
 			}
 		}
 	}

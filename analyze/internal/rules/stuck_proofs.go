@@ -167,7 +167,7 @@ func loopPassesOn(g *episode.Episode, signs suspects) *Finding {
 	}
 	keptUp := slices.ContainsFunc(g.Tracks, func(t *lag.Track) bool {
 		points := t.During(timespan.Of(first.At.Add(-first.Limit/2), first.At))
-		return len(points) > 1 && points[0].Committed != points[len(points)-1].Committed && points[len(points)-1].Lag.Value <= lag.SmallLag
+		return len(points) > 1 && points[0].Committed() != points[len(points)-1].Committed() && points[len(points)-1].Lag().Value <= lag.SmallLag
 	})
 	passedOn := slices.ContainsFunc(g.Still, func(t *lag.Track) bool {
 		phase, _ := g.StillPhase(t)

@@ -153,7 +153,7 @@ func uncommittedWork(g *episode.Episode, partition evidence.Partition) int64 {
 	if phase, still := g.StillPhase(track); still {
 		waiting = phase.Last.Lag.Value
 		if later := track.During(phase.Span().Widen(-max(period, g.CommitCadence), 0)); len(later) > 0 {
-			waiting = later[0].Lag.Value
+			waiting = later[0].Lag().Value
 		}
 	}
 	return min(size, waiting)
