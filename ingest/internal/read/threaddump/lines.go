@@ -8,16 +8,35 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 )
 
-// cleanLines returns a dump's lines as the JVM printed them, but trimmed. Each
-// keeps its number.
-func cleanLines(text string) []string {
-	lines := unprefixed(unescapedLines(text))
-	for i := 1; i < len(lines); i++ {
-		if joint, wrapped := continues(lines[i-1], lines[i]); wrapped {
-			lines[i-1], lines[i] = lines[i-1]+joint+lines[i], "..."
+// cleaner gives a dump's lines as the JVM printed them, but trimmed. Each keeps its number.
+type cleaner struct {
+	lines []string
+	// prefixWords is how many words a log shipper or a quoting mail program put in front of each.
+	prefixWords int
+}
+
+// addLines takes the next whole lines, which may change the last one that it has.
+func (c *cleaner) addLines(text string) {
+	from := len(c.lines)
+	c.lines = append(c.lines, unescapedLines(strings.TrimSuffix(text, "\n"))...)
+	for i := from; i < len(c.lines); i++ {
+		c.dropPrefix(i)
+	}
+	for i := max(from, 1); i < len(c.lines); i++ {
+		if joint, wrapped := continues(c.lines[i-1], c.lines[i]); wrapped {
+			c.lines[i-1], c.lines[i] = c.lines[i-1]+joint+c.lines[i], "..."
 		}
 	}
-	return lines
+}
+
+// filledAbove returns the index of the count-th line above another that is not blank, or 0 if there are fewer.
+func (c *cleaner) filledAbove(index, count int) int {
+	for index > 0 && count > 0 {
+		if index--; c.lines[index] != "" {
+			count--
+		}
+	}
+	return index
 }
 
 // unescapedLines undoes what saving a dump from a web page did to it.
@@ -45,25 +64,16 @@ func continues(line, next string) (joint string, wrapped bool) {
 	return "", strings.HasPrefix(line, "at ") && !strings.Contains(line, ")") && !strings.HasPrefix(next, "at ") && strings.HasSuffix(next, ")")
 }
 
-// unprefixed trims lines in place, and takes off what a log shipper or a quoting
-// mail program put in front of a dump's lines. A banner or a header shows how
-// many words that is.
-func unprefixed(lines []string) []string {
-	words := 0
-	for i, line := range lines {
-		line = strings.TrimSpace(fromDocker(line))
-		lines[i] = line
-		if count, shown := prefixWords(line); shown {
-			if count != words && i > 0 && words == 0 {
-				lines[i-1] = dropWords(lines[i-1], count) // the dump's time
-			}
-			words = count
+// dropPrefix trims a line and takes its prefix off. A banner or a header shows how many words that has.
+func (c *cleaner) dropPrefix(index int) {
+	line := strings.TrimSpace(fromDocker(c.lines[index]))
+	if count, shown := prefixWords(line); shown {
+		if index > 0 && c.prefixWords == 0 {
+			c.lines[index-1] = dropWords(c.lines[index-1], count) // the dump's time
 		}
-		if words > 0 {
-			lines[i] = dropWords(line, words)
-		}
+		c.prefixWords = count
 	}
-	return lines
+	c.lines[index] = dropWords(line, c.prefixWords)
 }
 
 // fromDocker opens a record of Docker's json-file driver.

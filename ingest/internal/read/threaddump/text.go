@@ -2,9 +2,11 @@ package threaddump
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -13,7 +15,13 @@ import (
 // Text reads jstack's layout and its relatives: kill -3, jcmd, jstack -F,
 // ThreadMXBean printers, Spring's actuator, IntelliJ and Arthas.
 var Text = format.Format{
-	Name: "thread dump", Kind: evidence.KindThreadDump, Detect: detectText, Parse: parseText, Independent: true,
+	Name: "thread dump", Kind: evidence.KindThreadDump, Detect: detectText, Independent: true,
+	Parse: func(part format.Part, into *evidence.Set) (format.Result, error) {
+		return parseBlocks(part, packed.Of(part.Text).Blocks(), into)
+	},
+	ParseLong: func(part format.Part, text packed.Text, into *evidence.Set) (format.Result, error) {
+		return parseBlocks(part, text.Blocks(), into)
+	},
 }
 
 const (
@@ -22,7 +30,9 @@ const (
 )
 
 func detectText(text string) bool {
-	lines := cleanLines(text)
+	var clean cleaner
+	clean.addLines(text)
+	lines := clean.lines
 	for i, line := range lines {
 		if arthasHeader.MatchString(line) || reportsWait(lines, i) {
 			return true
@@ -34,12 +44,27 @@ func detectText(text string) bool {
 	return false
 }
 
-func parseText(part format.Part, into *evidence.Set) (format.Result, error) {
-	r := &textReader{builder: newBuilder(), part: part, lines: cleanLines(part.Text), seen: map[identity]bool{}, named: map[string][]*entry{}}
+// headingLines is how many lines stand above the first thread of Thread.dump_to_file. Nothing looks back further.
+const headingLines = 3
+
+// parseBlocks holds one block's lines at a time, and the few before them, as a loop's dumps may come to a gigabyte.
+func parseBlocks(part format.Part, blocks []packed.Text, into *evidence.Set) (format.Result, error) {
+	r := &textReader{builder: newBuilder(), part: part, seen: map[identity]bool{}, named: map[string][]*entry{}}
 	r.clock.Zone = part.Zone
-	for index, line := range r.lines {
-		r.read(index, line)
+	next := 0
+	readUpTo := func(end int) {
+		for ; next < end; next++ {
+			r.read(next, r.lines[next])
+		}
 	}
+	for _, block := range blocks {
+		done := r.filledAbove(next, headingLines)
+		r.lines, next, r.part.FirstLine = slices.Delete(r.lines, 0, done), next-done, r.part.FirstLine+done
+		r.addLines(block.String())
+		// The last line may yet change, and the one above it is read in its light.
+		readUpTo(r.filledAbove(len(r.lines), 2))
+	}
+	readUpTo(len(r.lines))
 	r.result.AssumedZone = r.clock.AssumedZone
 	return store(part, r.finish(), r.result, into)
 }
@@ -52,8 +77,8 @@ type identity struct {
 
 type textReader struct {
 	*builder
-	part   format.Part
-	lines  []string // trimmed
+	cleaner
+	part   format.Part // its FirstLine is that of the lines in hand
 	clock  cells.Clock
 	result format.Result
 
@@ -160,7 +185,7 @@ func (r *textReader) startDump(index int, partial bool) {
 
 func (r *textReader) readFileHeading(index int) {
 	const stamp, pid = 1, 2
-	if above := r.linesAbove(index, 3); len(above) == 3 {
+	if above := r.linesAbove(index, headingLines); len(above) == headingLines {
 		if at, err := time.Parse(time.RFC3339Nano, above[stamp]); err == nil {
 			r.dump.At, r.dump.PID = at.UTC(), int(integer(above[pid]))
 			return

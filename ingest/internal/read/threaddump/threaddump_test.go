@@ -2,6 +2,7 @@ package threaddump
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	ft "github.com/lagmortem/lagmortem/ingest/internal/read/format/formattest"
 	"github.com/lagmortem/lagmortem/internal/evidence"
@@ -81,6 +83,26 @@ func TestOneDumpSavedInManyWays(t *testing.T) {
 		"Docker":         eachLine(func(line string) string { return `{"log":` + strconv.Quote(line+"\n") + `,"stream":"stdout"}` }),
 	} {
 		t.Run(name, func(t *testing.T) { ft.Equal(t, dumps(t, Text, text), dumps(t, Text, clean)) })
+	}
+}
+
+func TestABlockMayEndAtAnyLine(t *testing.T) {
+	const wrapped = "> 2026-03-14 11:00:00\n> Full thread dump VM:\n>\n> \"a\" #1 tid=0x7f\n> nid=0x1 runnable\n> at\n> a.B.c(B.java:1)\n"
+	const toFile = "77\n2026-03-14T11:00:00Z\n21.0.4\n\n#1 \"main\"\n  a.B.c(B.java:1)\n"
+	const bare = "\"main\"\n\n\tat\na.B.c(B.java:1)\n"
+	for _, text := range []string{wrapped, toFile, bare, debugger} {
+		want, _ := ft.Read(t, Text, ft.Part("", text))
+		lines := slices.Collect(strings.Lines(text))
+		for cut := range lines {
+			var got evidence.Set
+			blocks := []packed.Text{packed.Of(strings.Join(lines[:cut+1], ""))}
+			for _, line := range lines[cut+1:] {
+				blocks = append(blocks, packed.Of(line))
+			}
+			if _, err := parseBlocks(ft.Part("", ""), blocks, &got); err != nil || !reflect.DeepEqual(got.Dumps, want.Dumps) {
+				t.Errorf("cut after %q: %v\ngot  %+v\nwant %+v", lines[cut], err, got.Dumps, want.Dumps)
+			}
+		}
 	}
 }
 
