@@ -16,15 +16,6 @@ import (
 	"github.com/lagmortem/lagmortem/report"
 )
 
-func wantNone(t *testing.T, document string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if i := strings.Index(document, part); i >= 0 {
-			t.Errorf("found %q in: %s", part, document[max(i-80, 0):min(i+80, len(document))])
-		}
-	}
-}
-
 func TestNotesLeadAndJoinTheTimeline(t *testing.T) {
 	written, err := notes.Read(strings.NewReader(`
 title: Late invoices

@@ -24,21 +24,6 @@ import (
 	"github.com/lagmortem/lagmortem/report"
 )
 
-var forms = map[string]func(io.Writer, *diagnosis.Diagnosis) error{
-	"html": report.HTML, "markdown": report.Markdown, "text": plainText, "json": report.JSON,
-}
-
-func wantInOrder(t *testing.T, document string, parts ...string) {
-	t.Helper()
-	rest := document
-	for _, part := range parts {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing or out of order in:\n%.6000s", part, document)
-		}
-	}
-}
-
 func TestPostmortemLeadsWithVerdictAndAction(t *testing.T) {
 	for _, form := range []string{"html", "markdown"} {
 		wantInOrder(t, render(t, forms[form], samples.SlowHandler()),

@@ -139,14 +139,10 @@ func TestASettingIsPrintedOnceAndSaysHowItIsKnown(t *testing.T) {
 				Name: "max_poll_records", Current: new(int64(500)), Recommended: new(int64(10)), Provenance: diagnosis.Assumed,
 			}}},
 		}}}
-		var text, markdown, html strings.Builder
-		if err := errors.Join(report.Text(&text, d, report.TextOptions{}), report.Markdown(&markdown, d), report.HTML(&html, d)); err != nil {
-			t.Fatal(err)
-		}
-		if got := text.String(); !strings.Contains(got, want) || strings.Count(got, "=10") != 1 {
+		if got := render(t, plainText, d); !strings.Contains(got, want) || strings.Count(got, "=10") != 1 {
 			t.Errorf("want %q once in:\n%s", want, got)
 		}
-		for _, page := range []string{markdown.String(), html.String()} {
+		for _, page := range []string{render(t, report.Markdown, d), render(t, report.HTML, d)} {
 			if !strings.Contains(page, "assumed, as no setting was seen") || strings.Contains(page, "max.poll.records") {
 				t.Errorf("the table of settings does not say how it knows, or in the client's spelling:\n%s", page)
 			}

@@ -30,7 +30,9 @@ func batchChart(in incident) *diagnosis.Chart {
 	if limit <= 0 {
 		return nil
 	}
-	chart := &diagnosis.Chart{Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit, in.Settings.LimitWords(limit))}}
+	chart := &diagnosis.Chart{
+		Name: "batch-time", Unit: diagnosis.Seconds, Limits: []diagnosis.Limit{limitOf("Limit", limit, in.Settings.LimitWords(limit))},
+	}
 	if in.wants(UnfinishedBatches) {
 		in.addUnfinishedBatches(chart, limit)
 	} else {

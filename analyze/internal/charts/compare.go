@@ -27,7 +27,7 @@ func compareLag(before, after *episode.Episode) *diagnosis.Chart {
 	}
 	return &diagnosis.Chart{
 		Name: "lag-before-after", Unit: diagnosis.Records, Elapsed: true,
-		Title:   "Before, lag " + course(before, earlier) + "; after, it " + course(after, later),
+		Title:   "Before, lag " + lagWords(before, earlier) + "; after, it " + lagWords(after, later),
 		Caption: "The two runs on one axis, each from its first sample.",
 		Series: []diagnosis.Series{line("After", diagnosis.Neutral, elapsed(lagPoints(later))),
 			line("Before", diagnosis.Bad, elapsed(lagPoints(earlier)))},

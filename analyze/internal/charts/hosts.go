@@ -92,7 +92,8 @@ func cpuChart(in incident) *diagnosis.Chart {
 }
 
 func gcChart(in incident) *diagnosis.Chart {
-	jvms := blamedFirst(in, in.GC, func(gc resources.GC) string { return gc.Host }, func(gc resources.GC) float64 { return gc.Longest().Duration.Seconds() })
+	longestPause := func(gc resources.GC) float64 { return gc.Longest().Duration.Seconds() }
+	jvms := blamedFirst(in, in.GC, func(gc resources.GC) string { return gc.Host }, longestPause)
 	if len(jvms) == 0 || len(jvms[0].Pauses) == 0 {
 		return nil
 	}

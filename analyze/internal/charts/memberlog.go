@@ -52,7 +52,7 @@ type logReader struct {
 	tracer
 	owned    map[evidence.Partition]bool
 	eviction *membership.Eviction // the latest
-	listed   []time.Time          // when a view of the group showed it
+	listed   []time.Time          // when a sample of the group showed it
 	previous time.Time            // of the last event
 	// foldedUntil ends a stretch whose repeated lines were folded, so that their order is lost.
 	foldedUntil time.Time

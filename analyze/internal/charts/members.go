@@ -32,7 +32,7 @@ const mostMemberLanes = 12
 
 func memberChart(in incident) *diagnosis.Chart {
 	lanes, source := lanesFromLogs(in.Episode), "as its own log tells"
-	if fromTables := lanesFromCensuses(in.MemberSamples); len(lanes) == 0 || len(in.Evictions) == 0 && len(fromTables) > len(lanes) {
+	if fromTables := lanesFromSamples(in.MemberSamples); len(lanes) == 0 || len(in.Evictions) == 0 && len(fromTables) > len(lanes) {
 		lanes, source = fromTables, "as the samples show"
 	}
 	lanes = within(lanes, view(in.Episode))

@@ -10,11 +10,11 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// lanesFromCensuses follows clients rather than member ids, which change at every rejoin.
-func lanesFromCensuses(samples []membership.Sample) []diagnosis.Lane {
+// lanesFromSamples follows clients rather than member ids, which change at every rejoin.
+func lanesFromSamples(samples []membership.Sample) []diagnosis.Lane {
 	var order []*tracer
 	tracers, lastSeen := map[string]*tracer{}, map[*tracer]time.Time{}
-	for _, sample := range lists.Filter(samples, func(c membership.Sample) bool { return !c.At.IsZero() }) {
+	for _, sample := range lists.Filter(samples, func(s membership.Sample) bool { return !s.At.IsZero() }) {
 		for _, member := range sample.Members {
 			name := cmp.Or(member.ClientID, member.ID)
 			if member.Address != "" {
@@ -24,10 +24,10 @@ func lanesFromCensuses(samples []membership.Sample) []diagnosis.Lane {
 				tracers[name] = &tracer{lane: diagnosis.Lane{Name: name}}
 				order = append(order, tracers[name])
 			}
-			tracers[name].enter(censusState(sample, member), sample.At)
+			tracers[name].enter(memberState(sample, member), sample.At)
 			lastSeen[tracers[name]] = sample.At
 		}
-		// A view of offsets lists only owners, so it says nothing of an idle member.
+		// A table of offsets lists only owners, so it says nothing of an idle member.
 		complete := sample.Count == evidence.Known(len(sample.Members))
 		for _, t := range order {
 			if !lastSeen[t].Equal(sample.At) && (complete || t.state == owning && len(sample.Members) > 0) {
@@ -43,7 +43,7 @@ func lanesFromCensuses(samples []membership.Sample) []diagnosis.Lane {
 	return lanes
 }
 
-func censusState(sample membership.Sample, member evidence.Member) mark {
+func memberState(sample membership.Sample, member evidence.Member) mark {
 	switch {
 	case member.PartitionCount != evidence.Known(0):
 		return owning

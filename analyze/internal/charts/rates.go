@@ -28,7 +28,8 @@ func rateChart(in incident) *diagnosis.Chart {
 	}
 	return &diagnosis.Chart{
 		Name: "rates", Unit: diagnosis.RecordsPerSecond,
-		Title: fmt.Sprintf("For %s, producers wrote %s and the group committed %s", human.Duration(mean.Duration()), human.Rate(mean.Produced), done),
+		Title: fmt.Sprintf("For %s, producers wrote %s and the group committed %s",
+			human.Duration(mean.Duration()), human.Rate(mean.Produced), done),
 		Caption: fmt.Sprintf("Those are means from %s to %s. Lag grows wherever less is committed than produced.",
 			mean.From.UTC().Format(time.TimeOnly), human.Clock(mean.To)),
 		Series: []diagnosis.Series{steps("Committed", diagnosis.Neutral, committed), steps("Produced", diagnosis.Warning, produced)},
@@ -43,13 +44,13 @@ func rates(totals []lag.Total) (produced, committed []lag.Rate) {
 	const mostWindows, steadySamples = 30, 3
 	whole := totals[len(totals)-1].At.Sub(totals[0].At)
 	window := max(whole/mostWindows, min(steadySamples*whole/time.Duration(len(totals)), whole/4))
-	patience := max(window, min(2*usualCommitGap(totals), lag.LongestCommitInterval))
+	longestWindow := max(window, min(2*usualCommitGap(totals), lag.LongestCommitInterval))
 	for _, run := range splitAtGaps(totals, func(t lag.Total) time.Time { return t.At }) {
 		from := run[0]
 		for i := 1; i < len(run); i++ {
 			to := run[i]
 			length := to.At.Sub(from.At)
-			if commit := to.Consumed != run[i-1].Consumed; length < window || !commit && length < patience {
+			if commit := to.Consumed != run[i-1].Consumed; length < window || !commit && length < longestWindow {
 				continue
 			}
 			mean := lag.MeansBetween(from, to)

@@ -111,10 +111,15 @@ func (c *consumerThreads) runsScript(dump *evidence.ThreadDump, thread *evidence
 		return false
 	}
 	s := Stack{Thread: thread, Dump: dump, Own: lists.Filter(thread.Frames, runtime.IsApplication)}
-	if len(s.Own) == 0 || runtime != runtimes.Go && s.runsHandler() {
-		return len(s.Own) > 0
+	switch {
+	case len(s.Own) == 0:
+		return false
+	case runtime != runtimes.Go && s.runsHandler():
+		return true
 	}
-	alreadyFound := slices.ContainsFunc(lists.Pointers(dump.Threads), func(other *evidence.Thread) bool { return c.found[c.keyOf(dump, other)] != nil })
+	alreadyFound := slices.ContainsFunc(lists.Pointers(dump.Threads), func(other *evidence.Thread) bool {
+		return c.found[c.keyOf(dump, other)] != nil
+	})
 	isMain := thread.Name == "MainThread" || thread.Name == "main"
 	atWork := len(s.Own) > 1 && (s.runsHandler() || isMidCall(dump, thread))
 	return !alreadyFound && (isMain || runtime == runtimes.Go && atWork)
@@ -123,7 +128,8 @@ func (c *consumerThreads) runsScript(dump *evidence.ThreadDump, thread *evidence
 func isNamedLikeConsumer(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 	frame, own := runtimes.JVM.TopApplicationFrame(thread.Frames)
 	// A main thread that awaits the end does so in main, or one call below it.
-	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked && len(lists.Filter(thread.Frames, runtimes.JVM.IsApplication)) <= 2
+	idleMain := thread.Name == "main" && runtimes.JVM.WaitOf(thread) == Parked &&
+		len(lists.Filter(thread.Frames, runtimes.JVM.IsApplication)) <= 2
 	named := thread.Name == "main" || consumerLike.MatchString(thread.Name+frame.Method)
 	if own && named && !idleMain && len(dump.Groups()) > 0 {
 		return true

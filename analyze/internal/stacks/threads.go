@@ -137,12 +137,6 @@ const (
 	mostlyAtWork = 2.0 / 3
 )
 
-// Share is the part of the stacks in which the thread was doing one thing; 0 if there are none.
-func Share(stacks []Stack, doing Doing) float64 {
-	matching := lists.Filter(stacks, func(s Stack) bool { return s.Doing == doing })
-	return float64(len(matching)) / float64(max(len(stacks), 1))
-}
-
 // WaitsInPoll reports whether dumps show the threads to be short of records:
 // nearly always in poll, and none of them mostly at work.
 func WaitsInPoll(threads []*Thread) bool {

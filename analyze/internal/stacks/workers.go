@@ -28,7 +28,7 @@ func isMidCall(dump *evidence.ThreadDump, thread *evidence.Thread) bool {
 		// A loop that sleeps between rounds does so in its outermost frames.
 		return len(lists.Filter(thread.Frames, runtime.IsApplication)) > 2
 	case evidence.OnSocket:
-		return !runtimes.HasFrame(thread.Frames, "ccept")
+		return !runtimes.HasFrame(thread.Frames, "ccept") // accept or Accept: a server that waits for a caller
 	}
 	return true
 }

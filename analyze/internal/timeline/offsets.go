@@ -13,9 +13,9 @@ import (
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
-// turn words the start of a course: as it begins, if it had begun before the first sample, and once it has spread.
+// turn words the start of a trend: as it begins, if it had begun before the first sample, and once it has spread.
 type turn struct {
-	courses                 []lag.Trend
+	trends                  []lag.Trend
 	begins, already, spread string
 	trouble                 bool
 }
@@ -43,8 +43,8 @@ var turns = []turn{
 func (t turn) moments(g *episode.Episode) []diagnosis.Moment {
 	var starts []lag.Point
 	for _, track := range g.Tracks {
-		if i := slices.IndexFunc(track.Phases, func(s lag.Phase) bool {
-			return slices.Contains(t.courses, s.Trend) && g.Window().Overlaps(s.Span())
+		if i := slices.IndexFunc(track.Phases, func(p lag.Phase) bool {
+			return slices.Contains(t.trends, p.Trend) && g.Window().Overlaps(p.Span())
 		}); i >= 0 {
 			starts = append(starts, track.Phases[i].First)
 		}
@@ -56,18 +56,18 @@ func (t turn) moments(g *episode.Episode) []diagnosis.Moment {
 	}
 	byTime := func(a, b lag.Point) int { return a.At.Compare(b.At) }
 	first, last := slices.MinFunc(starts, byTime), slices.MaxFunc(starts, byTime)
-	var leaders []evidence.Partition
+	var earliest []evidence.Partition
 	for _, start := range starts {
 		if start.At.Sub(first.At) <= together {
-			leaders = append(leaders, start.Row.Partition())
+			earliest = append(earliest, start.Row.Partition())
 		}
 	}
 	text := t.begins
 	if len(g.Lag) > 0 && !first.At.After(g.Lag[0].At) {
 		text = t.already
 	}
-	moments := []diagnosis.Moment{moment(first.At, fmt.Sprintf(text, partitionList(leaders)), t.trouble, first.Quote())}
-	if len(leaders) < len(starts) {
+	moments := []diagnosis.Moment{moment(first.At, fmt.Sprintf(text, partitionList(earliest)), t.trouble, first.Quote())}
+	if len(earliest) < len(starts) {
 		share := human.Number(len(starts)) + " of " + human.Count(len(g.Tracks), "partition")
 		if len(starts) == len(g.Tracks) {
 			share = "every partition"
@@ -77,7 +77,7 @@ func (t turn) moments(g *episode.Episode) []diagnosis.Moment {
 	return moments
 }
 
-func courses(g *episode.Episode) []diagnosis.Moment {
+func trends(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
 	for _, turn := range turns {
 		moments = append(moments, turn.moments(g)...)
@@ -90,12 +90,13 @@ func courses(g *episode.Episode) []diagnosis.Moment {
 
 func jumps(g *episode.Episode) []diagnosis.Moment {
 	var moments []diagnosis.Moment
-	for _, back := range []bool{true, false} {
+	for _, way := range []string{"back", "ahead"} {
 		var all []lag.Jump
 		var partitions []evidence.Partition
 		for _, track := range g.Tracks {
 			own := lists.Filter(track.Jumps, func(j lag.Jump) bool {
-				return g.Window().Holds(j.After.At) && back == (j.After.Committed.Value < j.Before.Committed.Value)
+				wentBack := j.After.Committed.Value < j.Before.Committed.Value
+				return g.Window().Holds(j.After.At) && wentBack == (way == "back")
 			})
 			if len(own) > 0 {
 				all, partitions = append(all, own...), append(partitions, track.Partition)
@@ -103,8 +104,8 @@ func jumps(g *episode.Episode) []diagnosis.Moment {
 		}
 		if len(all) > 0 {
 			first := slices.MinFunc(all, func(a, b lag.Jump) int { return a.After.At.Compare(b.After.At) }).After
-			way := map[bool]string{true: "back", false: "ahead"}[back]
-			moments = append(moments, moment(first.At, "The committed offset jumps "+way+" on "+partitionList(partitions)+".", true, first.Quote()))
+			text := "The committed offset jumps " + way + " on " + partitionList(partitions) + "."
+			moments = append(moments, moment(first.At, text, true, first.Quote()))
 		}
 	}
 	return moments

@@ -17,7 +17,7 @@ const together = 5 * time.Second
 // Of returns the moments of a group, with those that its findings add. What has no time is left out.
 func Of(g *episode.Episode, findings []diagnosis.Moment) []diagnosis.Moment {
 	moments := slices.Concat(
-		earlierEpisodes(g), findings, pods(g), courses(g), jumps(g), emptyings(g), evictions(g), events(g), ending(g),
+		earlierEpisodes(g), findings, pods(g), trends(g), jumps(g), emptyings(g), evictions(g), events(g), ending(g),
 	)
 	moments = lists.Filter(moments, func(m diagnosis.Moment) bool { return !m.At.IsZero() })
 	slices.SortStableFunc(moments, func(a, b diagnosis.Moment) int { return a.At.Compare(b.At) })

@@ -59,6 +59,9 @@ type Spot struct {
 	at       vg.Point
 }
 
+// A picture's title takes up to three lines of its width.
+const titleColumns, titleLength = 92, 270
+
 // New lays out c. It returns nil if c holds nothing to draw.
 func New(c diagnosis.Chart, axis Axis, layout Layout) *Drawing {
 	d := &Drawing{layout: layout, width: layout.width - 2*layout.margin, height: layout.height, plot: newPlot(), axis: axis}
@@ -75,7 +78,7 @@ func New(c diagnosis.Chart, axis Axis, layout Layout) *Drawing {
 		return nil
 	}
 	if title := plaintext.Line(c.Title); layout.titled && drawable(title) {
-		d.title = plaintext.Wrap(plaintext.Clip(title, 270), 92)
+		d.title = plaintext.Wrap(plaintext.Clip(title, titleLength), titleColumns)
 	}
 	d.legend.arrange(d.width, &d.labels)
 	return d
@@ -84,8 +87,11 @@ func New(c diagnosis.Chart, axis Axis, layout Layout) *Drawing {
 // Key spells out the labels that the picture numbers, as "[1] name".
 func (d *Drawing) Key() []string { return d.labels.key }
 
+// legendGap lies between the legend and the plot.
+const legendGap = 6
+
 func (d *Drawing) headHeight() vg.Length {
-	height := d.legend.height() + 6
+	height := d.legend.height() + legendGap
 	if len(d.title) > 0 {
 		height += vg.Length(len(d.title))*lineHeight + 8
 	}
@@ -107,7 +113,7 @@ func (d *Drawing) draw(canvas vg.CanvasSizer) {
 	for i, line := range d.title {
 		c.FillText(heading, vg.Point{X: c.Min.X, Y: c.Max.Y - vg.Length(i)*lineHeight}, line)
 	}
-	d.legend.draw(draw.Crop(c, 0, 0, 0, d.legend.height()+6-d.headHeight()))
+	d.legend.draw(draw.Crop(c, 0, 0, 0, d.legend.height()+legendGap-d.headHeight()))
 	c = draw.Crop(c, 0, -glyphRoom, d.footroom, -d.headHeight()-d.headroom)
 	if d.overTime {
 		c.Min.X += gutter - (d.plot.DataCanvas(c).Min.X - c.Min.X)

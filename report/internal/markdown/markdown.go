@@ -17,12 +17,30 @@ const maxLength = 30_000
 
 // lengths are tried in order until one fits. The last fits whatever the diagnosis holds.
 var lengths = []page.Limits{
-	{Groups: 3, Overview: 50, Findings: 10, Claims: 8, Quotes: 2, Lines: 14, Charts: 8, Figures: 10, Moments: 30, Rows: 12, Items: 24, Text: 1500, Name: 160, Names: 200},
-	{Groups: 3, Overview: 40, Findings: 6, Claims: 5, Quotes: 1, Lines: 8, Charts: 6, Figures: 10, Moments: 16, Rows: 8, Items: 16, Text: 900, Name: 120, Names: 180},
-	{Groups: 1, Overview: 40, Findings: 6, Claims: 5, Quotes: 1, Lines: 8, Charts: 6, Figures: 10, Moments: 16, Rows: 8, Items: 16, Text: 900, Name: 120, Names: 180},
-	{Groups: 1, Overview: 20, Findings: 3, Claims: 3, Quotes: 1, Lines: 4, Charts: 4, Figures: 8, Moments: 10, Rows: 5, Items: 6, Text: 500, Name: 80, Names: 120},
-	{Groups: 1, Overview: 10, Findings: 2, Claims: 2, Quotes: 1, Lines: 2, Charts: 2, Figures: 4, Moments: 4, Rows: 2, Items: 3, Text: 250, Name: 50, Names: 75},
-	{Groups: 1, Overview: 3, Findings: 1, Claims: 1, Quotes: 1, Lines: 1, Charts: 1, Figures: 2, Moments: 2, Rows: 1, Items: 1, Text: 120, Name: 30, Names: 45},
+	{
+		Groups: 3, Overview: 50, Findings: 10, Claims: 8, Quotes: 2, Lines: 14, Charts: 8,
+		Figures: 10, Moments: 30, Rows: 12, Items: 24, Text: 1500, Name: 160, Names: 200,
+	},
+	{
+		Groups: 3, Overview: 40, Findings: 6, Claims: 5, Quotes: 1, Lines: 8, Charts: 6,
+		Figures: 10, Moments: 16, Rows: 8, Items: 16, Text: 900, Name: 120, Names: 180,
+	},
+	{
+		Groups: 1, Overview: 40, Findings: 6, Claims: 5, Quotes: 1, Lines: 8, Charts: 6,
+		Figures: 10, Moments: 16, Rows: 8, Items: 16, Text: 900, Name: 120, Names: 180,
+	},
+	{
+		Groups: 1, Overview: 20, Findings: 3, Claims: 3, Quotes: 1, Lines: 4, Charts: 4,
+		Figures: 8, Moments: 10, Rows: 5, Items: 6, Text: 500, Name: 80, Names: 120,
+	},
+	{
+		Groups: 1, Overview: 10, Findings: 2, Claims: 2, Quotes: 1, Lines: 2, Charts: 2,
+		Figures: 4, Moments: 4, Rows: 2, Items: 3, Text: 250, Name: 50, Names: 75,
+	},
+	{
+		Groups: 1, Overview: 3, Findings: 1, Claims: 1, Quotes: 1, Lines: 1, Charts: 1,
+		Figures: 2, Moments: 2, Rows: 1, Items: 1, Text: 120, Name: 30, Names: 45,
+	},
 }
 
 // Picture is a chart, under the name by which the report links to it.

@@ -39,16 +39,21 @@ func (b builder) charts(all []diagnosis.Chart, timeline []diagnosis.Moment, quot
 		}
 		charts[i] = Chart{Title: b.verbatim(c.Title), Caption: b.text(c.Caption), Data: c, Axis: axis, Quotes: b.markedQuotes(c, quotes)}
 	}
-	if first >= 0 && len(axis.Noted) > 0 {
-		for _, m := range axis.Noted {
-			charts[first].Noted = append(charts[first].Noted, Moment{Note: m.Note, Clock: b.format(m.At, time.TimeOnly), Text: b.verbatim(m.Text)})
-		}
-	}
-	if outside := len(noted) - len(axis.Noted); first >= 0 && outside > 0 {
-		charts[first].Caption = strings.TrimSpace(charts[first].Caption + " The timeline has " + human.Count(outside, "event") +
-			" of the notes that " + human.Verb(outside, "is", "are") + " not drawn here.")
+	if first >= 0 {
+		b.explainNoted(&charts[first], len(noted))
 	}
 	return charts
+}
+
+// explainNoted spells out the people's events that lie on a chart's axis, and counts the others.
+func (b builder) explainNoted(c *Chart, noted int) {
+	for _, m := range c.Axis.Noted {
+		c.Noted = append(c.Noted, Moment{Note: m.Note, Clock: b.format(m.At, time.TimeOnly), Text: b.verbatim(m.Text)})
+	}
+	if outside := noted - len(c.Noted); outside > 0 {
+		c.Caption = strings.TrimSpace(c.Caption + " The timeline has " + human.Count(outside, "event") +
+			" of the notes that " + human.Verb(outside, "is", "are") + " not drawn here.")
+	}
 }
 
 // markedQuotes takes the kinds of marker in turns, so that a flood of one leaves quotes for the others.

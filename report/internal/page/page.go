@@ -109,10 +109,8 @@ func headline(groups []diagnosis.Group, troubled int) string {
 		return "All " + human.Number(all) + " consumer groups are healthy"
 	case !open:
 		return human.Number(troubled) + " of " + human.Number(all) + " consumer groups had an incident"
-	case troubled == 1:
-		return "1 of " + human.Number(all) + " consumer groups needs a look"
 	}
-	return human.Number(troubled) + " of " + human.Number(all) + " consumer groups need a look"
+	return human.Number(troubled) + " of " + human.Number(all) + " consumer groups " + human.Verb(troubled, "needs", "need") + " a look"
 }
 
 func (b builder) group(g diagnosis.Group, id string) Group {

@@ -74,8 +74,8 @@ func (s *screen) evidence(g page.Group, limit int) {
 	s.section("How we know", func() {
 		for _, claim := range first(g.Findings.Items[0].Claims.Items, limit) {
 			where := ""
-			for _, quote := range claim.Quotes.Items {
-				where = "[" + quote.Where + "]"
+			if quotes := claim.Quotes.Items; len(quotes) > 0 {
+				where = "[" + quotes[0].Where + "]"
 			}
 			s.annotate("  - ", plain, claim.Text, where)
 		}

@@ -48,7 +48,8 @@ var essentials = depth{places: 2, figures: 1, claims: 1, actions: 1, checks: 1, 
 
 // extras each add one item if it still fits, the most useful first.
 var extras = []part{
-	claims, warnings, actions, capacity, claims, places, places, places, figures, figures, unexplained, actions, claims, warnings, figures, figures, figures, sourceKinds, checks, actions, claims, warnings,
+	claims, warnings, actions, capacity, claims, places, places, places, figures, figures, unexplained,
+	actions, claims, warnings, figures, figures, figures, sourceKinds, checks, actions, claims, warnings,
 }
 
 // Render shows the worst group, after a line for each group if there are several.

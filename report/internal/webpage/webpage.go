@@ -17,9 +17,18 @@ const maxBytes = 3_000_000
 
 // lengths are tried in order until one fits.
 var lengths = []page.Limits{
-	{Groups: 10, Overview: 1000, Findings: 20, Claims: 12, Quotes: 4, Lines: 40, Charts: 10, Figures: 12, Moments: 60, Markers: 40, Rows: 100, Items: 40, Text: 4000, Name: 300, Names: 200},
-	{Groups: 4, Overview: 500, Findings: 10, Claims: 8, Quotes: 2, Lines: 20, Charts: 8, Figures: 12, Moments: 40, Markers: 20, Rows: 40, Items: 30, Text: 1500, Name: 200, Names: 200},
-	{Groups: 1, Overview: 100, Findings: 6, Claims: 5, Quotes: 1, Lines: 10, Charts: 6, Figures: 10, Moments: 20, Markers: 10, Rows: 20, Items: 16, Text: 600, Name: 120, Names: 180},
+	{
+		Groups: 10, Overview: 1000, Findings: 20, Claims: 12, Quotes: 4, Lines: 40, Charts: 10,
+		Figures: 12, Moments: 60, Markers: 40, Rows: 100, Items: 40, Text: 4000, Name: 300, Names: 200,
+	},
+	{
+		Groups: 4, Overview: 500, Findings: 10, Claims: 8, Quotes: 2, Lines: 20, Charts: 8,
+		Figures: 12, Moments: 40, Markers: 20, Rows: 40, Items: 30, Text: 1500, Name: 200, Names: 200,
+	},
+	{
+		Groups: 1, Overview: 100, Findings: 6, Claims: 5, Quotes: 1, Lines: 10, Charts: 6,
+		Figures: 10, Moments: 20, Markers: 10, Rows: 20, Items: 16, Text: 600, Name: 120, Names: 180,
+	},
 }
 
 var (

@@ -38,7 +38,8 @@ func stateOfTopFrame(method string) evidence.ThreadState {
 	switch {
 	case strings.HasPrefix(method, "java.lang.Thread.sleep"), method == "java.lang.VirtualThread.parkNanos":
 		return evidence.TimedWaiting
-	case strings.HasPrefix(method, "java.lang.Object.wait"), strings.HasSuffix(method, ".Unsafe.park"), method == "java.lang.VirtualThread.park":
+	case strings.HasPrefix(method, "java.lang.Object.wait"), strings.HasSuffix(method, ".Unsafe.park"),
+		method == "java.lang.VirtualThread.park":
 		return evidence.Waiting
 	}
 	return ""

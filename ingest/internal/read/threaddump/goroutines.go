@@ -85,7 +85,9 @@ func (r *goroutineReader) dropCall() {
 
 func (r *goroutineReader) addGoroutine(index int, header []string) {
 	status, _, _ := strings.Cut(header[2], " labels:")
-	thread := evidence.Thread{Name: "goroutine " + header[1], ID: integer(header[1]), Status: strings.Clone(status), State: goroutineState(status)}
+	thread := evidence.Thread{
+		Name: "goroutine " + header[1], ID: integer(header[1]), Status: strings.Clone(status), State: goroutineState(status),
+	}
 	if minutes := minutesWaited.FindStringSubmatch(header[3]); minutes != nil {
 		thread.Waited = evidence.Known(time.Duration(integer(minutes[1])) * time.Minute)
 	}

@@ -10,7 +10,10 @@ import (
 )
 
 // Javacore reads the file that OpenJ9 and IBM's JVMs write on kill -3.
-var Javacore = format.Format{Name: "OpenJ9 javacore", Kind: evidence.KindThreadDump, Detect: javacoreStart.MatchString, Trim: trimJavacore, Parse: parseJavacore}
+var Javacore = format.Format{
+	Name: "OpenJ9 javacore", Kind: evidence.KindThreadDump,
+	Detect: javacoreStart.MatchString, Trim: trimJavacore, Parse: parseJavacore,
+}
 
 var (
 	javacoreStart = regexp.MustCompile(`(?m)^[ \t]*(?:0SECTION\s+TITLE|3XMTHREADINFO\s)`)
@@ -18,7 +21,9 @@ var (
 	j9Time        = regexp.MustCompile(`Date:\s+(\S+) at (\d\S+)`)
 	j9Number      = regexp.MustCompile(`(?:getId:|thread ID:|Process ID: |usage total: )([\w.,]+)`)
 	j9Owner       = regexp.MustCompile(`^(?:Blocked|Parked) on:.*Owned by: ".*" \(J9VMThread:(\w+)`)
-	j9States      = map[string]evidence.ThreadState{"R": evidence.Runnable, "B": evidence.Blocked, "CW": evidence.Waiting, "P": evidence.Waiting}
+	j9States      = map[string]evidence.ThreadState{
+		"R": evidence.Runnable, "B": evidence.Blocked, "CW": evidence.Waiting, "P": evidence.Waiting,
+	}
 )
 
 type javacoreReader struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 )
 
 // cleaner gives a dump's lines as the JVM printed them, but trimmed. Each keeps its number.
@@ -39,6 +40,18 @@ func (c *cleaner) filledAbove(index, count int) int {
 	return index
 }
 
+// unwrappedLines returns trimmed lines, without what a log collector or a web page added.
+func unwrappedLines(text string) []string {
+	var parser layout.Parser
+	var line layout.Line
+	lines := unescapedLines(text)
+	for i, raw := range lines {
+		parser.Parse(raw, &line)
+		lines[i] = strings.TrimSpace(line.Text)
+	}
+	return lines
+}
+
 // unescapedLines undoes what saving a dump from a web page did to it.
 func unescapedLines(text string) []string {
 	lines := cells.Lines(text)
@@ -61,7 +74,8 @@ func continues(line, next string) (joint string, wrapped bool) {
 	case line == "at":
 		return " ", true
 	}
-	return "", strings.HasPrefix(line, "at ") && !strings.Contains(line, ")") && !strings.HasPrefix(next, "at ") && strings.HasSuffix(next, ")")
+	endsFrame := !strings.HasPrefix(next, "at ") && strings.HasSuffix(next, ")")
+	return "", endsFrame && strings.HasPrefix(line, "at ") && !strings.Contains(line, ")")
 }
 
 // dropPrefix trims a line and takes its prefix off. A banner or a header shows how many words that has.

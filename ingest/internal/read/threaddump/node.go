@@ -62,7 +62,7 @@ func (n *nodeReport) decode(text string) error {
 
 func parseNodeReport(part format.Part, into *evidence.Set) (format.Result, error) {
 	r := newStackReader(part, evidence.Node)
-	for _, start := range jsonStarts(part.Text, nodeReportStart.FindAllStringIndex(part.Text, -1)) {
+	for _, start := range jsonStarts(part.Text, nodeReportStart) {
 		var report nodeReport
 		err := report.decode(part.Text[start.offset:])
 		if report.header.ProcessID != 0 {
@@ -80,11 +80,12 @@ func (r *stackReader) addNodeReport(index int, report *nodeReport) {
 	r.pid = report.header.ProcessID
 	r.startDump(index)
 	r.dump.Host, r.dump.Text = cmp.Or(r.dump.Host, report.header.Host), "Node.js report: "+format.Excerpt(report.header.Event)
-	if millis := integer(report.header.DumpEventTimeStamp.String()); millis > 0 && millis < 1<<43 {
+	const mostMillis, mostSeconds = 1 << 43, 1 << 32 // larger numbers would overflow as nanoseconds
+	if millis := integer(report.header.DumpEventTimeStamp.String()); millis > 0 && millis < mostMillis {
 		r.dump.At = time.UnixMilli(millis).UTC()
 	}
 	thread := evidence.Thread{Name: "main"}
-	if seconds := report.usage.UserCPUSeconds + report.usage.KernelCPUSeconds; seconds > 0 && seconds < 1<<32 {
+	if seconds := report.usage.UserCPUSeconds + report.usage.KernelCPUSeconds; seconds > 0 && seconds < mostSeconds {
 		thread.CPU = evidence.Known(time.Duration(seconds * float64(time.Second)))
 	}
 	r.addThread(index, thread, "")

@@ -21,7 +21,9 @@ var (
 		Name: "py-spy dump in JSON", Kind: evidence.KindThreadDump, Detect: detectPySpyJSON, Parse: parsePySpyJSON,
 		Private: regexp.MustCompile(`"repr": ?"((?:[^"\\]|\\.)*)"`),
 	}
-	Faulthandler = format.Format{Name: "faulthandler dump", Kind: evidence.KindThreadDump, Detect: detectFaulthandler, Parse: parseFaulthandler}
+	Faulthandler = format.Format{
+		Name: "faulthandler dump", Kind: evidence.KindThreadDump, Detect: detectFaulthandler, Parse: parseFaulthandler,
+	}
 )
 
 var (
@@ -103,7 +105,7 @@ type pySpyTrace struct {
 // parsePySpyJSON decodes thread by thread, so that a list that is cut off keeps its first ones.
 func parsePySpyJSON(part format.Part, into *evidence.Set) (format.Result, error) {
 	r := newStackReader(part, evidence.Python)
-	for _, start := range jsonStarts(part.Text, pySpyList.FindAllStringIndex(part.Text, -1)) {
+	for _, start := range jsonStarts(part.Text, pySpyList) {
 		decoder := json.NewDecoder(strings.NewReader(part.Text[start.offset:]))
 		_, err := decoder.Token()
 		for first := true; err == nil && decoder.More(); first = false {

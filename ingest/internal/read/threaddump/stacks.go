@@ -1,10 +1,10 @@
 package threaddump
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
-	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/layout"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -23,18 +23,6 @@ type stackReader struct {
 
 func newStackReader(part format.Part, runtime evidence.Runtime) *stackReader {
 	return &stackReader{builder: newBuilder(), part: part, lines: unwrappedLines(part.Text), runtime: runtime}
-}
-
-// unwrappedLines returns trimmed lines, without what a log collector or a web page added.
-func unwrappedLines(text string) []string {
-	var parser layout.Parser
-	var line layout.Line
-	lines := unescapedLines(text)
-	for i, raw := range lines {
-		parser.Parse(raw, &line)
-		lines[i] = strings.TrimSpace(line.Text)
-	}
-	return lines
 }
 
 func (r *stackReader) startDump(index int) {
@@ -66,8 +54,9 @@ func (r *stackReader) store(into *evidence.Set) (format.Result, error) {
 // jsonStart is where a JSON value starts in a part.
 type jsonStart struct{ offset, index int }
 
-// jsonStarts turns the matches of a pattern into starts.
-func jsonStarts(text string, matches [][]int) []jsonStart {
+// jsonStarts finds where a pattern matches.
+func jsonStarts(text string, pattern *regexp.Regexp) []jsonStart {
+	matches := pattern.FindAllStringIndex(text, -1)
 	starts := make([]jsonStart, len(matches))
 	var last jsonStart
 	for i, match := range matches {

@@ -12,7 +12,7 @@ import (
 func describe(dumps []evidence.ThreadDump) string {
 	var counts []int
 	var deadlocks []string
-	mounted := 0
+	mounted := 0 // in the last dump
 	for _, dump := range dumps {
 		mounted = 0
 		count := 0
@@ -40,16 +40,15 @@ func describe(dumps []evidence.ThreadDump) string {
 	if mounted > 0 {
 		summary += " carrying " + human.Count(mounted, "virtual thread")
 	}
-	for _, deadlock := range deadlocks {
-		summary += deadlock
-	}
+	summary += strings.Join(deadlocks, "")
 	if dumps[0].NoLocks {
 		summary += "; lock holders not shown"
 	}
 	return summary
 }
 
-const mostDeadlocksNamed = 5
+// More than these would not fit in a source's summary.
+const mostDeadlocksNamed, mostCountsListed = 5, 4
 
 func describeCounts(counts []int) string {
 	fewest, most := slices.Min(counts), slices.Max(counts)
@@ -58,7 +57,7 @@ func describeCounts(counts []int) string {
 		return human.Count(most, "thread")
 	case fewest == most:
 		return human.Count(most, "thread") + " each"
-	case len(counts) > 4:
+	case len(counts) > mostCountsListed:
 		return human.Number(fewest) + " to " + human.Count(most, "thread")
 	}
 	var numbers []string

@@ -139,7 +139,8 @@ func headerAt(lines []string, index int) *entry {
 	if thread == nil {
 		return nil
 	}
-	if line[0] == '"' && strings.HasSuffix(line, `"`) && thread.ID == 0 && !startsBody(nextLine(lines, index)) {
+	onlyAName := line[0] == '"' && strings.HasSuffix(line, `"`) && thread.ID == 0
+	if onlyAName && !startsBody(nextLine(lines, index)) {
 		return nil
 	}
 	return thread
