@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
-	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -84,8 +83,6 @@ type Entry struct {
 	Warnings []string  `json:"warnings,omitempty"`
 
 	Data packed.Text `json:"-"`
-	// Marks spare parsing a second search of the data.
-	Marks *transcript.Marks `json:"-"`
 	// Tables spares anonymizing a second parse of the largest kind of entry.
 	Tables *ParsedTables `json:"-"`
 }

@@ -73,7 +73,7 @@ func (e storedEntry) read(root fs.FS) (data packed.Text, err error) {
 		return packed.Of(text), err
 	}
 	err = withFile(root, e.Path, func(file fs.File) (err error) {
-		data, err = packed.Read(io.LimitReader(file, e.Size+1), nil)
+		data, err = packed.Read(io.LimitReader(file, e.Size+1))
 		return err
 	})
 	return data, err

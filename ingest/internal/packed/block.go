@@ -16,6 +16,8 @@ type block struct {
 	mutex sync.Mutex
 	// unpacked spares many short pieces of one block an unpacking each. The collector takes it away.
 	unpacked weak.Pointer[string]
+
+	answers sync.Map // by Survey
 }
 
 var spareBuffers = sync.Pool{New: func() any { return new([]byte) }}

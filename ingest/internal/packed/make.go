@@ -8,13 +8,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"weak"
 
 	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
-// Read packs all that a reader gives. If clean is set, each block goes through it first, on any core.
-// It is given whole lines, with at least one line end if the text has any.
-func Read(r io.Reader, clean func(block string) string) (Text, error) {
+// Read packs all that a reader gives.
+func Read(r io.Reader) (Text, error) { return ReadCleaned(r, nil, nil) }
+
+// ReadCleaned is Read that passes each block through clean first, and to survey while it is at hand, both on any core.
+// A block has whole lines, and at least one line end if the text has any.
+func ReadCleaned(r io.Reader, clean func(block string) string, survey func(block Text)) (Text, error) {
 	var list []*block
 	var packing sync.WaitGroup
 	busy := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
@@ -23,10 +27,15 @@ func Read(r io.Reader, clean func(block string) string) (Text, error) {
 		list = append(list, b)
 		busy <- struct{}{}
 		packing.Go(func() {
-			if clean != nil {
-				*text = append((*text)[:0], clean(string(*text))...)
+			if clean == nil {
+				b.pack(*text)
+			} else {
+				cleaned := clean(string(*text))
+				*text, b.unpacked = append((*text)[:0], cleaned...), weak.Make(&cleaned)
+				b.pack(*text)
+				survey(ofBlocks([]*block{b}))
+				runtime.KeepAlive(&cleaned)
 			}
-			b.pack(*text)
 			spareBuffers.Put(text)
 			<-busy
 		})

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 )
@@ -42,7 +43,7 @@ func check(t *testing.T, got Text, want string) {
 
 func TestEveryPartReadsAsThePlainTextDoes(t *testing.T) {
 	want := longText()
-	read, err := Read(iotest.HalfReader(strings.NewReader(want)), nil)
+	read, err := Read(iotest.HalfReader(strings.NewReader(want)))
 	if err != nil || len(read.Blocks()) < 4 {
 		t.Fatal(err, len(read.Blocks()))
 	}
@@ -62,20 +63,30 @@ func TestEveryPartReadsAsThePlainTextDoes(t *testing.T) {
 	}
 }
 
-func TestReadCleansWholeLines(t *testing.T) {
+func TestBlocksAreCleanedAndSurveyedOnce(t *testing.T) {
 	text := longText()
-	got, _ := Read(strings.NewReader(text), func(block string) string {
+	var asked atomic.Int64
+	length := NewSurvey(func(block string) int {
+		asked.Add(1)
+		return len(block)
+	})
+	got, _ := ReadCleaned(strings.NewReader(text), func(block string) string {
 		if !strings.Contains(block, "\n") {
 			t.Error("a block has no line end")
 		}
 		return strings.ReplaceAll(block, "orders ", "")
-	})
+	}, func(block Text) { length.Of(block) })
 	check(t, got, strings.ReplaceAll(text, "orders ", ""))
+	for _, block := range got.Blocks() {
+		if length.Of(block) != block.Len() || int(asked.Load()) != len(got.Blocks()) {
+			t.Fatalf("a block of %d bytes was said to have %d, after %d questions", block.Len(), length.Of(block), asked.Load())
+		}
+	}
 }
 
 func TestReadDoesNotTakeACutOffTextForAWholeOne(t *testing.T) {
 	cut := io.MultiReader(strings.NewReader("a\n"), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, err := Read(cut, nil); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := Read(cut); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)
 	}
 }

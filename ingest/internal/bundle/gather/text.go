@@ -86,9 +86,6 @@ func (g *Gatherer) addCleanText(s *source, text packed.Text) error {
 		if !slices.ContainsFunc(kept, func(section sections.Section) bool { return !section.Format.Independent }) {
 			entry.Data = entry.Data.Packed()
 		}
-		if entry.Data == text {
-			entry.Marks = split.Marks
-		}
 		if slices.ContainsFunc(kept, needsModified) {
 			entry.Modified = s.modified()
 		}

@@ -9,9 +9,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/lagmortem/lagmortem/ingest/internal/bundle/redact"
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/format"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/laghistory"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/ingest/internal/spool"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -62,7 +64,10 @@ func (s *source) readWhole(head string, most sizeLimit, pack bool) (text packed.
 		content = io.NewSectionReader(&held, 0, size)
 	}
 	if pack {
-		text, err = packed.Read(content, s.clean)
+		text, err = packed.ReadCleaned(content, s.clean, func(block packed.Text) {
+			transcript.Prepare(block)
+			redact.Prepare(block)
+		})
 	} else {
 		text, err = s.readPlain(content, size)
 	}

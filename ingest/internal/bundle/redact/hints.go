@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 )
@@ -14,16 +15,23 @@ type hintWord struct {
 	last bool // counts only at the end of a name
 }
 
+const hashBits = 15
+
 // wordsByStart finds all words in one pass. Its index is a hash of a word's first three letters.
 var (
-	wordsByStart [1 << 15][]hintWord
+	wordsByStart [1 << hashBits][]hintWord
 	startsWord   [len(wordsByStart)]bool // small enough for the processor's nearest cache
 	hintSets     int
 )
 
-// rollHash takes in the next letter. The one from three letters before has by then been shifted out.
-func rollHash(hash uint, next byte) uint {
-	return (hash<<5 ^ uint(next|0x20)) % uint(len(wordsByStart))
+// startHash takes three letters in either case, the first in the lowest byte. It passes over any further ones.
+func startHash(letters uint64) uint32 {
+	const scatter = 0x9e3779b1
+	return (uint32(letters) | 0x202020) << 8 * scatter >> (32 - hashBits)
+}
+
+func threeLetters(text string) uint64 {
+	return uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16
 }
 
 // anyOf registers a set of words, each in lower case and of three letters or more.
@@ -36,7 +44,7 @@ func register(words []string, last bool) hints {
 	hintSets++
 	bit := atSign << hintSets
 	for _, word := range words {
-		start := rollHash(rollHash(rollHash(0, word[0]), word[1]), word[2])
+		start := startHash(threeLetters(word))
 		startsWord[start] = true
 		wordsByStart[start] = append(wordsByStart[start], hintWord{word, bit, last})
 	}
@@ -53,19 +61,44 @@ const (
 
 func hintsIn(line string) hints {
 	found := formsIn(line)
-	var start uint
-	for third := range len(line) {
-		if start = rollHash(start, line[third]); !startsWord[start] || third < 2 {
+	for at := 0; at+3 <= len(line); at++ {
+		if at = skipWordless(line, at); at+3 > len(line) {
+			break
+		}
+		start := startHash(threeLetters(line[at:]))
+		if !startsWord[start] {
 			continue
 		}
 		for _, word := range wordsByStart[start] {
-			end := third - 2 + len(word.text)
-			if end <= len(line) && strings.EqualFold(line[third-2:end], word.text) && (!word.last || endsName(line[end:])) {
+			end := at + len(word.text)
+			if end <= len(line) && strings.EqualFold(line[at:end], word.text) && (!word.last || endsName(line[end:])) {
 				found |= word.bit
 			}
 		}
 	}
 	return found
+}
+
+// skipWordless passes over the places at which no word starts, six at a time.
+func skipWordless(line string, at int) int {
+	for ; at+8 <= len(line); at += 6 {
+		letters := binary.LittleEndian.Uint64([]byte(line[at : at+8]))
+		switch {
+		case startsWord[startHash(letters)]:
+			return at
+		case startsWord[startHash(letters>>8)]:
+			return at + 1
+		case startsWord[startHash(letters>>16)]:
+			return at + 2
+		case startsWord[startHash(letters>>24)]:
+			return at + 3
+		case startsWord[startHash(letters>>32)]:
+			return at + 4
+		case startsWord[startHash(letters>>40)]:
+			return at + 5
+		}
+	}
+	return at
 }
 
 var isEncoded = func() (is [256]bool) {

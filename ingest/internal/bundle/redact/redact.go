@@ -43,7 +43,7 @@ func (r *Redactor) Text(text string) string {
 // Long is Text for a text that may be packed. A secret may run on to the end of the block after its own.
 func (r *Redactor) Long(text packed.Text) packed.Text {
 	blocks := text.Blocks()
-	suspect := parallel.Map(blocks, func(block packed.Text) bool { return len(r.patterns) > 0 || hasHints(block.String()) })
+	suspect := parallel.Map(blocks, func(block packed.Text) bool { return len(r.patterns) > 0 || hasHints.Of(block) })
 	changed := false
 	for i := range blocks {
 		if !suspect[i] {
@@ -72,14 +72,17 @@ func (r *Redactor) Long(text packed.Text) packed.Text {
 	return packed.Join(blocks...)
 }
 
-func hasHints(text string) bool {
+// Prepare does, for a block that is at hand, what Long would otherwise unpack it for.
+func Prepare(block packed.Text) { hasHints.Of(block) }
+
+var hasHints = packed.NewSurvey(func(text string) bool {
 	for line := range strings.SplitSeq(text, "\n") {
 		if hintsOfLine(line) != 0 {
 			return true
 		}
 	}
 	return false
-}
+})
 
 // redactLines removes the secrets that start in the first count lines, and reports whether there were any.
 func (r *Redactor) redactLines(lines []string, count int) bool {

@@ -45,7 +45,7 @@ func (e *Entry) Text() (packed.Text, error) {
 	if err := e.Encode(data); err != nil {
 		return packed.Text{}, err
 	}
-	return packed.Read(data, nil)
+	return packed.Read(data)
 }
 
 var spareBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}

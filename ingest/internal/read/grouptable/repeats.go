@@ -15,11 +15,13 @@ type knownRows struct {
 	// wordsBefore is the number of cells before the committed offset, or 0 if the layout's rows can't be known again.
 	wordsBefore int
 	byStart     map[string]*knownRow // by their text up to the committed offset
+	last        *knownRow
 }
 
 type knownRow struct {
 	evidence.Row
 	group string
+	next  *knownRow // that came after it last time
 }
 
 func newKnownRows() *knownRows { return &knownRows{byStart: map[string]*knownRow{}} }
@@ -30,6 +32,7 @@ var spareKnownRows = sync.Pool{New: func() any { return newKnownRows() }}
 func (k *knownRows) use(header *layout) {
 	if !slices.Equal(k.columns, header.columns) {
 		k.columns = header.columns
+		k.last = nil
 		clear(k.byStart)
 	}
 	at := slices.Index(header.columns, colCommitted)
@@ -63,7 +66,7 @@ func (k *knownRows) start(line string) string {
 func (k *knownRows) learn(values *row, read evidence.Row) {
 	if group := values.text(colGroup); k.wordsBefore > 0 && group != "" {
 		if start := read.BeforeNumbers(); len(strings.Fields(start)) == k.wordsBefore {
-			k.byStart[start] = &knownRow{read, strings.Clone(group)}
+			k.byStart[start] = &knownRow{Row: read, group: strings.Clone(group)}
 		}
 	}
 }
@@ -73,10 +76,20 @@ func (k *knownRows) find(line string, number int) (read evidence.Row, group stri
 		return read, "", false
 	}
 	line = strings.TrimSpace(line)
+	if k.last != nil && k.last.next != nil {
+		if read, found = k.last.next.Again(line, number); found {
+			k.last = k.last.next
+			return read, k.last.group, true
+		}
+	}
 	known := k.byStart[k.start(line)]
 	if known == nil {
 		return read, "", false
 	}
+	if k.last != nil {
+		k.last.next = known
+	}
+	k.last = known
 	read, found = known.Again(line, number)
 	return read, known.group, found
 }

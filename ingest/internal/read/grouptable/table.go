@@ -26,30 +26,33 @@ func (t *table) hasRow(partition evidence.Partition) bool {
 	if len(t.Rows) <= fewRows {
 		return slices.ContainsFunc(t.Rows, func(row evidence.Row) bool { return row.Partition() == partition })
 	}
-	if t.rows == nil {
-		t.rows = partitionSet{}
-	}
 	for ; t.indexed < len(t.Rows); t.indexed++ {
-		t.rows.add(t.Rows[t.indexed].Partition())
+		bits, bit := t.rows.entry(t.Rows[t.indexed].Partition())
+		*bits |= bit
 	}
-	return t.rows.has(partition)
+	bits, bit := t.rows.entry(partition)
+	return *bits&bit != 0
 }
 
 // partitionSet has a bit for each partition, 64 to an entry.
-type partitionSet map[evidence.Partition]uint64
-
-func entryAndBit(p evidence.Partition) (evidence.Partition, uint64) {
-	return evidence.Partition{Topic: p.Topic, Number: p.Number >> 6}, 1 << (p.Number & 63)
+type partitionSet struct {
+	entries map[evidence.Partition]*uint64
+	// The last entry is nearly always the next too.
+	lastKey evidence.Partition
+	last    *uint64
 }
 
-func (s partitionSet) add(p evidence.Partition) {
-	entry, bit := entryAndBit(p)
-	s[entry] |= bit
-}
-
-func (s partitionSet) has(p evidence.Partition) bool {
-	entry, bit := entryAndBit(p)
-	return s[entry]&bit != 0
+func (s *partitionSet) entry(p evidence.Partition) (bits *uint64, bit uint64) {
+	if key := (evidence.Partition{Topic: p.Topic, Number: p.Number >> 6}); s.last == nil || key != s.lastKey {
+		if s.entries == nil {
+			s.entries = map[evidence.Partition]*uint64{}
+		}
+		if s.entries[key] == nil {
+			s.entries[key] = new(uint64)
+		}
+		s.lastKey, s.last = key, s.entries[key]
+	}
+	return s.last, 1 << (p.Number & 63)
 }
 
 // linesLike counts the lines that start with the same word as the first: about

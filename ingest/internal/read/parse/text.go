@@ -13,7 +13,7 @@ import (
 )
 
 func readText(entry bundle.Entry, zone *time.Location, set *evidence.Set) {
-	file := transcript.File{Name: entry.Origin, Zone: zone, Modified: entry.Modified, Marks: entry.Marks}
+	file := transcript.File{Name: entry.Origin, Zone: zone, Modified: entry.Modified}
 	if entry.HostGiven {
 		file.Host = entry.Host
 	}

@@ -79,27 +79,34 @@ func scan(text packed.Text) []mark {
 	return marks
 }
 
-// candidatesIn returns the lines that look like marks on their own. It searches several blocks of the text at once.
-func candidatesIn(text packed.Text) []mark {
-	type block struct {
-		marks        []mark // placed within it
-		lines, bytes int
-	}
-	var all []mark
-	var above block
-	for _, b := range parallel.Map(text.Blocks(), func(part packed.Text) (own block) {
-		for line := range strings.Lines(part.String()) {
-			own.lines++
-			if found, ok := parseMark(strings.TrimSpace(line)); ok {
-				found.line, found.lines, found.start = own.lines, 1, own.bytes
-				found.host, found.command = strings.Clone(found.host), strings.Clone(found.command) // the evidence keeps these
-				found.clock, found.read.zone = "", strings.Clone(found.read.zone)
-				own.marks = append(own.marks, found)
-			}
-			own.bytes += len(line)
+// candidates are the lines of one block that look like marks on their own.
+type candidates struct {
+	marks        []mark // placed within the block
+	lines, bytes int
+}
+
+var candidatesOf = packed.NewSurvey(func(block string) (own candidates) {
+	for line := range strings.Lines(block) {
+		own.lines++
+		if found, ok := parseMark(strings.TrimSpace(line)); ok {
+			found.line, found.lines, found.start = own.lines, 1, own.bytes
+			found.prompt = prompt{strings.Clone(found.host), strings.Clone(found.command), strings.Clone(found.clock), found.doubtful}
+			found.read.zone = strings.Clone(found.read.zone)
+			own.marks = append(own.marks, found)
 		}
-		return own
-	}) {
+		own.bytes += len(line)
+	}
+	return own
+})
+
+// Prepare does, for a block that is at hand, what Split would otherwise unpack it for.
+func Prepare(block packed.Text) { candidatesOf.Of(block) }
+
+// candidatesIn searches several blocks of the text at once.
+func candidatesIn(text packed.Text) []mark {
+	var all []mark
+	var above candidates
+	for _, b := range parallel.Map(text.Blocks(), candidatesOf.Of) {
 		for _, found := range b.marks {
 			found.line, found.start = above.lines+found.line, above.bytes+found.start
 			all = append(all, found)

@@ -18,14 +18,6 @@ type File struct {
 	Host     string         // given by the user; it outranks any prompt
 	Zone     *time.Location // given by the user, or nil
 	Modified time.Time
-	// Marks, if they are of the very same text, spare a second search of it.
-	Marks *Marks
-}
-
-// Marks are where a text has its prompts and date lines.
-type Marks struct {
-	text packed.Text
-	all  []mark
 }
 
 // Transcript is a text in pieces. A text without prompts or date lines is one piece.
@@ -35,7 +27,6 @@ type Transcript struct {
 	// Zone is nil unless the user or a date line gave one.
 	Zone     *time.Location
 	Warnings []string
-	Marks    *Marks
 
 	commands []mark
 }
@@ -61,11 +52,8 @@ func (p Piece) Part(text string) format.Part {
 
 // Split cuts text, which has been through Clean, at prompts, date lines and watch headers.
 func Split(text packed.Text, file File) Transcript {
-	s := splitter{text: text, clock: clock{file: file}, result: Transcript{Marks: file.Marks}}
-	if file.Marks == nil || file.Marks.text != text {
-		s.result.Marks = &Marks{text, scan(text)}
-	}
-	marks := s.result.Marks.all
+	marks := scan(text)
+	s := splitter{text: text, clock: clock{file: file}}
 	command := ""
 	for _, m := range marks {
 		if m.kind == promptMark {
