@@ -10,7 +10,7 @@ import (
 
 func sameSnapshot(a, b *Snapshot) bool {
 	sameRow := func(a, b Row) bool {
-		return a.Partition() == b.Partition() && a.numbers == b.numbers && a.known == b.known && a.Member() == b.Member()
+		return a.Partition() == b.Partition() && a.numbers() == b.numbers() && a.known == b.known && a.Member() == b.Member()
 	}
 	sameMember := func(a, b Member) bool { return a.ID == b.ID && a.PartitionCount == b.PartitionCount }
 	return len(a.Rows)+len(a.Members) > 0 && a.State == b.State && a.MemberCount == b.MemberCount &&

@@ -27,7 +27,7 @@ func stencilOf(line string, row *Row) (s stencil) {
 	type found struct{ number, from, to int }
 	var inOrder [rowNumbers]found
 	from := 0
-	for number, value := range row.numbers {
+	for number, value := range row.numbers() {
 		if !row.known[number] {
 			continue
 		}
@@ -81,7 +81,7 @@ func (s stencil) fill(row *Row) string {
 	for i, h := range s.holes[:s.count] {
 		line = append(line, s.text[i]...)
 		end := len(line) + int(h.width)
-		line = strconv.AppendInt(line, row.numbers[h.number], 10)
+		line = strconv.AppendInt(line, row.numbers()[h.number], 10)
 		for len(line) < end {
 			line = append(line, ' ')
 		}
@@ -91,7 +91,7 @@ func (s stencil) fill(row *Row) string {
 
 // BeforeNumbers is the row's line up to its three numbers, if they are cells in a row with only spaces between them. Else it is empty.
 func (r *Row) BeforeNumbers() string {
-	s := r.place.Value().text
+	s := r.rest.place.Value().text
 	inOrder := s.count == rowNumbers && s.holes[0].number == committedNumber && s.holes[1].number == highWatermarkNumber
 	if !inOrder || s.text[1] != " " || s.text[2] != " " {
 		return ""
@@ -103,7 +103,8 @@ func (r *Row) BeforeNumbers() string {
 func (r *Row) Again(line string, lineNumber int) (again Row, ok bool) {
 	const mostDigits = 18 // that can't overflow
 	again, again.line = *r, int32(lineNumber)
-	s := r.place.Value().text
+	numbers := r.numbers()
+	s := r.rest.place.Value().text
 	for i, h := range s.holes[:s.count] {
 		if line, ok = strings.CutPrefix(line, s.text[i]); !ok {
 			return again, false
@@ -120,7 +121,8 @@ func (r *Row) Again(line string, lineNumber int) (again Row, ok bool) {
 				return again, false
 			}
 		}
-		again.numbers[h.number], line = value, line[end:]
+		numbers[h.number], line = value, line[end:]
 	}
+	again.setNumbers(numbers)
 	return again, line == s.text[s.count]
 }
