@@ -11,7 +11,7 @@ import (
 )
 
 func rateChart(in incident) *diagnosis.Chart {
-	totals := lists.Filter(totalsInView(in.Episode), func(t lag.Total) bool { return t.Produced.Known && t.Consumed.Known })
+	totals := lists.Only(totalsInView(in.Episode), func(t lag.Total) bool { return t.Produced.Known && t.Consumed.Known })
 	produced, committed := rates(totals)
 	// An offset that was moved is not a rate of work.
 	if len(produced) < 2 || len(in.TracksWhere(func(t *lag.Track) bool { return len(t.Jumps) > 0 })) > 0 {

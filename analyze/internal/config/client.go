@@ -40,11 +40,12 @@ func (h *History) identifyClient(s *Settings, settings []evidence.Settings) {
 	if len(h.set.GCPauses)+len(h.set.GCCounters) > 0 {
 		clues.Runtime = evidence.JVM
 	}
+	named := map[string]bool{} // most threads are in every dump
 	for i := range h.set.Dumps {
 		clues.Runtime = cmp.Or(h.set.Dumps[i].Runtime, evidence.JVM)
-		for _, thread := range h.set.Dumps[i].Threads {
-			if len(thread.Frames) > 0 {
-				clues.Threads = append(clues.Threads, thread.Name)
+		for _, thread := range lists.Pointers(h.set.Dumps[i].Threads) {
+			if len(thread.Frames) > 0 && !named[thread.Name] {
+				clues.Threads, named[thread.Name] = append(clues.Threads, thread.Name), true
 			}
 		}
 	}

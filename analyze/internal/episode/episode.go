@@ -79,6 +79,9 @@ func Map[T any](set *evidence.Set, use func(*Episode) T) []T {
 		own := group.Evidence()
 		episode := narrow(group, own, readHistory(own, group.BrokerChanges))
 		episode.watched, episode.clusterAccess = watched, sync.OnceValue(episode.findClusterAccess)
+		if _, isWatched := group.Watched[group.Name]; isWatched && len(group.Watched) == 1 {
+			episode.watched = func() []Peer { return nil } // spares reading its own offsets again
+		}
 		return use(episode)
 	})
 }

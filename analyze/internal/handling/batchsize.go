@@ -189,40 +189,42 @@ func (m Meter) committedBatches() []batch {
 	return nil
 }
 
+// sum is a member's partitions together, at the time of one's sample.
+type sum struct {
+	first          lag.Sample
+	committed, lag int64
+}
+
 // summed adds up a member's partitions, as one poll may hold records of any of them. It is empty unless they were sampled together.
-func (m Meter) summed(tracks []*lag.Track) []lag.Point {
+func (m Meter) summed(tracks []*lag.Track) []sum {
 	first := tracks[0].During(m.Worsening)
-	sums := make([]lag.Point, len(first))
-	for i, sample := range first {
-		sums[i] = sample.Point()
-	}
-	for _, track := range tracks[1:] {
+	sums := make([]sum, len(first))
+	for _, track := range tracks {
 		points := track.During(m.Worsening)
 		if !slices.EqualFunc(first, points, func(a, b lag.Sample) bool { return a.At().Equal(b.At()) }) {
 			return nil
 		}
 		for i, point := range points {
-			sums[i].Committed.Value += point.Committed().Value
-			sums[i].Lag.Value += point.Lag().Value
+			sums[i] = sum{first[i], sums[i].committed + point.Committed().Value, sums[i].lag + point.Lag().Value}
 		}
 	}
 	return sums
 }
 
-func (m Meter) commitSteps(points []lag.Point) []batch {
+func (m Meter) commitSteps(points []sum) []batch {
 	var steps []batch
 	period := m.Settings.CommitPeriod()
 	still := 0 // still is the first sample at the present offset
 	for i := 1; i+1 < len(points); i++ {
-		before, step := points[i-1], points[i].Committed.Value-points[i-1].Committed.Value
+		before, step := points[i-1], points[i].committed-points[i-1].committed
 		if step == 0 {
 			continue
 		}
 		// Quick commits add up between two samples, and so do quick batches between two commits on a timer.
-		alone := still < i-1 && points[i+1].Committed == points[i].Committed
-		outlastsTimer := before.At.Sub(points[still].At) > 2*period
-		if step > 0 && alone && outlastsTimer && before.Lag.Value >= 2*step {
-			steps = append(steps, batch{records: step, quote: points[i].Quote()})
+		alone := still < i-1 && points[i+1].committed == points[i].committed
+		outlastsTimer := before.first.At().Sub(points[still].first.At()) > 2*period
+		if step > 0 && alone && outlastsTimer && before.lag >= 2*step {
+			steps = append(steps, batch{records: step, quote: points[i].first.Quote()})
 		}
 		still = i
 	}

@@ -37,7 +37,7 @@ func (t *Track) noteDips() {
 	if len(t.Phases) == 0 && !slices.ContainsFunc(t.positions, func(p Sample) bool { return p.Lag().Value > SmallLag }) {
 		return
 	}
-	ages, spacing := t.ages(), t.spacing()
+	ages := t.ages()
 	ordinary, traffic := lists.Median(ages), t.ProduceRate(timespan.Span{}).Value
 	if len(ages) > fewestSteady {
 		ordinary = upperQuartile(ages)
@@ -49,7 +49,7 @@ func (t *Track) noteDips() {
 		}
 		known := slices.ContainsFunc(t.Phases, func(p Phase) bool { return p.Span().Holds(point.At()) })
 		surged := t.ProduceRate(timespan.Of(before.At(), point.At())).Value > surgeFactor*traffic
-		if known || surged || justMissesCommit(ages[i], spacing) {
+		if known || surged || justMissesCommit(ages[i], t.pace.spacing) {
 			continue
 		}
 		phase := Phase{Trend: Rising, First: before.Point(), Last: point.Point()}

@@ -47,9 +47,9 @@ func (t *Track) outgrewSamples() bool {
 	if !t.showsCommits() {
 		return t.Last.Lag.Value > SmallLag
 	}
-	interval := min(t.spacing(), ShortestStall)
-	if waits := t.commitWaits(); len(waits) > 0 {
-		interval = min(lists.Median(waits), LongestCommitInterval)
+	interval := min(t.pace.spacing, ShortestStall)
+	if t.pace.waits > 0 {
+		interval = min(t.pace.usualWait, LongestCommitInterval)
 	}
 	arriving := t.ProduceRate(timespan.Span{}).Value * (interval + inFlight).Seconds()
 	return t.Last.Lag.Value > t.positions[len(t.positions)-1].Lag().Value+int64(arriving)+SmallLag
@@ -67,7 +67,7 @@ func (s *Series) wentUnseen(groupEnd time.Time) bool {
 	latest := s.Samples[len(s.Samples)-1]
 	lacksEnd := latest.Committed().Known && latest.At().Sub(s.Last.At) >= ShortestStall
 	unseen := groupEnd.Sub(s.Last.At)
-	return lacksEnd || unseen > LongestCommitInterval && unseen > 2*s.spacing()
+	return lacksEnd || unseen > LongestCommitInterval && unseen > 2*s.pace.spacing
 }
 
 // lastSampled is when any partition's lag was last known.

@@ -6,6 +6,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // ProduceRate is the offsets written a second within a span.
@@ -42,8 +43,10 @@ func rateOf(points []Sample, offset func(Sample) int64) evidence.Maybe[float64] 
 		return evidence.Maybe[float64]{}
 	}
 	var advanced int64
-	for i := 1; i < len(points); i++ {
-		advanced += max(offset(points[i])-offset(points[i-1]), 0)
+	before := offset(points[0])
+	for _, point := range points[1:] {
+		now := offset(point)
+		advanced, before = advanced+max(now-before, 0), now
 	}
 	return evidence.Known(float64(advanced) / points[len(points)-1].At().Sub(points[0].At()).Seconds())
 }
@@ -78,7 +81,7 @@ type Rate struct {
 // whole-second stamps not to matter.
 func (o *Offsets) ProduceRates() []Rate {
 	since := allEndsKnownFrom(o.Series)
-	totals := lists.Filter(o.Lag, func(t Total) bool { return t.Produced.Known && !t.At.Before(since) })
+	totals := lists.Only(o.Lag, func(t Total) bool { return t.Produced.Known && !t.At.Before(since) })
 	if len(totals) < 2 {
 		return nil
 	}
@@ -98,8 +101,8 @@ func (o *Offsets) ProduceRates() []Rate {
 
 // FastestCommitRate is the best pace that any partition was seen to keep from one commit to the next.
 func (o *Offsets) FastestCommitRate() (fastest float64) {
-	for _, s := range o.Series {
-		fastest = max(fastest, s.fastestCommitRate())
+	for _, rate := range parallel.MapBatches(o.Series, partitionsInBatch, (*Series).fastestCommitRate) {
+		fastest = max(fastest, rate)
 	}
 	return fastest
 }

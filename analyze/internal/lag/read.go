@@ -28,6 +28,7 @@ func Read(set *evidence.Set) (all []*Series, notes []string) {
 	eachInParallel(all, func(s *Series) {
 		s.readRows(isStale)
 		s.finish(set.Topics)
+		s.measurePace()
 	})
 	return all, notes
 }
@@ -125,7 +126,9 @@ func (s *Series) readRows(isStale func(*evidence.Snapshot) bool) {
 
 // addOwner keeps only the first and the last point of each tenure.
 func (s *Series) addOwner(point Point) {
-	same := func(i int) bool { return i >= 0 && s.Owned[i].Row.Member() == point.Row.Member() }
+	same := func(i int) bool {
+		return i >= 0 && (s.Owned[i].Row.Place() == point.Row.Place() || s.Owned[i].Row.Member() == point.Row.Member())
+	}
 	if last := len(s.Owned) - 1; same(last) && same(last-1) {
 		s.Owned[last] = point
 		return
@@ -135,7 +138,7 @@ func (s *Series) addOwner(point Point) {
 
 // finish finds the last sample, and adds what was read of the topic apart from the group.
 func (s *Series) finish(topics []evidence.Topic) {
-	s.positions = only(s.Samples, func(p Sample) bool { return p.Committed().Known && p.HighWatermark().Known })
+	s.positions = lists.Only(s.Samples, func(p Sample) bool { return p.Committed().Known && p.HighWatermark().Known })
 	showsCommit := func(p Sample) bool { return p.Lag().Known || p.Committed().Known }
 	if len(s.Owned) > 0 && !slices.ContainsFunc(s.Samples, showsCommit) {
 		s.standInForCommits()

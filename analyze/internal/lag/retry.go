@@ -2,9 +2,11 @@ package lag
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 )
 
@@ -30,6 +32,9 @@ type Delay struct {
 
 // excusePlannedDelays takes a retry topic to keep up for as long as it has an owner, and no record is overdue.
 func excusePlannedDelays(tracks []*Track) {
+	if !slices.ContainsFunc(lists.Distinct(tracks, func(t *Track) string { return t.Topic }), retryTopic.MatchString) {
+		return
+	}
 	inflow := map[string]float64{}
 	for _, t := range tracks {
 		inflow[t.Topic] += t.ProduceRate(timespan.Span{}).Value

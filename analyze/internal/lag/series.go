@@ -38,6 +38,7 @@ type Series struct {
 	positions []Sample // those that give both offsets
 	// These spare most partitions a look at each of their rows, which lie far apart in memory.
 	hasDetail, everOwnerless bool
+	pace                     pace
 }
 
 // Detailed returns the samples, or none if no source knew more of the partition than its offsets.
@@ -54,22 +55,23 @@ func (s *Series) Moved() bool {
 }
 
 // During returns the samples within a span that give both offsets.
-func (s *Series) During(span timespan.Span) []Sample {
+func (s *Series) During(span timespan.Span) []Sample { return within(s.positions, span, Sample.At) }
+
+// within returns those of some items in time order that a span may hold.
+func within[T any](items []T, span timespan.Span, at func(T) time.Time) []T {
 	if !span.Known() {
-		return s.positions
+		return items
 	}
-	from := sort.Search(len(s.positions), func(i int) bool { return !s.positions[i].At().Before(span.From) })
-	to := sort.Search(len(s.positions), func(i int) bool { return s.positions[i].At().After(span.To) })
-	return s.positions[from:max(from, to)]
+	from := sort.Search(len(items), func(i int) bool { return !at(items[i]).Before(span.From) })
+	to := sort.Search(len(items), func(i int) bool { return at(items[i]).After(span.To) })
+	return items[from:max(from, to)]
 }
 
 // PeakLag is the greatest lag within a span, or the last one seen.
 func (s *Series) PeakLag(span timespan.Span) int64 {
 	peak := s.Last.Lag.Value
-	for _, point := range s.Samples {
-		if span.Holds(point.At()) {
-			peak = max(peak, point.Lag().Value)
-		}
+	for _, sample := range within(s.Samples, span, Sample.At) {
+		peak = max(peak, sample.Lag().Value)
 	}
 	return peak
 }
@@ -98,29 +100,9 @@ func (s *Series) LastMember() (member string, owned bool) {
 	return s.Owned[len(s.Owned)-1].Row.Member(), true
 }
 
-// spacing is the usual time between samples of the lag; 0 if there are not two.
-func (s *Series) spacing() time.Duration {
-	points := s.withLag()
-	gaps := make([]time.Duration, 0, len(points))
-	for i := 1; i < len(points); i++ {
-		gaps = append(gaps, points[i].At().Sub(points[i-1].At()))
-	}
-	return lists.Median(gaps)
-}
-
 // withLag returns the samples that give the lag.
 func (s *Series) withLag() []Sample {
-	return only(s.Samples, func(p Sample) bool { return p.Lag().Known })
-}
-
-// only returns the samples that pass. They usually all do, and then are not copied.
-func only(samples []Sample, keep func(Sample) bool) []Sample {
-	for _, sample := range samples {
-		if !keep(sample) {
-			return lists.Filter(samples, keep)
-		}
-	}
-	return samples
+	return lists.Only(s.Samples, func(p Sample) bool { return p.Lag().Known })
 }
 
 // showsCommits reports whether there are two samples of the offsets to compare.

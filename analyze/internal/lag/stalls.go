@@ -6,8 +6,6 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 const (
@@ -24,6 +22,9 @@ const (
 func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overrides bool) {
 	points := t.positions
 	since, atEnd := points[first].At(), last == len(points)-1
+	if first == last && !atEnd {
+		return Unknown, false // the next sample has a new commit, as most do
+	}
 	for first < last && points[first].Lag().Value <= MarkerLag {
 		first++
 	}
@@ -94,17 +95,12 @@ func commitHabitOf(offsets *Offsets, consumers Consumers) commitHabit {
 	default:
 		h.fallback.wait = 2 * LongestCommitInterval
 	}
-	type pace struct{ wait, spacing time.Duration }
-	paces := parallel.MapBatches(offsets.Series, partitionsInBatch, func(s *Series) evidence.Maybe[pace] {
-		own := s.commitWaits()
-		return evidence.Maybe[pace]{Value: pace{lists.Median(own), s.spacing()}, Known: len(own) > 0}
-	})
 	var waits []time.Duration
 	inEverySample := 0
-	for _, own := range paces {
-		if own.Known {
-			waits = append(waits, own.Value.wait)
-			if own.Value.wait < 3*own.Value.spacing/2 {
+	for _, s := range offsets.Series {
+		if s.pace.waits > 0 {
+			waits = append(waits, s.pace.usualWait)
+			if s.pace.usualWait < 3*s.pace.spacing/2 {
 				inEverySample++
 			}
 		}
@@ -116,8 +112,8 @@ func commitHabitOf(offsets *Offsets, consumers Consumers) commitHabit {
 func (h commitHabit) limitFor(s *Series) stallLimit {
 	midBatch := func(from, to Point) bool { return h.midBatch(s, from, to) }
 	usual := h.usual
-	if own := s.commitWaits(); len(own) >= 2 {
-		usual = lists.Median(own)
+	if s.pace.waits >= 2 {
+		usual = s.pace.usualWait
 	}
 	if usual == 0 {
 		return stallLimit{wait: max(h.fallback.wait, h.floor), measured: h.fallback.measured, midBatch: midBatch}
@@ -129,19 +125,4 @@ func (h commitHabit) limitFor(s *Series) stallLimit {
 	}
 	usual = max(usual, h.floor/missedCommits-inFlight)
 	return stallLimit{wait: max(wait, h.floor), usual: usual, measured: true, midBatch: midBatch}
-}
-
-// commitWaits is the time from each commit to the next, less any time in which
-// there was nothing to commit.
-func (s *Series) commitWaits() []time.Duration {
-	moves := commitIndexes(s.positions)
-	waits := make([]time.Duration, 0, len(moves))
-	for k := 1; k < len(moves); k++ {
-		from := moves[k-1]
-		for from+1 < moves[k] && s.positions[from+1].Lag().Value <= MarkerLag {
-			from++
-		}
-		waits = append(waits, s.positions[moves[k]].At().Sub(s.positions[from].At()))
-	}
-	return waits
 }

@@ -115,7 +115,7 @@ func (o *Offsets) DrainTime() evidence.Maybe[time.Duration] {
 
 // TotalsIn returns the totals within a span.
 func (o *Offsets) TotalsIn(span timespan.Span) []Total {
-	return lists.Filter(o.Lag, func(t Total) bool { return span.Holds(t.At) })
+	return within(o.Lag, span, func(t Total) time.Time { return t.At })
 }
 
 // Peak is the total with the most lag. There must be one.
@@ -129,7 +129,7 @@ type Means struct {
 
 // Means measures the group within a span.
 func (o *Offsets) Means(span timespan.Span) (means Means, known bool) {
-	totals := lists.Filter(o.Lag, func(t Total) bool { return t.Produced.Known && t.Consumed.Known && span.Holds(t.At) })
+	totals := lists.Only(o.TotalsIn(span), func(t Total) bool { return t.Produced.Known && t.Consumed.Known })
 	if len(totals) < 2 {
 		return Means{}, false
 	}

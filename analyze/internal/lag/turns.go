@@ -117,6 +117,7 @@ func sumOf(tracks []*Track) *Series {
 	if len(pool.positions) < 2 {
 		return nil
 	}
+	pool.measurePace()
 	return pool
 }
 

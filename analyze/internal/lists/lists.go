@@ -47,6 +47,16 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
+// Only is Filter for a caller that does not change the result: where all items pass, they are not copied.
+func Only[T any](items []T, keep func(T) bool) []T {
+	for _, item := range items {
+		if !keep(item) {
+			return Filter(items, keep)
+		}
+	}
+	return slices.Clip(items)
+}
+
 // Distinct returns the sorted, non-empty names of the items, each once.
 func Distinct[T any](items []T, name func(T) string) []string {
 	names := map[string]bool{}
@@ -87,7 +97,13 @@ func First[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // Most returns the item with the greatest value, and of several such the first. There must be one.
 func Most[T any, V cmp.Ordered](items []T, value func(T) V) T {
-	return slices.MaxFunc(items, func(a, b T) int { return cmp.Compare(value(a), value(b)) })
+	best, greatest := items[0], value(items[0])
+	for _, item := range items[1:] {
+		if v := value(item); cmp.Less(greatest, v) {
+			best, greatest = item, v
+		}
+	}
+	return best
 }
 
 // Pointers returns a pointer to each item, so that large items can be sorted and filtered without copies.

@@ -24,7 +24,7 @@ type Changes struct {
 func (m *Members) During(window timespan.Span, excerpt *clientlog.Excerpt) *Changes {
 	evictions := lists.Filter(m.AllEvictions, func(e *Eviction) bool { return window.Overlaps(e.Span()) })
 	wider := window.Widen(timespan.ClockSkew, timespan.ClockSkew)
-	samples := lists.Filter(m.MemberSamples, func(s Sample) bool { return wider.Holds(s.At) })
+	samples := lists.Only(m.MemberSamples, func(s Sample) bool { return wider.Holds(s.At) })
 	return &Changes{Members: m, Evictions: evictions, window: window, samples: samples, excerpt: excerpt}
 }
 

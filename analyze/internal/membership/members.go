@@ -18,6 +18,7 @@ type Members struct {
 	log       *clientlog.Log
 	trends    *lag.Trends
 	zooKeeper bool
+	most      int // members at once
 	rejoins   int
 }
 
@@ -29,7 +30,7 @@ func Follow(
 		MemberSamples: samples, AllEvictions: evictions,
 		log: log, trends: trends, zooKeeper: settings.Protocol == evidence.ProtocolZooKeeper,
 	}
-	m.rejoins = m.countRejoins()
+	m.most, m.rejoins = m.countMost(), m.countRejoins()
 	return m
 }
 
@@ -49,6 +50,10 @@ func (m *Members) AssignsManually() bool {
 // MemberCount is the most consumers that were seen at once. In a ZooKeeper
 // group every thread is one.
 func (m *Members) MemberCount() evidence.Maybe[int] {
+	return evidence.Maybe[int]{Value: m.most, Known: m.most > 0}
+}
+
+func (m *Members) countMost() int {
 	most := 0
 	for _, sample := range m.MemberSamples {
 		threads := 0
@@ -64,7 +69,7 @@ func (m *Members) MemberCount() evidence.Maybe[int] {
 	if most == 0 {
 		most = len(lists.Filter(m.log.Consumers, func(c *clientlog.Consumer) bool { return len(c.Members) > 0 }))
 	}
-	return evidence.Maybe[int]{Value: most, Known: most > 0}
+	return most
 }
 
 // UsualSize is the group's size apart from a deploy: the median of the tables

@@ -39,11 +39,11 @@ func CPUShare(stacks []Stack) evidence.Maybe[float64] {
 
 // Of gathers the stacks of several threads.
 func Of(threads []*Thread) []Stack {
-	var all []Stack
-	for _, thread := range threads {
-		all = append(all, thread.Stacks...)
+	each := make([][]Stack, len(threads))
+	for i, thread := range threads {
+		each[i] = thread.Stacks
 	}
-	return all
+	return slices.Concat(each...)
 }
 
 // Busy keeps the stacks in which the thread was in its handler.

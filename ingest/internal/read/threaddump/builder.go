@@ -39,6 +39,9 @@ func (b *builder) add(thread *entry) *entry {
 		b.names[name] = name
 	}
 	thread.Name = name
+	if last := len(b.entries) - 1; last >= 0 { // the threads of a pool stand together, and their stacks are as deep
+		thread.stack = make([]uint32, 0, len(b.entries[last].stack))
+	}
 	b.entries = append(b.entries, thread)
 	return thread
 }

@@ -9,6 +9,9 @@ import (
 // linkWaiters sets WaitsFor. Lock addresses move with garbage collection, so
 // they are joined within one dump only.
 func linkWaiters(threads []*entry) {
+	if !slices.ContainsFunc(threads, func(e *entry) bool { return e.wants != "" || e.ownerID != 0 || e.ownerName != "" }) {
+		return
+	}
 	const several = -1
 	holders, byID, byName := map[string]int{}, map[int64]int{}, map[string]int{}
 	for i, thread := range threads {

@@ -1,0 +1,42 @@
+package lag
+
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+)
+
+// pace is how often a partition is sampled and committed.
+type pace struct {
+	spacing   time.Duration // the usual time between samples of the lag; 0 if there are not two
+	usualWait time.Duration // from one commit to the next
+	waits     int           // that were seen
+}
+
+func (s *Series) measurePace() {
+	waits := s.commitWaits()
+	s.pace = pace{spacing: lists.Median(gapsBetween(s.withLag())), usualWait: lists.Median(waits), waits: len(waits)}
+}
+
+func gapsBetween(samples []Sample) []time.Duration {
+	gaps := make([]time.Duration, 0, len(samples))
+	for i := 1; i < len(samples); i++ {
+		gaps = append(gaps, samples[i].At().Sub(samples[i-1].At()))
+	}
+	return gaps
+}
+
+// commitWaits is the time from each commit to the next, less any time in which
+// there was nothing to commit.
+func (s *Series) commitWaits() []time.Duration {
+	moves := commitIndexes(s.positions)
+	waits := make([]time.Duration, 0, len(moves))
+	for k := 1; k < len(moves); k++ {
+		from := moves[k-1]
+		for from+1 < moves[k] && s.positions[from+1].Lag().Value <= MarkerLag {
+			from++
+		}
+		waits = append(waits, s.positions[moves[k]].At().Sub(s.positions[from].At()))
+	}
+	return waits
+}
