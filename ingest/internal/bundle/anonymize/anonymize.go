@@ -5,7 +5,6 @@
 package anonymize
 
 import (
-	"errors"
 	"iter"
 	"maps"
 	"regexp"
@@ -14,10 +13,8 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
-	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 const statement = "The names of hosts, pods, groups, topics, clients and files are stand-ins, " +
@@ -54,7 +51,12 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
 		r.learnFields(distinct[i])
-		data, err := r.encode(entry, sets[i], ranks)
+		data, err := parse.StoredText(entry, sets[i], func(part *v2.Entry) {
+			for member := range unrankedIn(part) {
+				member.Rank = ranks[member.ID]
+			}
+			r.replaceIn(part)
+		})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -69,21 +71,6 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		})
 	}
 	return result, r.field, nil
-}
-
-// encode returns an entry's evidence as it is stored, with stand-ins.
-func (r *replacer) encode(entry bundle.Entry, set *evidence.Set, ranks ranks) (packed.Text, error) {
-	parts := partsOf(set)
-	data, failures := make([]packed.Text, len(parts)), make([]error, len(parts))
-	parallel.Batches(len(parts), 1, func(i, _ int) {
-		stored := parse.StoredForm(entry, parts[i])
-		for member := range unrankedIn(stored) {
-			member.Rank = ranks[member.ID]
-		}
-		r.replaceIn(stored)
-		data[i], failures[i] = stored.Text()
-	})
-	return packed.Join(data...), errors.Join(failures...)
 }
 
 // leftOut keeps what is said of thinning. Other sentences name files that are not in the bundle.

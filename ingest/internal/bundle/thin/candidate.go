@@ -2,6 +2,7 @@ package thin
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -88,13 +89,25 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 	}
 	set, more := thinnedCopy(*c.parsed, c.keepOneIn)
 	// Parsed evidence is several times as large as its text, so a step that can't be the last is only measured.
-	for more && !bundle.ZipsInto(min(c.size, c.maxSize), v2.From(set).Encode) {
+	for more && !bundle.ZipsInto(min(c.size, c.maxSize), encoding(set)) {
 		c.keepOneIn *= 2
 		set, more = thinnedCopy(*c.parsed, c.keepOneIn)
 	}
-	data, err := parse.StoredForm(*entry, set).Text()
+	data, err := parse.StoredText(*entry, set, nil)
 	parse.Store(entry, data, set.Sources)
 	return more, err
+}
+
+// encoding gets no further into a set than the first write that fails.
+func encoding(set *evidence.Set) func(io.Writer) error {
+	return func(w io.Writer) error {
+		for _, part := range v2.Parts(set) {
+			if err := v2.From(part).Encode(w); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // thinnedCopy also reports whether a larger keepOneIn would drop more.

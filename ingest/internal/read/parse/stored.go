@@ -2,12 +2,14 @@ package parse
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // LiveEntry is an entry of the form bundle.Live as package live takes it.
@@ -29,6 +31,20 @@ func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
 		return text
 	})
 	return stored
+}
+
+// StoredText encodes an entry's evidence part by part, on all cores. If edit is set, each part goes through it first.
+func StoredText(entry bundle.Entry, set *evidence.Set, edit func(part *v2.Entry)) (packed.Text, error) {
+	parts := v2.Parts(set)
+	data, failures := make([]packed.Text, len(parts)), make([]error, len(parts))
+	parallel.Batches(len(parts), 1, func(i, _ int) {
+		stored := StoredForm(entry, parts[i])
+		if edit != nil {
+			edit(stored)
+		}
+		data[i], failures[i] = stored.Text()
+	})
+	return packed.Join(data...), errors.Join(failures...)
 }
 
 // Store replaces an entry's data with its parsed evidence, which had these sources.
