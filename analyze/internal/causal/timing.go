@@ -3,7 +3,7 @@ package causal
 import (
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // recovery is how long trouble may outlast its cause: a rebalance, and the next commit.

@@ -19,10 +19,10 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/resources"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/analyze/internal/workloads"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/parallel"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Episode is what the evidence shows of one consumer group's latest trouble, or of all of its time if it had none.

@@ -11,8 +11,8 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
 	"github.com/lagmortem/lagmortem/analyze/internal/stacks"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // TimeSource says where a record time came from.

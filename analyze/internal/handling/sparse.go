@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Some applications log only every so many records. Such lines give neither a record's time nor a batch's size.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Samples that are further apart than commits each show a new offset, also across a freeze. What gives

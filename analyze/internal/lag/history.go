@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 const (

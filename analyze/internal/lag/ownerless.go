@@ -3,8 +3,8 @@ package lag
 import (
 	"slices"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Ownerless is a run of samples in which a partition has no owner and no commit, while others have owners.

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/parallel"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // ProduceRate is the offsets written a second within a span.

@@ -7,9 +7,9 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/parallel"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // SnapshotsInOrder sorts snapshots by time.

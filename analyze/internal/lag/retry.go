@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Records wait in a retry topic on purpose: its consumer holds each back until its delay has passed.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Total is the whole group at one time.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Track is a partition's samples with what they show.

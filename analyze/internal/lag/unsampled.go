@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // spreadProduced shares out what a partition gained between two of its samples over the totals in between.

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Eviction is one time that a member did not poll within its limit.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/cite"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Smoothing is how far a metric may trail what it measures: a client's figures cover the last minute, and are scraped now and then.

@@ -12,9 +12,9 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
 	"github.com/lagmortem/lagmortem/analyze/internal/subjects"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // How any metric bears on the trouble: it must rise with the lag, have been lower before, and last about as long.

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/metrics"
-	"github.com/lagmortem/lagmortem/analyze/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // LongestBackOff is how long Kubernetes holds back the restart of a container that keeps ending, with time to start.

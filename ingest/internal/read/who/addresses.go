@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // resolveAddresses names the hosts behind the addresses that a broker sees.
@@ -61,10 +62,10 @@ func (r *resolver) resolveAddresses() {
 
 func lastSnapshot(set *evidence.Set) (last time.Time) {
 	for i := range set.Snapshots {
-		last = later(last, set.Snapshots[i].At)
+		last = timespan.Later(last, set.Snapshots[i].At)
 	}
 	for i := range set.ClusterTables {
-		last = later(last, set.ClusterTables[i].Stamp().At)
+		last = timespan.Later(last, set.ClusterTables[i].Stamp().At)
 	}
 	return last
 }

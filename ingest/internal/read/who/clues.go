@@ -150,7 +150,7 @@ func (s *source) ranThreadNotIn(dump *evidence.ThreadDump) bool {
 		if slices.ContainsFunc(dump.Threads, func(t evidence.Thread) bool { return evidence.SameThread(t.Name, name) }) {
 			return false
 		}
-		ran = ran || seen.from.Before(dump.At.Add(-slack)) && seen.to.After(dump.At.Add(slack))
+		ran = ran || seen.From.Before(dump.At.Add(-slack)) && seen.To.After(dump.At.Add(slack))
 	}
 	isJVM := dump.Runtime == "" || dump.Runtime == evidence.JVM
 	return ran && isJVM && dump.Exact() && !dump.Partial

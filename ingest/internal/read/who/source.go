@@ -10,6 +10,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/internal/clients"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // source is what one log, or one other file, shows of one subject.
@@ -27,7 +28,7 @@ type source struct {
 	// Of a log or a notice.
 	lines         []time.Time // in order
 	restarts      []time.Time // when a client was built, or the log fell silent for good
-	threadSpans   map[string]span
+	threadSpans   map[string]timespan.Span
 	clientRuntime evidence.Runtime // that its Kafka client implies
 	// Of other files.
 	dumps  []*evidence.ThreadDump
@@ -66,8 +67,6 @@ func (n names) meets(other names) bool {
 	return false
 }
 
-type span struct{ from, to time.Time }
-
 // sources sorts observations by subject, in the order of the files' names.
 type sources struct {
 	all      []*source
@@ -89,7 +88,7 @@ func sourcesOf(set *evidence.Set) []*source {
 	var end time.Time
 	for _, read := range set.Sources {
 		if !read.Failed {
-			files, end = append(files, read.File), later(end, read.To)
+			files, end = append(files, read.File), timespan.Later(end, read.To)
 		}
 	}
 	s.root = commonFolder(files)
@@ -120,7 +119,7 @@ func sourcesOf(set *evidence.Set) []*source {
 	}
 	logEnds := map[string]time.Time{}
 	for _, read := range set.Sources {
-		logEnds[read.File] = later(logEnds[read.File], read.To)
+		logEnds[read.File] = timespan.Later(logEnds[read.File], read.To)
 	}
 	for _, one := range s.all {
 		one.finish(logEnds, end)
@@ -176,7 +175,7 @@ func (s *source) addEvent(e *evidence.Event) {
 	if e.Kind == evidence.ClientStarted || e.Kind == evidence.Subscribed {
 		s.restarts = append(s.restarts, e.At)
 	}
-	if e.Kind == evidence.Assigned || e.Kind == evidence.Joining || s.threadSpans[e.Thread] != (span{}) {
+	if e.Kind == evidence.Assigned || e.Kind == evidence.Joining || s.threadSpans[e.Thread].Known() {
 		s.sawThread(e.Thread, e.At, e.At)
 	}
 }
@@ -186,7 +185,7 @@ func (s *source) addActivity(a *evidence.Activity) {
 	if !a.From.IsZero() {
 		s.lines = append(s.lines, a.From, a.To)
 	}
-	if a.LastOffset.Known || s.threadSpans[a.Thread] != (span{}) {
+	if a.LastOffset.Known || s.threadSpans[a.Thread].Known() {
 		s.sawThread(a.Thread, a.From, a.To)
 	}
 }
@@ -197,13 +196,9 @@ func (s *source) sawThread(thread string, from, to time.Time) {
 		return
 	}
 	if s.threadSpans == nil {
-		s.threadSpans = map[string]span{}
+		s.threadSpans = map[string]timespan.Span{}
 	}
-	seen, known := s.threadSpans[thread]
-	if !known || from.Before(seen.from) {
-		seen.from = from
-	}
-	s.threadSpans[thread] = span{seen.from, later(seen.to, to)}
+	s.threadSpans[thread] = s.threadSpans[thread].With(from).With(to)
 }
 
 func (s *source) addDump(dump *evidence.ThreadDump) {
@@ -230,7 +225,7 @@ func (s *source) finish(logEnds map[string]time.Time, evidenceEnd time.Time) {
 		s.restarts = slices.DeleteFunc(s.restarts, func(at time.Time) bool { return at.Sub(s.lines[0]) < firstStart })
 		var end time.Time
 		for _, origin := range []*evidence.Origin{s.origins[0], s.origins[len(s.origins)-1]} {
-			end = later(end, logEnds[origin.File])
+			end = timespan.Later(end, logEnds[origin.File])
 		}
 		if !end.IsZero() && evidenceEnd.Sub(end) >= lastingSilence {
 			s.restarts = append(s.restarts, end)
@@ -240,13 +235,6 @@ func (s *source) finish(logEnds map[string]time.Time, evidenceEnd time.Time) {
 
 // firstStart is how long an application takes to build all its clients.
 const firstStart = 5 * time.Second
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
 
 func (s *source) isMeasured() bool { return s.form == isProbe || s.form == isHostWide }
 
