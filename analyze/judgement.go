@@ -45,7 +45,7 @@ type judgement struct {
 }
 
 func judge(g *episode.Episode) judgement {
-	j := judgement{profile: g.Settings.Profile}
+	j := judgement{profile: g.Settings.Profile, answers: make([]answer, 0, len(rules.All()))}
 	var findings []link
 	for _, rule := range rules.All() {
 		result := rule.Detect(g)

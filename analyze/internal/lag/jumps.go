@@ -47,12 +47,9 @@ func (s *Series) leaps(moves []int, k int) bool {
 	if k <= neighbours || k+neighbours >= len(moves) {
 		return false
 	}
-	pace := func(k int) float64 {
-		a, b := s.positions[moves[k-1]], s.positions[moves[k]]
-		return float64(b.Committed().Value-a.Committed().Value) / b.At().Sub(a.At()).Seconds()
-	}
+	rate := func(k int) float64 { return commitRateBetween(s.positions[moves[k-1]], s.positions[moves[k]]) }
 	for other := k - neighbours; other <= k+neighbours; other++ {
-		farSlower := s.behindAt(moves[other]) && factor*pace(other) <= pace(k) &&
+		farSlower := s.behindAt(moves[other]) && factor*rate(other) <= rate(k) &&
 			s.positions[moves[other]].Row().Member() == s.positions[moves[k]].Row().Member()
 		if other != k && !farSlower {
 			return false

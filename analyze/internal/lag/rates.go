@@ -11,7 +11,7 @@ import (
 
 // ProduceRate is the offsets written a second within a span.
 func (s *Series) ProduceRate(span timespan.Span) evidence.Maybe[float64] {
-	return rateOf(s.During(span), func(p Sample) int64 { return p.HighWatermark().Value })
+	return rateOf(s.During(span), Sample.HighWatermark)
 }
 
 // CommitRate is the offsets committed a second within a span. It is measured
@@ -33,19 +33,17 @@ func (s *Series) CommitRate(span timespan.Span) evidence.Maybe[float64] {
 			points = points[from:]
 		}
 	}
-	return rateOf(points, committed)
+	return rateOf(points, Sample.Committed)
 }
 
-func committed(p Sample) int64 { return p.Committed().Value }
-
-func rateOf(points []Sample, offset func(Sample) int64) evidence.Maybe[float64] {
+func rateOf(points []Sample, offset func(Sample) evidence.Maybe[int64]) evidence.Maybe[float64] {
 	if len(points) < 2 {
 		return evidence.Maybe[float64]{}
 	}
 	var advanced int64
-	before := offset(points[0])
+	before := offset(points[0]).Value
 	for _, point := range points[1:] {
-		now := offset(point)
+		now := offset(point).Value
 		advanced, before = advanced+max(now-before, 0), now
 	}
 	return evidence.Known(float64(advanced) / points[len(points)-1].At().Sub(points[0].At()).Seconds())
@@ -110,9 +108,14 @@ func (o *Offsets) FastestCommitRate() (fastest float64) {
 func (s *Series) fastestCommitRate() float64 {
 	fastest, moves := 0.0, commitIndexes(s.positions)
 	for k := 1; k < len(moves); k++ {
-		fastest = max(fastest, rateOf([]Sample{s.positions[moves[k-1]], s.positions[moves[k]]}, committed).Value)
+		fastest = max(fastest, commitRateBetween(s.positions[moves[k-1]], s.positions[moves[k]]))
 	}
 	return fastest
+}
+
+// commitRateBetween is negative where the offset went back.
+func commitRateBetween(from, to Sample) float64 {
+	return float64(to.Committed().Value-from.Committed().Value) / to.At().Sub(from.At()).Seconds()
 }
 
 // rebalancePause is added to a member's time with its partitions, as it may have worked before its first sample.

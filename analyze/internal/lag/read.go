@@ -65,11 +65,12 @@ func byPartition(snapshots []*evidence.Snapshot) []*Series {
 			p.Samples, all = make([]Sample, 0, p.rows), append(all, p.Series)
 		}
 	}
-	for _, snapshot := range snapshots {
-		base := &Point{At: snapshot.At, Snapshot: snapshot}
+	bases := make([]Point, len(snapshots))
+	for s, snapshot := range snapshots {
+		bases[s].At, bases[s].Snapshot = snapshot.At, snapshot
 		for i, number := range numbers[:len(snapshot.Rows)] {
 			if p := partitions[number]; p.ofGroup {
-				p.Samples = append(p.Samples, Sample{base, &snapshot.Rows[i]})
+				p.Samples = append(p.Samples, Sample{&bases[s], &snapshot.Rows[i]})
 			}
 		}
 		numbers = numbers[len(snapshot.Rows):]

@@ -23,10 +23,13 @@ type Total struct {
 // sumLag adds up the partitions at each sampled time. A partition that is
 // missing from a sample counts with its last value, never as zero.
 func sumLag(all []*Series) []Total {
-	var times lists.Index[time.Time]
-	totals := []Total{} // at first, by how much each changed
+	longest := 0
 	for _, s := range all {
-		totals = slices.Grow(totals, max(len(s.Samples)-len(totals), 0))
+		longest = max(longest, len(s.Samples))
+	}
+	times := lists.NewIndex[time.Time](longest)
+	totals := make([]Total, 0, longest) // at first, by how much each changed
+	for _, s := range all {
 		var lag int64
 		var committed, end evidence.Maybe[int64]
 		for _, point := range s.Samples {

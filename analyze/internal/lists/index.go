@@ -8,6 +8,11 @@ type Index[K comparable] struct {
 	last    int
 }
 
+// NewIndex has room for a number of keys.
+func NewIndex[K comparable](room int) *Index[K] {
+	return &Index[K]{keys: make([]K, 0, room), numbers: make(map[K]int, room)}
+}
+
 // Of returns a key's number, and whether this call gave it.
 func (x *Index[K]) Of(key K) (number int, isNew bool) {
 	if x.last++; x.last >= len(x.keys) {

@@ -15,9 +15,11 @@ func Median[T cmp.Ordered](values []T) T {
 	if len(values) == 0 {
 		return none
 	}
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return sorted[len(sorted)/2]
+	if !slices.IsSorted(values) { // the steps of a steady pace are, and need no copy
+		values = slices.Clone(values)
+		slices.Sort(values)
+	}
+	return values[len(values)/2]
 }
 
 // MedianOf is the median of the values that are known.

@@ -15,11 +15,11 @@ type Members struct {
 	MemberSamples []Sample    // in time order
 	AllEvictions  []*Eviction // of all episodes, in time order
 
-	log       *clientlog.Log
-	trends    *lag.Trends
-	zooKeeper bool
-	most      int // members at once
-	rejoins   int
+	log         *clientlog.Log
+	trends      *lag.Trends
+	zooKeeper   bool
+	most, usual int // members at once
+	rejoins     int
 }
 
 // Follow joins what tables, logs and offsets say about the members.
@@ -30,7 +30,8 @@ func Follow(
 		MemberSamples: samples, AllEvictions: evictions,
 		log: log, trends: trends, zooKeeper: settings.Protocol == evidence.ProtocolZooKeeper,
 	}
-	m.most, m.rejoins = m.countMost(), m.countRejoins()
+	m.most, m.usual = m.countMost(), m.countUsual()
+	m.rejoins = m.countRejoins()
 	return m
 }
 
@@ -74,7 +75,9 @@ func (m *Members) countMost() int {
 
 // UsualSize is the group's size apart from a deploy: the median of the tables
 // that list somebody, or its size before and after if that is more.
-func (m *Members) UsualSize() int {
+func (m *Members) UsualSize() int { return m.usual }
+
+func (m *Members) countUsual() int {
 	var counted, owning []int
 	for _, sample := range m.MemberSamples {
 		if sample.Count.Value > 0 {

@@ -64,7 +64,7 @@ func membersFallInTables(g *episode.Episode, signs suspects) *Finding {
 func groupStaysEmpty(g *episode.Episode, signs suspects) *Finding {
 	held := signs.held
 	// A view of offsets counts the members only when there are none, so the others must be looked at too.
-	counts := lists.Filter(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return !c.At.IsZero() })
+	counts := lists.Only(g.EpisodeMemberSamples(), func(c membership.Sample) bool { return !c.At.IsZero() })
 	watched := len(held) > 0 && len(held[0].LastStay()) >= 2 && !slices.ContainsFunc(held, wakesOnSocket)
 	empty := len(counts) >= missedIntervals && len(lists.Filter(counts, membership.Sample.Empty)) == len(counts)
 	if !watched || !empty || g.AssignsManually() || slices.ContainsFunc(g.Evictions, loggedItsReturn) {
