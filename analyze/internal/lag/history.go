@@ -14,6 +14,10 @@ const (
 	noticeableLag = 100
 	// fewestInHistory is the number of samples that it takes to tell a trend from one stray value.
 	fewestInHistory = 3
+	// offPeak is the share of its peak below which lag has fallen by more than jitter.
+	offPeak = 0.9
+	// fewestFalls is the number of sudden falls that make a sawtooth.
+	fewestFalls = 3
 )
 
 // followLagAlone judges a history that has lag and no offsets. It follows the
@@ -75,7 +79,7 @@ func (t *Track) noteHump(points []Sample, floor []int64, from, to int) Trend {
 		trend = Rising
 		t.Phases = append(t.Phases, Phase{Trend: Rising, First: points[start].Point(), Last: points[peak].Point()})
 	}
-	if end := min(to+1, len(points)-1); float64(floor[end]) < 0.9*float64(floor[peak]) {
+	if end := min(to+1, len(points)-1); float64(floor[end]) < offPeak*float64(floor[peak]) {
 		trend = Draining
 		t.Phases = append(t.Phases, Phase{Trend: Draining, First: points[peak].Point(), Last: points[end].Point()})
 	}
@@ -106,7 +110,7 @@ func sawtoothHeight(points []Sample) int64 {
 			falls = append(falls, b-c)
 		}
 	}
-	if len(falls) < 3 {
+	if len(falls) < fewestFalls {
 		return 0
 	}
 	return lists.Median(falls)

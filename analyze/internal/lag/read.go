@@ -125,7 +125,7 @@ func (s *Series) readRows(isStale func(*evidence.Snapshot) bool) {
 	}
 }
 
-// addOwner keeps only the first and the last point of each tenure.
+// addOwner keeps only the first and the last point of each owner's time with the partition.
 func (s *Series) addOwner(point Point) {
 	same := func(i int) bool {
 		return i >= 0 && (s.Owned[i].Row.Place() == point.Row.Place() || s.Owned[i].Row.Member() == point.Row.Member())

@@ -22,7 +22,7 @@ func (s Sample) stated() Point {
 	return Point{s.At(), s.row.Committed(), s.row.HighWatermark(), s.row.Lag(), s.base.Snapshot, s.row}
 }
 
-// completed returns a row's sample itself, unless its stated point says more once it is complete.
+// completed returns a row's sample itself, unless a number must be derived from p, which it states.
 func (s Sample) completed(p Point) Sample {
 	p.complete()
 	if p.Committed == s.Committed() && p.HighWatermark == s.HighWatermark() && p.Lag == s.Lag() {

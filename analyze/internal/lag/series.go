@@ -38,7 +38,8 @@ type Series struct {
 	positions []Sample // those that give both offsets
 	// These spare most partitions a look at each of their rows, which lie far apart in memory.
 	hasDetail, everOwnerless bool
-	pace                     pace
+
+	pace pace
 }
 
 // Detailed returns the samples, or none if no source knew more of the partition than its offsets.
@@ -108,7 +109,7 @@ func (s *Series) withLag() []Sample {
 // showsCommits reports whether there are two samples of the offsets to compare.
 func (s *Series) showsCommits() bool { return len(s.positions) >= 2 }
 
-// commitIndexes lists the points that show a new committed offset.
+// commitIndexes lists the samples that show a new committed offset.
 func commitIndexes(points []Sample) []int {
 	moves := make([]int, 0, len(points))
 	for i := 1; i < len(points); i++ {

@@ -52,10 +52,10 @@ type Phase struct {
 }
 
 // IsStill reports whether nothing was committed during the phase.
-func (s Phase) IsStill() bool { return s.Trend == Frozen || s.Trend == Paused }
+func (p Phase) IsStill() bool { return p.Trend == Frozen || p.Trend == Paused }
 
 // Span is when the phase was seen.
-func (s Phase) Span() timespan.Span { return timespan.Of(s.First.At, s.Last.At) }
+func (p Phase) Span() timespan.Span { return timespan.Of(p.First.At, p.Last.At) }
 
 // Phase returns the track's latest phase of one of the trends within a span.
 func (t *Track) Phase(span timespan.Span, trends ...Trend) (Phase, bool) {

@@ -79,7 +79,8 @@ func backlogCommits(tracks []*Track) []time.Time {
 func (t *Track) passedOver(phase Phase) bool {
 	const manyOwners = 3 // a deploy makes two
 	owners := len(lists.Distinct(t.During(phase.Span()), func(p Sample) string { return p.Row().Member() }))
-	return owners >= manyOwners || phase.First.Row.Member() != phase.Last.Row.Member() && phase.Span().Duration() > 2*LongestCommitInterval
+	changedOwner := phase.First.Row.Member() != phase.Last.Row.Member()
+	return owners >= manyOwners || changedOwner && phase.Span().Duration() > 2*LongestCommitInterval
 }
 
 // waitsItsTurn reports whether the owner worked on another backlog in the later half of a still phase.
