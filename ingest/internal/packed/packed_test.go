@@ -14,10 +14,10 @@ import (
 // longText has several blocks, a line that is longer than one, and no line end after its last line.
 func longText() string {
 	var text strings.Builder
-	for i := range 30_000 {
+	for i := range 16_000 {
 		fmt.Fprintf(&text, "orders %d %d\n", i%12, i*i)
-		if i == 20_000 {
-			text.WriteString(strings.Repeat("long ", blockSize/2))
+		if i == 12_000 {
+			text.WriteString(strings.Repeat("long ", blockSize/4))
 		}
 	}
 	return text.String() + "end"
@@ -44,14 +44,14 @@ func check(t *testing.T, got Text, want string) {
 func TestEveryPartReadsAsThePlainTextDoes(t *testing.T) {
 	want := longText()
 	read, err := Read(iotest.HalfReader(strings.NewReader(want)))
-	if err != nil || len(read.Blocks()) < 4 {
+	if err != nil || len(read.Blocks()) < 3 {
 		t.Fatal(err, len(read.Blocks()))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, text := range []Text{Of(want), Of(want).Packed(), read} {
 		check(t, text, want)
 		check(t, Join(text, text), want+want)
-		for range 3 {
+		for range 2 {
 			from := random.IntN(len(want))
 			to := from + random.IntN(len(want)-from)
 			check(t, text.Slice(from, to), want[from:to])

@@ -2,6 +2,7 @@ package v2
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -138,4 +139,16 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestPartsAreStoredAsTheWholeIs(t *testing.T) {
+	set := everyField()
+	set.Snapshots = slices.Repeat(set.Snapshots, rowsInPart/2)
+	var inParts strings.Builder
+	for _, part := range Parts(set) {
+		inParts.WriteString(encoded(t, part))
+	}
+	if len(Parts(set)) < 4 || inParts.String() != encoded(t, set) {
+		t.Errorf("%d parts, which differ from the whole or are too few", len(Parts(set)))
+	}
 }

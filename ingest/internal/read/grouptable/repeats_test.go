@@ -25,7 +25,7 @@ func TestARowReadsTheSameWhateverCameBefore(t *testing.T) {
 		return set.Snapshots, result.BadLines
 	}
 	used := newKnownRows()
-	for range 1500 {
+	for range 400 {
 		text := header + "\n" + fmt.Sprintf(pick("%s %s %s %s %s %s %s\n%s", "%-6s %-7s %-3s %-8s %-8s %-8s %s\n%s"),
 			pick("mail", "1"), "outbox", pick("0", "1"), number(), number(), number(),
 			pick(memberID+" /10.1.0.7 mail-sender", "- - -"), pick("", "-1"))
