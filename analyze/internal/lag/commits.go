@@ -21,7 +21,7 @@ func (t *Track) followCommits(limit stallLimit) {
 	points := t.positions
 	var behind []int // the commits of the current backlog, led by the last one before it
 	previous := 0
-	for _, commit := range commitIndexes(points) {
+	for commit := range commitIndexes(points) {
 		_, stalled := t.noteStill(previous, commit-1, limit)
 		if rewound := points[commit].Committed().Value < points[previous].Committed().Value; stalled || rewound {
 			t.noteTrend(behind)

@@ -20,7 +20,7 @@ type Jump struct {
 // findJumps finds commits that went back, and backlogs that vanished while the group had no members to consume them.
 func findJumps(s *Series, consumers Consumers) []Jump {
 	var jumps []Jump
-	moves := commitIndexes(s.positions)
+	moves := slices.AppendSeq(make([]int, 0, len(s.positions)), commitIndexes(s.positions))
 	unowned := lists.Filter(moves, func(i int) bool {
 		return GroupIsEmpty(s.positions[i-1].Snapshot()) && GroupIsEmpty(s.positions[i].Snapshot())
 	})

@@ -29,14 +29,16 @@ func gapsBetween(samples []Sample) []time.Duration {
 // commitWaits is the time from each commit to the next, less any time in which
 // there was nothing to commit.
 func (s *Series) commitWaits() []time.Duration {
-	moves := commitIndexes(s.positions)
-	waits := make([]time.Duration, 0, len(moves))
-	for k := 1; k < len(moves); k++ {
-		from := moves[k-1]
-		for from+1 < moves[k] && s.positions[from+1].Lag().Value <= MarkerLag {
-			from++
+	waits := make([]time.Duration, 0, len(s.positions))
+	from := 0
+	for commit := range commitIndexes(s.positions) {
+		if from > 0 {
+			for from+1 < commit && s.positions[from+1].Lag().Value <= MarkerLag {
+				from++
+			}
+			waits = append(waits, s.positions[commit].At().Sub(s.positions[from].At()))
 		}
-		waits = append(waits, s.positions[moves[k]].At().Sub(s.positions[from].At()))
+		from = commit
 	}
 	return waits
 }

@@ -1,6 +1,7 @@
 package lag
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
@@ -20,7 +21,7 @@ func (s *Series) ProduceRate(span timespan.Span) evidence.Maybe[float64] {
 func (s *Series) CommitRate(span timespan.Span) evidence.Maybe[float64] {
 	const farLonger = 2
 	points := s.During(span)
-	if moves := commitIndexes(points); len(moves) >= 3 {
+	if moves := slices.Collect(commitIndexes(points)); len(moves) >= 3 {
 		var longestStep time.Duration
 		for k := 1; k < len(moves); k++ {
 			longestStep = max(longestStep, points[moves[k]].At().Sub(points[moves[k-1]].At()))
@@ -106,9 +107,12 @@ func (o *Offsets) FastestCommitRate() (fastest float64) {
 }
 
 func (s *Series) fastestCommitRate() float64 {
-	fastest, moves := 0.0, commitIndexes(s.positions)
-	for k := 1; k < len(moves); k++ {
-		fastest = max(fastest, commitRateBetween(s.positions[moves[k-1]], s.positions[moves[k]]))
+	fastest, previous := 0.0, 0
+	for commit := range commitIndexes(s.positions) {
+		if previous > 0 {
+			fastest = max(fastest, commitRateBetween(s.positions[previous], s.positions[commit]))
+		}
+		previous = commit
 	}
 	return fastest
 }

@@ -5,6 +5,7 @@
 package lag
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"time"
@@ -109,15 +110,15 @@ func (s *Series) withLag() []Sample {
 // showsCommits reports whether there are two samples of the offsets to compare.
 func (s *Series) showsCommits() bool { return len(s.positions) >= 2 }
 
-// commitIndexes lists the samples that show a new committed offset.
-func commitIndexes(points []Sample) []int {
-	moves := make([]int, 0, len(points))
-	for i := 1; i < len(points); i++ {
-		if points[i].Committed() != points[i-1].Committed() {
-			moves = append(moves, i)
+// commitIndexes yields those of the samples that show a new committed offset.
+func commitIndexes(points []Sample) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 1; i < len(points); i++ {
+			if points[i].Committed() != points[i-1].Committed() && !yield(i) {
+				return
+			}
 		}
 	}
-	return moves
 }
 
 // GroupIsEmpty reports whether a snapshot shows a group without members. A count of zero

@@ -67,8 +67,10 @@ const repeatedFailures = 3
 func backlogCommits(tracks []*Track) []time.Time {
 	var times []time.Time
 	for _, track := range tracks {
-		for _, i := range lists.Filter(commitIndexes(track.positions), track.behindAt) {
-			times = append(times, track.positions[i].At())
+		for i := range commitIndexes(track.positions) {
+			if track.behindAt(i) {
+				times = append(times, track.positions[i].At())
+			}
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
