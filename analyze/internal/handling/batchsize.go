@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
@@ -175,10 +176,10 @@ const fewestSteps = 3
 func (m Meter) committedBatches() []batch {
 	owned := m.tracksByMember()
 	steps := map[int64][]batch{}
-	for _, member := range lists.SortedKeys(owned) {
-		for _, step := range m.commitSteps(m.summed(owned[member])) {
-			steps[step.records] = append(steps[step.records], step)
-		}
+	const membersInBatch = 16 // enough work to be worth another core
+	stepsOf := func(member string) []batch { return m.commitSteps(m.summed(owned[member])) }
+	for _, step := range slices.Concat(parallel.MapBatches(lists.SortedKeys(owned), membersInBatch, stepsOf)...) {
+		steps[step.records] = append(steps[step.records], step)
 	}
 	if len(steps) == 0 {
 		return nil

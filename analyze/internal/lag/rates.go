@@ -62,8 +62,8 @@ func CommitRate(tracks []*Track, span timespan.Span) evidence.Maybe[float64] {
 
 func sumRates(tracks []*Track, rate func(*Track) evidence.Maybe[float64]) evidence.Maybe[float64] {
 	var sum evidence.Maybe[float64]
-	for _, track := range tracks {
-		if r := rate(track); r.Known {
+	for _, r := range parallel.MapBatches(tracks, partitionsInBatch, rate) {
+		if r.Known {
 			sum = evidence.Known(sum.Value + r.Value)
 		}
 	}

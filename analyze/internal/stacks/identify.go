@@ -42,7 +42,9 @@ func identifyThreads(dumps []evidence.ThreadDump, log *clientlog.Log) *consumerT
 	}
 	c.addWhere(c.showsItself)
 	c.addWhere(c.isSibling)
-	c.addWhere(c.runsScript)
+	if slices.ContainsFunc(c.dumps, func(d *evidence.ThreadDump) bool { return runtimeOf(d) != runtimes.JVM }) {
+		c.addWhere(c.runsScript)
+	}
 	if len(c.found) == 0 {
 		c.addWhere(isNamedLikeConsumer)
 		for _, thread := range c.found {
