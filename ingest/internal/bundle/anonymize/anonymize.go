@@ -24,6 +24,7 @@ const statement = "The names of hosts, pods, groups, topics, clients and files a
 func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, error) {
 	sets, distinct := make([]*evidence.Set, len(b.Entries)), make([]*v2.Entry, len(b.Entries))
 	found := names{}
+	var fields []string
 	for i, entry := range b.Entries {
 		set, err := parseWithoutApplicationText(entry)
 		if err != nil {
@@ -32,13 +33,14 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		sets[i] = set.Unpacked()
 		distinct[i] = parse.StoredForm(entry, withoutRepeats(sets[i]))
 		found.addHost(entry.Host)
-		found.findIn(distinct[i])
+		fields = append(fields, found.findIn(distinct[i])...)
 	}
 	for _, failure := range b.Failed {
 		found.addHost(failure.Host)
 	}
 	r := newReplacer(key, found)
 	r.learnCutThreads(distinct, slices.Sorted(maps.Keys(found)))
+	r.learnFields(fields)
 	ranks := ranksOf(distinct)
 
 	result := &bundle.Bundle{Hints: b.Hints, Redacted: b.Redacted, AnonymizedWith: key.fingerprint(), LeftOut: leftOut(b, r)}
@@ -50,7 +52,6 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		if entry.Command != "" {
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
-		r.learnFields(distinct[i])
 		data, err := parse.StoredText(entry, sets[i], func(part *v2.Entry) {
 			for member := range unrankedIn(part) {
 				member.Rank = ranks[member.ID]
@@ -61,7 +62,7 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 			return nil, nil, err
 		}
 		parse.Store(&renamed, data, sets[i].Sources)
-		sets[i], distinct[i] = nil, nil
+		sets[i] = nil
 		result.Entries = append(result.Entries, renamed)
 	}
 	for _, failure := range b.Failed {
@@ -155,31 +156,9 @@ func (r *replacer) replaceIn(entry *v2.Entry) {
 			return text
 		case v2.Warning:
 			return r.text(quotation.ReplaceAllString(text, "$1…"))
-		}
-		if holdsJustAName(holds) {
+		case v2.HostName, v2.PodName, v2.Namespace, v2.ImageName, v2.GroupName, v2.TopicName, v2.ClientName:
 			return r.field(text)
 		}
 		return r.text(text)
-	})
-}
-
-func holdsJustAName(holds v2.Text) bool {
-	switch holds.(type) {
-	case v2.HostName, v2.PodName, v2.Namespace, v2.ImageName, v2.GroupName, v2.TopicName, v2.ClientName:
-		return true
-	}
-	return false
-}
-
-// learnFields works out once what the fields of every row would ask for again.
-func (r *replacer) learnFields(entry *v2.Entry) {
-	entry.Rewrite(func(holds v2.Text, text string) string {
-		if _, known := r.fields[text]; !known && holdsJustAName(holds) {
-			r.fields[text], r.cells[text] = r.field(text), r.text(text)
-			if _, isHost := holds.(v2.HostName); isHost {
-				r.cells["/"+text] = r.text("/" + text)
-			}
-		}
-		return text
 	})
 }

@@ -26,8 +26,9 @@ func (n names) add(of kind, name string) {
 	}
 }
 
-// findIn notes the names in an entry's fields, and those that its text gives away by their place.
-func (n names) findIn(entry *v2.Entry) {
+// findIn notes the names in an entry's fields, and those that its text gives away by their place. It returns what
+// the fields hold, as a table would print it.
+func (n names) findIn(entry *v2.Entry) (cells []string) {
 	// A text may stand in fields of several types.
 	inFields, searched := map[string][]v2.Text{}, map[string]bool{}
 	var texts []string
@@ -40,6 +41,9 @@ func (n names) findIn(entry *v2.Entry) {
 			if types := inFields[text]; !slices.Contains(types, holds) {
 				inFields[text] = append(types, holds)
 				n.findInField(holds, text)
+				if cells = append(cells, text); holds == v2.HostName("") {
+					cells = append(cells, "/"+text)
+				}
 			}
 		}
 		return text
@@ -59,6 +63,7 @@ func (n names) findIn(entry *v2.Entry) {
 		n.findInSettings(settings.Values)
 		n.findInSettings(settings.Ignored)
 	}
+	return cells
 }
 
 // repeatsFields spares the rows of a table the search, as they hold only numbers and names that are known.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // replacer puts stand-ins in place of names, wherever one stands as a whole word. Once it has learnt
@@ -18,13 +19,12 @@ type replacer struct {
 	standIns map[string]string
 	lengths  map[string][]int  // of the names that start with a word, longest first
 	fields   map[string]string // replaced beforehand
-	cells    map[string]string // likewise, as they stand in a line
 	spaced   bool              // a name has a space in it, and so may span cells
 }
 
 func newReplacer(key *Key, found names) *replacer {
 	r := &replacer{
-		key: key, standIns: map[string]string{}, lengths: map[string][]int{}, fields: map[string]string{}, cells: map[string]string{},
+		key: key, standIns: map[string]string{}, lengths: map[string][]int{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		r.add(name, key.standIn(found[name], name))
@@ -67,6 +67,10 @@ func (r *replacer) text(text string) string {
 	const usualLine = 512
 	replaced := make([]byte, 0, usualLine)
 	for at := 0; at < len(text); {
+		if text[at] == ' ' {
+			replaced, at = append(replaced, ' '), at+1
+			continue
+		}
 		length, replacement := r.matchCell(text, at)
 		if length == 0 {
 			length, replacement = r.match(text, at)
@@ -82,7 +86,7 @@ func (r *replacer) text(text string) string {
 
 // matchCell spares the cells of a table a search word by word: each is a number or a field. It returns 0 for any other text.
 func (r *replacer) matchCell(text string, at int) (length int, replacement string) {
-	if r.spaced || text[at] == ' ' || at > 0 && text[at-1] != ' ' {
+	if r.spaced || at > 0 && text[at-1] != ' ' {
 		return 0, ""
 	}
 	cell := text[at:]
@@ -92,7 +96,7 @@ func (r *replacer) matchCell(text string, at int) (length int, replacement strin
 	if isNumber(cell) {
 		return len(cell), cell
 	}
-	if replaced, known := r.cells[cell]; known {
+	if replaced, known := r.fields[cell]; known {
 		return len(cell), replaced
 	}
 	return 0, ""
@@ -100,9 +104,6 @@ func (r *replacer) matchCell(text string, at int) (length int, replacement strin
 
 // match takes the start of a word, and returns how much of the text from there is replaced, and by what.
 func (r *replacer) match(text string, at int) (length int, replacement string) {
-	if text[at] == ' ' {
-		return 1, " "
-	}
 	word, kept := firstWord(text[at:]), ""
 	if end := at + len(word); end < len(text) && (at == 0 || text[at-1] != '.') && mayBeReserved(word, text[end]) {
 		kept = reserved.FindString(text[at:])
@@ -142,6 +143,18 @@ func (r *replacer) field(text string) string {
 	}
 	return r.text(text)
 }
+
+// learnFields works out once what the fields of every row would ask for again.
+func (r *replacer) learnFields(fields []string) {
+	replaced := parallel.MapBatches(fields, fieldsInBatch, r.field)
+	r.fields = make(map[string]string, len(fields))
+	for i, field := range fields {
+		r.fields[field] = replaced[i]
+	}
+}
+
+// fieldsInBatch is enough work to be worth another core.
+const fieldsInBatch = 1000
 
 // cutThread is how much of a thread's name Spring Boot's log layout keeps: its end.
 const cutThread = 15

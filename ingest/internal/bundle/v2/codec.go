@@ -28,8 +28,10 @@ func (e *Entry) Encode(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	for key, list := range e.lists {
+		line := map[string]any{}
 		for _, element := range list.Seq2() {
-			if err := encoder.Encode(map[string]any{key: element.Addr().Interface()}); err != nil {
+			line[key] = element.Addr().Interface()
+			if err := encoder.Encode(line); err != nil {
 				return err
 			}
 		}

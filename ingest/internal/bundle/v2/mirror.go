@@ -101,15 +101,24 @@ var rowType, rowsType = reflect.TypeFor[evidence.Row](), reflect.TypeFor[[]evide
 
 // storedRows is written out, as a cluster has too many rows for reflection.
 func storedRows(rows []evidence.Row) []Offsets {
-	stored := make([]Offsets, len(rows))
+	stored, numbers := make([]Offsets, len(rows)), make([]int64, 0, 3*len(rows))
+	pointer := func(number evidence.Maybe[int64]) *int64 {
+		if !number.Known {
+			return nil
+		}
+		numbers = append(numbers, number.Value)
+		return &numbers[len(numbers)-1]
+	}
 	for i := range rows {
 		row := &rows[i]
 		stored[i] = Offsets{
 			Partition: Partition{TopicName(row.Partition().Topic), row.Partition().Number}, Line: row.Line(), Text: FreeText(row.Text()),
-			Committed: row.Committed().Pointer(), HighWatermark: row.HighWatermark().Pointer(), Lag: row.Lag().Pointer(),
+			Committed: pointer(row.Committed()), HighWatermark: pointer(row.HighWatermark()), Lag: pointer(row.Lag()),
 			Member: ClientName(row.Member()), ClientID: ClientName(row.ClientID()), Address: HostName(row.Address()),
 		}
-		mirror(reflect.ValueOf(&stored[i].Detail).Elem(), reflect.ValueOf(row.Detail()))
+		if detail := row.Detail(); detail != nil {
+			mirror(reflect.ValueOf(&stored[i].Detail).Elem(), reflect.ValueOf(detail))
+		}
 	}
 	return stored
 }

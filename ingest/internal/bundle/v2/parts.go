@@ -6,8 +6,8 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
-// rowsInPart is enough work to be worth another core.
-const rowsInPart = 2000
+// rowsInPart is worth another core, and still fits into its cache when it is stored.
+const rowsInPart = 300
 
 // Parts cuts a set so that its parts, stored one after another, are the set stored.
 // A cluster's tables would otherwise be held in their stored form all at once, which is many times their size.
