@@ -19,8 +19,10 @@ func clusterTables(groups, minutes int) string {
 	for minute := range minutes {
 		text.WriteString(dated(fmt.Sprintf("09:%02d:00", minute), ""))
 		for group := range groups {
-			fmt.Fprintf(&text, "\n"+columns, "GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG", "CONSUMER-ID", "HOST", "CLIENT-ID")
-			fmt.Fprintf(&text, columns, fmt.Sprint("invoicing", group), "purchases", 0, group, group+minute*97, minute*97, member, "/192.0.2.11", "billing-worker-1")
+			fmt.Fprintf(&text, "\n"+columns,
+				"GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG", "CONSUMER-ID", "HOST", "CLIENT-ID")
+			fmt.Fprintf(&text, columns,
+				fmt.Sprint("invoicing", group), "purchases", 0, group, group+minute*97, minute*97, member, "/192.0.2.11", "billing-worker-1")
 		}
 	}
 	return text.String()
@@ -30,7 +32,8 @@ func TestAClustersTablesAreQuotedAsTheFileHadThem(t *testing.T) {
 	const groups = 1500 // too many for a file's head, so that it is packed as it is read
 	text := "ops@kafka-1:~$ ODD=hush ./loop.sh\n" + clusterTables(groups, 2) + "Picked up JAVA_TOOL_OPTIONS: -Dpassword=hush\n"
 	lines := strings.Split(text, "\n")
-	for name, saved := range map[string]string{"as printed": text, "without the prompt, CRLF": strings.ReplaceAll("\n"+text[len(lines[0])+1:], "\n", "\r\n")} {
+	bare := strings.ReplaceAll(text[len(lines[0]):], "\n", "\r\n")
+	for name, saved := range map[string]string{"as printed": text, "without the prompt, CRLF": bare} {
 		collected := collect(t, Options{}, folder(t, "lag.txt", saved))
 		equal(t, name+": packed tables", len(collected.set.ClusterTables), 2)
 		snapshots := collected.set.Unpacked().Snapshots
@@ -41,7 +44,8 @@ func TestAClustersTablesAreQuotedAsTheFileHadThem(t *testing.T) {
 		}
 		zipped := collected.zipped(t, WriteOptions{})
 		equal(t, name+": a secret is stored", strings.Contains(strings.Join(unzip(t, zipped), ""), "hush"), false)
-		if diff := cmp.Diff(snapshots[len(snapshots)-5:], reopen(t, zipped).set.Unpacked().Snapshots[len(snapshots)-5:], ft.Unpacked); diff != "" {
+		last := len(snapshots) - 5
+		if diff := cmp.Diff(snapshots[last:], reopen(t, zipped).set.Unpacked().Snapshots[last:], ft.Unpacked); diff != "" {
 			t.Errorf("%s, from its bundle:\n%s", name, diff)
 		}
 	}

@@ -14,7 +14,8 @@ func TestKnowingATablesCellsChangesNoRow(t *testing.T) {
 		byWord, byCell := newReplacer(key, found), newReplacer(key, found)
 		byWord.spaced = true
 		byCell.learnFields([]string{group, "ledger", "consumer-" + group + "-1", "/192.0.2.7", "7"})
-		if got, want := byCell.text(row), byWord.text(row); got != want || strings.Contains(got, "ledger") || strings.Contains(got, " eu ") {
+		got, want := byCell.text(row), byWord.text(row)
+		if got != want || strings.Contains(got, "ledger") || strings.Contains(got, " eu ") {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

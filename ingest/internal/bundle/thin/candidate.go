@@ -31,7 +31,8 @@ func newCandidate(original bundle.Entry, current *bundle.Entry, maxSize int64) *
 	size := bundle.ZippedSize(original.Data)
 	// An entry that is many times too large need not try the gentle steps. Past this one, a guess could drop too much.
 	const boldestStart = 16
-	return &candidate{original: original, current: current, size: size, maxSize: maxSize, keepOneIn: int(max(1, min(size/maxSize, boldestStart)))}
+	keepOneIn := int(max(1, min(size/maxSize, boldestStart)))
+	return &candidate{original: original, current: current, size: size, maxSize: maxSize, keepOneIn: keepOneIn}
 }
 
 // shrink takes one step, keeps its result if that is smaller, and reports whether there is another.

@@ -123,7 +123,8 @@ func (r *reader) noteOutage(index int) {
 	part := r.tables.part
 	r.outages = append(r.outages, evidence.Event{
 		Origin: part.Origin(index, strings.Clone(strings.TrimSpace(r.lines[index]))), Group: strings.Clone(r.tables.group),
-		Kind: evidence.BrokerUnreachable, Client: evidence.Broker, Count: 1, At: part.Stamp.At, Last: part.Stamp.At, Rough: part.Stamp.Rough,
+		Kind: evidence.BrokerUnreachable, Client: evidence.Broker, Count: 1,
+		At: part.Stamp.At, Last: part.Stamp.At, Rough: part.Stamp.Rough,
 	})
 }
 

@@ -35,17 +35,16 @@ func (k *knownRows) use(header *layout) {
 		k.last = nil
 		clear(k.byStart)
 	}
-	at := slices.Index(header.columns, colCommitted)
 	k.wordsBefore = 0
-	if at > 0 && header.isPlain() && slices.Equal(header.columns[at:], kafkasLastColumns) && !slices.ContainsFunc(header.columns[:at], isNotPlace) {
-		k.wordsBefore = at
+	if header.isPlain() && slices.ContainsFunc(kafkasColumns, func(own []column) bool { return slices.Equal(own, header.columns) }) {
+		k.wordsBefore = slices.Index(header.columns, colCommitted)
 	}
 }
 
-var kafkasLastColumns = []column{colCommitted, colEnd, colLag, colMember, colHost, colClient}
-
-func isNotPlace(c column) bool {
-	return c != colGroup && c != colTopic && c != colPartition && c != colEpoch
+// kafkasColumns are those of kafka-consumer-groups --describe, without and with --verbose.
+var kafkasColumns = [][]column{
+	{colGroup, colTopic, colPartition, colCommitted, colEnd, colLag, colMember, colHost, colClient},
+	{colGroup, colTopic, colPartition, colEpoch, colCommitted, colEnd, colLag, colMember, colHost, colClient},
 }
 
 // start returns a line up to its committed offset.

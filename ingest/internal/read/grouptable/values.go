@@ -13,7 +13,8 @@ import (
 
 func (r *row) partition() evidence.Maybe[evidence.Partition] {
 	number := r.number(colPartition)
-	return evidence.Maybe[evidence.Partition]{Value: evidence.Partition{Topic: r.text(colTopic), Number: int32(number.Value)}, Known: number.Known}
+	partition := evidence.Partition{Topic: r.text(colTopic), Number: int32(number.Value)}
+	return evidence.Maybe[evidence.Partition]{Value: partition, Known: number.Known}
 }
 
 // offsets turns a row of an offsets view into evidence.
