@@ -123,6 +123,9 @@ func (b *Bundle) Anonymize(keyFile string) (Anonymized, error) {
 		return Anonymized{}, err
 	}
 	content, replace, err := anonymize.Bundle(b.content, key)
+	if err == nil {
+		err = content.Hold()
+	}
 	if err != nil {
 		return Anonymized{}, err
 	}

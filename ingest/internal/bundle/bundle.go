@@ -3,6 +3,7 @@
 package bundle
 
 import (
+	"io"
 	"slices"
 	"time"
 
@@ -32,6 +33,19 @@ func (b *Bundle) format() int {
 		return 2
 	}
 	return 1
+}
+
+// Hold gives every entry its Data.
+func (b *Bundle) Hold() (err error) {
+	for i := range b.Entries {
+		if entry := &b.Entries[i]; entry.Produce != nil {
+			if entry.Data, err = packed.Written(entry.Produce); err != nil {
+				return err
+			}
+			entry.Produce = nil
+		}
+	}
+	return nil
 }
 
 // ThinnedSentence starts the sentence of LeftOut that lists the thinned entries.
@@ -83,6 +97,8 @@ type Entry struct {
 	Warnings []string  `json:"warnings,omitempty"`
 
 	Data packed.Text `json:"-"`
+	// Produce, if set, writes the data, which is then not held. A bundle with such entries can only be written, or be given to Hold.
+	Produce func(io.Writer) error `json:"-"`
 	// Tables spares anonymizing a second parse of the largest kind of entry.
 	Tables *ParsedTables `json:"-"`
 }

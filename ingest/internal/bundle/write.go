@@ -3,13 +3,14 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	_ "embed"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/klauspost/compress/flate"
@@ -30,18 +31,9 @@ func (b *Bundle) Write(w io.Writer) (int64, error) {
 
 func (b *Bundle) write(w io.Writer) error {
 	index := manifest{Tool: toolName, Format: b.format(), ToolVersion: version.String(), Bundle: *b, Entries: []storedEntry{}}
-	for i, entry := range b.Entries {
-		index.Entries = append(index.Entries, storedEntry{Path: entryPath(i, entry), Entry: entry, Size: int64(entry.Data.Len())})
-	}
-	// The entries are compressed while the manifest waits for their checksums.
-	var summing sync.WaitGroup
-	summing.Go(func() {
-		for i, entry := range b.Entries {
-			index.Entries[i].SHA256 = checksum(entry.Data)
-		}
-	})
-	entries, err := b.zipEntries()
-	if summing.Wait(); err != nil {
+	// The entries are compressed first, as the manifest has their checksums.
+	entries, err := b.zipEntries(&index)
+	if err != nil {
 		return err
 	}
 	text, err := index.marshal()
@@ -65,19 +57,41 @@ func (b *Bundle) write(w io.Writer) error {
 	return archive.Close()
 }
 
-func (b *Bundle) zipEntries() (*zip.Reader, error) {
+// zipEntries also lists them in the index.
+func (b *Bundle) zipEntries(index *manifest) (*zip.Reader, error) {
 	var zipped bytes.Buffer
 	archive := zip.NewWriter(&zipped)
 	archive.RegisterCompressor(zip.Deflate, newCompressor())
 	for i, entry := range b.Entries {
-		if err := add(archive, entryPath(i, entry), entry.Data); err != nil {
+		stored, err := addEntry(archive, storedEntry{Path: entryPath(i, entry), Entry: entry})
+		if err != nil {
 			return nil, err
 		}
+		index.Entries = append(index.Entries, stored)
 	}
 	if err := archive.Close(); err != nil {
 		return nil, err
 	}
 	return zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
+}
+
+func addEntry(archive *zip.Writer, stored storedEntry) (storedEntry, error) {
+	if stored.Produce == nil {
+		sum := make(chan string, 1)
+		go func(data packed.Text) { sum <- checksum(data) }(stored.Data)
+		err := add(archive, stored.Path, stored.Data)
+		stored.Size, stored.SHA256 = int64(stored.Data.Len()), <-sum
+		return stored, err
+	}
+	w, err := create(archive, stored.Path)
+	if err != nil {
+		return stored, err
+	}
+	var size counter
+	hash := sha256.New()
+	err = stored.Produce(io.MultiWriter(w, hash, &size))
+	stored.Size, stored.SHA256 = int64(size), hex.EncodeToString(hash.Sum(nil))
+	return stored, err
 }
 
 // ZippedSize is how many bytes data takes up in a bundle.
@@ -124,10 +138,14 @@ func (c *counter) Write(p []byte) (int, error) {
 // zipEpoch is the earliest time that a zip file can hold. A real one would change the bytes.
 var zipEpoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-func add(archive *zip.Writer, name string, data packed.Text) error {
+func create(archive *zip.Writer, name string) (io.Writer, error) {
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: zipEpoch}
 	header.SetMode(0o644)
-	w, err := archive.CreateHeader(header)
+	return archive.CreateHeader(header)
+}
+
+func add(archive *zip.Writer, name string, data packed.Text) error {
+	w, err := create(archive, name)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,13 @@ import (
 // Read packs all that a reader gives.
 func Read(r io.Reader) (Text, error) { return ReadCleaned(r, nil, nil) }
 
+// Written packs all that a function writes.
+func Written(write func(io.Writer) error) (Text, error) {
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(write(w)) }()
+	return Read(r)
+}
+
 // ReadCleaned is Read that passes each block through clean first, and to survey while it is at hand, both on any core.
 // A block has whole lines, and at least one line end if the text has any.
 func ReadCleaned(r io.Reader, clean func(block string) string, survey func(block Text)) (Text, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/parse"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
@@ -21,6 +22,7 @@ const statement = "The names of hosts, pods, groups, topics, clients and files a
 	"and the application's own log text was left out."
 
 // Bundle returns an anonymized copy of b, and a function that replaces the same names in other text.
+// The copy's entries have Produce in place of Data.
 func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, error) {
 	sets, distinct := make([]*evidence.Set, len(b.Entries)), make([]*v2.Entry, len(b.Entries))
 	found := names{}
@@ -52,17 +54,13 @@ func Bundle(b *bundle.Bundle, key *Key) (*bundle.Bundle, func(string) string, er
 		if entry.Command != "" {
 			renamed.Command = r.fileName(strings.ReplaceAll(entry.Command, "/", " "))
 		}
-		data, err := parse.StoredText(entry, sets[i], func(part *v2.Entry) {
+		parse.Store(&renamed, packed.Text{}, sets[i].Sources)
+		renamed.Produce = parse.Encoding(entry, sets[i], func(part *v2.Entry) {
 			for member := range unrankedIn(part) {
 				member.Rank = ranks[member.ID]
 			}
 			r.replaceIn(part)
 		})
-		if err != nil {
-			return nil, nil, err
-		}
-		parse.Store(&renamed, data, sets[i].Sources)
-		sets[i] = nil
 		result.Entries = append(result.Entries, renamed)
 	}
 	for _, failure := range b.Failed {

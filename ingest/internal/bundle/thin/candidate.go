@@ -2,12 +2,10 @@ package thin
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
-	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/ingest/internal/read/logs"
@@ -90,25 +88,13 @@ func (c *candidate) thinParsed(entry *bundle.Entry) (more bool, err error) {
 	}
 	set, more := thinnedCopy(*c.parsed, c.keepOneIn)
 	// Parsed evidence is several times as large as its text, so a step that can't be the last is only measured.
-	for more && !bundle.ZipsInto(min(c.size, c.maxSize), encoding(set)) {
+	for more && !bundle.ZipsInto(min(c.size, c.maxSize), parse.Encoding(*entry, set, nil)) {
 		c.keepOneIn *= 2
 		set, more = thinnedCopy(*c.parsed, c.keepOneIn)
 	}
-	data, err := parse.StoredText(*entry, set, nil)
+	data, err := packed.Written(parse.Encoding(*entry, set, nil))
 	parse.Store(entry, data, set.Sources)
 	return more, err
-}
-
-// encoding gets no further into a set than the first write that fails.
-func encoding(set *evidence.Set) func(io.Writer) error {
-	return func(w io.Writer) error {
-		for _, part := range v2.Parts(set) {
-			if err := v2.From(part).Encode(w); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 }
 
 // thinnedCopy also reports whether a larger keepOneIn would drop more.

@@ -1,16 +1,13 @@
 package v2
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
-	"sync"
 
-	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -38,19 +35,6 @@ func (e *Entry) Encode(w io.Writer) error {
 	}
 	return nil
 }
-
-// Text is what Encode writes.
-func (e *Entry) Text() (packed.Text, error) {
-	data := spareBuffers.Get().(*bytes.Buffer)
-	defer spareBuffers.Put(data)
-	data.Reset()
-	if err := e.Encode(data); err != nil {
-		return packed.Text{}, err
-	}
-	return packed.Read(data)
-}
-
-var spareBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // Decode fills an empty set with what Encode wrote. It passes over keys that it doesn't know.
 func Decode(data string, into *evidence.Set) error {

@@ -1,15 +1,17 @@
 package parse
 
 import (
+	"bytes"
 	"cmp"
-	"errors"
+	"io"
+	"runtime"
+	"sync"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/bundle"
 	v2 "github.com/lagmortem/lagmortem/ingest/internal/bundle/v2"
 	"github.com/lagmortem/lagmortem/ingest/internal/live"
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 	"github.com/lagmortem/lagmortem/internal/evidence"
-	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // LiveEntry is an entry of the form bundle.Live as package live takes it.
@@ -33,19 +35,44 @@ func StoredForm(entry bundle.Entry, set *evidence.Set) *v2.Entry {
 	return stored
 }
 
-// StoredText encodes an entry's evidence part by part, on all cores. If edit is set, each part goes through it first.
-func StoredText(entry bundle.Entry, set *evidence.Set, edit func(part *v2.Entry)) (packed.Text, error) {
-	parts := v2.Parts(set)
-	data, failures := make([]packed.Text, len(parts)), make([]error, len(parts))
-	parallel.Batches(len(parts), 1, func(i, _ int) {
-		stored := StoredForm(entry, parts[i])
-		if edit != nil {
+// Encoding returns what writes an entry's evidence as it is stored. Other cores encode the parts ahead of the
+// one that is being written. If edit is set, each part goes through it first.
+func Encoding(entry bundle.Entry, set *evidence.Set, edit func(part *v2.Entry)) func(io.Writer) error {
+	type encoded struct {
+		*bytes.Buffer
+		err error
+	}
+	encode := func(part *evidence.Set, done chan<- encoded) {
+		stored, data := StoredForm(entry, part), spareBuffers.Get().(*bytes.Buffer)
+		if data.Reset(); edit != nil {
 			edit(stored)
 		}
-		data[i], failures[i] = stored.Text()
-	})
-	return packed.Join(data...), errors.Join(failures...)
+		done <- encoded{data, stored.Encode(data)}
+	}
+	return func(w io.Writer) error {
+		var ahead []chan encoded
+		for parts := v2.Parts(set); len(parts)+len(ahead) > 0; ahead = ahead[1:] {
+			for ; len(parts) > 0 && len(ahead) < partsAhead*runtime.GOMAXPROCS(0); parts = parts[1:] {
+				ahead = append(ahead, make(chan encoded, 1))
+				go encode(parts[0], ahead[len(ahead)-1])
+			}
+			next := <-ahead[0]
+			if next.err != nil {
+				return next.err
+			}
+			if _, err := next.WriteTo(w); err != nil {
+				return err
+			}
+			spareBuffers.Put(next.Buffer)
+		}
+		return nil
+	}
 }
+
+// partsAhead, for each core, keeps it busy while another writes.
+const partsAhead = 4
+
+var spareBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
 
 // Store replaces an entry's data with its parsed evidence, which had these sources.
 func Store(entry *bundle.Entry, data packed.Text, sources []evidence.Source) {
