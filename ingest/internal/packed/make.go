@@ -37,8 +37,12 @@ func ReadCleaned(r io.Reader, clean func(block string) string, survey func(block
 			if clean == nil {
 				b.pack(*text)
 			} else {
-				cleaned := clean(string(*text))
-				*text, b.unpacked = append((*text)[:0], cleaned...), weak.Make(&cleaned)
+				raw := string(*text)
+				cleaned := clean(raw)
+				if cleaned != raw {
+					*text = append((*text)[:0], cleaned...)
+				}
+				b.unpacked = weak.Make(&cleaned)
 				b.pack(*text)
 				survey(ofBlocks([]*block{b}))
 				runtime.KeepAlive(&cleaned)
