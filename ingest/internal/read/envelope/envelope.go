@@ -126,16 +126,10 @@ func (e *Export) Reduce(file io.Reader) (reduced *logs.Reduced, warnings []strin
 	if e.endsInCR {
 		file = transform.NewReader(file, runes.Map(lineFeedForCR))
 	}
-	lines, sink := io.Pipe()
-	r := newReading(e, sink)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		sink.CloseWithError(r.run(file))
-	}()
+	r := newReading(e)
+	lines, stop := pull(func(out io.Writer) error { return r.run(file, out) })
 	reduced, err = logs.Reduce(lines)
-	lines.CloseWithError(err)
-	<-done
+	stop()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,7 +8,7 @@ type handover struct {
 }
 
 const (
-	handoverSize = 128 << 10 // of the file
+	handoverSize = 256 << 10 // of the file
 	handovers    = 6         // keep one side busy while a run is stored
 )
 

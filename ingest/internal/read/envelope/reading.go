@@ -28,18 +28,22 @@ type reading struct {
 	fields   fields
 	choices  choices
 	values   builder
-	common   object // the labels that a header gives for all rows
-	previous entry
+	common   object   // the labels that a header gives for all rows
+	previous struct { // what a later entry may take over from the last
+		at      int64
+		assumed bool
+		subject *subject
+	}
 }
 
 var errNoEntries = errors.New("an export with no log entries in it")
 
 var commonLabels = regexp.MustCompile(`Common labels: (.*)`)
 
-func newReading(e *Export, out io.Writer) *reading {
+func newReading(e *Export) *reading {
 	r := &reading{Export: e, subjects: newSubjects(), choices: e.platform.choices(e.message)}
 	r.clock.Zone = cmp.Or(e.options.Zone, time.UTC)
-	r.batch = batch{printer: printer{out: out}, limit: maxHeld, runSize: runSize, tooLargeToSort: e.options.Size > maxUnsorted}
+	r.batch = batch{limit: maxHeld, runSize: runSize, tooLargeToSort: e.options.Size > maxUnsorted}
 	r.batch.newestFirst = e.platform.newestFirst
 	if e.platform.inUTC {
 		r.clock.Zone = time.UTC
@@ -56,7 +60,8 @@ func newReading(e *Export, out io.Writer) *reading {
 	return r
 }
 
-func (r *reading) run(file io.Reader) error {
+func (r *reading) run(file io.Reader, out io.Writer) error {
+	r.batch.printer.out = out
 	source := newWindow(bufio.NewReaderSize(file, largestRead), 1+strings.Count(r.above, "\n"))
 	defer r.batch.discard()
 	refusal, damage := r.takeAll(source)
@@ -105,7 +110,7 @@ func (r *reading) take(next *row) error {
 		r.restoreHeader(&e, next, from)
 	}
 	e.subject = r.subjects.of(f, &r.choices)
-	r.previous = e
+	r.previous.at, r.previous.assumed, r.previous.subject = e.at, e.assumed, e.subject
 	return r.batch.add(&e)
 }
 
