@@ -42,6 +42,23 @@ func TestALongLineIsRefusedBeforeItsEnd(t *testing.T) {
 	}
 }
 
+func TestALongLineIsForeseenWhereverItLies(t *testing.T) {
+	foreseen := func(text string) bool {
+		s := sourceOf(strings.NewReader(text), len(text))
+		s.Ahead = strings.NewReader(text)
+		return s.mayHaveLongLine()
+	}
+	rows, long := strings.Repeat("a row of a table\n", 300_000), strings.Repeat("x", maxLine+1)
+	for _, at := range []int{0, 1, maxLine/2 + 1, len(rows)} {
+		if !foreseen(rows[:at] + long + rows[at:]) {
+			t.Errorf("a long line at %d is not", at)
+		}
+	}
+	if foreseen(rows) {
+		t.Error("one is foreseen among short rows")
+	}
+}
+
 func TestLeadingZerosHaveALimit(t *testing.T) {
 	const limit = 2 * headSize
 	for zeros, want := range map[int]string{

@@ -42,7 +42,11 @@ func limitFor(formats []*format.Format) sizeLimit {
 	return textLimit
 }
 
-// readWhole returns head and the rest of the file, cleaned. What does not tell its size waits outside memory until it is known to fit.
+// mostHeldUnchecked is as much of a file as may be in memory when one of its lines is refused.
+const mostHeldUnchecked = 50e6
+
+// readWhole returns head and the rest of the file, cleaned. What may yet be refused, and is large or does not tell
+// its size, waits outside memory until it is known to fit.
 func (s *source) readWhole(head string, most sizeLimit, pack bool) (text packed.Text, err error) {
 	limit := most.bytes
 	tooLarge := fmt.Errorf("over the limit of %s for %s", humanize.Bytes(uint64(limit)), most.of)
@@ -52,7 +56,7 @@ func (s *source) readWhole(head string, most sizeLimit, pack bool) (text packed.
 	}
 	limited := &io.LimitedReader{R: io.MultiReader(strings.NewReader(head), s.Content), N: limit + 1}
 	content := io.TeeReader(limited, &lineGuard{})
-	if size == 0 {
+	if size == 0 || size > mostHeldUnchecked && s.mayHaveLongLine() {
 		var held spool.Spool
 		defer held.Discard()
 		if _, err := io.Copy(&held, content); err != nil {
@@ -75,6 +79,20 @@ func (s *source) readWhole(head string, most sizeLimit, pack bool) (text packed.
 		err = tooLarge
 	}
 	return text, err
+}
+
+// mayHaveLongLine looks for a line's end at a few places, of which any line over the limit covers one.
+func (s *source) mayHaveLongLine() bool {
+	if s.Ahead == nil {
+		return true
+	}
+	window := make([]byte, 16<<10)
+	for at := int64(0); at+int64(len(window)) <= s.Size; at += maxLine / 2 {
+		if _, err := s.Ahead.ReadAt(window, at); err != nil || !bytes.ContainsAny(window, "\r\n") {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *source) readPlain(content io.Reader, size int64) (packed.Text, error) {

@@ -63,6 +63,9 @@ func (w *Walker) open(ctx context.Context, file File, depth int) error {
 	kind := containerOf(string(head))
 	if kind == plain {
 		file.Content = w.watched(ctx, file.Name, buffered)
+		if disk, ok := source.(onDisk); ok {
+			file.Ahead = disk
+		}
 		return w.Visitor.File(file)
 	}
 	if depth == w.Limits.Nesting {

@@ -24,6 +24,8 @@ type File struct {
 	Modified time.Time // zero if unknown
 	Size     int64     // 0 if unknown
 	Content  io.Reader // valid until the Visitor returns
+	// Ahead looks at any part of Content without reading it. It is nil unless that lies on disk as it is.
+	Ahead io.ReaderAt
 }
 
 // Fetched is a file that a server gave, or the reason why it gave none.

@@ -48,7 +48,7 @@ func (w *Walker) streamTar(ctx context.Context, file File, held *heldMembers, de
 		if held.wants(header) {
 			err = held.add(header, w.watched(ctx, place.Name, archive))
 		} else {
-			err = w.open(ctx, File{place, header.ModTime, header.Size, archive}, depth)
+			err = w.open(ctx, File{Place: place, Modified: header.ModTime, Size: header.Size, Content: archive}, depth)
 		}
 		if err := w.settle(place, err); err != nil {
 			return err
