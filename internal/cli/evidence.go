@@ -31,9 +31,7 @@ func load(ctx context.Context, status *progress, options ingest.Options, paths [
 	if err != nil {
 		return ingest.Evidence{}, err
 	}
-	observed := status.parse(collected)
-	spareMemory()
-	return observed, nil
+	return status.parse(collected), nil
 }
 
 func addGroupFlag(flags *pflag.FlagSet, group *string) {
