@@ -6,12 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
 const (
-	// markerLag is what transaction markers leave on a partition that is fully read.
-	markerLag = 2
 	// changeWindow is how far back a rule looks for a change. It is a prime number of seconds so that no sample lies
 	// on its edge, which Prometheus 2 counts as inside and Prometheus 3 as outside.
 	changeWindow = 601 * time.Second
@@ -110,11 +109,11 @@ func (w writer) stalled() rule {
 		name:    "KafkaConsumerStalled",
 		means:   "records have waited on a partition for " + wait + " with no commit",
 		summary: fmt.Sprintf("Group %s has not committed on %s for %s while records wait", w.groupTemplate(), w.partitionTemplate(), wait),
-		expr:    lines(w.committed(""), "  == "+w.committed(w.ago()), fmt.Sprintf("and %s > %d", w.lag(w.ago()), markerLag)),
+		expr:    lines(w.committed(""), "  == "+w.committed(w.ago()), fmt.Sprintf("and %s > %d", w.lag(w.ago()), evidence.MarkerLag)),
 	}, func(o offsets, tick int) bool {
 		committed, committedThen, known := o.committed.pair(tick, w.ticksIn(w.wait))
 		_, endThen, _ := o.end.pair(tick, w.ticksIn(w.wait))
-		return known && committed == committedThen && endThen-committedThen > markerLag
+		return known && committed == committedThen && endThen-committedThen > evidence.MarkerLag
 	})
 }
 
@@ -125,12 +124,12 @@ func (w writer) fallingBehind() rule {
 		name:    "KafkaConsumerFallingBehind",
 		means:   "a partition has uncommitted records that are older than " + wait + ", and its lag has grown in that time",
 		summary: fmt.Sprintf("Group %s is over %s behind on %s, and the lag grows", w.groupTemplate(), wait, w.partitionTemplate()),
-		expr: lines(w.committed(""), "  - "+w.committed(w.ago()), fmt.Sprintf("  < %s - %d", w.lag(w.ago()), markerLag),
+		expr: lines(w.committed(""), "  - "+w.committed(w.ago()), fmt.Sprintf("  < %s - %d", w.lag(w.ago()), evidence.MarkerLag),
 			"and "+w.lag(""), "  > "+w.lag(w.ago())),
 	}, func(o offsets, tick int) bool {
 		committed, committedThen, known := o.committed.pair(tick, w.ticksIn(w.wait))
 		end, endThen, _ := o.end.pair(tick, w.ticksIn(w.wait))
-		return known && committed < endThen-markerLag && end-committed > endThen-committedThen
+		return known && committed < endThen-evidence.MarkerLag && end-committed > endThen-committedThen
 	})
 }
 
@@ -154,12 +153,12 @@ func (w writer) deleted() rule {
 		name:    "KafkaConsumerBehindRetention",
 		means:   "retention has deleted records past the committed offset",
 		summary: fmt.Sprintf("Records on %s were deleted before group %s committed them", w.partitionTemplate(), w.groupTemplate()),
-		expr: lines(fmt.Sprintf("(%s >= 0) + %d", w.committed(""), markerLag),
+		expr: lines(fmt.Sprintf("(%s >= 0) + %d", w.committed(""), evidence.MarkerLag),
 			fmt.Sprintf("  < on (%s) group_left () %s", w.partitionLabels(), w.ofPartition(w.names.LogStart, ""))),
 		metrics: []string{w.names.LogStart},
 	}, func(o offsets, tick int) bool {
 		committed, start := o.committed[tick], o.logStart[tick]
-		return committed.Known && start.Known && committed.Value+markerLag < start.Value
+		return committed.Known && start.Known && committed.Value+evidence.MarkerLag < start.Value
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 )
 
@@ -54,7 +55,7 @@ func (i Incident) usualPause(from time.Time) time.Duration {
 				// The commit came after the sample before this one, and no more is known.
 				pauses, waiting = append(pauses, p.Committed[k-1].At.Sub(waiting.At)), Point{}
 			}
-			if waiting.At.IsZero() && p.End[k].Value-commit.Value > markerLag {
+			if waiting.At.IsZero() && p.End[k].Value-commit.Value > evidence.MarkerLag {
 				waiting = commit
 			}
 		}

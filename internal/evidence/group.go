@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// MarkerLag is what transaction markers, or committing the last offset instead of the next, leave on a partition that is fully read.
+const MarkerLag = 2
+
 // Partition names one partition of a topic.
 type Partition struct {
 	Topic  string // empty if the source leaves it out

@@ -21,8 +21,6 @@ const (
 	fewestBeats = 3
 	// habitLife is how long a wait counts as habit, and how long a pulse is remembered once it is no longer seen.
 	habitLife = time.Hour
-	// markerLag is what transaction markers leave on a partition that has been read to its end, as in the analysis.
-	markerLag = 2
 )
 
 // habits knows how often each partition is committed and each thread logs a record, and so when one is overdue.
@@ -66,7 +64,7 @@ func (h *habits) note(now time.Time, news recording.News) (silence string, isDue
 	anyWaits := false // or may, for all that is known
 	for _, snapshot := range news.Snapshots {
 		for _, row := range snapshot.Rows {
-			waits := row.HighWatermark().Value-row.Committed().Value > markerLag
+			waits := row.HighWatermark().Value-row.Committed().Value > evidence.MarkerLag
 			anyWaits = anyWaits || waits || !row.HighWatermark().Known
 			if row.Committed().Known && row.HighWatermark().Known {
 				what := "commit on " + row.Partition().String()

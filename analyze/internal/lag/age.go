@@ -61,7 +61,7 @@ func (o *Offsets) Age() evidence.Maybe[Age] {
 	var oldest evidence.Maybe[Age]
 	for _, s := range o.Series {
 		age := s.Age()
-		if age.Known && s.Last.Lag.Value > MarkerLag && age.Value.Duration >= oldest.Value.Duration {
+		if age.Known && s.Last.Lag.Value > evidence.MarkerLag && age.Value.Duration >= oldest.Value.Duration {
 			oldest = age
 		}
 	}

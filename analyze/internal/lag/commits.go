@@ -1,6 +1,10 @@
 package lag
 
-import "time"
+import (
+	"time"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
+)
 
 const (
 	// LongestCommitInterval is Connect's and the ZooKeeper consumer's minute, with some slack.
@@ -49,7 +53,7 @@ func (t *Track) followCommits(limit stallLimit) {
 	switch {
 	case overrides:
 		t.Now = still
-	case points[last].Lag().Value <= MarkerLag, nearlyEmpty:
+	case points[last].Lag().Value <= evidence.MarkerLag, nearlyEmpty:
 		t.Now = CaughtUp
 	case still == Paused && !limit.measured && t.Now == Draining:
 		t.Now = Unknown // the one step down may have been the last

@@ -62,7 +62,7 @@ func (s *Series) leaps(moves []int, k int) bool {
 // offset or two of a partition that was fully read are never committed, and expire like any other.
 func (s *Series) Loss() (Point, bool) {
 	lost := func(p Point) bool {
-		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value-p.Committed.Value > MarkerLag
+		return p.Committed.Known && p.Detail().LogStart.Known && p.Detail().LogStart.Value-p.Committed.Value > evidence.MarkerLag
 	}
 	for _, sample := range slices.Backward(s.Detailed()) {
 		if point := sample.Point(); lost(point) {

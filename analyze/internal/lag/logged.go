@@ -19,7 +19,7 @@ func OutlastsAnyCommit(run []*clientlog.Event) bool {
 // WithoutMarkerResets leaves out the offsets that were out of range by no more than a transaction marker, which is no record.
 func WithoutMarkerResets(events []*clientlog.Event) []*clientlog.Event {
 	harmless := lists.Filter(clientlog.Resets(events), func(r clientlog.Reset) bool {
-		return r.Distance() > 0 && r.Distance() <= MarkerLag
+		return r.Distance() > 0 && r.Distance() <= evidence.MarkerLag
 	})
 	if len(harmless) == 0 {
 		return events

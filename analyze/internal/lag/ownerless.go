@@ -32,7 +32,7 @@ func (t *Trends) Ownerless(span timespan.Span) []Ownerless {
 				run.Track, run.First, run.Last = track, p, p
 			default:
 				run.Last = p
-				if run.Span().Duration() >= ShortestStall && p.Lag.Value > MarkerLag && span.Overlaps(run.Span()) {
+				if run.Span().Duration() >= ShortestStall && p.Lag.Value > evidence.MarkerLag && span.Overlaps(run.Span()) {
 					latest = run
 				}
 			}

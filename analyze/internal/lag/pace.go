@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // pace is how often a partition is sampled and committed.
@@ -33,7 +34,7 @@ func (s *Series) commitWaits() []time.Duration {
 	from := 0
 	for commit := range commitIndexes(s.positions) {
 		if from > 0 {
-			for from+1 < commit && s.positions[from+1].Lag().Value <= MarkerLag {
+			for from+1 < commit && s.positions[from+1].Lag().Value <= evidence.MarkerLag {
 				from++
 			}
 			waits = append(waits, s.positions[commit].At().Sub(s.positions[from].At()))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
@@ -64,7 +65,7 @@ func delayIn(digits string) Delay {
 func (t *Track) neverOverdue(delay time.Duration) bool {
 	for i, p := range t.positions {
 		age := t.ageAt(i)
-		if p.Lag().Value > MarkerLag && age.Duration > delay+ShortestStall {
+		if p.Lag().Value > evidence.MarkerLag && age.Duration > delay+ShortestStall {
 			return false
 		}
 	}

@@ -15,13 +15,8 @@ import (
 	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
-const (
-	// MarkerLag is what transaction markers, or committing the last offset
-	// instead of the next, leave on a partition that is fully read.
-	MarkerLag = 2
-	// SmallLag is too few records to call a backlog, whatever their age.
-	SmallLag = 10
-)
+// SmallLag is too few records to call a backlog, whatever their age.
+const SmallLag = 10
 
 // Series is one partition's samples.
 type Series struct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 const (
@@ -25,7 +26,7 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overr
 	if first == last && !atEnd {
 		return Unknown, false // the next sample has a new commit, as most do
 	}
-	for first < last && points[first].Lag().Value <= MarkerLag {
+	for first < last && points[first].Lag().Value <= evidence.MarkerLag {
 		first++
 	}
 	waited := points[last].At().Sub(points[first].At())
@@ -39,7 +40,7 @@ func (t *Track) noteStill(first, last int, limit stallLimit) (trend Trend, overr
 	throughout := first == 0 && atEnd && waited >= missedCommits*ShortestStall
 	longStale := throughout && !limit.measured && !t.Uncommitted && t.ageAt(last).Duration >= 2*limit.wait
 	switch {
-	case points[last].Lag().Value <= MarkerLag, endedInTime:
+	case points[last].Lag().Value <= evidence.MarkerLag, endedInTime:
 	case waited >= ShortestStall/2 && limit.midBatch(points[first].Point(), points[last].Point()):
 		if atEnd {
 			trend = Paused

@@ -76,7 +76,7 @@ func unreadTopics(all []*Series, log *clientlog.Log) map[string]UnreadState {
 }
 
 func (s *Series) grows() bool {
-	return s.Last.Lag.Value > MarkerLag && s.ProduceRate(timespan.Span{}).Value > 0
+	return s.Last.Lag.Value > evidence.MarkerLag && s.ProduceRate(timespan.Span{}).Value > 0
 }
 
 // mayGetRecords reports whether records wait, and the partition was not seen to be quiet.
@@ -84,7 +84,7 @@ func (s *Series) mayGetRecords() bool { return s.grows() || s.ageIsUnknown() }
 
 // ageIsUnknown reports whether records wait, and the samples are too few to show since when.
 func (s *Series) ageIsUnknown() bool {
-	return s.Last.Lag.Value > MarkerLag && !s.grows() && s.span().Duration() < quietFor
+	return s.Last.Lag.Value > evidence.MarkerLag && !s.grows() && s.span().Duration() < quietFor
 }
 
 // ownersSubscribed returns when the first of the current owners subscribed, if the logs name the topics of them all.

@@ -41,7 +41,7 @@ func Calm(g *episode.Episode) *Finding {
 		return nil
 	}
 	f := &Finding{Timing: seenAt(g.Span.From)}
-	watched := len(g.Lag) >= 3 || g.TotalLag().Value <= int64(lag.MarkerLag*len(g.Tracks))
+	watched := len(g.Lag) >= 3 || g.TotalLag().Value <= int64(evidence.MarkerLag*len(g.Tracks))
 	reasons := []string{f.claimPace(provesIf(watched), g)}
 	if g.AssignsManually() {
 		reasons = append(reasons, "It has no members because its consumers use assign(); their commits show that they are alive.")
@@ -115,7 +115,7 @@ func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 			reason += " At this pace it is gone in about " + human.Duration(left.Value) + "."
 		}
 		return reason
-	case backlog > 0 && peak <= lag.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
+	case backlog > 0 && peak <= evidence.MarkerLag && produced.Value == 0 && len(g.Tracks) > 0:
 		return "A lag of 1 or 2 on a partition is no backlog: a transaction marker takes an offset, " +
 			"and some clients commit the last offset rather than the next."
 	case produced.Known && produced.Value == 0:
@@ -130,7 +130,7 @@ func (f *Finding) claimPace(bearing causal.Bearing, g *episode.Episode) string {
 
 // plannedDelayWords accounts for the records that wait in retry topics, if there are any.
 func plannedDelayWords(g *episode.Episode) string {
-	held := g.TracksWhere(func(t *lag.Track) bool { return t.Delay.Duration > 0 && t.Last.Lag.Value > lag.MarkerLag })
+	held := g.TracksWhere(func(t *lag.Track) bool { return t.Delay.Duration > 0 && t.Last.Lag.Value > evidence.MarkerLag })
 	if len(held) == 0 {
 		return ""
 	}

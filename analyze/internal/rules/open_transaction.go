@@ -53,7 +53,7 @@ func detectOpenTransaction(g *episode.Episode) Result {
 	blocked := lists.Filter(known, func(t *lag.Track) bool {
 		point := view(t)
 		gap := point.Detail().LastStable.Value - point.Committed.Value
-		if g.StoodStill(t) && gap >= 0 && gap <= lag.MarkerLag && gap < point.Lag.Value {
+		if g.StoodStill(t) && gap >= 0 && gap <= evidence.MarkerLag && gap < point.Lag.Value {
 			return true
 		}
 		return gap == 0 && t.Now == lag.Unknown && !t.Moved() // too brief a look to see a stall

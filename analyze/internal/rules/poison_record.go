@@ -91,7 +91,7 @@ func committedDuring(g *episode.Episode, span timespan.Span, suspects []evidence
 	return g.TracksWhere(func(t *lag.Track) bool {
 		points := t.During(span)
 		return span.Known() && len(points) > 1 && !slices.Contains(suspects, t.Partition) &&
-			points[len(points)-1].Committed().Value-points[0].Committed().Value > lag.MarkerLag
+			points[len(points)-1].Committed().Value-points[0].Committed().Value > evidence.MarkerLag
 	})
 }
 

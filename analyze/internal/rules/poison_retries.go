@@ -165,7 +165,7 @@ func blocks(g *episode.Episode, r retried) bool {
 	if isCommitted(g, r) {
 		return stoodBefore && restartedAfter(r.tries[len(r.tries)-1])
 	}
-	return (stoodBefore || track.Last.Lag.Value <= lag.MarkerLag) && !logMovesPast(g, r)
+	return (stoodBefore || track.Last.Lag.Value <= evidence.MarkerLag) && !logMovesPast(g, r)
 }
 
 func isCommitted(g *episode.Episode, r retried) bool {

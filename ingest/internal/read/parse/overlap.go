@@ -5,15 +5,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lagmortem/lagmortem/internal/evidence"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // logCopy is one entry's view of a log. Two entries may show the same log: it
 // was gathered twice while it grew, or someone saved an excerpt beside it.
 type logCopy struct {
 	*evidence.Set
-	span
+	timespan.Span
 	stream string
 	lines  map[eventLine]bool
 }
@@ -30,7 +32,7 @@ func trimOverlappingLogs(sets []*evidence.Set) {
 	var copies []*logCopy
 	for _, set := range sets {
 		if source := set.Sources[0]; source.Kind == evidence.KindLog && len(set.Events) > 0 && !source.From.IsZero() {
-			log := &logCopy{Set: set, span: span{source.From, source.To}, stream: set.Events[0].Stream, lines: map[eventLine]bool{}}
+			log := &logCopy{Set: set, Span: timespan.Of(source.From, source.To), stream: set.Events[0].Stream, lines: map[eventLine]bool{}}
 			for _, event := range set.Events {
 				log.lines[lineOf(event)] = true
 			}
@@ -58,7 +60,7 @@ func trimOverlappingLogs(sets []*evidence.Set) {
 // repeats reports whether the other log has this one's events, to the letter,
 // for the time that both cover. Two processes log some lines alike, never most.
 func (l *logCopy) repeats(other *logCopy) bool {
-	if !sameHost(l.Sources[0].Host, other.Sources[0].Host) || l.from.After(other.to) || l.to.Before(other.from) {
+	if !sameHost(l.Sources[0].Host, other.Sources[0].Host) || l.From.After(other.To) || l.To.Before(other.From) {
 		return false
 	}
 	shared, all := 0, 0
@@ -102,3 +104,6 @@ func (l *logCopy) yieldTo(fuller *logCopy) {
 	}
 	warn(l.Set, "overlaps "+fuller.Sources[0].File+"; the records that both hold were counted once")
 }
+
+// contains is false for a line without a time, which may be anywhere in its file.
+func (l *logCopy) contains(at time.Time) bool { return !at.Before(l.From) && !at.After(l.To) }

@@ -14,6 +14,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/who"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/parallel"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 	"github.com/lagmortem/lagmortem/internal/zone"
 )
 
@@ -103,12 +104,12 @@ func keepTables(entry *bundle.Entry, set evidence.Set) {
 // annotate notes in an entry what the manifest says of its content.
 func annotate(entry *bundle.Entry, sources []evidence.Source) {
 	entry.Kinds = nil
-	var whole span
+	var whole timespan.Span
 	for _, source := range sources {
 		if !slices.Contains(entry.Kinds, source.Kind) {
 			entry.Kinds = append(entry.Kinds, source.Kind)
 		}
-		whole = whole.including(source.From).including(source.To)
+		whole = whole.With(source.From).With(source.To)
 	}
-	entry.From, entry.To = whole.from, whole.to
+	entry.From, entry.To = whole.From, whole.To
 }

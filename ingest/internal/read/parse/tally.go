@@ -12,6 +12,7 @@ import (
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
 	"github.com/lagmortem/lagmortem/internal/parallel"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 // Where a source's times came from, apart from the ways that package transcript knows.
@@ -36,7 +37,7 @@ type tally struct {
 
 type kindTally struct {
 	evidence.Source
-	span      span
+	span      timespan.Span
 	units     []string
 	counts    map[string]int
 	summaries []string
@@ -103,11 +104,11 @@ func (t *tally) add(kind evidence.SourceKind, host string, result format.Result,
 	switch {
 	// The capture's clock is trusted over a part's own times, unless they reach further back or ahead.
 	case !result.From.IsZero() && (timing.From != fromCapture || result.From.Sub(timing.Stamp.At).Abs() > clockSlack):
-		k.span = k.span.including(result.From).including(result.To)
+		k.span = k.span.With(result.From).With(result.To)
 		k.timesFrom = appendNew(k.timesFrom, fromItself)
 		k.zoneless = k.zoneless || result.AssumedZone
 	case kind != evidence.KindSettings:
-		k.span = k.span.including(timing.Stamp.At)
+		k.span = k.span.With(timing.Stamp.At)
 		k.timesFrom = appendNew(k.timesFrom, timing.From)
 		k.zoneless = k.zoneless || timing.AssumedZone
 	}
@@ -126,7 +127,7 @@ func appendNew(list []string, items ...string) []string {
 func (t *tally) finish() []evidence.Source {
 	var sources []evidence.Source
 	for _, k := range t.kinds {
-		k.From, k.To = k.span.from, k.span.to
+		k.From, k.To = k.span.From, k.span.To
 		k.Summary, k.TimeFrom = k.summary(), human.List(k.timesFrom)
 		if k.zoneless && t.zone == "" {
 			k.TimeFrom += assumedUTC

@@ -10,6 +10,7 @@ import (
 	"github.com/lagmortem/lagmortem/ingest/internal/read/transcript"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 	"github.com/lagmortem/lagmortem/internal/human"
+	"github.com/lagmortem/lagmortem/internal/timespan"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 // clockGroup is sources that surely share a clock: one kind, on one host, with its zone known or not.
 type clockGroup struct {
 	evidence.Source // the first of them
-	span
+	timespan.Span
 	zoneless bool
 }
 
@@ -63,7 +64,7 @@ func clockGroups(sources []evidence.Source) []clockGroup {
 		if at < 0 {
 			at, groups = len(groups), append(groups, next)
 		}
-		groups[at].span = groups[at].including(source.From).including(source.To)
+		groups[at].Span = groups[at].With(source.From).With(source.To)
 	}
 	return groups
 }
@@ -78,26 +79,26 @@ func hoursApart(group clockGroup, all []clockGroup) string {
 	if len(others) == 0 {
 		others = slices.DeleteFunc(slices.Clone(all), func(g clockGroup) bool { return g.Kind == group.Kind && g.Host == group.Host })
 	}
-	if slices.ContainsFunc(others, func(other clockGroup) bool { return group.meets(other.span, 0) }) {
+	if slices.ContainsFunc(others, func(other clockGroup) bool { return group.meets(other.Span, 0) }) {
 		return ""
 	}
 	for _, other := range others {
-		if offset, ok := group.offsetFrom(other.span); ok {
+		if offset, ok := group.offsetFrom(other.Span); ok {
 			return describeOffset(group, other, offset)
 		}
 	}
 	return ""
 }
 
-func (s span) meets(other span, offset time.Duration) bool {
-	return !s.from.Add(-offset-clockSlack).After(other.to) && !s.to.Add(-offset+clockSlack).Before(other.from)
+func (g clockGroup) meets(other timespan.Span, offset time.Duration) bool {
+	return !g.Span.From.Add(-offset-clockSlack).After(other.To) && !g.Span.To.Add(-offset+clockSlack).Before(other.From)
 }
 
 // offsetFrom goes by the ends, as evidence is gathered at about one time however far back it reaches.
-func (s span) offsetFrom(other span) (time.Duration, bool) {
-	apart := s.to.Sub(other.to)
+func (g clockGroup) offsetFrom(other timespan.Span) (time.Duration, bool) {
+	apart := g.Span.To.Sub(other.To)
 	for _, offset := range []time.Duration{apart.Round(time.Hour), apart.Round(time.Hour / 2), apart.Truncate(time.Hour)} {
-		if offset.Abs() >= time.Hour && offset.Abs() <= widestZone && s.meets(other, offset) {
+		if offset.Abs() >= time.Hour && offset.Abs() <= widestZone && g.meets(other, offset) {
 			return offset, true
 		}
 	}
