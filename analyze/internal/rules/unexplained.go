@@ -24,17 +24,24 @@ var errorKinds = []evidence.EventKind{
 // Unexplained folds the episode's errors that none of the findings accounts for. The consumers' own come
 // first, then those that are new with the trouble, then the most frequent.
 func Unexplained(g *episode.Episode, findings []*Finding) []diagnosis.Unexplained {
-	told := map[string]bool{}
+	told, keys := map[string]bool{}, map[string]string{}
+	keyOf := func(e *clientlog.Event) string { // a storm repeats a few texts
+		text := cmp.Or(e.Detail, e.Text)
+		if keys[text] == "" {
+			keys[text] = errorKey(e)
+		}
+		return keys[text]
+	}
 	for _, f := range findings {
 		for _, e := range f.events {
-			told[errorKey(e)] = true
+			told[keyOf(e)] = true
 		}
 	}
 	errors := lists.Filter(g.EventsOf(errorKinds...), func(e *clientlog.Event) bool {
 		bareRetry := e.Is(evidence.HandlerFailed) && e.Detail == "" && len(told) > 0 // of an error that another line names
-		return !told[errorKey(e)] && !bareRetry
+		return !told[keyOf(e)] && !bareRetry
 	})
-	folds := lists.Series(errors, errorKey, clientlog.InOrder)
+	folds := lists.Series(errors, keyOf, clientlog.InOrder)
 	for i := range folds {
 		folds[i] = clientlog.OncePerLine(folds[i])
 	}

@@ -119,13 +119,20 @@ func (s *sharer) shareOut() {
 		}
 	}
 	for _, kind := range evidence.Kinds {
-		all, groupsOf := kind.In(s.set), s.recipients(kind)
+		all, groupsOf, indexes := kind.In(s.set), s.recipients(kind), map[string][]int{}
 		for i := 0; groupsOf != nil && i < all.Len(); i++ {
 			if !s.withinHints(all.Span(i)) {
 				continue
 			}
 			for _, group := range groupsOf(i) {
-				kind.In(s.of(group)).Append(all, i)
+				indexes[group] = append(indexes[group], i)
+			}
+		}
+		for group, own := range indexes {
+			share := kind.In(s.of(group))
+			share.Grow(len(own)) // observations are large, and a storm has many
+			for _, i := range own {
+				share.Append(all, i)
 			}
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/parallel"
 )
 
 // item is one line of the encoding. Exactly one field is set.
@@ -58,19 +59,22 @@ func (r *Reduced) Encode() (string, error) {
 
 // Decode reads what Encode wrote. It passes over lines of kinds that it doesn't know.
 func Decode(data string) (*Reduced, error) {
+	type decoded struct {
+		item
+		err error
+	}
+	lines := strings.Split(strings.TrimSpace(data), "\n")
 	r := &Reduced{}
-	decoder := json.NewDecoder(strings.NewReader(data))
-	for number := 1; ; number++ {
-		var it item
-		err := decoder.Decode(&it)
+	for i, it := range parallel.MapBatches(lines, recordsInBatch, func(line string) (d decoded) {
+		d.err = json.Unmarshal([]byte(line), &d.item)
+		return d
+	}) {
 		switch {
-		case errors.Is(err, io.EOF) && number > 1:
-			return r, nil
-		case err != nil:
-			return nil, fmt.Errorf("line %d of a reduced log: %w", number, err)
+		case it.err != nil:
+			return nil, fmt.Errorf("line %d of a reduced log: %w", i+1, it.err)
 		case it.Totals != nil:
 			r.Totals = *it.Totals
-		case number == 1:
+		case i == 0:
 			return nil, errors.New("a reduced log must start with its totals")
 		case it.Record != nil:
 			r.Records = append(r.Records, *it.Record)
@@ -88,4 +92,5 @@ func Decode(data string) (*Reduced, error) {
 			r.GC = append(r.GC, *it.GC)
 		}
 	}
+	return r, nil
 }

@@ -15,7 +15,7 @@ import (
 func shareIdentities(records []parsed) {
 	for _, order := range []iter.Seq2[int, parsed]{slices.All(records), slices.Backward(records)} {
 		type key struct{ stream, thread, client string }
-		known := map[key]evidence.Event{}
+		known := map[key]*evidence.Event{}
 		for _, record := range order {
 			who, stream := &record.Who, record.kept.Stream
 			if who.Client == evidence.Broker || message.IsOtherClient(&record.Line) {
@@ -30,8 +30,8 @@ func shareIdentities(records []parsed) {
 			default:
 				continue
 			}
-			inherit(who, known[k])
-			known[k] = *who
+			inherit(who, cmp.Or(known[k], &evidence.Event{}))
+			known[k] = who
 		}
 	}
 	correctClients(records)
@@ -53,7 +53,7 @@ func widenNames(records []parsed) {
 	}
 }
 
-func inherit(who *evidence.Event, from evidence.Event) {
+func inherit(who, from *evidence.Event) {
 	if who.Group != "" && who.Group != from.Group || who.ClientID != "" && who.ClientID != from.ClientID {
 		return
 	}

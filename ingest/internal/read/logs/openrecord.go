@@ -47,10 +47,11 @@ const (
 	nodeProperties            // the error's fields, from "at f (a.js:1:2) {" to "}"
 )
 
+// continuedBy is for a line that is no part of a stack trace.
 func (o *openRecord) continuedBy(e *entry) bool {
 	text := e.line.Message
 	switch {
-	case e.role == frame || e.role == traceLine || e.role == blank || o.traceTakes(e) || o.isDatedBy(e):
+	case e.role == blank || o.isDatedBy(e):
 		return true
 	case e.line.Headed || e.role == gcLine:
 		return false

@@ -91,7 +91,7 @@ func withEndedFluxes(events []evidence.Event) []evidence.Event {
 		if at < 0 {
 			continue
 		}
-		inherit(e, later[at])
+		inherit(e, &later[at])
 		if e.Kind != evidence.OtherError { // it says more than that it failed
 			events = slices.Insert(events, i+1, *e)
 		}

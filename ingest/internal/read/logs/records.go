@@ -100,11 +100,13 @@ func (k *recordKeeper) storeFor(e *entry) *recordStore {
 func (k *recordKeeper) attach(e *entry, number int, x *examiner) bool {
 	for i := 0; i < len(k.open); i++ {
 		o := &k.open[i]
+		if o.Stream != e.line.Stream {
+			continue
+		}
 		inTrace := e.role == frame || e.role == traceLine || o.traceTakes(e)
 		switch {
-		case o.Stream != e.line.Stream:
 		case o.interrupted && !inTrace && e.role != traceStart && e.line.Level < layout.Warn:
-		case o.continuedBy(e) && (inTrace || !o.interrupted):
+		case inTrace || !o.interrupted && o.continuedBy(e):
 			o.add(e, number, x)
 			return true
 		case o.printed && e.line.Headed && e.line.Level < layout.Warn:

@@ -167,7 +167,9 @@ func (r *reducer) note(e *entry) {
 	// A stamp alone on its line may be a thread dump's, which is in the JVM's zone.
 	if !e.line.Stamp.IsZero() && e.line.Message != "" {
 		e.line.Stamp = r.calendar.place(e.line.Stamp)
-		t.First, t.Last = cmp.Or(t.First, e.line.Stamp), e.line.Stamp
+		if t.Last = e.line.Stamp; t.First.IsZero() {
+			t.First = t.Last
+		}
 	}
 }
 
