@@ -2,6 +2,9 @@ package evidence
 
 import "time"
 
+// MadeUp matches a character of the names that Kubernetes makes up. It leaves out vowels, and digits that look like them.
+const MadeUp = `[bcdfghjklmnpqrstvwxz2456789]`
+
 // Container is one container of a pod or, if its Pod is empty, of a workload's template.
 type Container struct {
 	Origin

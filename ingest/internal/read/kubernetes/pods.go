@@ -14,7 +14,7 @@ import (
 // cronJobPod has the minute at which it was due in its name.
 var cronJobPod = regexp.MustCompile(`-\d{8}-[a-z\d]{5}$`)
 
-var madeByReplicaSet = regexp.MustCompile(`^(.+-[bcdfghjklmnpqrstvwxz2456789]{6,10})-[a-z\d]{5}$`)
+var madeByReplicaSet = regexp.MustCompile(`^(.+-` + evidence.MadeUp + `{6,10})-[a-z\d]{5}$`)
 
 func (r *reader) addPod(o *object) {
 	name, owner := o.Metadata.Name, o.Metadata.owner()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // outputWords name the files that catch what a process prints beside its log.
@@ -81,13 +83,10 @@ func isOutputFile(file string) bool {
 	return slices.ContainsFunc(wordsOf(path.Base(file)), func(word string) bool { return slices.Contains(outputWords, word) })
 }
 
-// Kubernetes leaves vowels, and digits that look like them, out of the names that it makes up.
-const madeUp = `[bcdfghjklmnpqrstvwxz2456789]`
-
 var (
-	deploymentPod = regexp.MustCompile(`[a-z0-9][a-z0-9-]*-` + madeUp + `{8,10}-` + madeUp + `{5}`)
+	deploymentPod = regexp.MustCompile(`[a-z0-9][a-z0-9-]*-` + evidence.MadeUp + `{8,10}-` + evidence.MadeUp + `{5}`)
 	// The ending of a Deployment's, a Job's, a DaemonSet's or a StatefulSet's pod, or of a container of compose or supervisord.
-	replicaEnding = regexp.MustCompile(`(?:-` + madeUp + `{6,10}|-\d{8,10})?-` + madeUp + `{5}$|[-_]\d+$`)
+	replicaEnding = regexp.MustCompile(`(?:-` + evidence.MadeUp + `{6,10}|-\d{8,10})?-` + evidence.MadeUp + `{5}$|[-_]\d+$`)
 )
 
 func podIn(name string) string { return deploymentPod.FindString(name) }

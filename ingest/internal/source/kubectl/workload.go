@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
 // Workload is what runs a consumer's pods.
@@ -42,9 +44,6 @@ func ParseWorkload(text string) (Workload, error) {
 
 func (w Workload) String() string { return strings.ToLower(w.kind) + "/" + w.name }
 
-// generated is a character of the suffixes that Kubernetes makes up, which have no vowels.
-const generated = `[bcdfghjklmnpqrstvwxz2456789]`
-
 // PodPattern is a regular expression for the whole names of its pods, those that are gone included.
 func (w Workload) PodPattern() string {
 	// A pod's name is cut to this length before its last five characters are added.
@@ -55,18 +54,18 @@ func (w Workload) PodPattern() string {
 	case w.kind == statefulSet:
 		return regexp.QuoteMeta(base) + `[0-9]+`
 	case len(base)+longestHash >= longestBase:
-		return regexp.QuoteMeta(base[:min(len(base), longestBase)]) + `(?:` + generated + `|-){5,}`
+		return regexp.QuoteMeta(base[:min(len(base), longestBase)]) + `(?:` + evidence.MadeUp + `|-){5,}`
 	case w.kind == daemonSet:
-		return regexp.QuoteMeta(base) + generated + `{5}`
+		return regexp.QuoteMeta(base) + evidence.MadeUp + `{5}`
 	default:
-		return regexp.QuoteMeta(base) + generated + `{5,10}-` + generated + `{5}`
+		return regexp.QuoteMeta(base) + evidence.MadeUp + `{5,10}-` + evidence.MadeUp + `{5}`
 	}
 }
 
 // covers returns a test for the workload itself, its revisions and its pods. It goes by names, as events outlive their objects.
 func (w Workload) covers() func(reference) bool {
 	pod := regexp.MustCompile(`^` + w.PodPattern() + `$`)
-	revision := regexp.MustCompile(`^` + regexp.QuoteMeta(w.name) + `-` + generated + `{5,10}$`)
+	revision := regexp.MustCompile(`^` + regexp.QuoteMeta(w.name) + `-` + evidence.MadeUp + `{5,10}$`)
 	return func(object reference) bool {
 		switch object.Kind {
 		case singlePod:
