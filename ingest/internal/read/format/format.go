@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/packed"
+	"github.com/lagmortem/lagmortem/ingest/internal/read/logs/literal"
 	"github.com/lagmortem/lagmortem/internal/evidence"
 )
 
@@ -62,4 +63,10 @@ type Part struct {
 // Origin points to the line at index, counted from 0 within Text.
 func (p Part) Origin(index int, text string) evidence.Origin {
 	return evidence.Origin{File: p.File, Line: p.FirstLine + index, Text: text, Subject: evidence.Subject{Host: p.Host}}
+}
+
+// Matching is a Detect for text that matches a pattern. Every format is asked about every paragraph, so the
+// pattern is tried only where one of the words is, in any letter case. They are in lower case, and each match holds one.
+func Matching(pattern *regexp.Regexp, words ...string) func(text string) bool {
+	return func(text string) bool { return literal.ContainsAny(text, words...) && pattern.MatchString(text) }
 }

@@ -24,6 +24,9 @@ var (
 )
 
 func detectLog(text string) bool {
+	if !strings.Contains(text, "GC") && !strings.Contains(text, "[gc") {
+		return false
+	}
 	lines := cells.Lines(text)
 	return slices.ContainsFunc(lines, func(line string) bool {
 		line = strings.TrimSpace(line)

@@ -13,9 +13,15 @@ import (
 
 // What kcat prints for -L, for -L -J and for -Q.
 var (
-	KcatTopics  = format.Format{Name: "kcat listing", Kind: evidence.KindGroupTable, Detect: kcatTopic.MatchString, Parse: parseKcatTopics}
+	KcatTopics = format.Format{
+		Name: "kcat listing", Kind: evidence.KindGroupTable,
+		Detect: format.Matching(kcatTopic, " partitions:"), Parse: parseKcatTopics,
+	}
 	KcatJSON    = format.Format{Name: "kcat listing in JSON", Kind: evidence.KindGroupTable, Detect: detectKcatJSON, Parse: parseKcatJSON}
-	KcatOffsets = format.Format{Name: "kcat offsets", Kind: evidence.KindGroupTable, Detect: kcatOffset.MatchString, Parse: parseKcatOffsets}
+	KcatOffsets = format.Format{
+		Name: "kcat offsets", Kind: evidence.KindGroupTable,
+		Detect: format.Matching(kcatOffset, "] offset "), Parse: parseKcatOffsets,
+	}
 )
 
 var (

@@ -3,6 +3,7 @@ package grouptable
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lagmortem/lagmortem/ingest/internal/read/cells"
@@ -19,15 +20,13 @@ var (
 )
 
 func detectTopicOffsets(text string) bool {
-	rows, others := 0, 0
-	for _, line := range cells.Lines(text) {
-		if offsetLine.MatchString(line) && !isoTime.MatchString(line) {
-			rows++
-		} else if !cells.Decoration(line) && !chatter.MatchString(line) {
-			others++
-		}
-	}
-	return rows > 0 && rows >= others
+	lines := cells.Lines(text)
+	all := len(lines)
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		return strings.Count(line, ":") == 2 && offsetLine.MatchString(line) && !isoTime.MatchString(line)
+	})
+	rows := all - len(lines)
+	return rows > 0 && rows >= len(slices.DeleteFunc(lines, func(line string) bool { return cells.Decoration(line) || chatter.MatchString(line) }))
 }
 
 func parseTopicOffsets(part format.Part, into *evidence.Set) (format.Result, error) {

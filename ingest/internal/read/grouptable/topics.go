@@ -14,7 +14,10 @@ import (
 )
 
 // Topics reads kafka-topics --describe.
-var Topics = format.Format{Name: "topic description", Kind: evidence.KindGroupTable, Detect: topicLine.MatchString, Parse: parseTopics}
+var Topics = format.Format{
+	Name: "topic description", Kind: evidence.KindGroupTable,
+	Detect: format.Matching(topicLine, "topic:"), Parse: parseTopics,
+}
 
 var (
 	// Tabs get lost in pastes, so only the labels count.

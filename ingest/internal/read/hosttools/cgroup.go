@@ -12,7 +12,10 @@ import (
 )
 
 // CPUStat reads a cgroup's cpu.stat, version 1 or 2.
-var CPUStat = format.Format{Name: "cgroup cpu.stat", Kind: evidence.KindCPU, Detect: cpuStatLine.MatchString, Parse: parseCPUStat}
+var CPUStat = format.Format{
+	Name: "cgroup cpu.stat", Kind: evidence.KindCPU,
+	Detect: format.Matching(cpuStatLine, "_usec", "nr_", "throttled_time"), Parse: parseCPUStat,
+}
 
 var cpuStatLine = regexp.MustCompile(
 	`(?m)^[ \t]*(usage_usec|nr_periods|nr_throttled|throttled_usec|throttled_time)[ \t\x{a0}]+(\d+)[ \t]*$`)

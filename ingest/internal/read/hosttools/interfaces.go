@@ -29,7 +29,7 @@ var (
 func detectInterfaces(text string) bool {
 	return slices.ContainsFunc(cells.Lines(text), func(line string) bool {
 		line = strings.TrimSpace(line)
-		return interfaceStart.MatchString(line) || procNetDevRow.MatchString(line) ||
+		return strings.Contains(line, ":") && (interfaceStart.MatchString(line) || procNetDevRow.MatchString(line)) ||
 			strings.HasPrefix(line, "RX") && labelledBytes.MatchString(line)
 	})
 }

@@ -13,7 +13,10 @@ import (
 )
 
 // Sar reads sar -n DEV.
-var Sar = format.Format{Name: "sar -n DEV", Kind: evidence.KindNetwork, Detect: sarHeader.MatchString, Parse: parseSar}
+var Sar = format.Format{
+	Name: "sar -n DEV", Kind: evidence.KindNetwork,
+	Detect: format.Matching(sarHeader, "rxpck/s"), Parse: parseSar,
+}
 
 var (
 	sarHeader = regexp.MustCompile(`(?i)\bIFACE\s+rxpck/s\s+txpck/s\s+rx(?:kB|byt)/s`)

@@ -18,7 +18,10 @@ import (
 )
 
 // Statistics detects only statistics that are printed over many lines. Those on one line each are left to the log reader.
-var Statistics = format.Format{Name: "librdkafka statistics", Kind: evidence.KindLog, Detect: indentedKey.MatchString, Parse: parse}
+var Statistics = format.Format{
+	Name: "librdkafka statistics", Kind: evidence.KindLog,
+	Detect: format.Matching(indentedKey, Mark), Parse: parse,
+}
 
 // Mark is in all statistics, and hardly anywhere else.
 const Mark = "metadata_cache_cnt"

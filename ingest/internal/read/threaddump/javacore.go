@@ -12,7 +12,7 @@ import (
 // Javacore reads the file that OpenJ9 and IBM's JVMs write on kill -3.
 var Javacore = format.Format{
 	Name: "OpenJ9 javacore", Kind: evidence.KindThreadDump,
-	Detect: javacoreStart.MatchString, Trim: trimJavacore, Parse: parseJavacore,
+	Detect: format.Matching(javacoreStart, "0section", "3xmthreadinfo"), Trim: trimJavacore, Parse: parseJavacore,
 }
 
 var (

@@ -15,7 +15,7 @@ import (
 // NodeReport reads Node's diagnostic report. One that a signal asked for is
 // written between two callbacks, and so has no stack.
 var NodeReport = format.Format{
-	Name: "Node.js report", Kind: evidence.KindThreadDump, Detect: nodeReportStart.MatchString, Parse: parseNodeReport,
+	Name: "Node.js report", Kind: evidence.KindThreadDump, Detect: format.Matching(nodeReportStart, "reportversion"), Parse: parseNodeReport,
 	Private: regexp.MustCompile(`"(?:environmentVariables": ?\{|commandLine": ?\[)((?:"(?:[^"\\]|\\.)*"|[^"}\]])*)`),
 }
 
