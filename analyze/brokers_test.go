@@ -129,3 +129,22 @@ func TestARestoreIsGivenWithItsProgressAndTimeLeft(t *testing.T) {
 	}
 	mustSay(t, diagnosed(files{"lag.txt": watch(200, frozen), "app.log": log}.load(t)), "80% of", "5,000 records to go", "about 50 s more")
 }
+
+func TestATopicThatWasNeverSeenReadMayHaveBeenDroppedOnPurpose(t *testing.T) {
+	ownedUntil := func(last int) diagnosis.Verdict {
+		lag := watch(200, func(second int) []row {
+			other := row{1000 + 5*max(min(second, last), 0), 1000 + 5*second, -1}
+			if second <= last {
+				other.owner = 1
+			}
+			return []row{{5 * second, 5 * second, 0}, other}
+		})
+		return diagnosed(files{"lag.txt": strings.ReplaceAll(lag, "orders orders 1", "orders refunds 0")}.load(t)).Verdict
+	}
+	if got := ownedUntil(50); got.Cause != diagnosis.UnassignedPartitions || got.Confidence == diagnosis.Possible {
+		t.Errorf("its owner is seen to go: %s, %s", got.Cause, got.Confidence)
+	}
+	if got := ownedUntil(-1); got.Confidence != diagnosis.Possible || !strings.Contains(got.Summary, "no longer meant to read refunds") {
+		t.Errorf("it never has one: %s: %s", got.Confidence, got.Summary)
+	}
+}

@@ -75,6 +75,7 @@ func judge(g *episode.Episode) judgement {
 	default:
 		j.verdict = linksOf(g, rules.Inconclusive, rules.NoVerdict(g, len(j.risks)+len(j.unexplained) > 0))[0]
 	}
+	j.verdict.ShowHosts(g)
 	if j.verdict.isGeneral() {
 		j.verdict.ShowFrame(g)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lagmortem/lagmortem/analyze/internal/clientlog"
+	"github.com/lagmortem/lagmortem/analyze/internal/episode"
 	"github.com/lagmortem/lagmortem/analyze/internal/lag"
 	"github.com/lagmortem/lagmortem/analyze/internal/lists"
 	"github.com/lagmortem/lagmortem/analyze/internal/membership"
@@ -94,3 +95,13 @@ func (p *Place) handlerName() string { return cmp.Or(stacks.ShortFrame(p.Frame),
 
 // inFrame is " in Orders.save", or empty if there is no frame.
 func (p *Place) inFrame() string { return prefixed(" in ", stacks.ShortFrame(p.Frame)) }
+
+// ShowHosts takes the members' hosts from the tables where their logs name none, as an export's may not. It gives all or none.
+func (p *Place) ShowHosts(g *episode.Episode) {
+	placed := g.TracksWhere(func(t *lag.Track) bool {
+		return t.Owner.Host != "" && !evidence.IsLoopback(t.Owner.Host) && slices.Contains(p.Members, t.Owner.Name)
+	})
+	if len(p.Hosts) == 0 && len(lists.Distinct(placed, func(t *lag.Track) string { return t.Owner.Name })) == len(p.Members) {
+		p.Hosts = lists.Distinct(placed, func(t *lag.Track) string { return t.Owner.Host })
+	}
+}

@@ -74,14 +74,16 @@ func withoutOwner(g *episode.Episode, runs []lag.Ownerless) *Finding {
 		Onset: causal.Interval{Earliest: run.Owned.At, Latest: run.First.At}, LastSeen: run.Last.At,
 	})
 	arrived := run.Last.HighWatermark.Value > run.First.HighWatermark.Value
-	f.claim(provesIf(arrived), fmt.Sprintf("%s had no owner for %s while other partitions had one, and its lag "+
+	// A topic that was dropped from the subscription on purpose, shortly before the evidence begins, looks the same.
+	wasRead := !run.Owned.At.IsZero() || slices.ContainsFunc(g.Consumers, func(c *clientlog.Consumer) bool { return readTopic(c, run) })
+	f.claim(provesIf(arrived && wasRead), fmt.Sprintf("%s had no owner for %s while other partitions had one, and its lag "+
 		"went from %s to %s.",
 		run.Track, human.Duration(run.Span().Duration()), human.Number(run.First.Lag.Value), human.Number(run.Last.Lag.Value)),
 		run.First.Quote(), run.Last.Quote())
 	f.Summary = fmt.Sprintf("The group has members, but none of them %s assigned %s.",
 		inTense(g, "is", "was"), trackNames(tracks))
 	if !f.blameSubscription(g, run) && !f.blameStoppedListener(g, run) {
-		f.leaveOwnerOpen(run)
+		f.leaveOwnerOpen(run, wasRead)
 	}
 	f.advise(diagnosis.Prevent, "Alert on partitions that have lag and no owner. The group's state stays Stable, "+
 		"and shows nothing.")
@@ -178,9 +180,12 @@ func readTopic(c *clientlog.Consumer, run lag.Ownerless) bool {
 }
 
 // leaveOwnerOpen says what the tables alone suggest.
-func (f *Finding) leaveOwnerOpen(run lag.Ownerless) {
+func (f *Finding) leaveOwnerOpen(run lag.Ownerless, wasRead bool) {
 	f.is(causal.General)
 	f.Unknown = "Whether a listener stopped or the subscription changed is not shown."
+	if !wasRead {
+		f.Unknown = "Whether a listener stopped, or the group is no longer meant to read " + run.Topic + ", is not shown."
+	}
 	if ownerAloneLeft(run) {
 		owner := cmp.Or(run.Owned.Row.ClientID(), run.Owned.Row.Member())
 		f.Members = []string{owner}
