@@ -20,17 +20,21 @@ type History struct {
 	log *clientlog.Log
 	// shownInterval is the max.poll.interval.ms that evictions show, where no setting was seen.
 	shownInterval Number
+	latest        Settings
 }
 
 // Read gathers the settings. The notes say what was inferred.
 func Read(set *evidence.Set, log *clientlog.Log) (history *History, notes []string) {
-	stated := &History{set: set, log: log}
-	interval, notes := inferInterval(stated.Latest(), log)
-	return &History{set: set, log: log, shownInterval: interval}, notes
+	history = &History{set: set, log: log}
+	history.latest = history.At(time.Time{})
+	if history.shownInterval, notes = inferInterval(history.latest, log); history.shownInterval.Value > 0 {
+		history.latest = history.At(time.Time{})
+	}
+	return history, notes
 }
 
 // Latest returns the settings in force at the end of the evidence.
-func (h *History) Latest() Settings { return h.At(time.Time{}) }
+func (h *History) Latest() Settings { return h.latest }
 
 // At returns the settings in force at a time, or the latest if it is zero.
 func (h *History) At(at time.Time) Settings {
