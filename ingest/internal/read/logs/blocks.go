@@ -21,7 +21,7 @@ type blockReader struct {
 // fill reads the next block, and reports whether there may be another.
 func (r *blockReader) fill(b *block) (more bool, err error) {
 	if cap(b.buffer) > 4*r.size {
-		*b = block{} // let go of what a long line took
+		*b = block{searched: b.searched} // let go of what a long line took
 	}
 	b.text = ""
 	data := append(b.buffer[:0], r.partial...)

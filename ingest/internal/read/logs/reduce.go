@@ -21,8 +21,9 @@ const (
 
 // Reduce reads a log in UTF-8 to its end, in bounded memory.
 //
-// Each worker cuts a block of whole lines off the input, searches it for literals and parses the lines that hold one.
-// Then it waits for the block's turn, and does all that depends on earlier lines. So a block stays in one core's cache.
+// One goroutine cuts the input into blocks of whole lines. Workers search each
+// block for literals and parse the lines that hold one. The caller's goroutine
+// takes the blocks in order, and does all that depends on earlier lines.
 func Reduce(source io.Reader) (*Reduced, error) {
 	head, err := io.ReadAll(io.LimitReader(source, HeadSize))
 	if err != nil {
@@ -67,32 +68,36 @@ func ReduceWhole(text string) *Reduced {
 	return r.finish()
 }
 
-func (r *reducer) run(blocks *blockReader, workers int) (err error) {
-	var reading sync.Mutex // guards blocks, more, err and turn
-	more, turn := true, make(chan struct{})
-	close(turn)
-	// next fills a block, whose turn comes when mine is closed. It is nil at the end.
-	next := func(b *block) (mine <-chan struct{}, following chan<- struct{}) {
-		reading.Lock()
-		defer reading.Unlock()
-		if !more || err != nil {
-			return nil, nil
-		}
-		more, err = blocks.fill(b)
-		mine, turn = turn, make(chan struct{})
-		return mine, turn
+func (r *reducer) run(blocks *blockReader, workers int) error {
+	inFlight := 2*workers + 2
+	free, unsearched, ordered := make(chan *block, inFlight), make(chan *block, inFlight), make(chan *block, inFlight)
+	for range inFlight {
+		free <- &block{searched: make(chan struct{}, 1)}
 	}
 	var running sync.WaitGroup
-	for range workers + 1 { // one works while another waits for its turn
+	var err error
+	running.Go(func() {
+		defer close(ordered)
+		defer close(unsearched)
+		for more := true; more && err == nil; {
+			b := <-free
+			more, err = blocks.fill(b)
+			unsearched <- b
+			ordered <- b
+		}
+	})
+	for range workers {
 		running.Go(func() {
-			b := &block{}
-			for mine, following := next(b); mine != nil; mine, following = next(b) {
+			for b := range unsearched {
 				b.search(r.marks.Load(), r.order)
-				<-mine
-				r.takeBlock(b)
-				close(following)
+				b.searched <- struct{}{}
 			}
 		})
+	}
+	for b := range ordered {
+		<-b.searched
+		r.takeBlock(b)
+		free <- b
 	}
 	running.Wait()
 	return err

@@ -33,8 +33,9 @@ func standsOut(raw string) bool {
 
 // block is a run of whole lines, and what a worker found in it.
 type block struct {
-	buffer []byte
-	text   string
+	buffer   []byte
+	text     string
+	searched chan struct{}
 
 	marks    *literal.Set // what it was searched for
 	lines    int
