@@ -63,7 +63,7 @@ func eachBlock(r io.Reader, take func(*[]byte)) error {
 		held := len(*text)
 		more := max(blockSize-held, held) // doubling, for a long line
 		*text = slices.Grow(*text, more)[:held+more]
-		n, err := fill(r, (*text)[held:])
+		n, err := ReadFull(r, (*text)[held:])
 		if *text = (*text)[:held+n]; errors.Is(err, io.EOF) {
 			take(text)
 			return nil
@@ -81,8 +81,8 @@ func eachBlock(r io.Reader, take func(*[]byte)) error {
 	}
 }
 
-// fill is io.ReadFull that tells the end of a text from a reader's own io.ErrUnexpectedEOF.
-func fill(r io.Reader, buffer []byte) (filled int, err error) {
+// ReadFull is io.ReadFull that tells the end of a text from a reader's own io.ErrUnexpectedEOF, such as a decompressor's.
+func ReadFull(r io.Reader, buffer []byte) (filled int, err error) {
 	for filled < len(buffer) && err == nil {
 		var n int
 		n, err = r.Read(buffer[filled:])

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/lagmortem/lagmortem/ingest/internal/packed"
 )
 
 // longestLine is the length of the longest line that Reduce takes.
@@ -30,7 +32,7 @@ func (r *blockReader) fill(b *block) (more bool, err error) {
 		if cap(data) < old+r.size {
 			data = append(make([]byte, 0, 2*old+r.size+r.size/8), data...)
 		}
-		n, err := readFull(r.source, data[old:old+r.size])
+		n, err := packed.ReadFull(r.source, data[old:old+r.size])
 		if data = data[:old+n]; len(data) > 0 && data[0] == 0 {
 			// Truncating a log that is open leaves a hole, which may be gigabytes long.
 			data, old = append(data[:0], bytes.TrimLeft(data, "\x00")...), 0
@@ -51,17 +53,6 @@ func (r *blockReader) fill(b *block) (more bool, err error) {
 			return true, nil
 		}
 	}
-}
-
-// readFull differs from io.ReadFull in that a decompressor's io.ErrUnexpectedEOF
-// can't be taken for the end of the input.
-func readFull(source io.Reader, buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = source.Read(buffer[n:])
-		n += more
-	}
-	return n, err
 }
 
 // carriageReturns reads a file whose lines end in CR alone.
