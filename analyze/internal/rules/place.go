@@ -98,10 +98,13 @@ func (p *Place) inFrame() string { return prefixed(" in ", stacks.ShortFrame(p.F
 
 // ShowHosts takes the members' hosts from the tables where their logs name none, as an export's may not. It gives all or none.
 func (p *Place) ShowHosts(g *episode.Episode) {
+	if len(p.Hosts) > 0 {
+		return
+	}
 	placed := g.TracksWhere(func(t *lag.Track) bool {
 		return t.Owner.Host != "" && !evidence.IsLoopback(t.Owner.Host) && slices.Contains(p.Members, t.Owner.Name)
 	})
-	if len(p.Hosts) == 0 && len(lists.Distinct(placed, func(t *lag.Track) string { return t.Owner.Name })) == len(p.Members) {
+	if len(lists.Distinct(placed, func(t *lag.Track) string { return t.Owner.Name })) == len(p.Members) {
 		p.Hosts = lists.Distinct(placed, func(t *lag.Track) string { return t.Owner.Host })
 	}
 }
